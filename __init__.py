@@ -1,0 +1,1 @@
+"""webgloss: a streaming crawler-annotator."""

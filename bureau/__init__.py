@@ -1,0 +1,1 @@
+"""The label bureau: HTTP API and web pages."""

@@ -1,0 +1,1 @@
+"""Where pages come from: the crawler, WARC files and folders."""

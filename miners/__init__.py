@@ -1,0 +1,1 @@
+"""Analyses that look across pages."""

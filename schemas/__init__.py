@@ -1,0 +1,1 @@
+"""Record types, topic names, limits and the RDF vocabulary."""

@@ -1,0 +1,38 @@
+"""Spots, mentions and what steers the linker."""
+
+from msgspec import Struct
+
+
+class Spot(Struct, frozen=True):
+    """A label at `text[start:end]`, with ten words each side in `text[context_start:context_end]`."""
+
+    start: int
+    end: int
+    context_start: int
+    context_end: int
+    candidates: tuple[str, ...]
+
+
+class Mention(Struct, frozen=True):
+    """`text[start:end]` names the entity `iri`, whose preferred label is `label`."""
+
+    start: int
+    end: int
+    iri: str
+    label: str
+    score: float
+
+
+class Judgment(Struct, frozen=True):
+    """Whether `label`, between `before` and `after`, names the entity `iri`."""
+
+    iri: str
+    before: str
+    label: str
+    after: str
+    correct: bool
+
+
+class LinkOptions(Struct, frozen=True, omit_defaults=True):
+    linker: str = "default"
+    min_score: float | None = None

@@ -1,0 +1,107 @@
+"""The records on the topics. Each is plain JSON, keyed by URL."""
+
+import base64
+import re
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from msgspec import Meta, Struct
+
+from .linking import Mention, Spot
+from .reviews import AggregateRating, Findings, Name, Review
+from .source_map import Block
+
+RECORD_FORMAT = 1
+
+Moment = Annotated[datetime, Meta(tz=True)]
+
+# JSON spends six bytes on each of these.
+_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s;"',]+)""", re.IGNORECASE)
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    """Something about one version: a URL at a fetch time."""
+
+    url: str
+    fetched_at: Moment
+    model: str | None = None
+    format: int = RECORD_FORMAT
+
+
+class Page(Record, frozen=True, kw_only=True):
+    """A response as it was fetched, less its transfer and content codings. It names a model only when requeued."""
+
+    gone: bool = False
+    status: int = 200
+    content_type: str = "text/html"
+    body_encoding: Literal["utf-8", "base64"] = "utf-8"
+    body: str = ""
+
+    @classmethod
+    def of(cls, url: str, fetched_at: datetime, content: bytes, content_type: str = "text/html") -> Self:
+        """Keep `content` byte for byte: as text where it is UTF-8, which stays readable and compresses better."""
+        encoding: Literal["utf-8", "base64"] = "utf-8"
+        try:
+            body = content.decode()
+        except UnicodeDecodeError:
+            body = None
+        if body is None or len(content.translate(None, _CONTROL_BYTES)) < 0.95 * len(content):
+            encoding, body = "base64", base64.b64encode(content).decode()
+        return cls(url=url, fetched_at=fetched_at, content_type=content_type, body_encoding=encoding, body=body)
+
+    @property
+    def content(self) -> bytes:
+        return base64.b64decode(self.body) if self.body_encoding == "base64" else self.body.encode()
+
+    @property
+    def media_type(self) -> str:
+        return self.content_type.partition(";")[0].strip().lower()
+
+    @property
+    def charset(self) -> str | None:
+        declared = _CHARSET.search(self.content_type)
+        return declared[1] if declared else None
+
+
+class Text(Record, frozen=True, kw_only=True):
+    """A page's kept blocks, joined by newlines. `html` is the source, carried only for users' annotators."""
+
+    gone: bool = False
+    title: str | None = None
+    published: str | None = None
+    lang: str | None = None
+    text: str = ""
+    blocks: tuple[Block, ...] = ()
+    findings: Findings = Findings()
+    html: str | None = None
+
+
+class Spots(Text, frozen=True, kw_only=True):
+    """A text with every place where a label of the taxonomy stands."""
+
+    spots: tuple[Spot, ...] = ()
+
+
+class Annotation(Record, frozen=True, kw_only=True):
+    """The result for one version under one model. Offsets count code points in `text`."""
+
+    gone: bool = False
+    title: str | None = None
+    published: str | None = None
+    lang: str | None = None
+    text: str = ""
+    mentions: tuple[Mention, ...] = ()
+    reviews: tuple[Review, ...] = ()
+    aggregate_rating: AggregateRating | None = None
+    names: tuple[Name, ...] = ()
+    annotators: dict[str, Any] = {}
+    annotator_failures: dict[str, str] = {}
+
+
+class Loss(Record, frozen=True, kw_only=True):
+    """Why a page went no further: a skip on the way in, or a dead letter in a stage."""
+
+    stage: str
+    reason: str
+    detail: str = ""

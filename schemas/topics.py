@@ -1,0 +1,30 @@
+"""The topics' names, and the record type on each."""
+
+from typing import Any
+
+from .models import ModelEvent
+from .records import Annotation, Loss, Page, Spots, Text
+
+PAGES = "pages"
+TEXTS = "texts"
+SPOTS = "spots"
+ANNOTATIONS = "annotations"
+DEAD_LETTERS = "dead-letters"
+SKIPS = "skips"
+MODELS = "models"
+
+RECORD_TYPES: dict[str, Any] = {
+    PAGES: Page,
+    TEXTS: Text,
+    SPOTS: Spots,
+    ANNOTATIONS: Annotation,
+    DEAD_LETTERS: Loss,
+    SKIPS: Loss,
+    MODELS: ModelEvent,
+}
+
+# These exist on Kafka only.
+REQUEUED = "requeued-pages"
+SEEDS = "seeds"
+FRONTIER = "frontier"
+HOSTS = "hosts"

@@ -1,0 +1,1 @@
+"""Annotated pages: markup spliced into a page's own source."""

@@ -1,0 +1,1 @@
+"""The log, the two runners and the stages that they carry."""

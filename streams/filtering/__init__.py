@@ -1,0 +1,1 @@
+"""The filter stage: from a page's bytes to its main text."""

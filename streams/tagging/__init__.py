@@ -1,0 +1,1 @@
+"""The spot and annotate stages: from text to linked mentions."""

@@ -1,0 +1,1 @@
+"""Loading vocabularies; labels and ancestors."""
