@@ -1,0 +1,100 @@
+"""What the sources say about each concept, gathered in order and then checked and made canonical."""
+
+import unicodedata
+from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from ..schemas.errors import WebglossError
+from .classes import find_classes
+from .taxonomy import Concept, Taxonomy
+
+
+class Draft(Struct, gc=False):
+    """`is_class` is None until a source or `find_classes` settles it."""
+
+    label: str = ""
+    aliases: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()
+    description: str = ""
+    popularity: float | None = None
+    requires: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+    coordinates: tuple[float, float] | None = None
+    is_class: bool | None = None
+
+
+Drafts = dict[str, Draft]
+
+
+def merge(drafts: Drafts, iri: str, later: Draft) -> None:
+    """Lists add up and later values win, but a concept keeps its first label: another one becomes an alias."""
+    draft = drafts.setdefault(iri, later)
+    if draft is later:
+        return
+    draft.label = draft.label or later.label
+    draft.aliases += later.aliases if later.label == draft.label else (later.label, *later.aliases)
+    draft.hidden += later.hidden
+    draft.parents += later.parents
+    draft.requires += later.requires
+    draft.excludes += later.excludes
+    draft.description = later.description or draft.description
+    draft.coordinates = later.coordinates or draft.coordinates
+    if later.popularity is not None:
+        draft.popularity = later.popularity
+    if later.is_class is not None:
+        draft.is_class = later.is_class
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def local_name(iri: str) -> str:
+    return iri.rstrip("/#").rpartition("#")[2].rpartition("/")[2].rpartition(":")[2]
+
+
+def finish(drafts: Drafts, name: str) -> Taxonomy:
+    """`name` is what errors call the taxonomy."""
+    inner = {parent for draft in drafts.values() for parent in draft.parents}
+    for iri in inner:
+        draft = drafts.setdefault(iri, Draft())
+        if not draft.label:
+            draft.label, draft.is_class = unquote(local_name(iri)).replace("_", " ") or iri, True
+    taxonomy = Taxonomy(_concept(iri, draft) for iri, draft in drafts.items() if draft.label)
+    try:
+        top_down = list(
+            TopologicalSorter({iri: taxonomy.concepts[iri].parents for iri in sorted(inner)}).static_order()
+        )
+    except CycleError as error:
+        cycle = " > ".join(taxonomy.label(iri) for iri in error.args[1])
+        raise WebglossError(f"{name} has a cycle of parents ({cycle}): remove one of these links.") from error
+    for iri in find_classes(taxonomy, [iri for iri in reversed(top_down) if drafts[iri].is_class is None]):
+        drafts[iri].is_class = True
+        taxonomy.concepts[iri] = _concept(iri, drafts[iri])
+    return taxonomy
+
+
+def _concept(iri: str, draft: Draft) -> Concept:
+    label = tidy(draft.label)
+    aliases = draft.aliases and _distinct(draft.aliases, label)
+    return Concept(
+        iri,
+        label,
+        draft.parents if len(draft.parents) < 2 else tuple(sorted(set(draft.parents))),
+        draft.popularity,
+        draft.description and tidy(draft.description),
+        aliases,
+        draft.hidden and _distinct(draft.hidden, label, *aliases),
+        bool(draft.is_class),
+        draft.coordinates,
+        draft.requires and _distinct(draft.requires),
+        draft.excludes and _distinct(draft.excludes),
+    )
+
+
+def _distinct(texts: Iterable[str], *taken: str) -> tuple[str, ...]:
+    return tuple(sorted(set(map(tidy, texts)).difference(taken, ("",))))

@@ -1,0 +1,219 @@
+"""Concepts from SKOS, or from RDFS and OWL classes and their instances. The parser never opens a connection."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from xml.parsers import expat
+
+from pyoxigraph import Literal, NamedNode, RdfFormat, parse
+
+from ..schemas.errors import WebglossError
+from .drafts import Draft, Drafts, local_name, merge
+
+BASE_IRI = "https://webgloss.invalid/taxonomy"
+MAX_ENTITY_CHARS = 2000
+
+_SKOS = "http://www.w3.org/2004/02/skos/core#"
+_XL = "http://www.w3.org/2008/05/skos-xl#"
+_RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+_OWL = "http://www.w3.org/2002/07/owl#"
+_WDT = "http://www.wikidata.org/prop/direct/"
+_OBO = "http://www.geneontology.org/formats/oboInOwl#"
+_FIELDS = {
+    _SKOS + "prefLabel": "label",
+    _XL + "prefLabel": "label",
+    _RDFS + "label": "name",
+    "http://xmlns.com/foaf/0.1/name": "name",
+    "http://schema.org/name": "name",
+    _SKOS + "altLabel": "alias",
+    _XL + "altLabel": "alias",
+    _OBO + "hasExactSynonym": "alias",
+    "http://schema.org/alternateName": "alias",
+    _SKOS + "hiddenLabel": "hidden",
+    _XL + "hiddenLabel": "hidden",
+    _XL + "literalForm": "form",
+    _SKOS + "broader": "parent",
+    _RDFS + "subClassOf": "parent",
+    _WDT + "P279": "parent",
+    _SKOS + "narrower": "child",
+    _RDF + "type": "type",
+    _WDT + "P31": "type",
+    _SKOS + "definition": "definition",
+    "http://purl.obolibrary.org/obo/IAO_0000115": "definition",
+    _SKOS + "scopeNote": "note",
+    _RDFS + "comment": "note",
+    _OWL + "deprecated": "deprecated",
+}
+_FIELDS_BY_LOCAL_NAME = {
+    "description": "note",
+    "requires": "requires",
+    "excludes": "excludes",
+    "lat": "latitude",
+    "latitude": "latitude",
+    "long": "longitude",
+    "longitude": "longitude",
+}
+_POPULARITY = ("popularity", "sitelinks", "population")
+_NOT_CONCEPTS = re.compile(
+    r"http://www\.w3\.org/.*#(ConceptScheme|(Ordered)?Collection|Ontology|\w*Property|Label|Restriction|Datatype)"
+)
+_BUILT_IN = (_SKOS, _XL, _RDFS, _RDF, _OWL)
+
+_Values = dict[str, list]  # a field's RDF terms, by subject
+
+
+def add_rdf(drafts: Drafts, text: str, syntax: RdfFormat, name: str, popularity: str | None) -> bool:
+    """Whether the graph has the popularity property that the user named."""
+    if syntax == RdfFormat.RDF_XML:
+        text = _checked_xml(text, name)
+    try:
+        fields = _gather(text, syntax, popularity)
+    except SyntaxError as error:
+        raise _syntax_error(error, text, name) from error
+    found = _drafts(fields)
+    for iri, draft in found.items():
+        merge(drafts, iri, draft)
+    return bool(fields["popularity"])
+
+
+def _gather(text: str, syntax: RdfFormat, popularity: str | None) -> dict[str, _Values]:
+    fields: dict[str, _Values] = defaultdict(lambda: defaultdict(list))
+    by_predicate: dict[NamedNode, _Values | None] = {}
+    for quad in parse(text, syntax, base_iri=BASE_IRI):
+        predicate = quad.predicate
+        try:
+            values = by_predicate[predicate]
+        except KeyError:
+            field = _field(predicate.value, popularity)
+            values = by_predicate[predicate] = fields[field] if field else None
+        if values is not None:
+            subject = quad.subject
+            values[subject.value if type(subject) is NamedNode else str(subject)].append(quad.object)
+    return fields
+
+
+def _field(predicate: str, popularity: str | None) -> str | None:
+    name = local_name(predicate)
+    if popularity and (predicate == popularity or ("/" not in popularity and name == local_name(popularity))):
+        return "popularity"
+    if not popularity and name.lower() in _POPULARITY:
+        return name.lower()
+    return _FIELDS.get(predicate.replace("https://", "http://")) or _FIELDS_BY_LOCAL_NAME.get(name)
+
+
+def _drafts(fields: dict[str, _Values]) -> Drafts:
+    forms = fields["form"]
+    drafts: Drafts = defaultdict(Draft)
+
+    def texts(terms: list) -> tuple[str, ...]:
+        """English first, then untagged, then by language. SKOS-XL labels give their literal forms."""
+        if len(terms) == 1 and type(terms[0]) is Literal:
+            return (terms[0].value,)
+        literals = [
+            literal
+            for term in terms
+            for literal in ([term] if type(term) is Literal else forms.get(term.value) or forms.get(str(term), ()))
+        ]
+        return tuple(literal.value for literal in sorted(literals, key=_language_order))
+
+    for field in ("label", "name", "alias"):
+        for iri, terms in fields[field].items():
+            draft, labels = drafts[iri], texts(terms)
+            if labels and not draft.label and field != "alias":
+                draft.label, labels = labels[0], labels[1:]
+            draft.aliases += labels
+    for field in ("note", "definition"):
+        for iri, terms in fields[field].items():
+            drafts[iri].description = next(iter(texts(terms)), "")
+    for field in ("hidden", "requires", "excludes"):
+        for iri, terms in fields[field].items():
+            setattr(drafts[iri], field, texts(terms))
+    for field in reversed(_POPULARITY):
+        for iri, terms in fields[field].items():
+            if (number := _largest(terms)) is not None:
+                drafts[iri].popularity = number
+    for iri, terms in fields["latitude"].items():
+        latitude, longitude = _largest(terms), _largest(fields["longitude"].get(iri, ()))
+        if latitude is not None and longitude is not None:
+            drafts[iri].coordinates = (latitude, longitude)
+    left_out = _add_hierarchy(drafts, fields)
+    left_out.update(iri for iri, terms in fields["deprecated"].items() if texts(terms)[:1] in (("true",), ("1",)))
+    return {iri: draft for iri, draft in drafts.items() if iri not in left_out and not iri.startswith("_:")}
+
+
+def _add_hierarchy(drafts: Drafts, fields: dict[str, _Values]) -> set[str]:
+    """Returns the subjects whose type shows that they are no concepts: schemes, properties and the like."""
+    left_out = set()
+    for iri, terms in fields["parent"].items():
+        # Reasoners state that every class is its own subclass.
+        drafts[iri].parents = tuple(p for p in _iris(terms) if p != iri and not p.startswith(_BUILT_IN))
+    for iri, terms in fields["child"].items():
+        for child in () if iri.startswith("_:") else _iris(terms):
+            drafts[child].parents += (iri,)
+    plain_concept = [NamedNode(_SKOS + "Concept")]
+    for iri, terms in fields["type"].items():
+        for kind in () if terms == plain_concept else _iris(terms):
+            if _NOT_CONCEPTS.fullmatch(kind):
+                left_out.add(iri)
+            elif not kind.startswith(_BUILT_IN) and kind != iri and iri in drafts:
+                drafts[iri].parents += (kind,)
+                drafts[kind].is_class = True
+    return left_out
+
+
+def _iris(terms: list) -> list[str]:
+    return [term.value for term in terms if type(term) is NamedNode]
+
+
+def _language_order(literal: Literal) -> tuple[int, str, str]:
+    language = literal.language or ""
+    return (0 if language.partition("-")[0] == "en" else 2 if language else 1, language, literal.value)
+
+
+def _largest(terms: Iterable) -> float | None:
+    largest = None
+    for term in terms:
+        try:
+            number = float(term.value)
+        except ValueError:
+            continue
+        if math.isfinite(number) and (largest is None or number > largest):
+            largest = number
+    return largest
+
+
+def _checked_xml(text: str, name: str) -> str:
+    """Ontology editors abbreviate namespaces with entities, so these are allowed, but only short, flat ones."""
+    parser = expat.ParserCreate("utf-8")
+    declared: list[str] = []
+
+    def check_entity(entity: str, _is_parameter: bool, value: str | None, *_: str | None) -> None:
+        if value is None or "&" in value or len(value) > MAX_ENTITY_CHARS:
+            raise WebglossError(
+                f"{name}, line {parser.CurrentLineNumber}: the XML entity {entity!r} is external, nested or too long. "
+                "Write its value out in full."
+            )
+        declared.append(entity)
+
+    parser.EntityDeclHandler = check_entity
+    try:
+        parser.Parse(text.encode(), True)
+    except expat.ExpatError as error:
+        raise WebglossError(
+            f"{name}, line {error.lineno}: {expat.ErrorString(error.code)}. Correct the XML."
+        ) from error
+    # The RDF parser finds declarations by itself, also inside comments and repeats that expat passes over.
+    if text.count("<!ENTITY") > len(declared):
+        raise WebglossError(f"{name} repeats or comments out an XML entity declaration: remove it.")
+    return re.sub(r"^<\?xml[^>\n]*\?>", "", text)  # it may name an encoding that the text no longer has
+
+
+def _syntax_error(error: SyntaxError, text: str, name: str) -> WebglossError:
+    cause = " ".join(re.sub(r"^Parser error [^:]*: ", "", error.msg).split())[:200].rstrip(".")
+    if "remote context" in cause.lower() or "LoadDocumentCallback" in cause:
+        line = text.count("\n", 0, max(text.find('"@context"'), 0)) + 1
+        return WebglossError(f"{name}, line {line}: a remote @context is never fetched. Copy it into the file.")
+    where = f"{name}, line {error.lineno}" if error.lineno else name
+    return WebglossError(f"{where}: {cause}. Correct the file.")

@@ -1,0 +1,96 @@
+"""A compiled taxonomy: its concepts, and the stored form that workspaces and Kafka carry."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+import msgspec
+from msgspec import Struct
+
+from .packing import pack, unpack
+
+TAXONOMY_FORMAT = 1
+
+
+class Concept(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """Stored by position, so new fields go last. A class only groups other concepts: it is never spotted."""
+
+    iri: str
+    label: str
+    parents: tuple[str, ...] = ()
+    popularity: float | None = None
+    description: str = ""
+    aliases: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    is_class: bool = False
+    coordinates: tuple[float, float] | None = None
+    requires: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (self.label, *self.aliases, *self.hidden)
+
+
+class Taxonomy:
+    """Concepts by IRI. Every parent is itself a concept, and there are no cycles."""
+
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        self.concepts: dict[str, Concept] = {concept.iri: concept for concept in concepts}
+
+    @classmethod
+    def from_bytes(cls, compiled: bytes) -> "Taxonomy":
+        return cls(unpack(compiled, "taxonomy", TAXONOMY_FORMAT, list[Concept]))
+
+    def to_bytes(self) -> bytes:
+        ordered = [self.concepts[iri] for iri in sorted(self.concepts)]
+        return pack(msgspec.msgpack.encode(ordered), "taxonomy", TAXONOMY_FORMAT)
+
+    def label(self, iri: str) -> str:
+        """The preferred label, or the IRI itself if this taxonomy lacks the concept."""
+        concept = self.concepts.get(iri)
+        return concept.label if concept else iri
+
+    def ancestors(self, iri: str) -> list[str]:
+        """Nearest first."""
+        return _reachable(iri, lambda node: self.concepts[node].parents) if iri in self.concepts else []
+
+    def descendants(self, iri: str) -> list[str]:
+        """Nearest first."""
+        return _reachable(iri, lambda node: self.children.get(node, ()))
+
+    def named(self, label: str) -> list[str]:
+        """The concepts with this label in any case: those that prefer it first, then by popularity."""
+        wanted = label.strip().casefold()
+        return [
+            concept.iri
+            for concept in sorted(
+                self._by_label.get(wanted, ()),
+                key=lambda concept: (concept.label.casefold() != wanted, -(concept.popularity or 0), concept.iri),
+            )
+        ]
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        children: dict[str, list[str]] = {}
+        for concept in self.concepts.values():
+            for parent in concept.parents:
+                children.setdefault(parent, []).append(concept.iri)
+        return children
+
+    @cached_property
+    def _by_label(self) -> dict[str, list[Concept]]:
+        by_label: dict[str, list[Concept]] = {}
+        for concept in self.concepts.values():
+            for label in {label.casefold() for label in concept.labels}:
+                by_label.setdefault(label, []).append(concept)
+        return by_label
+
+
+def _reachable(start: str, neighbours: Callable[[str], Sequence[str]]) -> list[str]:
+    order, seen = [start], {start}
+    for node in order:
+        for neighbour in neighbours(node):
+            if neighbour not in seen:
+                seen.add(neighbour)
+                order.append(neighbour)
+    return order[1:]
