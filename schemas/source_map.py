@@ -3,10 +3,14 @@
 from msgspec import Struct
 
 
-class Block(Struct, frozen=True, array_like=True):
-    """`text[start:end]` is the visible text of `source[source_start:source_end]`."""
+class Block(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """`text[start:end]` is the page's text from node number `node` on, less the elements numbered in `hidden`.
+
+    Nodes of every kind are numbered from 0 in the order of the page's HTML5 tree. They, and not source offsets, are
+    stored because a parser may move text: out of a table, say.
+    """
 
     start: int
     end: int
-    source_start: int
-    source_end: int
+    node: int
+    hidden: tuple[int, ...] = ()

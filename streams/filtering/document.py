@@ -13,7 +13,7 @@ from ...schemas.errors import Refusal
 from ...schemas.limits import MAX_NESTING
 from ...schemas.records import Page
 from .language import declared_language, detected_language
-from .tree import as_html, build_tree
+from .tree import build_tree, nests_deeper
 
 _HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 
@@ -66,14 +66,7 @@ def parse(page: Page, max_nesting: int = MAX_NESTING) -> Document:
         raise Refusal("not-html", page.media_type or "no content type")
 
     content = page.content
-    tree = turbohtml.parse(
-        content,
-        encoding=_known_label(page.charset),
-        detect_encoding=True,
-        source_locations=True,
-        allow_declarative_shadow_roots=False,
-    )
-    label = (tree.encoding or "utf-8").lower()
+    label = _encoding_label(content, page.charset)
     if label == "replacement":
         raise Refusal("undecodable", "browsers no longer read the declared encoding")
     decoded = content.decode(f"whatwg-{label}").removeprefix("\ufeff")
@@ -83,19 +76,20 @@ def parse(page: Page, max_nesting: int = MAX_NESTING) -> Document:
     if is_plain:
         return Document(page.url, page.fetched_at, source, encoding, None, decoded)
 
-    if as_html(source) != source:
-        tree = build_tree(source, source_locations=True)
-    if max_nesting < MAX_NESTING:
-        _refuse_deeper(tree, max_nesting)
+    tree = build_tree(source, source_locations=True)
+    if max_nesting < MAX_NESTING and nests_deeper(tree, max_nesting):
+        raise Refusal("too-deep", f"elements nest more than {max_nesting} deep")
     return Document(page.url, page.fetched_at, source, encoding, tree)
 
 
-def _known_label(charset: str | None) -> str | None:
-    """Like a browser, ignore a charset that names no encoding."""
+def _encoding_label(content: bytes, charset: str | None) -> str:
+    """A browser's choice: byte-order mark, header, <meta>, then the look of the bytes."""
     try:
-        return turbohtml.parse(b"", encoding=charset).encoding if charset else None
-    except (LookupError, ValueError):
-        return None
+        # Only a byte-order mark outranks the header, so the first bytes settle it.
+        sniffed = turbohtml.parse(content[:3] if charset else content, encoding=charset, detect_encoding=True)
+    except (LookupError, ValueError):  # a charset that names no encoding counts as none
+        sniffed = turbohtml.parse(content, detect_encoding=True)
+    return (sniffed.encoding or "utf-8").lower()
 
 
 def _python_codec(label: str, content: bytes) -> str:
@@ -109,11 +103,3 @@ def _refuse_junk(decoded: str) -> None:
     sample = decoded[:_JUNK_SAMPLE]
     if len(_CONTROL.findall(sample)) > max(_JUNK_SHARE * len(sample), _JUNK_AT_LEAST):
         raise Refusal("undecodable", "binary data under a text content type")
-
-
-def _refuse_deeper(tree: turbohtml.Document, max_nesting: int) -> None:
-    level: list[turbohtml.Node] = [tree]
-    for _ in range(max_nesting + 1):
-        level = [child for node in level for child in node if isinstance(child, turbohtml.Element)]
-    if level:
-        raise Refusal("too-deep", f"elements nest more than {max_nesting} deep")

@@ -1,0 +1,59 @@
+"""The hash by which the crawler tells a new version of a page from the same one again.
+
+Fingerprints are stored. Any change to their values makes every page look new once.
+"""
+
+import hashlib
+from collections.abc import Iterator
+
+import turbohtml
+from turbohtml import Element, Node, Text
+
+from .document import Document
+from .visibility import BREAKING_TAGS, UNSEEN_TAGS, hidden_elements
+
+_FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
+_FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary"})
+# Whole names only: "has-sidebar" and "below-header" are what pages call their content.
+_FRAME_NAMES = frozenset(
+    prefix + name
+    for name in ("nav", "navbar", "navigation", "header", "masthead", "footer", "sidebar", "aside")
+    for prefix in ("", "site", "site-", "site_", "global-", "page-", "page_", "main-")
+) - {"page-header", "page_header"}  # these hold the page's own heading
+_CONTAINER_TAGS = frozenset({"div", "section", "ul", "p", "table", "td"})
+
+
+def fingerprint(document: Document) -> str:
+    """A hash of the visible words outside navigation, header, footer and asides."""
+    if document.tree is None:
+        words = document.source.split()
+    else:
+        # A page that forgets to close its header has nothing outside it.
+        words = _words(document.tree, with_frame=False) or _words(document.tree, with_frame=True)
+    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:32]
+
+
+def _words(tree: turbohtml.Document, *, with_frame: bool) -> list[str]:
+    hidden = hidden_elements(tree)
+    parts: list[str] = []
+    stack: list[tuple[Iterator[Node], str]] = [(iter(tree), "")]
+    while stack:
+        for node in stack[-1][0]:
+            if type(node) is Text:
+                parts.append(node.data)
+            elif type(node) is Element and (tag := node.tag) not in UNSEEN_TAGS and node not in hidden:
+                gap = " " if tag in BREAKING_TAGS else ""
+                parts.append(gap)
+                if with_frame or not _is_frame(node, tag):
+                    stack.append((iter(node), gap))
+                    break
+        else:
+            parts.append(stack.pop()[1])
+    return "".join(parts).split()
+
+
+def _is_frame(element: Element, tag: str) -> bool:
+    if tag not in _CONTAINER_TAGS:
+        return tag in _FRAME_TAGS
+    names = f"{element.attr('id', '')} {element.attr('class', '')}".lower().split()
+    return not _FRAME_NAMES.isdisjoint(names) or element.attr("role") in _FRAME_ROLES

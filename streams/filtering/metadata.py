@@ -1,0 +1,95 @@
+"""What a page says about itself: its title and its date."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+import turbohtml
+
+# In order of trust. Dates of modification are not among them.
+# fmt: off
+_DATE_NAMES = (
+    "article:published_time", "og:article:published_time", "og:published_time", "datepublished",
+    "citation_publication_date", "citation_date", "dcterms.issued", "dc.date.issued", "parsely-pub-date",
+    "sailthru.date", "pubdate", "publishdate", "publish-date", "publish_date", "publication_date", "published_time",
+    "dcterms.created", "dc.date.created", "dcterms.date", "dc.date", "date",
+)
+# fmt: on
+_YEAR_FIRST = re.compile(r"\s*([12]\d{3})(?:[-/.](\d\d?)[-/.](\d\d?)(?!\d)|(\d\d)(\d\d)(?!\d))")
+_EARLIEST_YEAR = 1800  # systems write year 1, or 1601, for "no date"
+_EPOCH = date(1970, 1, 1)
+
+# A date inside one of these is a review's or a comment's, not the page's.
+_FOREIGN_TYPES = ("Review", "Comment", "Answer", "ImageObject", "ItemList")
+_FOREIGN_PLACES = (
+    "nav, aside, body > footer, [itemprop~=review], [itemprop~=comment], [itemtype$=Review], [itemtype$=Comment],"
+    " .review, .comment, .comments, #comments, #reviews, .sidebar, #sidebar"
+)
+_MARKED_TIMES = "[itemprop~=datePublished], time[pubdate], time.published, time.dt-published, time.entry-date"
+_TIMES_TRIED = 20
+
+
+def title_of(tree: turbohtml.Document) -> str | None:
+    return next(filter(None, (" ".join(title.split()) for title in _titles(tree))), None)
+
+
+def _titles(tree: turbohtml.Document) -> Iterator[str]:
+    title = next(tree.iter_elements("title"), None)
+    if title is not None and title.namespace is turbohtml.Namespace.HTML:
+        yield title.text
+    if meta := tree.select_one('meta[property="og:title"]'):
+        yield meta.attr("content") or ""
+    if heading := tree.select_one("h1"):
+        yield heading.text
+
+
+def published_of(tree: turbohtml.Document) -> str | None:
+    """The day that the page states as its own, as YYYY-MM-DD. Day-first and month-first dates are not guessed at."""
+    return next(filter(None, map(_day, _stated_dates(tree))), None)
+
+
+def _stated_dates(tree: turbohtml.Document) -> Iterator[str]:
+    metas: dict[str, str] = {}
+    for meta in tree.iter_elements("meta"):
+        metas.setdefault((meta.attr("property") or meta.attr("name") or "").lower(), meta.attr("content") or "")
+    yield from (metas[name] for name in _DATE_NAMES if name in metas)
+    yield from _json_ld_dates(tree)
+    for element in _own(tree.select(_MARKED_TIMES)):
+        yield _stated(element)
+    # Unmarked dates count only if they agree: several are those of a list's entries.
+    times = [_stated(element) for element in _own(tree.select("time:not(.updated, [itemprop~=dateModified])"))]
+    if len(set(filter(None, map(_day, times)))) == 1:
+        yield from times
+
+
+def _json_ld_dates(tree: turbohtml.Document) -> Iterator[str]:
+    try:
+        items: list[object] = list(tree.json_ld())
+    except RecursionError:
+        return
+    for item in items:  # grows as it goes, so that outer items come first
+        if isinstance(item, list):
+            items.extend(item)
+        elif isinstance(item, dict) and item.get("@type") not in _FOREIGN_TYPES:
+            if isinstance(stated := item.get("datePublished"), str):
+                yield stated
+            items.extend(item[key] for key in ("@graph", "mainEntity") if key in item)
+
+
+def _own(elements: list[turbohtml.Element]) -> list[turbohtml.Element]:
+    return [element for element in elements[:_TIMES_TRIED] if element.closest(_FOREIGN_PLACES) is None]
+
+
+def _stated(element: turbohtml.Element) -> str:
+    return element.attr("datetime") or element.attr("content") or element.text
+
+
+def _day(stated: str) -> str | None:
+    found = _YEAR_FIRST.match(stated)
+    if found is None:
+        return None
+    try:
+        day = date(*(int(number) for number in found.groups() if number))
+    except ValueError:
+        return None
+    return day.isoformat() if day.year >= _EARLIEST_YEAR and day != _EPOCH else None

@@ -1,0 +1,98 @@
+"""One walk over a tree, which cuts its visible text into passages: what a filter chooses among."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import turbohtml
+from msgspec import Struct
+from turbohtml import Element, Node, Text
+
+from .visibility import BREAKING_TAGS, UNSEEN_TAGS, hidden_elements
+
+
+class Passage(Struct, gc=False):
+    """The text between two line breaks. `node` and `hidden` are those of the `Block` that it becomes if kept."""
+
+    text: str
+    node: int
+    hidden: tuple[int, ...]
+    owner: int
+    """The nearest element around it that breaks lines, as an index into the outline's elements."""
+    holder: int
+    """The element directly around its first words."""
+    linked: int
+    """How many of its characters stand in links."""
+
+
+@dataclass
+class Outline:
+    """A page's passages and its visible elements, both in document order. The root is its own parent."""
+
+    passages: list[Passage] = field(default_factory=list)
+    elements: list[Element] = field(default_factory=list)
+    parents: list[int] = field(default_factory=list)
+
+
+def outline_of(tree: turbohtml.Document) -> Outline:
+    """This loop runs for every node of every page, so its state is in local variables and it calls little."""
+    outline = Outline()
+    passages, elements, parents = outline.passages, outline.elements, outline.parents
+    hidden_by_attribute = hidden_elements(tree)
+
+    parts: list[str] = []
+    hidden: list[int] = []
+    first_node = holder = linked = 0
+
+    def end_passage() -> None:
+        raw = "".join(parts)
+        text = raw.rstrip() if in_pre else " ".join(raw.split())
+        if text.strip("\u200b\u200c\u200d\u2060\ufeff\xad "):
+            passages.append(Passage(text, first_node, tuple(hidden), owner, holder, linked))
+        parts.clear()
+        hidden.clear()
+
+    number = -1
+    children: Iterator[Node] = iter(tree)
+    current = owner = 0
+    in_link = in_pre = False
+    stack: list[tuple[Iterator[Node], int, int, bool, bool]] = []
+    while True:
+        for node in children:
+            number += 1
+            if type(node) is Text:
+                data = node.data
+                if not parts:
+                    if data.isspace():
+                        continue
+                    first_node, holder, linked = number, current, 0
+                    data = data.lstrip()
+                parts.append(data)
+                if in_link:
+                    linked += len(data.strip())
+            elif type(node) is Element:
+                tag = node.tag
+                if tag in UNSEEN_TAGS or node in hidden_by_attribute:
+                    if parts:
+                        hidden.append(number)
+                    number += len(list(node.descendants))
+                    continue
+                stack.append((children, current, owner, in_link, in_pre))
+                parents.append(current)
+                current = len(elements)
+                elements.append(node)
+                if tag in BREAKING_TAGS:
+                    if parts:
+                        end_passage()
+                    owner = current
+                    if tag == "pre":
+                        in_pre = True
+                elif tag == "a":
+                    in_link = "href" in node.attrs
+                children = iter(node)
+                break
+        else:
+            if parts and owner == current:
+                end_passage()
+            if not stack:
+                return outline
+            children, current, owner, in_link, in_pre = stack.pop()
