@@ -1,88 +1,65 @@
-"""The `trafilatura` filter. Its output has no way back to the source, so we keep the passages that it quotes."""
+"""The `trafilatura` filter.
+
+trafilatura's output has no way back to the source. So it is shown a skeleton of the page, in which each passage
+starts with a character of its own, and we keep the passages whose characters come out. The skeleton lacks all that
+holds no text, which also makes trafilatura faster.
+"""
 
 import re
-import unicodedata
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Sequence
+from html import escape
 
 import trafilatura
+from turbohtml import Element
 
-from .outline import Passage
+from .outline import Outline, Passage
 
-_NOT_LETTERS = re.compile(r"[\W_]+")
-_PROBE = 20  # letters that identify a passage by its start or end
-_LOOKAHEAD = 6
-
-
-def choose(source: str, passages: Sequence[Passage]) -> list[Passage]:
-    extracted = trafilatura.extract(source, include_comments=False) or ""
-    return [passages[number] for number in quoted(extracted, [passage.text for passage in passages])]
-
-
-def quoted(extracted: str, texts: Sequence[str]) -> list[int]:
-    """The numbers of the texts that `extracted` quotes, whatever it did to their spaces and punctuation."""
-    matcher = _Matcher([_letters(text) for text in texts])
-    for line in extracted.splitlines():
-        matcher.read(_letters(line))
-    return sorted(matcher.taken)
+# Rare ideographs: trafilatura deletes private-use characters.
+_FIRST_MARK, _LAST_MARK = 0x20000, 0x2A6D6
+_MARK = re.compile(f"[{chr(_FIRST_MARK)}-{chr(_LAST_MARK)}]")
+_ATTRIBUTES_READ = ("id", "class", "role", "itemprop", "aria-hidden", "href")
+_FORUM = '"DiscussionForumPosting"'
+_FORUM_NOTE = f'<script type="application/ld+json">{{"@type": {_FORUM}}}</script>'
 
 
-def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", unicodedata.normalize("NFC", text))
+def choose(source: str, outline: Outline) -> list[Passage]:
+    skeleton = _skeleton(outline, _FORUM_NOTE if _FORUM in source else "")
+    extracted = trafilatura.extract(skeleton, include_comments=False) or ""
+    numbers = {ord(mark) - _FIRST_MARK for mark in _MARK.findall(extracted)}
+    return [outline.passages[number] for number in sorted(numbers)]
 
 
-class _Matcher:
-    """Follows the extracted lines through the passages. A line may hold several passages, or a part of one."""
+def _skeleton(outline: Outline, head: str) -> str:
+    elements, parents = outline.elements, outline.parents
+    parts = [f"<!DOCTYPE html><html><head>{head}</head>"]
+    open_elements = [0]
+    previous_owner = None
+    for number, passage in enumerate(outline.passages):
+        # An element's index is above those of its ancestors, so the two paths meet where their indexes do.
+        path = []
+        element = passage.holder
+        while element != open_elements[-1]:
+            if element > open_elements[-1]:
+                path.append(element)
+                element = parents[element]
+            else:
+                parts.append(f"</{elements[open_elements.pop()].tag}>")
+        if passage.owner == previous_owner:
+            parts.append("<br>")
+        previous_owner = passage.owner
+        for element in reversed(path):
+            parts.append(_start_tag(elements[element]))
+            open_elements.append(element)
+        parts.append(_marked(number, passage))
+    return "".join(parts)
 
-    def __init__(self, keys: list[str]) -> None:
-        self.keys = keys
-        self.taken: set[int] = set()
-        self.last = -1
-        self.rest = ""  # of the passage taken last, if its line ended early
-        self.rest_from = 0
-        self.by_start: dict[str, list[int]] = defaultdict(list)
-        self.by_end: dict[str, list[int]] = defaultdict(list)
-        for number, key in enumerate(keys):
-            self.by_start[key[:_PROBE]].append(number)
-            self.by_end[key[-_PROBE:]].append(number)
 
-    def read(self, line: str) -> None:
-        if self.rest.startswith(line, self.rest_from):
-            self.rest_from += len(line)
-            return
-        position = 0
-        while position < len(line):
-            number = self._whole_at(line, position)
-            if number is None:
-                self._take_changed(line[position:])
-                return
-            self._take(number)
-            position += len(self.keys[number])
+def _start_tag(element: Element) -> str:
+    attributes = (f' {name}="{escape(value)}"' for name in _ATTRIBUTES_READ if (value := element.attr(name)))
+    return f"<{element.tag}{''.join(attributes)}>"
 
-    def _whole_at(self, line: str, position: int) -> int | None:
-        """The longest passage that the line spells out from `position` on; among equals, the next on the page."""
-        following = range(self.last + 1, min(self.last + 1 + _LOOKAHEAD, len(self.keys)))
-        candidates = [*following, *self._nearest(self.by_start, line[position : position + _PROBE])]
-        spelled = [
-            number for number in candidates if self.keys[number] and line.startswith(self.keys[number], position)
-        ]
-        return max(spelled, key=lambda number: len(self.keys[number]), default=None)
 
-    def _take_changed(self, line: str) -> None:
-        """Take the passage that starts or ends like the line: trafilatura drops some inline elements, and splits."""
-        for number in self._nearest(self.by_start, line[:_PROBE]) or self._nearest(self.by_end, line[-_PROBE:]):
-            self._take(number)
-            self.rest, self.rest_from = self.keys[number], len(line)
-            return
-
-    def _nearest(self, index: dict[str, list[int]], probe: str) -> list[int]:
-        """A few untaken passages with this probe, those after the last one taken first."""
-        numbers = index.get(probe, [])
-        split = bisect_right(numbers, self.last)
-        near = numbers[split : split + _LOOKAHEAD] + numbers[max(split - _LOOKAHEAD, 0) : split][::-1]
-        return [number for number in near if number not in self.taken]
-
-    def _take(self, number: int) -> None:
-        self.taken.add(number)
-        self.last = number
+def _marked(number: int, passage: Passage) -> str:
+    text = chr(_FIRST_MARK + number) + _MARK.sub("一", passage.text)
+    if passage.linked and passage.holder == passage.owner:
+        return f"{escape(text[: -passage.linked], False)}<a>{escape(text[-passage.linked :], False)}</a>"
+    return escape(text, False)

@@ -33,7 +33,7 @@ def extract(document: Document, filter_name: str) -> Extraction:
     if filter_name != "none":
         from . import by_trafilatura
 
-        kept = by_trafilatura.choose(document.source, kept) or kept
+        kept = by_trafilatura.choose(document.source, outline) or kept
     text = "\n".join(passage.text for passage in kept)
     return Extraction(title_of(tree), published_of(tree), document.lang, text, _blocks(kept))
 

@@ -19,7 +19,7 @@ class Passage(Struct, gc=False):
     owner: int
     """The nearest element around it that breaks lines, as an index into the outline's elements."""
     holder: int
-    """The element directly around its first words."""
+    """The element directly around most of its words, or else the owner."""
     linked: int
     """How many of its characters stand in links."""
 
@@ -41,13 +41,14 @@ def outline_of(tree: turbohtml.Document) -> Outline:
 
     parts: list[str] = []
     hidden: list[int] = []
-    first_node = holder = linked = 0
+    first_node = holder = longest = linked = 0
 
     def end_passage() -> None:
         raw = "".join(parts)
         text = raw.rstrip() if in_pre else " ".join(raw.split())
         if text.strip("\u200b\u200c\u200d\u2060\ufeff\xad "):
-            passages.append(Passage(text, first_node, tuple(hidden), owner, holder, linked))
+            around = holder if 3 * longest > 2 * len(text) else owner
+            passages.append(Passage(text, first_node, tuple(hidden), owner, around, min(linked, len(text))))
         parts.clear()
         hidden.clear()
 
@@ -64,8 +65,10 @@ def outline_of(tree: turbohtml.Document) -> Outline:
                 if not parts:
                     if data.isspace():
                         continue
-                    first_node, holder, linked = number, current, 0
                     data = data.lstrip()
+                    first_node, holder, longest, linked = number, current, len(data), 0
+                elif len(data) > longest and not data.isspace():
+                    holder, longest = current, len(data)
                 parts.append(data)
                 if in_link:
                     linked += len(data.strip())

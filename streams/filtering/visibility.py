@@ -1,6 +1,7 @@
 """What a reader sees of a tree, as far as that can be told without style sheets and scripts."""
 
 import re
+from itertools import islice
 
 import turbohtml
 
@@ -20,20 +21,44 @@ UNSEEN_TAGS = frozenset({
 
 _MAYBE_HIDDEN = "noscript, [hidden], [style*=none i], [style*=hidden i]"
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
-_LONGEST_NOTICE = 60  # words
+_PANEL = re.compile(r"accordion|collaps|faq|tab-?(?:pane|content)", re.IGNORECASE)
+_LONGEST_NOTICE = 400  # characters
+_NODES_READ = 2000
 
 
 def hidden_elements(tree: turbohtml.Document) -> set[turbohtml.Element]:
     """The elements that their attributes hide, and notices for browsers without scripts."""
-    return {element for element in tree.select(_MAYBE_HIDDEN) if _is_hidden(element)}
+    hidden = {element for element in tree.select(_MAYBE_HIDDEN) if _is_hidden(element)}
+    return hidden - _cloaks(tree, hidden) if hidden else hidden
 
 
 def _is_hidden(element: turbohtml.Element) -> bool:
     if element.tag in ("html", "body"):  # hidden only until a script has run
         return False
     if element.tag == "noscript":  # some forums put the whole thread here
-        return len(element.text.split(maxsplit=_LONGEST_NOTICE)) <= _LONGEST_NOTICE
+        return not _has_prose(element)
     if "hidden" in element.attrs:
         is_streamed = (element.attr("id") or "").startswith("S:")  # React sends content so, then moves it into view
-        return not is_streamed and element.attr("hidden") != "until-found"
-    return _HIDING_STYLE.search(element.attr("style") or "") is not None
+        if is_streamed or element.attr("hidden") == "until-found":
+            return False
+    elif not _HIDING_STYLE.search(element.attr("style") or ""):
+        return False
+    # A closed tab or accordion is a click away, like <details>.
+    return not _PANEL.search(f"{element.attr('role')} {element.attr('id')} {element.attr('class')}")
+
+
+def _cloaks(tree: turbohtml.Document, hidden: set[turbohtml.Element]) -> set[object]:
+    """Wrappers that hide the page itself until a script has run: those around its main heading and its prose."""
+    heading = next(tree.iter_elements("h1"), None)
+    wrappers = [] if heading is None else [node for node in heading.ancestors if node in hidden]
+    return set(wrappers) if wrappers and _has_prose(wrappers[-1]) else set()
+
+
+def _has_prose(element: turbohtml.Node) -> bool:
+    length = 0
+    for node in islice(element.descendants, _NODES_READ):
+        if isinstance(node, turbohtml.Text) and getattr(node.parent, "tag", None) not in UNSEEN_TAGS:
+            length += len(node.data.strip())
+            if length > _LONGEST_NOTICE:
+                return True
+    return False
