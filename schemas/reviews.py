@@ -4,24 +4,32 @@ from typing import Literal
 
 from msgspec import Struct
 
+Number = int | float
+"""Whole values are ints, so that four stars are written 4 and not 4.0."""
+
 
 class Review(Struct, frozen=True):
-    """What the page does not show is null."""
+    """What the page does not show is null. `from_markup` says that the page's own Review markup was read."""
 
     body: str
     author: str | None = None
-    rating: float | None = None
-    best: float | None = None
+    rating: Number | None = None
+    best: Number | None = None
     date: str | None = None
     summary: str | None = None
     item: str | None = None
     item_type: str | None = None
+    worst: Number | None = None
+    from_markup: bool = False
 
 
 class AggregateRating(Struct, frozen=True):
-    rating: float
-    best: float | None = None
+    """The page's overall rating of its item, out of `count` reviews or votes."""
+
+    rating: Number
+    best: Number | None = None
     count: int | None = None
+    from_markup: bool = False
 
 
 class Name(Struct, frozen=True):
@@ -32,9 +40,25 @@ class Name(Struct, frozen=True):
     review: int
 
 
+class Extent(Struct, frozen=True, array_like=True):
+    """`source[start:end]` is a run of text or, if `is_tag`, the start tag of an element."""
+
+    start: int
+    end: int
+    is_tag: bool
+
+
+class Place(Struct, frozen=True, omit_defaults=True):
+    """Where a review stands in the source: its element or run of siblings, and its attributes by field name."""
+
+    roots: tuple[Extent, ...] = ()
+    parts: dict[str, Extent] = {}
+
+
 class Findings(Struct, frozen=True, omit_defaults=True):
-    """All that the review finder learned from one page."""
+    """All that the review finder learned from one page. `places[i]` belongs to `reviews[i]`."""
 
     reviews: tuple[Review, ...] = ()
     aggregate_rating: AggregateRating | None = None
     names: tuple[Name, ...] = ()
+    places: tuple[Place, ...] = ()

@@ -1,0 +1,58 @@
+"""The page's overall rating: one that is called an average, or that comes with a count of votes."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element, Node
+
+from ...schemas.reviews import AggregateRating
+from .card import Card
+from .hotspots import Hotspot, are_alike, pictured_ratings
+from .icons import Shown
+from .ratings import number, on_scale, ratings_in
+from .scores import is_aggregate, own_score, scores_in
+from .vocabulary import pattern, says
+
+_COUNT = r"(?<![0-9.,/])(?P<count>[0-9]{1,3}(?:[., ][0-9]{3}){1,2}|[0-9]{1,9})\s?\)?\s?(?:[^\W\d]+\s)?(?:<votes>|<review>)|\(\s?(?P<bare>[0-9][0-9,]{0,8})\s?\)"
+_LONGEST = 160
+_MOST_TRIED = 12
+
+
+def aggregate_rating(hotspots: list[Hotspot], reviews: set[Node]) -> AggregateRating | None:
+    """The first overall rating outside the `reviews`, and outside any list of other items."""
+    pictured = pictured_ratings(hotspots)
+    ratings = (hotspot.element for hotspot in hotspots if hotspot.is_rating)
+    for element in islice(
+        (element for element in ratings if reviews.isdisjoint((element, *element.ancestors))), _MOST_TRIED
+    ):
+        if not _is_listed(element) and (found := _around(element, pictured)):
+            return found
+    return None
+
+
+def _around(start: Element, pictured: dict[Element, Shown]) -> AggregateRating | None:
+    for element in (start, *islice(start.ancestors, 3)):
+        if not isinstance(element, Element) or len(list(islice(element.iter_elements(), 80))) == 80:
+            return None
+        card = Card([element])
+        if len(card.text) > _LONGEST:
+            return None
+        score = own_score(card, scores_in(card, pictured)) if card.lines else None
+        written = next((written for written in ratings_in(card.text) if not written.glyphs), None)
+        rating = written.rating if written else score.rating if score else None
+        rest = card.text[: written.start] + "\n" + card.text[written.end :] if written else card.text
+        counted = pattern(_COUNT).search(rest)
+        if rating and rating.value and (counted or says("average", card.text) or (score and is_aggregate(card, score))):
+            decimal = None if written else re.search(r"(?<![0-9])[0-9][.,][0-9]{1,2}(?![0-9])", card.text)
+            rating = (decimal and on_scale(number(decimal[0]) or 0, rating.best)) or rating
+            count = int(re.sub(r"\D", "", counted["count"] or counted["bare"])) if counted else None
+            return AggregateRating(rating.value, rating.best, count) if count != 0 else None
+    return None
+
+
+def _is_listed(element: Element) -> bool:
+    for outer in islice(element.ancestors, 6):
+        near = (*islice(outer.next_siblings, 2), *islice(outer.previous_siblings, 2))
+        if isinstance(outer, Element) and any(isinstance(other, Element) and are_alike(outer, other) for other in near):
+            return True
+    return False

@@ -1,0 +1,192 @@
+"""The author attribute: bylines, elements named for it, and failing those a name that stands alone."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .card import HEADINGS, SEAM, Box, Card, Line, Span
+from .vocabulary import pattern, says
+
+_LONGEST_NAME = 60
+_LONGEST_BYLINE = 160
+_HINTS = frozenset(["author", "reviewer", "username", "nickname", "nick", "user", "name", "byline", "by", "fn", "auteur", "autor", "naam", "customer"])
+_OTHER_HINTS = frozenset(
+    ["location", "date", "time", "count", "badge", "badges", "product", "title", "item", "job", "role", "position", "company", "country", "city", "stats", "avatar", "initials", "initial", "label", "prefix", "verified", "status", "rating", "level", "type", "text", "content", "body", "comment", "review"]
+)
+_STRONG_HINTS = frozenset(["name", "nickname", "username", "fn"])
+_PARTICLES = frozenset(["van", "de", "der", "den", "von", "la", "le", "du", "di", "da", "del", "el", "al", "y", "and", "en", "und", "et", "&", "the", "of", "ter", "ten"])
+_BYLINES = (
+    r"(?<![^\s(])(?P<lead>(?:<written>\s(?:[^\n]{0,40}?\s)??)?<by>\s?:?\s)",
+    r"(?:^|(?<=[.|·•–—-]\s))(?P<lead>(?:<author>|<written>\s<by>)\s?:\s?)",
+)
+_SIGNATURE = re.compile(r"(?:^|(?<=[.!?\"”»’)★☆])\s?|\s(?=[–—―]))(?P<lead>(?:[–—―~]|--?)\s?)(?=[^\W\d])")
+_NAME_END = r"[,|·•(\[:\n★☆⭐]|\s[–—/-]|[–—]|\s(?-i:<after_name>)\s|\s<says>\b|\s<furniture>|$"
+_EDGE = " \x1f,|·•:–—―~-()[]@"
+
+
+class Byline(NamedTuple):
+    """The `name`, within all that introduces it. It is `certain` unless only its looks speak for it."""
+
+    name: Span
+    whole: Span
+    certain: bool
+
+
+def looks_like_name(text: str) -> bool:
+    """Up to four capitalised words, or one handle; not a sentence, a number or a site's label."""
+    words = text.split()
+    if not 0 < len(words) <= 5 or len(text) > 40 or not _could_be_name(text) or text[-1] in "!?%…" or text[0] in '"“«„':
+        return False
+    if text.endswith(".") and len(words[-1]) > 3:
+        return False
+    return len(words) == 1 or all(word in _PARTICLES or not (word[0].islower() or word[0].isdigit()) for word in words)
+
+
+def _could_be_name(text: str) -> bool:
+    if not 1 < len(text) <= _LONGEST_NAME or len(text.split()) > 7 or not any(map(str.isalpha, text)):
+        return False
+    label = r"[\W\d]*(?:<labels>|<review>|<section>|<rating>|<votes>|<reply>|<by>|<written>|<says>|<after_name>|<stars>|<overall>|<written>\s<by>)[\W\d]*"
+    return not pattern(label).fullmatch(text) and not says("furniture", text) and not says("review", text)
+
+
+def stated_author(card: Card, taken: list[Span]) -> Byline | None:
+    """The first author that the page calls one, in words or by an element's name."""
+    found = [next(finder(card, taken), None) for finder in (_in_words, _in_named_element)]
+    in_words, in_element = found
+    if in_words and in_element and in_element.name.overlaps(in_words.whole):
+        return in_words
+    return min(filter(None, found), key=lambda byline: byline.name.start, default=None)
+
+
+def likely_author(card: Card, taken: list[Span], body: Span) -> Byline | None:
+    """The likeliest name among the short texts around the body."""
+    pictured = " ".join(box.element.attr("alt") or "" for box in card.boxes if box.tag == "img")
+    best, best_points = None, -2.0
+    for piece in card.pieces:
+        if piece.end - piece.start > _LONGEST_BYLINE or (body.start <= piece.start and piece.end <= body.end):
+            continue
+        start = body.end if piece.start < body.end < piece.end else piece.start
+        name = _name_at(card, start, piece.end, taken)
+        if name is None or name.overlaps(body) or not looks_like_name(text := card.text_of(name)):
+            continue
+        if card.text[name.end : name.end + 1] == ":" and name.end + 3 < body.start:
+            continue
+        tags = {box.tag for box in piece.box.lineage()[:3] if box.end - box.start <= _LONGEST_BYLINE}
+        points = 2 * (text in pictured) + bool(tags & {"a", "b", "strong"}) + 2 * bool(tags & {"footer", "figcaption"})
+        points += 2 * bool(re.fullmatch(r"\w+ \w\.?|\w\. ?\w+", text)) - 1.5 * bool(tags & HEADINGS)
+        points -= 3 * bool(piece.box.hints & {"title", "location", "product"}) + 3 * (
+            text.islower() and not tags & {"a"}
+        )
+        points -= 1.5 * (text.isupper() and len(text) == 2)
+        if points > best_points + (best is not None):
+            best, best_points = Byline(name, name, certain=False), points
+    return best
+
+
+def _name_at(card: Card, start: int, end: int, taken: list[Span]) -> Span | None:
+    """The name that opens `text[start:end]`: up to a separator, a date, a rating, or the end of its text node."""
+    text = card.text
+    for span in [*taken, Span(end, end)]:
+        while start < end and text[start] in _EDGE:
+            start += 1
+        if span.start <= start < span.end:
+            start = span.end
+    if start >= end:
+        return None
+    end = min(end, card.piece_at(start).end, start + 2 * _LONGEST_NAME, *(s.start for s in taken if s.start > start))
+    stop = pattern(_NAME_END).search(text, start, end)
+    name = text[start : stop.start() if stop else end].rstrip(_EDGE)
+    name = pattern(r"\s(?-i:<after_name>)$").sub("", name)
+    return Span(start, start + len(name)) if name else None
+
+
+def _without_full_stop(card: Card, name: Span) -> Span:
+    """ "by Ann Lee." ends a sentence, while "by Ann L." ends in an initial."""
+    text = card.text_of(name)
+    sentence = re.search(r"(?<=\w{4})\.(?:\s|$)|(?<=\s\w{3})\.$|(?<=^\w{3})\.$", text)
+    return Span(name.start, name.start + sentence.start()) if sentence else name
+
+
+def _in_words(card: Card, taken: list[Span]) -> Iterator[Byline]:
+    for line in card.lines:
+        text = card.text_of(line)
+        if says("response", text[:_LONGEST_BYLINE]) and len(text) < _LONGEST_BYLINE:
+            return
+        for lead, is_plain in _leads(card, line, text, taken):
+            name = _name_at(card, lead.end, line.end, taken)
+            if name is None:
+                continue
+            name = _without_full_stop(card, name)
+            written = card.text_of(name)
+            if looks_like_name(written) or (is_plain and _could_be_name(written) and len(written.split()) <= 4):
+                yield Byline(name, Span(lead.start, name.end), certain=True)
+        said = pattern(r"\s<says>\s?(?::|$)").search(text, 0, _LONGEST_BYLINE)
+        name = said and _name_at(card, line.start, line.start + said.start(), taken)
+        if said and name and _could_be_name(card.text_of(name)):
+            yield Byline(name, Span(name.start, line.start + said.end()), certain=True)
+
+
+def _leads(card: Card, line: Line, text: str, taken: list[Span]) -> Iterator[tuple[Span, bool]]:
+    """Where words or a dash announce a name, and whether they do so beyond doubt."""
+    for notation in _BYLINES:
+        for found in pattern(notation).finditer(text, 0, _LONGEST_BYLINE):
+            lead = Span(line.start + found.start(), line.start + found.end())
+            if _opens_label(card, line, lead, taken):
+                is_own_node = card.piece_at(lead.end).start == lead.end
+                if is_own_node or len(text) <= _LONGEST_BYLINE:
+                    yield lead, is_own_node or len(found["lead"].split()) > 1 or ":" in found["lead"]
+    tail = max(len(text) - 80, 0)
+    for found in pattern(r"(?<=[.!?\"”»)]\s)(?:<written>\s)?<by>\s").finditer(text, tail):
+        yield Span(line.start + found.start(), line.start + found.end()), False
+    for found in _SIGNATURE.finditer(text, tail):
+        lead = Span(line.start + found.start("lead"), line.start + found.end())
+        rest = card.text[lead.end : line.end]
+        is_signed = found.start() == 0 or len(text[: found.start()].split()) > 3
+        if is_signed and not re.search(r"[!?]|[a-z]{4}\.$", rest):
+            yield lead, False
+
+
+def _opens_label(card: Card, line: Line, lead: Span, taken: list[Span]) -> bool:
+    """ "by" introduces an author at the start of a line or node, or after a date or rating; not in a sentence."""
+    if any(span.start < lead.end - 1 <= span.end for span in taken):
+        return False
+    before = card.text[line.start : lead.start].rstrip(" " + SEAM)
+    if not before or card.piece_at(lead.start).start == lead.start or before[-1] in "|·•–—-,(":
+        return True
+    end = line.start + len(before)
+    return any(end - 10 <= span.end <= lead.start for span in taken) or pattern(r"<review>$").search(before) is not None
+
+
+def _is_named(box: Box) -> bool:
+    if (box.tag == "cite" and box.end - box.start < _LONGEST_NAME * 1.5) or "author" in (box.element.attr("rel") or ""):
+        return True
+    if not box.hints & _HINTS:
+        return False
+    others = box.hints & _OTHER_HINTS - {"comment", "review", "item", "content", "text", "title"}
+    is_person = bool(box.hints & {"author", "reviewer", "nickname", "username"})
+    if "name" in box.hints and not is_person and box.hints & {"product", "company", "artist", "brand"}:
+        return False
+    return not others and (is_person or bool(box.hints & _STRONG_HINTS) or not box.hints & {"text", "content", "title"})
+
+
+def _in_named_element(card: Card, taken: list[Span]) -> Iterator[Byline]:
+    named = [box for box in card.boxes[1:] if 0 < box.end - box.start <= _LONGEST_BYLINE and _is_named(box)]
+    for outer in named[:8]:
+        within = [box for box in named[:16] if outer.start <= box.start and box.end <= outer.end]
+        box = next(
+            (box for box in reversed(within) if box.hints & _STRONG_HINTS and box.start <= outer.start + 30), outer
+        )
+        for piece in card.pieces:
+            if (
+                not box.start <= piece.start < box.end
+                or (piece.box.hints & {"avatar", "initials", "initial", "label"} - box.hints
+                and not piece.box.hints & _HINTS)
+            ):
+                continue
+            name = _name_at(card, piece.start, piece.end, taken)
+            if (
+                name
+                and _could_be_name(text := card.text_of(name))
+                and not pattern(r"(?:<written>\s)?<by>\b").match(text)
+            ):
+                yield Byline(name, name, certain=True)

@@ -1,0 +1,72 @@
+"""Finds the reviews on a page."""
+
+import re
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from ...schemas.models import FilterOptions
+from ...schemas.reviews import Findings, Review
+from ..filtering.document import Document
+from .aggregate import aggregate_rating
+from .dates import Calendar, shown_order
+from .hotspots import find_hotspots
+from .item import declared_type, evident_type, item_name
+from .item_types import spelled
+from .names import find_names
+from .own_markup import read_own_markup
+from .places import place_of
+from .reading import Reading
+from .selection import select_reviews
+
+_DAY_FIRST_ENGLISH = re.compile(r"[-_.](?:gb|uk|ie|au|nz|in|za)$", re.IGNORECASE)
+
+
+def find_reviews(document: Document, options: FilterOptions) -> Findings:
+    """The page's own Review markup if it has any, and otherwise the reviews that it shows."""
+    tree = document.tree
+    body = tree.select_one("body") if tree else None
+    if tree is None or body is None:
+        return Findings()
+    hotspots = find_hotspots(body)
+    calendar = _calendar(document) if hotspots else Calendar(document.fetched_at.date())
+    own = read_own_markup(tree, calendar)
+    readings = [] if own.reviews or not hotspots else select_reviews(hotspots, calendar)
+    reviews = own.reviews or tuple(map(_review, readings))
+    if not reviews:
+        return Findings(aggregate_rating=own.aggregate_rating)
+
+    default_type = spelled(options.item_type) if options.item_type else None
+    item = own.item or item_name(tree, document.url)
+    item_type = own.item_type or declared_type(tree) or default_type or evident_type(tree)
+    if not own.reviews:
+        reviews = tuple(replace(review, item=item, item_type=item_type) for review in reviews)
+    roots = {node for reading in readings for node in reading.card.nodes}
+    return Findings(
+        reviews=reviews,
+        aggregate_rating=own.aggregate_rating or aggregate_rating(hotspots, roots),
+        names=find_names(reviews, options.ner),
+        places=tuple(place_of(reading, document.source) for reading in readings),
+    )
+
+
+def _calendar(document: Document) -> Calendar:
+    """Only American English puts the month first, unless one of the page's dates shows otherwise."""
+    assert document.tree is not None and document.tree.root is not None
+    month_first = shown_order(document.tree.to_text())
+    if month_first is None:
+        places = (document.tree.root.attr("lang") or "", urlsplit(document.url).hostname or "")
+        month_first = document.lang in ("en", None) and not any(map(_DAY_FIRST_ENGLISH.search, places))
+    return Calendar(document.fetched_at.date(), document.lang, month_first)
+
+
+def _review(reading: Reading) -> Review:
+    rating = reading.score.rating if reading.score else None
+    return Review(
+        body=reading.body,
+        author=reading.author,
+        rating=rating.value if rating else None,
+        best=rating.best if rating else None,
+        date=reading.date.iso if reading.date else None,
+        summary=reading.title,
+    )

@@ -1,0 +1,65 @@
+"""Where a review and its attributes stand in the source, so that markup can go in place."""
+
+import html
+
+from turbohtml import Element, Node, Text
+
+from ...schemas.reviews import Extent, Place
+from .card import Box, Card, Span
+from .reading import Reading
+
+
+def place_of(reading: Reading, source: str) -> Place:
+    card, score, date = reading.card, reading.score, reading.date
+    spans = {
+        "body": reading.body_span,
+        "summary": reading.summary,
+        "author": reading.byline.name if reading.byline else None,
+        "date": Span(date.start, date.end) if date else None,
+        "rating": score.span if score and not score.box else None,
+    }
+    parts = {name: _extent(card, span, source) for name, span in spans.items() if span}
+    if score and score.box:
+        parts["rating"] = start_tag(score.box.element)
+    roots = [start_tag(node) for node in card.nodes if isinstance(node, Element)]
+    return Place(tuple(filter(None, roots)), {name: extent for name, extent in parts.items() if extent})
+
+
+def start_tag(element: Element) -> Extent | None:
+    """None for an element that the parser implied."""
+    location = element.source_location
+    return Extent(location.start_tag.start_offset, location.start_tag.end_offset, True) if location else None
+
+
+def text_extent(node: Text, text: str, source: str) -> Extent | None:
+    """Where `text` first stands in the source of `node`, if it is written there letter for letter."""
+    start = _start_of(node)
+    if start is None:
+        return None
+    end = source.find("<", start)
+    written = source[start : end if end >= 0 else len(source)]
+    before, found, after = written.partition(text)
+    if not found or html.unescape(before) + text + html.unescape(after) != node.data:
+        return None
+    return Extent(start + len(before), start + len(before) + len(text), False)
+
+
+def _start_of(node: Node) -> int | None:
+    previous = node.previous_sibling
+    neighbour = node.parent if previous is None else previous
+    location = neighbour.source_location if isinstance(neighbour, Element) else None
+    if location is None:
+        return None
+    if previous is not None and location.end_tag:
+        return location.end_tag.end_offset
+    return location.start_tag.end_offset if previous is None or not len(previous) else None
+
+
+def _extent(card: Card, span: Span, source: str) -> Extent | None:
+    piece = card.piece_at(span.start)
+    exact: Box | None = next(
+        (box for box in piece.box.lineage() if box.parent and Span(box.start, box.end) == span), None
+    )
+    if exact:
+        return start_tag(exact.element)
+    return text_extent(piece.node, card.text_of(span), source) if span.end <= piece.end else None

@@ -1,0 +1,212 @@
+"""The body and summary attributes: the natural text in a card, and the title over it."""
+
+import re
+from typing import NamedTuple
+
+from .authors import looks_like_name
+from .card import HEADINGS, Box, Card, Line, Span, clean
+from .vocabulary import pattern, says
+
+_LABEL_LENGTH = 110
+_LONGEST_SUMMARY = 200
+_LONGEST_LINK = 25
+_BODY_HINTS = frozenset(["body", "text", "content", "description", "comment", "message", "quote", "copy", "tekst"])
+_TITLE_HINTS = frozenset(["title", "summary", "headline", "heading", "subject", "titel", "titre", "titulo"])
+_REPLY_HINTS = frozenset(["reply", "replies", "response", "answer", "children"])
+_OTHER_HINTS = frozenset(["pros", "cons", "helpful", "vote", "votes", "badge", "disclaimer", "location", "tooltip", "date", "meta", "author"])
+_RANKS = {"h1": 100, "h2": 90, "h3": 80, "h4": 70, "h5": 60, "h6": 50, "dt": 20, "strong": 10, "b": 10}
+_OPENING = " \x1f.,:;|·•–—―)]-"
+_CLOSING = " \x1f,:;|·•–—―([~-"
+_SENTENCE_END = re.compile(r"[.!?…。！][\"”»’)]?(?:\s|$)")
+_LETTERS = re.compile(r"[^\W\d_]{2}")
+
+
+class Passage(NamedTuple):
+    """What is left of a line once its ratings, dates and byline are taken."""
+
+    span: Span
+    line: Line
+    is_trimmed: bool
+
+
+def body_of(card: Card, taken: list[Span]) -> list[Span]:
+    """The lines of the card's main run of prose."""
+    runs: list[list[Passage]] = []
+    previous = None
+    for line in card.lines:
+        text = card.text_of(line)
+        if runs and len(text) < _LABEL_LENGTH and says("response", text):
+            break
+        passage = _passage(card, line, taken)
+        if passage and previous and _continues(previous.line.block, line.block):
+            runs[-1].append(passage)
+        elif passage:
+            runs.append([passage])
+        previous = passage
+    best, best_weight = [], 0.0
+    for run in filter(None, (_without_labels(card, run) for run in runs)):
+        weight = _weight(card, run, follows_prose=bool(best))
+        if weight > best_weight:
+            best, best_weight = run, weight
+    return [passage.span for passage in best]
+
+
+def summary_of(card: Card, taken: list[Span], body: Span) -> Span | None:
+    """The highest-ranking title before the body, the first on a tie."""
+    best, best_rank = None, 0
+    for box in card.boxes[1:]:
+        rank = _RANKS.get(box.tag, 0) + 45 * bool(box.hints & _TITLE_HINTS)
+        if rank <= best_rank or not 0 < box.end - box.start <= _LONGEST_SUMMARY or box.end > body.start:
+            continue
+        line = card.line_at(box.start)
+        span = _free(card, Span(box.start, min(box.end, line.end)), taken)
+        text = card.text_of(span)
+        is_label = rank < 45 and (text.endswith(":") or card.text[span.end : span.end + 1] == ":")
+        if _is_wording(text) and not is_label and not any(span.overlaps(other) for other in taken):
+            best, best_rank = span, rank
+    return best
+
+
+def names_a_section(text: str) -> bool:
+    """Whether `text` is a heading such as "Customer reviews (12)" or "What our guests say"."""
+    if len(text) > 80 or says("invitation", text):
+        return False
+    return says("section", text) or (pattern(r"(?<![a-z])<review>(?![a-z])").search(text) is not None)
+
+
+def _is_wording(text: str) -> bool:
+    if not _LETTERS.search(text):
+        return False
+    if len(text) > _LABEL_LENGTH:
+        return True
+    label = r"[\W\d]*(?:<labels>|<rating>|<reply>|<written>|<by>|<says>|<stars>|<votes>|<review>)[\W\d]*"
+    return not (pattern(label).fullmatch(text) or says("furniture", text) or says("invitation", text))
+
+
+def _is_link(text: str) -> bool:
+    """Whether `text` merely joins two labels, like " by " or ", posted on "."""
+    return len(text) <= _LONGEST_LINK and len(text.split()) <= 4 and not re.search(r"\w{2}[.!?]", text)
+
+
+def _free(card: Card, span: Span, taken: list[Span]) -> Span:
+    """The longest stretch of `span` outside what is taken, less the punctuation that joined them."""
+    inside = [other for other in taken if other.overlaps(span) and other.start < other.end]
+    if not inside:
+        return span
+    gaps, start = [], span.start
+    for other in inside:
+        gaps.append(Span(start, max(start, other.start)))
+        start = min(max(start, other.end), span.end)
+    gaps.append(Span(start, span.end))
+    worded = [gap for gap in gaps if not _is_link(card.text_of(gap))] or [
+        max(gaps, key=lambda gap: gap.end - gap.start)
+    ]
+    start, end = worded[0].start, worded[-1].end
+    if start > span.start:
+        start = end - len(card.text[start:end].lstrip(_OPENING))
+    if end < span.end:
+        end = start + len(card.text[start:end].rstrip(_CLOSING))
+    return Span(start, end)
+
+
+def _passage(card: Card, line: Line, taken: list[Span]) -> Passage | None:
+    pieces = line.pieces
+    last = len(pieces)
+    while last and pieces[last - 1].is_control and not _is_wording(card.text_of(pieces[last - 1])):
+        last -= 1
+    if not last:
+        return None
+    span = _free(card, Span(line.start, pieces[last - 1].end), taken)
+    within = [piece for piece in pieces if span.overlaps(Span(piece.start, piece.end))]
+    if not within:
+        return None
+    main = max(within, key=lambda piece: piece.end - piece.start)
+    lead = card.text[span.start : max(main.start, span.start)]
+    opens_sentence = not card.text[main.start].islower() and card.text[main.start] not in ".,!?)"
+    is_titled = within[0].box.tag in ("b", "strong") or span.start > line.start or not _is_wording(lead)
+    if lead and opens_sentence and len(lead) < _LABEL_LENGTH and is_titled and not main.is_control:
+        span = Span(span.end - len(card.text[main.start : span.end].lstrip(_OPENING)), span.end)
+    text = card.text_of(span)
+    if not _is_wording(text) or (all(piece.is_control for piece in within) and len(text) < _LABEL_LENGTH):
+        return None
+    is_trimmed = any(other.start < other.end and other.overlaps(Span(line.start, line.end)) for other in taken)
+    return Passage(span, line, is_trimmed)
+
+
+def _continues(previous: Box, block: Box) -> bool:
+    """Whether two blocks are paragraphs, or a list among paragraphs, of one text."""
+    if previous is block:
+        return True
+    if previous.tag in HEADINGS or block.tag in HEADINGS or "td" in (previous.tag, block.tag):
+        return False
+    if previous.parent is block.parent and previous.tag == block.tag:
+        ours, theirs = previous.hints, block.hints
+        return ours == theirs or "paragraph" in ours & theirs
+    if previous.parent is block or block.parent is previous:
+        inner = previous if previous.parent is block else block
+        return inner.tag == "p" and not inner.hints
+    lists = [box.parent if box.tag == "li" and box.parent else box for box in (previous, block)]
+    return (
+        lists[0].parent is lists[1].parent
+        and {box.tag for box in lists} <= {"p", "ul", "ol"}
+        and not any(box.hints for box in lists)
+    )
+
+
+def _is_label(card: Card, passage: Passage, alone: bool) -> bool:
+    text = card.text_of(passage.span)
+    if len(text) > _LABEL_LENGTH:
+        return False
+    boxes = card.piece_at(passage.span.start).box.lineage()
+    around = [box for box in boxes[:3] if box.end - box.start <= len(text) + 2]
+    if not alone and any(box.tag in ("b", "strong") for box in around):
+        return True
+    if passage.is_trimmed and (not alone or len(text.split()) < 3 or text[0].islower()):
+        return not _SENTENCE_END.search(text) or len(text.split()) < 2
+    if alone and any(
+        box.hints & _BODY_HINTS and not box.hints & (_OTHER_HINTS | {"name"}) for box in boxes[:2] if box.parent
+    ):
+        return False
+    return (
+        looks_like_name(text.partition(",")[0])
+        and not _SENTENCE_END.search(text[-2:])
+        and len(text) < 50
+        and text.isascii()
+    )
+
+
+def _without_labels(card: Card, run: list[Passage]) -> list[Passage]:
+    """Drop the names and titles at either end, and a preview of the text that follows it."""
+    first, last = 0, len(run)
+    while last - first > 1 and _is_label(card, run[last - 1], alone=False):
+        last -= 1
+    while first < last and _is_label(card, run[first], alone=last - first == 1):
+        first += 1
+    if last - first > 1:
+        opening, following = (card.text_of(passage.span) for passage in run[first : first + 2])
+        first += len(opening) > 30 and following.startswith(opening[:30])
+    return run[first:last]
+
+
+def _weight(card: Card, run: list[Passage], follows_prose: bool) -> float:
+    span = Span(run[0].span.start, run[-1].span.end)
+    text = card.text_of(span)
+    boxes = [box for box in card.piece_at(span.start).box.lineage() if box.parent]
+    close = [box for box in boxes if box.end - box.start <= len(text) + 40]
+    weight = min(len(text), 400) + len(text) / 100
+    weight *= 1.5 if _SENTENCE_END.search(text) else 1
+    if any(box.tag in HEADINGS for box in boxes) or (close and close[0].hints & _TITLE_HINTS and len(text) < 150):
+        weight *= 0.1
+    elif any(box.hints & _OTHER_HINTS for box in close) or pattern(r"<labels>\s?:").match(text):
+        weight *= 0.15
+    elif any(box.hints & _BODY_HINTS or box.tag in ("blockquote", "q") for box in boxes[:2]):
+        weight *= 2
+    if follows_prose and any(box.hints & _REPLY_HINTS for box in boxes if box.start > card.lines[0].end):
+        weight *= 0.02
+    elif follows_prose and pattern(r"<thanks>\b").match(text):
+        weight *= 0.3
+    return weight
+
+
+def joined(card: Card, lines: list[Span]) -> str:
+    return "\n".join(clean(card.text_of(line)) for line in lines)

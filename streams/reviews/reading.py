@@ -1,0 +1,132 @@
+"""Runs the attribute parsers over one card. Each leaves alone the text that those before it took."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from turbohtml import Element
+
+from .authors import Byline, likely_author, stated_author
+from .card import Card, Span, clean
+from .dates import Calendar, Dated, dates_in
+from .icons import Shown
+from .prose import body_of, joined, names_a_section, summary_of
+from .scores import Score, own_score, scores_in
+from .vocabulary import pattern, says
+
+_MOST_LABELS = 40
+_DATE_LINE = 120
+_MAY_HOLD_DATE = r"[0-9]|<ago_after>|<ago_before>|<today>|<yesterday>"
+_TIME_OF_DAY = re.compile(
+    r"\W{0,3}(?:\w{1,2} ){0,2}[0-9]{1,2}[:h][0-9]{2}(?::[0-9]{2})?(?: ?(?:[ap]\.?m\b\.?|uhr))?", re.I
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The attributes of one card, as spans of its text."""
+
+    card: Card
+    lines: list[Span]
+    score: Score | None
+    scores: list[Score]
+    date: Dated | None
+    byline: Byline | None
+    summary: Span | None
+
+    @cached_property
+    def body(self) -> str:
+        return joined(self.card, self.lines)
+
+    @property
+    def body_span(self) -> Span:
+        return Span(self.lines[0].start, self.lines[-1].end)
+
+    @property
+    def author(self) -> str | None:
+        return clean(self.card.text_of(self.byline.name)) if self.byline else None
+
+    @property
+    def title(self) -> str | None:
+        return clean(self.card.text_of(self.summary)) if self.summary else None
+
+    @cached_property
+    def surroundings(self) -> str:
+        """The card's text outside the body."""
+        return f"{self.card.text[: self.body_span.start]}\n{self.card.text[self.body_span.end :]}"
+
+
+def read(card: Card, pictured: Mapping[Element, Shown], calendar: Calendar) -> Reading | None:
+    """The card's attributes, or None if it has no body."""
+    if not card.lines:
+        return None
+    scores = scores_in(card, pictured)[:_MOST_LABELS]
+    dates = _dates(card, calendar)[:_MOST_LABELS]
+    date_spans = [_with_time(card, dated) for dated in dates]
+    scores = [score for score in scores if score.box or not any(map(score.span.overlaps, date_spans))]
+    taken = sorted([score.span for score in scores] + date_spans)
+    byline = stated_author(card, taken)
+    if byline:
+        taken = sorted([*taken, byline.whole])
+    lines = body_of(card, taken)
+    if not lines:
+        return None
+    body = Span(lines[0].start, lines[-1].end)
+    byline = byline or likely_author(card, taken, body)
+    summary = summary_of(card, sorted([*taken, byline.whole]) if byline else taken, body)
+    if summary and names_a_section(card.text_of(summary)) and len(card.text_of(summary).split()) < 5:
+        summary = None
+    return Reading(card, lines, own_score(card, scores), scores, _own_date(card, dates), byline, summary)
+
+
+def _with_time(card: Card, dated: Dated) -> Span:
+    time = _TIME_OF_DAY.match(card.text, dated.end, card.line_at(dated.start).end)
+    return Span(dated.start, time.end() if time else dated.end)
+
+
+def _dates(card: Card, calendar: Calendar) -> list[Dated]:
+    """The dates that stand apart from the prose, in order."""
+    found = [
+        Dated(stamped[0].iso, box.start, box.end if box.end - box.start < 60 else box.start)
+        for box in card.boxes
+        if (stamp := box.element.attr("datetime") or (box.hints & {"date", "time"} and box.element.attr("title")))
+        and (stamped := dates_in(stamp[:60], calendar))
+    ]
+    for line in card.lines:
+        text = card.text_of(line)
+        if not pattern(_MAY_HOLD_DATE).search(
+            text if len(text) < 2 * _DATE_LINE else text[:_DATE_LINE] + text[-_DATE_LINE:]
+        ):
+            continue
+        for dated in dates_in(text, calendar):
+            placed = dated._replace(start=line.start + dated.start, end=line.start + dated.end)
+            if _stands_apart(card, placed):
+                found.append(placed)
+    return sorted(found, key=lambda dated: dated.start)
+
+
+def _stands_apart(card: Card, dated: Dated) -> bool:
+    line, piece = card.line_at(dated.start), card.piece_at(dated.start)
+    before = card.text[max(piece.start, dated.start - _DATE_LINE) : dated.start]
+    after = card.text[_with_time(card, dated).end : min(line.end, dated.end + _DATE_LINE)]
+    if not before.strip(" -–—·•|,(") and dated.end >= piece.end:
+        return True
+    if not pattern(r"\s?(?:$|[^\w\s]|(?-i:[A-ZÀ-Þ0-9])|<by>\s|<says>\b)").match(after):
+        return False
+    if not before or re.search(r"[,|·•:(–—\"”.!?-]\s?$", before):
+        return True
+    is_sentence = after[:1] in (".", "!", ",") and not pattern(r"\W*(?:<written>|<by>|[–—])").match(before)
+    is_signature = not after.strip(" .)") and re.search(r"[–—] ?[^.!?]{2,40}$", before)
+    return bool(is_signature) or (dated.start - line.start < _DATE_LINE and not is_sentence)
+
+
+def _own_date(card: Card, dates: list[Dated]) -> Dated | None:
+    """The first date, unless it is a visit's or a membership's, or a more exact one stands close by."""
+
+    def is_other(dated: Dated) -> bool:
+        return says("other_date", card.text[max(card.line_at(dated.start).start, dated.start - 30) : dated.start])
+
+    own = [dated for dated in dates if not is_other(dated)]
+    close = [dated for dated in own if dated.start - own[0].end < 60]
+    return min(close, key=lambda dated: (len(dated.iso) < 10, dated.relative), default=None)

@@ -1,0 +1,135 @@
+"""The rating attribute: which of the ratings in a card is the review's own."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from .card import Box, Card, Span
+from .icons import RATING_HINTS, Shown, Trust
+from .ratings import Rating, Written, number, on_scale, ratings_in
+from .vocabulary import pattern, says
+
+_NEARBY = 40
+_HAS_RATING = re.compile(r"[0-9★⭐✭✮✯🌟☆✩]|\b(?:st[ae]r|étoile|estrella)", re.IGNORECASE)
+_BREAK_BEFORE = re.compile(r"(?:^|[.!?\"”»)\]|·•:,(\[–—-])\s?$")
+_BREAK_AFTER = r"\s?(?:$|[.|·•:,()\[\]–—\"“«-]|(?-i:[A-ZÀ-Þ0-9])|<by>\s|<after_name>\s[0-9]|<overall>)"
+_COUNT_AFTER = r"\W{0,3}(?:[0-9.,]{1,4}\s?(?:/\s?5)?\s?)?(?:\(\s?[0-9][0-9.,]*k?\s?\)|\W{0,3}(?:\w{1,6}\s){0,2}[0-9][0-9.,]*k?\+?\s?(?:\w+\s)?(?:<votes>|<review>))"
+_CAPTION = r"\b<rating>\b"
+_NOT_THE_REVIEW = frozenset({"secondary", "histogram", "distribution", "breakdown", "avatar", "helpful"})
+
+
+class Score(NamedTuple):
+    """A rating in a card. `box` is the element that shows it, unless it is text."""
+
+    rating: Rating
+    trust: Trust
+    span: Span
+    box: Box | None = None
+
+
+def scores_in(card: Card, pictured: Mapping[Element, Shown]) -> list[Score]:
+    """Every rating that stands apart from the prose, in order."""
+    return sorted([*_shown(card, pictured), *_written(card), *_bare(card)], key=lambda score: score.span.start)
+
+
+def own_score(card: Card, scores: list[Score]) -> Score | None:
+    """The first rating, or the one called overall; and of the notations that stand there, the most reliable."""
+    scores = [score for score in scores if not _is_aside(card, score)] or scores
+    scores = [score for score in scores if score.trust > Trust.SHAPE] or scores
+    if not scores:
+        return None
+    first = next((score for score in scores[:12] if _is_overall(card, score)), scores[0])
+    together = [
+        score
+        for score in scores
+        if score.span.start >= first.span.start and not _words_between(card, first.span, score.span)
+    ]
+    return max(together, key=lambda score: score.trust)
+
+
+def is_aggregate(card: Card, score: Score) -> bool:
+    """Whether a count of votes follows the rating, or it is called an average."""
+    after = card.text[score.span.end : score.span.end + 2 * _NEARBY]
+    if pattern(_COUNT_AFTER).match(after):
+        return True
+    line = card.line_at(score.span.start)
+    return score.box is None and line.end - line.start < 2 * _NEARBY and says("average", card.text_of(line))
+
+
+def stands_apart(text: str, written: Written) -> bool:
+    """Whether a rating in a line is a label, unlike "add 1/5 of the flour" or "a 5 star hotel"."""
+    before, after = text[max(written.start - _NEARBY, 0) : written.start], text[written.end : written.end + _NEARBY]
+    if written.glyphs and written.explicit:
+        return True
+    if not pattern(_BREAK_AFTER).match(after) and not after.startswith("\x1f"):
+        return False
+    if _BREAK_BEFORE.search(before) or before.endswith("\x1f"):
+        return written.explicit or not written.glyphs
+    return written.start < _NEARBY and (written.labelled or len(before.split()) <= 3) and not written.glyphs
+
+
+def _words_between(card: Card, first: Span, second: Span) -> bool:
+    if second.start - first.end > _NEARBY:
+        return True
+    return any(character.isalpha() for character in card.text[first.end : second.start])
+
+
+def _is_overall(card: Card, score: Score) -> bool:
+    label = card.text[max(score.span.start - 20, 0) : score.span.end]
+    return pattern(r"(?:^|\n)<overall>(?:\s<rating>)?\W").search(label) is not None
+
+
+def _is_aside(card: Card, score: Score) -> bool:
+    box = score.box or card.piece_at(score.span.start).box
+    return any(outer.hints & _NOT_THE_REVIEW for outer in box.lineage()[:3] if outer.parent)
+
+
+def _shown(card: Card, pictured: Mapping[Element, Shown]) -> list[Score]:
+    scores, rows = [], set()
+    for box in card.boxes:
+        if box.parent in rows:
+            rows.add(box)  # each icon in a row may carry its own number
+        elif box.tag and (shown := pictured.get(box.element)):
+            span = Span(box.start, box.end if box.end - box.start <= _NEARBY else box.start)
+            scores.append(Score(shown.rating, shown.trust, span, box))
+            if shown.is_row:
+                rows.add(box)
+    return scores
+
+
+def _written(card: Card) -> list[Score]:
+    scores = []
+    for line in card.lines:
+        text = card.text_of(line)
+        if not _HAS_RATING.search(text):
+            continue
+        for written in ratings_in(text):
+            span = Span(line.start + written.start, line.start + written.end)
+            is_caption = (
+                len(text) < 2 * _NEARBY
+                and not text[written.end :].strip(".")
+                and pattern(_CAPTION).search(text, 0, written.start)
+            )
+            if is_caption or (stands_apart(text, written) and (written.explicit or not _counts_people(text, written))):
+                scores.append(Score(written.rating, Trust.GLYPHS if written.glyphs else Trust.WORDS, span))
+    return scores
+
+
+def _counts_people(text: str, written: Written) -> bool:
+    return says("furniture", text[written.end : written.end + 2 * _NEARBY])
+
+
+def _bare(card: Card) -> list[Score]:
+    """A number alone in an element that is named a rating."""
+    scores = []
+    for piece in card.pieces:
+        if piece.end - piece.start > 4 or not (value := number(card.text_of(piece))):
+            continue
+        named = [box for box in card.piece_at(piece.start).box.lineage()[:2] if box.hints & RATING_HINTS]
+        if not named or piece.box.hints & {"count", "votes", "total", "best", "worst", "max", "range"}:
+            continue
+        if named[0].end - named[0].start <= 12 and value <= 10 and (rating := on_scale(value)):
+            scores.append(Score(rating, Trust.NAME, Span(piece.start, piece.end)))
+    return scores

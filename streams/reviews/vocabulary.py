@@ -1,0 +1,46 @@
+"""Cue words and patterns, merged from the language files in `data/`."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def _languages() -> list[dict[str, list[str]]]:
+    files = sorted((Path(__file__).parent / "data").glob("*.toml"))
+    return [tomllib.loads(file.read_text("utf-8")) for file in files]
+
+
+def _either(patterns: list[str]) -> str:
+    """Longest first, so that "out of" wins over "of"."""
+    ordered = sorted(set(patterns), key=lambda pattern: (-len(pattern), pattern))
+    return f"(?:{'|'.join(ordered)})".replace(" ", r"\s")
+
+
+def words(key: str) -> str:
+    """One group that matches any language's entries under `key`."""
+    return _either([entry for language in _languages() for entry in language.get(key, [])])
+
+
+@cache
+def pattern(template: str) -> re.Pattern[str]:
+    """Compile `template` on first use, with each `<key>` standing for the words under that key."""
+    return re.compile(re.sub(r"(?<!\(\?P)<(\w+)>", lambda key: words(key[1]), template), re.IGNORECASE)
+
+
+@cache
+def _ordered(key: str) -> re.Pattern[str]:
+    columns = zip(*(language[key] for language in _languages() if key in language), strict=True)
+    return re.compile("|".join(f"({_either(list(column))})" for column in columns), re.IGNORECASE)
+
+
+def position(key: str, word: str) -> int | None:
+    """Where `word` stands, from 1, in an ordered list such as the months."""
+    found = _ordered(key).fullmatch(word)
+    return found.lastindex if found else None
+
+
+def says(key: str, text: str) -> bool:
+    """Whether `text` holds one of the entries under `key`, starting and ending on a word's edge."""
+    return pattern(rf"\b<{key}>(?![^\W\d])").search(text) is not None
