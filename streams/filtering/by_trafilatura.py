@@ -20,12 +20,27 @@ _ATTRIBUTES_READ = ("id", "class", "role", "itemprop", "aria-hidden", "href")
 _FORUM = '"DiscussionForumPosting"'
 _FORUM_NOTE = f'<script type="application/ld+json">{{"@type": {_FORUM}}}</script>'
 
+# Past these, trafilatura takes seconds, or its parser silently drops text.
+_MOST_PASSAGES = 10_000
+_MOST_ELEMENTS = 50_000
+_DEEPEST = 240
+
 
 def choose(source: str, outline: Outline) -> list[Passage]:
+    """Nothing, if the page is beyond trafilatura."""
+    if len(outline.passages) > _MOST_PASSAGES or len(outline.elements) > _MOST_ELEMENTS or _depth(outline) > _DEEPEST:
+        return []
     skeleton = _skeleton(outline, _FORUM_NOTE if _FORUM in source else "")
     extracted = trafilatura.extract(skeleton, include_comments=False) or ""
     numbers = {ord(mark) - _FIRST_MARK for mark in _MARK.findall(extracted)}
     return [outline.passages[number] for number in sorted(numbers)]
+
+
+def _depth(outline: Outline) -> int:
+    depths = [0]
+    for parent in outline.parents[1:]:
+        depths.append(depths[parent] + 1)
+    return max(depths)
 
 
 def _skeleton(outline: Outline, head: str) -> str:

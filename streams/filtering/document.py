@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from heapq import nlargest
 
 import turbohtml
 import turbohtml.detect  # registers the whatwg-* codecs, which decode as browsers do
@@ -13,9 +14,13 @@ from ...schemas.errors import Refusal
 from ...schemas.limits import MAX_NESTING
 from ...schemas.records import Page
 from .language import declared_language, detected_language
+from .outline import Outline, outline_of
 from .tree import build_tree, nests_deeper
 
 _HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+
+# A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+_XML_ENCODING = re.compile(rb"""<\?xml [^>]{0,80}encoding=["'](?!utf-16)([\w-]+)""", re.IGNORECASE)
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _JUNK_SAMPLE = 4096
@@ -56,7 +61,14 @@ class Document:
         """The primary subtag of the declared language, or else of the detected one."""
         if self.tree is None:
             return detected_language(self.source)
-        return declared_language(self.tree) or detected_language(self.tree.main_text())
+        if declared := declared_language(self.tree):
+            return declared
+        # Menus and notices are often in another language than the prose.
+        return detected_language(" ".join(nlargest(20, (passage.text for passage in self.outline.passages), key=len)))
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline() if self.tree is None else outline_of(self.tree)
 
 
 def parse(page: Page, max_nesting: int = MAX_NESTING) -> Document:
@@ -66,7 +78,7 @@ def parse(page: Page, max_nesting: int = MAX_NESTING) -> Document:
         raise Refusal("not-html", page.media_type or "no content type")
 
     content = page.content
-    label = _encoding_label(content, page.charset)
+    label = _encoding_label(content, page.charset or _xml_encoding(content))
     if label == "replacement":
         raise Refusal("undecodable", "browsers no longer read the declared encoding")
     decoded = content.decode(f"whatwg-{label}").removeprefix("\ufeff")
@@ -83,13 +95,18 @@ def parse(page: Page, max_nesting: int = MAX_NESTING) -> Document:
 
 
 def _encoding_label(content: bytes, charset: str | None) -> str:
-    """A browser's choice: byte-order mark, header, <meta>, then the look of the bytes."""
+    """A browser's choice: byte-order mark, `charset`, <meta>, then the look of the bytes."""
     try:
-        # Only a byte-order mark outranks the header, so the first bytes settle it.
+        # Only a byte-order mark outranks `charset`, so the first bytes settle it.
         sniffed = turbohtml.parse(content[:3] if charset else content, encoding=charset, detect_encoding=True)
     except (LookupError, ValueError):  # a charset that names no encoding counts as none
         sniffed = turbohtml.parse(content, detect_encoding=True)
     return (sniffed.encoding or "utf-8").lower()
+
+
+def _xml_encoding(content: bytes) -> str | None:
+    declared = _XML_ENCODING.match(content)
+    return declared[1].decode() if declared else None
 
 
 def _python_codec(label: str, content: bytes) -> str:

@@ -7,9 +7,14 @@ from ...schemas.errors import WebglossError
 from ...schemas.source_map import Block
 from .document import Document
 from .metadata import published_of, title_of
-from .outline import Passage, outline_of
+from .outline import Outline, Passage
+from .visibility import is_frame
 
 FILTERS = ("trafilatura", "fast", "none")
+
+# In characters. Both filters go by the weight of prose, and guess on a page that has next to none.
+_SMALL_PAGE = 2000
+_TOO_LITTLE_TO_CHOOSE = 400
 
 
 @dataclass(frozen=True)
@@ -28,14 +33,42 @@ def extract(document: Document, filter_name: str) -> Extraction:
     tree = document.tree
     if tree is None:
         return Extraction(None, None, document.lang, document.plain_text or "", ())
-    outline = outline_of(tree)
-    kept = outline.passages
-    if filter_name != "none":
-        from . import by_trafilatura
-
-        kept = by_trafilatura.choose(document.source, outline) or kept
+    title = title_of(tree)
+    kept = _choose(filter_name, document.outline, document.source, title or "")
     text = "\n".join(passage.text for passage in kept)
-    return Extraction(title_of(tree), published_of(tree), document.lang, text, _blocks(kept))
+    return Extraction(title, published_of(tree), document.lang, text, _blocks(kept))
+
+
+def _choose(filter_name: str, outline: Outline, source: str, title: str) -> list[Passage]:
+    """Where a filter keeps nothing, a simpler rule decides: a page with visible text never comes out empty."""
+    if filter_name == "none":
+        return outline.passages
+    if _length(outline.passages) < _SMALL_PAGE and 0 < _length(unframed := _unframed(outline)) < _TOO_LITTLE_TO_CHOOSE:
+        return unframed
+    if filter_name == "trafilatura":
+        from . import by_trafilatura  # slow to import
+
+        if kept := by_trafilatura.choose(source, outline):
+            return kept
+    from . import by_network  # needs numpy
+
+    return by_network.choose(outline, title) or _unframed(outline) or outline.passages
+
+
+def _length(passages: Sequence[Passage]) -> int:
+    return sum(len(passage.text) for passage in passages)
+
+
+def _unframed(outline: Outline) -> list[Passage]:
+    """The main heading, and what stands outside navigation, header, footer and asides."""
+    framed = [False]
+    for element, parent in zip(outline.elements[1:], outline.parents[1:], strict=True):
+        framed.append(framed[parent] or is_frame(element))
+    return [
+        passage
+        for passage in outline.passages
+        if not framed[passage.owner] or (outline.elements[passage.owner].tag == "h1" and not passage.linked)
+    ]
 
 
 def _blocks(passages: Sequence[Passage]) -> tuple[Block, ...]:

@@ -10,17 +10,7 @@ import turbohtml
 from turbohtml import Element, Node, Text
 
 from .document import Document
-from .visibility import BREAKING_TAGS, UNSEEN_TAGS, hidden_elements
-
-_FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
-_FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary"})
-# Whole names only: "has-sidebar" and "below-header" are what pages call their content.
-_FRAME_NAMES = frozenset(
-    prefix + name
-    for name in ("nav", "navbar", "navigation", "header", "masthead", "footer", "sidebar", "aside")
-    for prefix in ("", "site", "site-", "site_", "global-", "page-", "page_", "main-")
-) - {"page-header", "page_header"}  # these hold the page's own heading
-_CONTAINER_TAGS = frozenset({"div", "section", "ul", "p", "table", "td"})
+from .visibility import BREAKING_TAGS, UNSEEN_TAGS, hidden_elements, is_frame
 
 
 def fingerprint(document: Document) -> str:
@@ -44,16 +34,9 @@ def _words(tree: turbohtml.Document, *, with_frame: bool) -> list[str]:
             elif type(node) is Element and (tag := node.tag) not in UNSEEN_TAGS and node not in hidden:
                 gap = " " if tag in BREAKING_TAGS else ""
                 parts.append(gap)
-                if with_frame or not _is_frame(node, tag):
+                if with_frame or not is_frame(node):
                     stack.append((iter(node), gap))
                     break
         else:
             parts.append(stack.pop()[1])
     return "".join(parts).split()
-
-
-def _is_frame(element: Element, tag: str) -> bool:
-    if tag not in _CONTAINER_TAGS:
-        return tag in _FRAME_TAGS
-    names = f"{element.attr('id', '')} {element.attr('class', '')}".lower().split()
-    return not _FRAME_NAMES.isdisjoint(names) or element.attr("role") in _FRAME_ROLES

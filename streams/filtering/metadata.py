@@ -15,7 +15,14 @@ _DATE_NAMES = (
     "dcterms.created", "dc.date.created", "dcterms.date", "dc.date", "date",
 )
 # fmt: on
-_YEAR_FIRST = re.compile(r"\s*([12]\d{3})(?:[-/.](\d\d?)[-/.](\d\d?)(?!\d)|(\d\d)(\d\d)(?!\d))")
+_YEAR_FIRST = re.compile(r"([12]\d{3})(?:[-/.](\d\d?)[-/.](\d\d?)(?!\d)|(\d\d)(\d\d)(?!\d))")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_SPELLED = (
+    re.compile(rf"\b{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})\b"),
+    re.compile(rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? {_MONTH},? (?P<year>\d{{4}})\b"),
+)
+_LONGEST_DATE = 80
 _EARLIEST_YEAR = 1800  # systems write year 1, or 1601, for "no date"
 _EPOCH = date(1970, 1, 1)
 
@@ -44,7 +51,7 @@ def _titles(tree: turbohtml.Document) -> Iterator[str]:
 
 
 def published_of(tree: turbohtml.Document) -> str | None:
-    """The day that the page states as its own, as YYYY-MM-DD. Day-first and month-first dates are not guessed at."""
+    """The day that the page states as its own, as YYYY-MM-DD. One like 01/06/2025 is not guessed at."""
     return next(filter(None, map(_day, _stated_dates(tree))), None)
 
 
@@ -85,11 +92,15 @@ def _stated(element: turbohtml.Element) -> str:
 
 
 def _day(stated: str) -> str | None:
-    found = _YEAR_FIRST.match(stated)
-    if found is None:
+    stated = stated.strip()[:_LONGEST_DATE].lower()
+    if found := _YEAR_FIRST.match(stated):
+        numbers = [int(number) for number in found.groups() if number]
+    elif found := _SPELLED[0].search(stated) or _SPELLED[1].search(stated):
+        numbers = [int(found["year"]), _MONTHS.index(found["month"]) + 1, int(found["day"])]
+    else:
         return None
     try:
-        day = date(*(int(number) for number in found.groups() if number))
+        day = date(*numbers)
     except ValueError:
         return None
     return day.isoformat() if day.year >= _EARLIEST_YEAR and day != _EPOCH else None

@@ -32,7 +32,9 @@ _BEFORE_TEXT = re.compile(
 _MARKER = re.compile("\ud800([0-9]+)\ud801")
 _ATOM = re.compile(r"[^\s&<>\0]+|&(?:#[xX][0-9a-fA-F]+|#[0-9]+|[a-zA-Z0-9]{1,32});?|[&<>]")
 _NOT_SPACE = re.compile(r"\S")
-_SPACE_AFTER_END_TAGS = re.compile(r"(?:</[a-z]+>)+(\s+)<")
+_SPACE_AFTER_TAGS = re.compile(
+    r"""(?:<!--[^<>]*?-->|</[\w-]++>|<(?:span|a|b|i|em|strong)\b(?:[^<>"']|"[^<>"]*+")*+>)++(\s++)<""", re.IGNORECASE
+)
 
 
 class _Piece(NamedTuple):
@@ -132,9 +134,12 @@ def _atoms_of_run(source: str, offset: int, length: int) -> Iterator[tuple[str, 
 def _reference(candidate: str) -> tuple[str, int]:
     """What the reference at the start of `candidate` stands for, and its length: `&notit;` holds only `&not`."""
     token = next(turbohtml.tokenize(candidate, resolve_references=False))
-    if token.type is turbohtml.TokenType.CHARACTER_REFERENCE:
-        return token.data or "", len(token.source or "")
-    return "&", 1
+    if token.type is not turbohtml.TokenType.CHARACTER_REFERENCE:
+        return "&", 1
+    meaning, spelling = token.data or "", token.source or ""
+    if not spelling.endswith(";") or (len(meaning) > 1 and meaning.endswith(";")):
+        return meaning[0], len(spelling) - len(meaning) + 1  # the token runs on into the letters that follow
+    return meaning, len(spelling)
 
 
 def _within(pieces: list[_Piece], first: int, span: Range) -> Iterator[_Piece]:
@@ -165,7 +170,7 @@ def _ranges(source: str, text: str, pieces: list[_Piece]) -> list[Range]:
             ranges[-1:] = [(start, tag_start), (piece.source_start, piece.source_end)]
         else:
             tag_end = source.rfind(">", end, piece.source_start) + 1
-            if tag_end == piece.source_start and (space := _SPACE_AFTER_END_TAGS.match(source, end, tag_end)):
+            if tag_end == piece.source_start and (space := _SPACE_AFTER_TAGS.match(source, end, tag_end)):
                 ranges.append(space.span(1))
             ranges.append((tag_end, piece.source_end))
     return ranges

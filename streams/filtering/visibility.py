@@ -25,6 +25,24 @@ _PANEL = re.compile(r"accordion|collaps|faq|tab-?(?:pane|content)", re.IGNORECAS
 _LONGEST_NOTICE = 400  # characters
 _NODES_READ = 2000
 
+_FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
+_FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary"})
+# Whole names only: "has-sidebar" and "below-header" are what pages call their content.
+_FRAME_NAMES = frozenset(
+    prefix + name
+    for name in ("nav", "navbar", "navigation", "header", "masthead", "footer", "sidebar", "aside")
+    for prefix in ("", "site", "site-", "site_", "global-", "page-", "page_", "main-")
+) - {"page-header", "page_header"}  # these hold the page's own heading
+_CONTAINER_TAGS = frozenset({"div", "section", "ul", "p", "table", "td", "span"})
+
+
+def is_frame(element: turbohtml.Element) -> bool:
+    """Whether the markup calls this navigation, a header, a footer or an aside."""
+    if element.tag not in _CONTAINER_TAGS:
+        return element.tag in _FRAME_TAGS
+    names = f"{element.attr('id') or ''} {element.attr('class') or ''}".lower().split()
+    return not _FRAME_NAMES.isdisjoint(names) or element.attr("role") in _FRAME_ROLES
+
 
 def hidden_elements(tree: turbohtml.Document) -> set[turbohtml.Element]:
     """The elements that their attributes hide, and notices for browsers without scripts."""

@@ -1,0 +1,59 @@
+"""The `fast` filter: a small trained network scores every passage."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from itertools import compress
+from typing import Self
+
+import numpy as np
+
+from .network import Array, Weights, inputs_of, scores
+from .outline import Outline, Passage
+from .regions import regions_of
+
+# A longer page is judged in parts, which bounds memory and rounding errors.
+PASSAGES_AT_ONCE = 3000
+_NO_NAME = 0  # a row of zeros, so that no region has an empty sum
+
+
+@dataclass(frozen=True)
+class Network:
+    vocabulary: dict[str, int]
+    """For each tag and class word that it knows, a row of `weights["names"]`."""
+    weights: Weights
+
+    @classmethod
+    def of(cls, names: list[str], weights: Weights) -> Self:
+        widened = {layer: values.astype(np.float32) for layer, values in weights.items()}
+        widened["names"] = np.insert(widened["names"], _NO_NAME, 0, axis=0)
+        return cls({name: row for row, name in enumerate(names, start=1)}, widened)
+
+    def named(self, names_by_region: list[tuple[str, ...]]) -> Array:
+        """For each region, the sum of the vectors of its names."""
+        distinct: dict[tuple[str, ...], int] = {}
+        numbers = [distinct.setdefault(names, len(distinct)) for names in names_by_region]
+        rows: list[int] = []
+        starts = []
+        for names in distinct:
+            starts.append(len(rows))
+            rows += {_NO_NAME, *filter(None, map(self.vocabulary.get, names))}
+        return np.add.reduceat(self.weights["names"][rows], starts)[numbers]
+
+
+@cache
+def shipped_network() -> Network:
+    with (files(__package__) / "data" / "fast.npz").open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+        weights = dict(arrays)
+    return Network.of(weights.pop("vocabulary").tolist(), weights)
+
+
+def choose(outline: Outline, title: str) -> list[Passage]:
+    network = shipped_network()
+    kept: list[Passage] = []
+    for start in range(0, len(outline.passages), PASSAGES_AT_ONCE):
+        passages = outline.passages[start : start + PASSAGES_AT_ONCE]
+        regions = regions_of(outline, passages)
+        verdicts = scores(network.weights, inputs_of(passages, regions, title), network.named(regions.names))
+        kept += compress(passages, (verdicts > 0).tolist())
+    return kept

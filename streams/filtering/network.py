@@ -1,0 +1,99 @@
+"""The fast filter's network. Training runs this very code, with JAX in the place of numpy.
+
+Passages tell their regions what they are like, regions tell their passages, and a second such round lets a passage
+go the way of its neighbours.
+"""
+
+from collections.abc import Mapping, Sequence
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .features import passage_features, region_features
+from .outline import Passage
+from .regions import Regions
+
+Array = Any  # numpy's or JAX's
+Weights = Mapping[str, Array]
+
+
+class Inputs(NamedTuple):
+    """A page in numbers."""
+
+    # By passage:
+    passages: Array
+    weight: Array
+    before: Array
+    after: Array
+    innermost: Array
+    page: Array
+    opened: Array
+    """How many regions have started by this passage."""
+    closed: Array
+    # By region:
+    regions: Array
+    starts: Array
+    ends: Array
+    parents: Array
+    closing_order: Array
+
+
+def inputs_of(passages: Sequence[Passage], regions: Regions, title: str) -> Inputs:
+    rows, length = passage_features(passages, title)
+    numbers = np.arange(len(passages))
+    starts, ends = np.array(regions.starts), np.array(regions.ends)
+    closing_order = ends.argsort(kind="stable")
+    return Inputs(
+        passages=rows,
+        weight=np.sqrt(length)[:, None],
+        before=np.maximum(numbers - 1, 0),
+        after=np.minimum(numbers + 1, numbers[-1]),
+        innermost=np.array(regions.innermost),
+        page=np.zeros_like(numbers),
+        opened=starts.searchsorted(numbers, "right"),
+        closed=ends[closing_order].searchsorted(numbers, "right"),
+        regions=region_features(regions, rows, length),
+        starts=starts,
+        ends=ends,
+        parents=np.array(regions.parents),
+        closing_order=closing_order,
+    )
+
+
+def scores(weights: Weights, page: Inputs, named: Array, xp: ModuleType = np, product: Any = None) -> Array:
+    """Above 0 for each passage to keep. `named` is, for each region, the sum of the vectors of its names."""
+    product = product or _product
+
+    def layer(name: str, *parts: Array) -> Array:
+        return product(xp.concatenate(parts, axis=1), weights[name]) + weights[f"{name}_bias"]
+
+    def relu(values: Array) -> Array:
+        return xp.maximum(values, 0)
+
+    def running(values: Array) -> Array:
+        return xp.concatenate([xp.zeros_like(values[:1]), values.cumsum(axis=0)])
+
+    def mean_within(values: Array) -> Array:
+        sums = running(xp.concatenate([page.weight, values * page.weight], axis=1))
+        sums = sums[page.ends] - sums[page.starts]
+        return sums[:, 1:] / xp.maximum(sums[:, :1], 1)
+
+    def sum_around(values: Array) -> Array:
+        return (running(values)[page.opened] - running(values[page.closing_order])[page.closed]) / 4
+
+    inner = page.innermost
+    parent = page.parents[inner]
+    passage = relu(layer("passage", page.passages))
+    region = relu(layer("region", page.regions, mean_within(passage)) + named)
+    passage = relu(layer("placed", passage, region[inner], region[parent], sum_around(region)))
+    within = mean_within(passage)
+    region = relu(layer("regrouped", region, within, within[page.parents]))
+    around = (region[inner], region[parent], sum_around(region), within[page.page])
+    passage = relu(layer("settled", passage, passage[page.before], passage[page.after], *around))
+    return layer("verdict", passage)[:, 0]
+
+
+def _product(rows: Array, matrix: Array) -> Array:
+    """`rows @ matrix` in slices so small that BLAS keeps to one thread: its others would spin, and cost CPU time."""
+    return np.concatenate([rows[start : start + 24] @ matrix for start in range(0, len(rows), 24)])
