@@ -41,11 +41,15 @@ class Name(Struct, frozen=True):
 
 
 class Extent(Struct, frozen=True, array_like=True):
-    """`source[start:end]` is a run of text or, if `is_tag`, the start tag of an element."""
+    """`source[start:end]` is the start tag of the element that begins at `holder`, or a run of text in it."""
 
     start: int
     end: int
-    is_tag: bool
+    holder: int
+
+    @property
+    def is_tag(self) -> bool:
+        return self.start == self.holder
 
 
 class Place(Struct, frozen=True, omit_defaults=True):

@@ -9,12 +9,87 @@ from .vocabulary import pattern, says
 
 _LONGEST_NAME = 60
 _LONGEST_BYLINE = 160
-_HINTS = frozenset(["author", "reviewer", "username", "nickname", "nick", "user", "name", "byline", "by", "fn", "auteur", "autor", "naam", "customer"])
+_HINTS = frozenset(
+    [
+        "author",
+        "reviewer",
+        "username",
+        "nickname",
+        "nick",
+        "user",
+        "name",
+        "byline",
+        "by",
+        "fn",
+        "auteur",
+        "autor",
+        "naam",
+        "customer",
+    ]
+)
 _OTHER_HINTS = frozenset(
-    ["location", "date", "time", "count", "badge", "badges", "product", "title", "item", "job", "role", "position", "company", "country", "city", "stats", "avatar", "initials", "initial", "label", "prefix", "verified", "status", "rating", "level", "type", "text", "content", "body", "comment", "review"]
+    [
+        "location",
+        "date",
+        "time",
+        "count",
+        "badge",
+        "badges",
+        "product",
+        "title",
+        "item",
+        "job",
+        "role",
+        "position",
+        "company",
+        "country",
+        "city",
+        "stats",
+        "avatar",
+        "initials",
+        "initial",
+        "label",
+        "prefix",
+        "verified",
+        "status",
+        "rating",
+        "level",
+        "type",
+        "text",
+        "content",
+        "body",
+        "comment",
+        "review",
+    ]
 )
 _STRONG_HINTS = frozenset(["name", "nickname", "username", "fn"])
-_PARTICLES = frozenset(["van", "de", "der", "den", "von", "la", "le", "du", "di", "da", "del", "el", "al", "y", "and", "en", "und", "et", "&", "the", "of", "ter", "ten"])
+_PARTICLES = frozenset(
+    [
+        "van",
+        "de",
+        "der",
+        "den",
+        "von",
+        "la",
+        "le",
+        "du",
+        "di",
+        "da",
+        "del",
+        "el",
+        "al",
+        "y",
+        "and",
+        "en",
+        "und",
+        "et",
+        "&",
+        "the",
+        "of",
+        "ter",
+        "ten",
+    ]
+)
 _BYLINES = (
     r"(?<![^\s(])(?P<lead>(?:<written>\s(?:[^\n]{0,40}?\s)??)?<by>\s?:?\s)",
     r"(?:^|(?<=[.|·•–—-]\s))(?P<lead>(?:<author>|<written>\s<by>)\s?:\s?)",
@@ -177,10 +252,9 @@ def _in_named_element(card: Card, taken: list[Span]) -> Iterator[Byline]:
             (box for box in reversed(within) if box.hints & _STRONG_HINTS and box.start <= outer.start + 30), outer
         )
         for piece in card.pieces:
-            if (
-                not box.start <= piece.start < box.end
-                or (piece.box.hints & {"avatar", "initials", "initial", "label"} - box.hints
-                and not piece.box.hints & _HINTS)
+            if not box.start <= piece.start < box.end or (
+                piece.box.hints & {"avatar", "initials", "initial", "label"} - box.hints
+                and not piece.box.hints & _HINTS
             ):
                 continue
             name = _name_at(card, piece.start, piece.end, taken)

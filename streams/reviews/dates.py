@@ -106,7 +106,20 @@ def _month(name: str, lang: str | None) -> int | None:
         spellings = default_loader.get_locale(lang).info
     except ValueError:
         return None
-    english = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+    english = [
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+    ]
     return next((month for month, key in enumerate(english, 1) if name in spellings.get(key, ())), None)
 
 

@@ -15,7 +15,24 @@ from .scores import stands_apart
 from .vocabulary import pattern
 
 REVIEW_HINTS = frozenset(
-    ["review", "reviews", "testimonial", "testimonials", "testimony", "recensie", "recensies", "beoordeling", "bewertung", "rezension", "avis", "temoignage", "opinion", "opinions", "resena", "testimonio"]
+    [
+        "review",
+        "reviews",
+        "testimonial",
+        "testimonials",
+        "testimony",
+        "recensie",
+        "recensies",
+        "beoordeling",
+        "bewertung",
+        "rezension",
+        "avis",
+        "temoignage",
+        "opinion",
+        "opinions",
+        "resena",
+        "testimonio",
+    ]
 )
 _NAMED = "[class*=star i], [class*=rat i], [class*=score i], [class*=review i], [class*=testimon i], [id*=review i]"
 _VALUED = "[data-rating], [data-score], [data-stars], [data-star], [data-rate], meter, [style*='--rating'], img[src*=star], img[src*=rating]"

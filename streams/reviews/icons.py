@@ -16,9 +16,28 @@ _DATA = re.compile(r"data-(?:[a-z]+-){0,2}(?:rating|score|stars?|rate)(?:-value)
 _WIDTH = re.compile(r"(?<![-\w])width\s?:\s?([0-9]{1,3}(?:\.[0-9]+)?)%")
 _VARIABLE = re.compile(r"--(?:[a-z]+-)?(?:rating|stars|score)(?:-value)?\s?:\s?([0-9](?:\.[0-9]+)?)\s?(?:;|$)")
 _EMPTY = frozenset(
-    ["empty", "off", "o", "outline", "outlined", "far", "regular", "border", "grey", "gray", "inactive", "blank", "unfilled", "unchecked", "muted", "disabled"]
+    [
+        "empty",
+        "off",
+        "o",
+        "outline",
+        "outlined",
+        "far",
+        "regular",
+        "border",
+        "grey",
+        "gray",
+        "inactive",
+        "blank",
+        "unfilled",
+        "unchecked",
+        "muted",
+        "disabled",
+    ]
 )
-_FULL = frozenset(["full", "fill", "filled", "on", "active", "checked", "solid", "rated", "selected", "fas", "gold", "yellow"])
+_FULL = frozenset(
+    ["full", "fill", "filled", "on", "active", "checked", "solid", "rated", "selected", "fas", "gold", "yellow"]
+)
 _ICON_TEXT = re.compile(
     rf"[{FULL_STARS}{EMPTY_STARS}\ue000-\uf8ff]?\ufe0f?|[\w ]{{0,12}}star[\w ]{{0,12}}", re.IGNORECASE
 )

@@ -92,14 +92,15 @@ def read_own_markup(tree: turbohtml.Document, calendar: Calendar) -> OwnMarkup:
                 reviews.setdefault((" ".join(review.body.split()), review.author), review)
         elif "aggregaterating" in types or "review-aggregate" in types or key == "aggregateRating":
             aggregate = aggregate or _aggregate(thing)
-        elif item is None and key in ("", "@graph", "mainEntity", "itemReviewed") and main_type(thing):
-            item = thing
-    name, kind = (_text(_get(item, "name")), main_type(item)) if item else (None, None)
-    return OwnMarkup(tuple(reviews.values()), aggregate, name, kind)
+        elif item is None and (kind := main_type(thing, key)):
+            item = _text(_get(thing, "name")), kind
+    return OwnMarkup(tuple(reviews.values()), aggregate, *(item or ()))
 
 
-def main_type(thing: Thing) -> str | None:
-    """The thing's type, if a page can be about it. A plain Organization is just the site's publisher."""
+def main_type(thing: Thing, key: str) -> str | None:
+    """The type of a thing held under `key`, if it can be the item that the page is about."""
+    if key not in ("", "@graph", "mainEntity", "itemReviewed"):
+        return None
     return next((name for name in types_of(thing) if is_topic(name)), None)
 
 

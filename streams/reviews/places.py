@@ -28,20 +28,22 @@ def place_of(reading: Reading, source: str) -> Place:
 def start_tag(element: Element) -> Extent | None:
     """None for an element that the parser implied."""
     location = element.source_location
-    return Extent(location.start_tag.start_offset, location.start_tag.end_offset, True) if location else None
+    tag = location.start_tag if location else None
+    return Extent(tag.start_offset, tag.end_offset, tag.start_offset) if tag else None
 
 
 def text_extent(node: Text, text: str, source: str) -> Extent | None:
     """Where `text` first stands in the source of `node`, if it is written there letter for letter."""
     start = _start_of(node)
-    if start is None:
+    holder = start_tag(node.parent) if isinstance(node.parent, Element) else None
+    if start is None or holder is None:
         return None
     end = source.find("<", start)
     written = source[start : end if end >= 0 else len(source)]
     before, found, after = written.partition(text)
     if not found or html.unescape(before) + text + html.unescape(after) != node.data:
         return None
-    return Extent(start + len(before), start + len(before) + len(text), False)
+    return Extent(start + len(before), start + len(before) + len(text), holder.start)
 
 
 def _start_of(node: Node) -> int | None:

@@ -13,7 +13,9 @@ _LONGEST_LINK = 25
 _BODY_HINTS = frozenset(["body", "text", "content", "description", "comment", "message", "quote", "copy", "tekst"])
 _TITLE_HINTS = frozenset(["title", "summary", "headline", "heading", "subject", "titel", "titre", "titulo"])
 _REPLY_HINTS = frozenset(["reply", "replies", "response", "answer", "children"])
-_OTHER_HINTS = frozenset(["pros", "cons", "helpful", "vote", "votes", "badge", "disclaimer", "location", "tooltip", "date", "meta", "author"])
+_OTHER_HINTS = frozenset(
+    ["pros", "cons", "helpful", "vote", "votes", "badge", "disclaimer", "location", "tooltip", "date", "meta", "author"]
+)
 _RANKS = {"h1": 100, "h2": 90, "h3": 80, "h4": 70, "h5": 60, "h6": 50, "dt": 20, "strong": 10, "b": 10}
 _OPENING = " \x1f.,:;|·•–—―)]-"
 _CLOSING = " \x1f,:;|·•–—―([~-"

@@ -1,0 +1,63 @@
+"""Joins new reviews to the item that the page already describes, by an identifier that both carry."""
+
+import json
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from ...streams.reviews.own_markup import json_ld, main_type, short_name, things_in
+from .edits import Edit, add_attributes
+from .sheet import Sheet
+
+_STRING_OR_BRACE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|\{', re.DOTALL)
+_IDENTIFIERS = {"itemtype": ("itemid",), "typeof": ("resource", "about", "href", "src")}
+
+
+class OwnItem(NamedTuple):
+    """`edits` give the page's item the identifier `id` if it has none. `scope` is its element, if it has one."""
+
+    id: str
+    edits: tuple[Edit, ...] = ()
+    scope: Element | None = None
+
+
+def own_item(sheet: Sheet) -> OwnItem:
+    new_id = f"{sheet.address}#reviewed-item"
+    first = next(sheet.new_reviews(), None)
+    item_type = sheet.annotation.reviews[first[0]].item_type if first else None
+    for element in sheet.tree.select("script[type*='ld+json' i], [itemtype], [typeof]") if item_type else ():
+        reader = _in_script if element.tag == "script" else _in_attributes
+        if element.source_location and (found := reader(element, item_type, new_id)):
+            return found
+    return OwnItem(new_id)
+
+
+def _in_script(script: Element, item_type: str | None, new_id: str) -> OwnItem | None:
+    assert script.source_location is not None
+    text = script.text
+    for number, (thing, _, key) in enumerate(things_in(json_ld(text))):
+        if main_type(thing, key) != item_type:
+            continue
+        if isinstance(thing.get("@id"), str):
+            return OwnItem(thing["@id"])
+        start = text.find("{")
+        braces = (token.end() for token in _STRING_OR_BRACE.finditer(text, start) if token[0] == "{")
+        offset = script.source_location.start_tag.end_offset + next(islice(braces, number, None))
+        return OwnItem(new_id, (Edit(offset, f'"@id": {script_json(new_id)}, '),))
+    return None
+
+
+def _in_attributes(element: Element, item_type: str | None, new_id: str) -> OwnItem | None:
+    for typed_by, named_by in _IDENTIFIERS.items():
+        if item_type in map(short_name, (element.attr(typed_by) or "").split()):
+            if identity := next(filter(None, map(element.attr, named_by)), None):
+                return OwnItem(identity, (), element)
+            return OwnItem(new_id, (add_attributes(element, {named_by[0]: new_id}),), element)
+    return None
+
+
+def script_json(data: object) -> str:
+    """JSON in ASCII that cannot end its `<script>` element or open a comment in it."""
+    return json.dumps(data, indent=2).replace("<", r"\u003c").replace(">", r"\u003e").replace("&", r"\u0026")

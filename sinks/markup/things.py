@@ -1,0 +1,60 @@
+"""What there is to say about a page in schema.org terms, shaped like JSON-LD, for every style to write."""
+
+from collections import defaultdict
+from typing import Any
+
+from ...schemas.reviews import Name, Review
+from .sheet import Sheet
+
+SCHEMA = "http://schema.org/"
+
+Thing = dict[str, Any]
+
+
+def review_things(sheet: Sheet, item_id: str) -> dict[int, Thing]:
+    """The reviews that the page does not mark up itself, by their number."""
+    names: dict[int, list[Name]] = defaultdict(list)
+    for name in sheet.annotation.names:
+        names[name.review].append(name)
+    reviews = sheet.annotation.reviews
+    return {index: _review(reviews[index], names[index], item_id) for index, _ in sheet.new_reviews()}
+
+
+def aggregate_things(sheet: Sheet, item_id: str) -> list[Thing]:
+    """The overall rating, if the page has one to go with its new reviews and does not mark it up itself."""
+    aggregate = sheet.annotation.aggregate_rating
+    first = next(sheet.new_reviews(), None)
+    if aggregate is None or aggregate.from_markup or first is None:
+        return []
+    item = _item(sheet.annotation.reviews[first[0]], item_id)
+    values = {"ratingValue": aggregate.rating, "bestRating": aggregate.best, "ratingCount": aggregate.count}
+    return [_thing("AggregateRating", {"itemReviewed": item, **values})]
+
+
+def page_things(sheet: Sheet, iris: list[str]) -> list[Thing]:
+    mentions = [{"@id": iri} for iri in dict.fromkeys(iris)]
+    return [_thing("WebPage", {"@id": sheet.address, "mentions": mentions})] if mentions else []
+
+
+def _thing(kind: str, properties: Thing) -> Thing:
+    return {"@type": kind} | {name: value for name, value in properties.items() if value not in (None, [])}
+
+
+def _item(review: Review, item_id: str) -> Thing | None:
+    if review.item is None and review.item_type is None:
+        return None
+    return _thing(review.item_type or "Thing", {"@id": item_id, "name": review.item})
+
+
+def _review(review: Review, names: list[Name], item_id: str) -> Thing:
+    scale = {"ratingValue": review.rating, "bestRating": review.best, "worstRating": review.worst}
+    properties = {
+        "itemReviewed": _item(review, item_id),
+        "name": review.summary,
+        "author": _thing("Person", {"name": review.author}) if review.author else None,
+        "datePublished": review.date,
+        "reviewRating": _thing("Rating", scale) if review.rating is not None else None,
+        "reviewBody": review.body,
+        "mentions": [_thing(name.type, {"name": name.name}) for name in names if name.name != review.author],
+    }
+    return _thing("Review", properties)
