@@ -36,3 +36,23 @@ class Judgment(Struct, frozen=True):
 class LinkOptions(Struct, frozen=True, omit_defaults=True):
     linker: str = "default"
     min_score: float | None = None
+
+
+class Candidate(Struct, frozen=True):
+    """A concept that a spot may name. `reasons` are in words, strongest first."""
+
+    iri: str
+    label: str
+    score: float
+    reasons: tuple[str, ...]
+
+
+class Explanation(Struct, frozen=True):
+    """Why the spot `text` was kept or dropped. `candidates` are best first."""
+
+    start: int
+    end: int
+    text: str
+    kept: bool
+    why: str
+    candidates: tuple[Candidate, ...]

@@ -71,7 +71,7 @@ def _plain_term(cell: str) -> str:
     return (term[1] or term[2] or "").replace('\\"', '"') if term else cell
 
 
-def _iri(identifier: str) -> str:
+def concept_iri(identifier: str) -> str:
     identifier = tidy(identifier)
     if _IRI.fullmatch(identifier):
         return re.sub(r'[<>"{}|\\^`]|%(?![0-9A-Fa-f]{2})', lambda unsafe: quote(unsafe[0]), identifier)
@@ -94,7 +94,7 @@ def _identify(table: Table, name: str) -> list[str]:
         if not row.get("id") and len(senses[label]) > 1:
             parents_differ = len({parent for parent, _ in senses[label]}) == len(senses[label])
             label += f" ({row.get('parent') if parents_differ else row.get('description')})"
-        iris.append(_iri(row.get("id") or label))
+        iris.append(concept_iri(row.get("id") or label))
     return iris
 
 
@@ -156,7 +156,7 @@ def _add_parents(drafts: Drafts, table: Table, iris: list[str], name: str) -> No
         for reference in (whole,) if one_parent or not row.get("parent") else _items(row, "parent"):
             if not reference:
                 continue
-            parent, key = _iri(reference), tidy(reference).casefold()
+            parent, key = concept_iri(reference), tidy(reference).casefold()
             if parent == iri or parent not in drafts:
                 named = [other for other in by_label.get(key, ()) if other != iri]
                 if len(named) > 1:
@@ -167,7 +167,7 @@ def _add_parents(drafts: Drafts, table: Table, iris: list[str], name: str) -> No
                 if named:
                     parent = named[0]
                 elif parent != iri:
-                    parent = _iri(key) if parent.startswith(MINTED) else parent
+                    parent = concept_iri(key) if parent.startswith(MINTED) else parent
                     label = row.get("parent_label") or (reference if parent.startswith(MINTED) else "")
                     spellings.setdefault(parent, []).append(label)
             drafts[iri].parents += (parent,)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 _UNSEEN, _SPACE, _WORD, _ALONE, _ATTACHED, _SYLLABLE = range(6)
 _LONGEST_FOLD = 4
 _UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
+    "[\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff]"
 )
 _INVISIBLE = re.compile("[\u00ad\u0300-\u036f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 _PLAIN = str.maketrans("‘’ʼʻ`´“”„øłđı\0", "''''''\"\"\"oldi ") | dict.fromkeys(map(ord, "-‐‑–"), " ")
@@ -63,7 +63,7 @@ def fold_all(labels: Sequence[str]) -> list[str]:
 
 def is_unspaced(text: str) -> bool:
     """Whether the text has characters of a script that puts no spaces between words."""
-    return not text.isascii() and _UNSPACED.search(unicodedata.normalize("NFKD", text)) is not None
+    return not text.isascii() and _UNSPACED.search(text) is not None
 
 
 def _fold_characters(source: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:

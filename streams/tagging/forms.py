@@ -1,0 +1,126 @@
+"""The forms in which text may write a concept, and whether a piece of text is one of them."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from math import log10
+from typing import Literal
+
+from ...taxonomy.classes import capitalises_terms, is_term
+from ...taxonomy.taxonomy import Concept, Taxonomy
+from ...taxonomy.words import WORD, ordinariness
+
+Origin = Literal["label", "alias", "shortened"]
+Kind = Literal["person", "place", "work", "other"]
+
+_KIND_BY_CLASS: dict[str, Kind] = {
+    **dict.fromkeys(("person", "persons", "people", "human"), "person"),
+    **dict.fromkeys(("place", "places", "location", "locations", "city", "cities", "country", "countries"), "place"),
+    **dict.fromkeys(("work", "works", "film", "films", "book", "books", "album", "albums", "song", "songs"), "work"),
+}
+_LEGAL_FORMS = frozenset(
+    "Inc. Inc Corp. Corp Corporation Ltd Ltd. Limited LLC plc PLC AG GmbH SE S.A. N.V. Co. F.C. FC A.F.C.".split()  # noqa: SIM905
+)
+_DESIGNATORS = frozenset(("University", "Company", "Group", "Motors", "Airlines", "Province", "Holdings"))
+_ENDINGS = (")", *(" " + word for word in sorted(_LEGAL_FORMS | _DESIGNATORS)))
+_NAME_SUFFIX = re.compile(r",? (Jr|Sr)\.?$")
+_WELL_KNOWN = 200  # a vocabulary of this size is hand-picked: everything in it is expected
+_KNOWN_BY_SURNAME = 6000
+
+
+class Vocabulary:
+    """What the spotter and the linkers need to know of a taxonomy's concepts, worked out on demand."""
+
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self.taxonomy = taxonomy
+        self._kinds: dict[tuple[str, ...], Kind] = {}
+
+    def forms(self, concept: Concept) -> Iterator[tuple[str, Origin]]:
+        label = concept.label
+        yield label, "label"
+        for alias in concept.aliases + concept.hidden:
+            yield alias, "alias"
+        if label.endswith(_ENDINGS):
+            stem, _, ending = label.rpartition(" (" if label[-1] == ")" else " ")
+            if stem:
+                yield stem.rstrip(",& "), "shortened" if ending in _DESIGNATORS else "label"
+        elif (self._capitalises_terms or label.islower()) and self.is_term(concept):
+            for term in concept.labels:
+                if other := _other_number(term):
+                    yield other, "alias"
+        elif (concept.popularity or 0) > self._surname_popularity and self.kind(concept) == "person":
+            if short := surname(label):
+                yield short, "shortened"
+
+    def is_term(self, concept: Concept) -> bool:
+        return is_term(concept, self._capitalises_terms)
+
+    def kind(self, concept: Concept) -> Kind:
+        if concept.coordinates:
+            return "place"
+        if concept.parents not in self._kinds:
+            classes = [self.taxonomy.label(iri).lower() for iri in self.taxonomy.ancestors(concept.iri)]
+            self._kinds[concept.parents] = next((_KIND_BY_CLASS[c] for c in classes if c in _KIND_BY_CLASS), "other")
+        return self._kinds[concept.parents]
+
+    def obscurity(self, concept: Concept) -> float:
+        """0 for the 200 most popular concepts, 1 at rank 2,000 and so on. Ranks, because popularity has no fixed unit."""
+        if concept.popularity is None:
+            rank = (len(self.taxonomy.concepts) - len(self._popularities)) / 2
+        else:
+            below = bisect_left(self._popularities, concept.popularity)
+            rank = len(self._popularities) - (below + bisect_right(self._popularities, concept.popularity)) / 2
+        return log10(max(rank / _WELL_KNOWN, 1))
+
+    def may_write(self, surface: str, form: str, concept: Concept) -> bool:
+        """Whether `surface`, which folds to the same as `form`, has a case in which that form is written."""
+        if not any(map(str.isalpha, form)):
+            return False
+        if surface == form:
+            return True
+        if form.isupper() and not surface.isupper():
+            return len(form) >= 4 and ordinariness(surface) < 0.4
+        if self.is_term(concept):
+            return True
+        pairs = zip(WORD.findall(surface), WORD.findall(form), strict=False)
+        lowered = [ours for ours, theirs in pairs if ours.islower() and not theirs.islower()]
+        if not lowered or (not surface.islower() and max(map(len, lowered)) <= 3):
+            return True
+        return len(surface) >= 4 and ordinariness(surface) < 0.4
+
+    @cached_property
+    def _capitalises_terms(self) -> bool:
+        return capitalises_terms(self.taxonomy)
+
+    @cached_property
+    def _popularities(self) -> list[float]:
+        return sorted(c.popularity for c in self.taxonomy.concepts.values() if c.popularity is not None)
+
+    @cached_property
+    def _surname_popularity(self) -> float:
+        return self._popularities[-_KNOWN_BY_SURNAME] if len(self._popularities) > _KNOWN_BY_SURNAME else 0
+
+
+@lru_cache(maxsize=1 << 16)
+def skeleton(text: str) -> str:
+    """Letters and digits alone, without case or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def surname(name: str) -> str | None:
+    words = _NAME_SUFFIX.sub("", name).split()
+    is_plain = 2 <= len(words) <= 4 and not {"of", "the"} & set(words)
+    return words[-1] if is_plain and len(words[-1]) > 2 and words[-1][0].isupper() and not words[-1].isupper() else None
+
+
+def _other_number(term: str) -> str | None:
+    """The English plural of a singular term. A plural gives its singular only in a phrase: "arms" are not "arm"."""
+    if not (term.isascii() and term[-3:].isalpha() and term[-3:].islower()):
+        return None
+    if term.endswith(("ss", "x", "ch", "sh")):
+        return term + "es"
+    if term.endswith("s"):
+        return re.sub("ies$", "y", term).removesuffix("s") if " " in term else None
+    return re.sub("(?<=[^aeiou])y$", "ie", term) + "s"

@@ -1,0 +1,57 @@
+"""Surnames, first words and acronyms that stand for a name that the page gives in full."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+
+from ahocorasick_rs import AhoCorasick, MatchKind
+from msgspec.structs import replace
+
+from ...schemas.linking import Spot
+from ...taxonomy.words import GIVEN_NAME, PLACE, usage
+from .forms import surname
+from .senses import Sense
+
+_DEFINED = re.compile(r" \([\"“]?([A-Z][A-Za-z&]{0,6}[A-Z])s?[\"”]?\)")
+_CONTEXT_CHARS = 60
+
+
+def short_forms(text: str, spot: Spot, sense: Sense) -> list[str]:
+    name = text[spot.start : spot.end]
+    words = name.split()
+    if len(words) < 2:
+        return []
+    forms = []
+    if (defined := _DEFINED.match(text, spot.end)) and defined[1][0] == name[0].upper():
+        forms.append(defined[1])
+    if sense.is_term:
+        return forms
+    first = usage(words[0])
+    if sense.kind == "person" or (not sense.concept.parents and first.flags & GIVEN_NAME and first.ordinary < 0.5):
+        return [*forms, *filter(None, [surname(name)]), *(words[:1] if first.flags & GIVEN_NAME else [])]
+    initials = "".join(word[0] for word in words if word[0].isupper() and word != "The")
+    if len(initials) >= 3:
+        forms.append(initials)
+    is_distinctive = first.ordinary < 0.3 and first.zipf < 3.75 and not first.flags & (PLACE | GIVEN_NAME)
+    if sense.kind == "other" and is_distinctive and len(words[0]) > 3 and words[0].istitle():
+        forms.append(words[0])
+    return forms
+
+
+def with_short_names(text: str, spots: Sequence[Spot], meanings: dict[str, set[str]]) -> list[Spot]:
+    """Adds a spot for each short form that is in none yet, and a candidate to each spot that is one."""
+    result = [_widened(spot, meanings.get(text[spot.start : spot.end], ())) for spot in spots]
+    forms = sorted(meanings)
+    ends = [spot.end for spot in spots]
+    searchable = text.encode(errors="replace").decode()
+    for index, start, end in AhoCorasick(forms, MatchKind.LeftmostLongest).find_matches_as_indexes(searchable):
+        following = bisect_right(ends, start)
+        is_free = following == len(spots) or end <= spots[following].start
+        if is_free and not text[start - 1 : start].isalnum() and not text[end : end + 1].isalnum():
+            low, high = max(start - _CONTEXT_CHARS, 0), min(end + _CONTEXT_CHARS, len(text))
+            result.append(Spot(start, end, low, high, tuple(sorted(meanings[forms[index]]))))
+    return sorted(result, key=lambda spot: spot.start)
+
+
+def _widened(spot: Spot, iris: Iterable[str]) -> Spot:
+    return replace(spot, candidates=tuple(sorted({*spot.candidates, *iris}))) if iris else spot

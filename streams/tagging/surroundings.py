@@ -1,0 +1,99 @@
+"""What the words right beside a spot say: is its capital a name's, and is it part of a longer name?"""
+
+import re
+
+from msgspec import Struct
+
+from ...taxonomy.words import GIVEN_NAME, PLACE, SURNAME, usage
+
+_REACH = 60
+_OPENERS = "\"'“‘([«*_"
+_SENTENCE_ENDS = tuple(".!?:|•·–—->*)…。")
+_TITLES = frozenset("Mr Mrs Ms Miss Dr Prof Sir Lord Lady St Saint Mt Ft Rev Sen Rep Gov Gen Lt Col Capt Sgt".split())  # noqa: SIM905
+_PARTICLES = frozenset(("of", "de", "del", "da", "di", "van", "von"))
+_PLACE_PREPOSITIONS = frozenset("in to from near across around throughout outside visit à en nach aus em".split())  # noqa: SIM905
+_NEXT_WORD = re.compile(r"[ \u00a0-]([^\W\d_]+)")
+_VERB = re.compile(r"['’]s\b| (is|was|has|had|says|said|will|and [A-Z]\w+|[a-z]{3,20}(ed|[^su]s))\b")
+_ADDRESS_BEFORE = re.compile(r"(\w[.=\\]|[@$/]/|[@$<]|[a-z]/|::)\Z")
+_ADDRESS_AFTER = re.compile(r"\.[a-z]{2}|[=(@\\]\S|::|://")
+_QUOTED = re.compile(r"[,.]?[\"”’']| \((19|20)\d\d\)")
+
+
+class Surroundings(Struct, gc=False):
+    """`left` and `right` are the capitalised words that continue the spot's name, if any."""
+
+    opens_sentence: bool
+    in_title: bool
+    left: str
+    right: str
+    in_personal_name: bool
+    in_address: bool
+    is_subject: bool
+    after_preposition: bool
+    quoted: bool
+
+
+def survey(text: str, start: int, end: int, language: str) -> Surroundings:
+    before = text[max(start - _REACH, 0) : start].rpartition("\n")[2]
+    after = text[end : end + _REACH].partition("\n")[0]
+    earlier, later = before.split()[-4:], after.split()[:4]
+    previous = earlier[-1] if earlier and before[-1] in " \u00a0" else ""
+    opens_sentence = _opens_sentence(before) and previous[:-1] not in _TITLES
+    nearby = [word for word in earlier + later if len(word) > 3 and word[0].isalpha()]
+    is_whole_line = len(before) + len(after) < _REACH and not after.endswith(".")
+    in_title = (len(nearby) >= 3 or is_whole_line) and not any(word.islower() for word in nearby)
+    left = _left_name(earlier, before, language) if previous else ""
+    following = _NEXT_WORD.match(after)
+    right = following[1] if following and following[1][0].isupper() and following[1] != "I" else ""
+    if text[end - 1] in ".!?" or (right and usage(right, language).zipf >= 6 and usage(right, language).ordinary > 0.8):
+        right = ""
+    if language == "de":  # every noun has a capital
+        left, right = (word if word and usage(word, language).ordinary < 0.5 else "" for word in (left, right))
+    return Surroundings(
+        opens_sentence,
+        in_title,
+        left,
+        right,
+        bool(left or right) and _is_personal_name(left, text[start:end], right),
+        bool(_ADDRESS_AFTER.match(after) or (not previous and _ADDRESS_BEFORE.search(before[-2:]))),
+        _VERB.match(after) is not None,
+        previous.lower() in _PLACE_PREPOSITIONS,
+        before.endswith(('"', "“", "‘", "'")) == (after[:1] != " ") and _QUOTED.match(after) is not None,
+    )
+
+
+def _opens_sentence(before: str) -> bool:
+    trimmed = before.rstrip().rstrip(_OPENERS).rstrip()
+    return not trimmed or trimmed.endswith(_SENTENCE_ENDS) or not (trimmed[-1].isalnum() or trimmed[-1] in ",;&/%")
+
+
+def _left_name(earlier: list[str], before: str, language: str) -> str:
+    word = earlier[-1].lstrip(_OPENERS)
+    if word in _PARTICLES and len(earlier) > 1:  # "University of", "Leonardo da"
+        return _left_name(earlier[:-1], before.rstrip()[: -len(word)], language) and word
+    if word.endswith(".") and (word[:-1] in _TITLES or (len(word) == 2 and word.isupper())):
+        return word[:-1]
+    if not word[:1].isupper() or not word.replace("-", "").isalpha():
+        return ""
+    known = usage(word, language)
+    if known.is_date or (known.zipf >= 6 and known.ordinary > 0.8 and word != "New"):
+        return ""
+    is_plain_opener = known.ordinary > 0.6 and known.lower_share > 0.35 and not known.flags & GIVEN_NAME
+    return (
+        ""
+        if is_plain_opener and word not in _TITLES and word != "New" and _opens_sentence(before.rstrip()[: -len(word)])
+        else word
+    )
+
+
+def _is_personal_name(left: str, surface: str, right: str) -> bool:
+    if " " in surface:
+        return False
+    if left and (left in _TITLES or (usage(left).flags & GIVEN_NAME and usage(left).ordinary < 0.9)):
+        return True
+    if not right or not usage(surface).flags & GIVEN_NAME or right.isupper():
+        return False
+    following = usage(right)
+    return not following.flags & PLACE and (
+        following.zipf < 3 or bool(following.flags & SURNAME and following.ordinary < 0.9)
+    )

@@ -1,0 +1,85 @@
+"""How words are used in general text: how often, how often in lower case, and whether as a name.
+
+benchmarks/linking_words.py builds the tables, and data/CREDITS.txt names their sources.
+"""
+
+import re
+from bisect import bisect_left
+from functools import cache, lru_cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from .packing import unpack
+
+WORDS_FORMAT = 1
+LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt", "sv")
+GIVEN_NAME, SURNAME, PLACE, IN_DICTIONARY = 1, 2, 4, 8
+WORD = re.compile(r"[^\W_]+")
+
+# Capitalised in English without being anyone's name.
+_CALENDAR = re.compile(
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?"
+    "|(mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat|christmas|easter|halloween|thanksgiving|i"
+)
+
+
+class Usage(Struct, frozen=True, gc=False):
+    """`zipf` is log10 of the uses in a billion words. `ordinary` runs from 0 (only a name) to 1 (an everyday word)."""
+
+    zipf: float
+    lower_share: float
+    flags: int
+    ordinary: float
+    is_date: bool = False
+
+
+def encode(zipf: float, lower_share: float, flags: int) -> int:
+    return round(zipf * 4) << 8 | round(lower_share * 15) << 4 | flags
+
+
+def decode(code: int) -> Usage:
+    zipf, lower_share, flags = (code >> 8) / 4, (code >> 4 & 15) / 15, code & 15
+    # The corpus is informal, so even plain names are in lower case a quarter of the time.
+    ordinary = min(max((lower_share - 0.25) / 0.55, 0), 1)
+    if not flags & IN_DICTIONARY:
+        ordinary *= 0.4
+    elif zipf >= 5.25:
+        ordinary = max(ordinary, min(lower_share * 2, 1))  # "However" mostly opens sentences
+    return Usage(zipf, lower_share, flags, ordinary)
+
+
+@lru_cache(maxsize=1 << 16)
+def usage(word: str, language: str = "en") -> Usage:
+    """`language` is one of `LANGUAGES`. English stands in for words that another language's table lacks."""
+    word = word.lower()
+    if _CALENDAR.fullmatch(word):
+        return Usage(5.0, 1.0, IN_DICTIONARY, 1.0, is_date=True)
+    return decode(_code(word, language) or _code(word, "en"))
+
+
+def ordinariness(phrase: str, language: str = "en") -> float:
+    """A phrase is as ordinary as its least ordinary word."""
+    words = [word for word in WORD.findall(phrase) if not word.isdigit()]
+    return min((usage(word, language).ordinary for word in words), default=1.0)
+
+
+def table_language(tag: str | None) -> str:
+    language = (tag or "")[:2].lower()
+    return language if language in LANGUAGES else "en"
+
+
+def table_path(language: str) -> Path:
+    return Path(__file__).parent / "data" / f"words-{language}.bin"
+
+
+def _code(word: str, language: str) -> int:
+    words, codes = _table(language)
+    index = bisect_left(words, word)
+    return codes[index] if index < len(words) and words[index] == word else 0
+
+
+@cache
+def _table(language: str) -> tuple[list[str], list[int]]:
+    words, codes = unpack(table_path(language).read_bytes(), "word table", WORDS_FORMAT, tuple[str, list[int]])
+    return words.split(" "), codes
