@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .card import HEADINGS, SEAM, Box, Card, Line, Span
+from .card import HEADINGS, SEAM, Box, Card, Line, Piece, Span
 from .vocabulary import pattern, says
 
 _LONGEST_NAME = 60
@@ -62,6 +62,7 @@ _OTHER_HINTS = frozenset(
         "review",
     ]
 )
+_THINGS = frozenset({"product", "company", "artist", "brand", "recipe", "ingredient", "site", "category", "option"})
 _STRONG_HINTS = frozenset(["name", "nickname", "username", "fn"])
 _PARTICLES = frozenset(
     [
@@ -112,7 +113,7 @@ def looks_like_name(text: str) -> bool:
     words = text.split()
     if not 0 < len(words) <= 5 or len(text) > 40 or not _could_be_name(text) or text[-1] in "!?%…" or text[0] in '"“«„':
         return False
-    if text.endswith(".") and len(words[-1]) > 3:
+    if (text.endswith(".") and len(words[-1]) > 3) or not text[0].isalnum() or text[-1] in "*。！":
         return False
     return len(words) == 1 or all(word in _PARTICLES or not (word[0].islower() or word[0].isdigit()) for word in words)
 
@@ -122,6 +123,11 @@ def _could_be_name(text: str) -> bool:
         return False
     label = r"[\W\d]*(?:<labels>|<review>|<section>|<rating>|<votes>|<reply>|<by>|<written>|<says>|<after_name>|<stars>|<overall>|<written>\s<by>)[\W\d]*"
     return not pattern(label).fullmatch(text) and not says("furniture", text) and not says("review", text)
+
+
+def opens_response(line: str) -> bool:
+    """Whether the owner's answer to the review begins with this line."""
+    return len(line) < _LONGEST_BYLINE and pattern(r"\W*(?:[^\s,.]+\s){0,3}<response>\b").match(line) is not None
 
 
 def stated_author(card: Card, taken: list[Span]) -> Byline | None:
@@ -144,6 +150,10 @@ def likely_author(card: Card, taken: list[Span], body: Span) -> Byline | None:
         name = _name_at(card, start, piece.end, taken)
         if name is None or name.overlaps(body) or not looks_like_name(text := card.text_of(name)):
             continue
+        if re.match(r" [a-z]+ [a-z]", card.text[name.end : name.end + 12]):
+            continue
+        if "h1" in {box.tag for box in piece.box.lineage()} or _is_listed_value(card, piece):
+            continue
         if card.text[name.end : name.end + 1] == ":" and name.end + 3 < body.start:
             continue
         tags = {box.tag for box in piece.box.lineage()[:3] if box.end - box.start <= _LONGEST_BYLINE}
@@ -156,6 +166,14 @@ def likely_author(card: Card, taken: list[Span], body: Span) -> Byline | None:
         if points > best_points + (best is not None):
             best, best_points = Byline(name, name, certain=False), points
     return best
+
+
+def _is_listed_value(card: Card, piece: Piece) -> bool:
+    """What follows "Pros:" or "Size:" is no name."""
+    return (
+        card.text[max(piece.start - 2, 0) : piece.start + 1].strip(" \x1f").find(":") in (0, 1)
+        and piece.start > card.line_at(piece.start).start
+    )
 
 
 def _name_at(card: Card, start: int, end: int, taken: list[Span]) -> Span | None:
@@ -185,7 +203,7 @@ def _without_full_stop(card: Card, name: Span) -> Span:
 def _in_words(card: Card, taken: list[Span]) -> Iterator[Byline]:
     for line in card.lines:
         text = card.text_of(line)
-        if says("response", text[:_LONGEST_BYLINE]) and len(text) < _LONGEST_BYLINE:
+        if opens_response(text):
             return
         for lead, is_plain in _leads(card, line, text, taken):
             name = _name_at(card, lead.end, line.end, taken)
@@ -195,7 +213,7 @@ def _in_words(card: Card, taken: list[Span]) -> Iterator[Byline]:
             written = card.text_of(name)
             if looks_like_name(written) or (is_plain and _could_be_name(written) and len(written.split()) <= 4):
                 yield Byline(name, Span(lead.start, name.end), certain=True)
-        said = pattern(r"\s<says>\s?(?::|$)").search(text, 0, _LONGEST_BYLINE)
+        said = pattern(r"\s<says>(?:\s?:|$|\s<after_name>\s(?=[0-9]|<months>))").search(text, 0, _LONGEST_BYLINE)
         name = said and _name_at(card, line.start, line.start + said.start(), taken)
         if said and name and _could_be_name(card.text_of(name)):
             yield Byline(name, Span(name.start, line.start + said.end()), certain=True)
@@ -223,10 +241,10 @@ def _leads(card: Card, line: Line, text: str, taken: list[Span]) -> Iterator[tup
 
 def _opens_label(card: Card, line: Line, lead: Span, taken: list[Span]) -> bool:
     """ "by" introduces an author at the start of a line or node, or after a date or rating; not in a sentence."""
-    if any(span.start < lead.end - 1 <= span.end for span in taken):
+    if any(span.start < lead.end - 1 < span.end for span in taken):
         return False
     before = card.text[line.start : lead.start].rstrip(" " + SEAM)
-    if not before or card.piece_at(lead.start).start == lead.start or before[-1] in "|·•–—-,(":
+    if not before or card.piece_at(lead.start).start == lead.start or before[-1] in "|·•–—-,(.":
         return True
     end = line.start + len(before)
     return any(end - 10 <= span.end <= lead.start for span in taken) or pattern(r"<review>$").search(before) is not None
@@ -239,7 +257,7 @@ def _is_named(box: Box) -> bool:
         return False
     others = box.hints & _OTHER_HINTS - {"comment", "review", "item", "content", "text", "title"}
     is_person = bool(box.hints & {"author", "reviewer", "nickname", "username"})
-    if "name" in box.hints and not is_person and box.hints & {"product", "company", "artist", "brand"}:
+    if "name" in box.hints and not is_person and (box.hints & _THINGS or box.tag in ("h1", "h2")):
         return False
     return not others and (is_person or bool(box.hints & _STRONG_HINTS) or not box.hints & {"text", "content", "title"})
 

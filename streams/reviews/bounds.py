@@ -1,135 +1,158 @@
 """Grows each hotspot into the smallest element, or run of siblings, that holds one whole review."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from functools import cache
+from itertools import islice
 
 from turbohtml import Element, Node
 
-from .card import HEADINGS, Card, child_elements
+from .card import Card, child_elements
 from .dates import Calendar
 from .hotspots import Hotspot, are_alike, is_section_heading, pictured_ratings
 from .reading import Reading, read
-from .scores import is_aggregate
+from .runs import is_landmark, run_around, split_into_runs
+from .scores import is_aggregate, own_score, scores_in
 
 LONGEST_REVIEW = 30_000
 MOST_ELEMENTS = 600
 _SHORTEST_CARD = 8
 _MOST_LEVELS = 14
+_LEVELS_ABOVE_CUE = 4
 _MOST_LABEL_TEXT = 350
-_SOLID_BODY = 100
+_LONGEST_AGGREGATE = 60
 _NEIGHBOURS = 6
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A reading, and the list that it is a member of, if any."""
+    """A reading, and if it is one of several, their `parent` and its own `member` element."""
 
     reading: Reading
+    parent: Node | None = None
     member: Element | None = None
-    is_listed: bool = False
-
-    @property
-    def root(self) -> Node:
-        return self.reading.card.nodes[0]
 
 
 class Bounds:
-    """Remembers what it has measured and read, so that hotspots in one review share the work."""
+    """Remembers what it has measured and read, so that the hotspots in one review share the work."""
 
     def __init__(self, hotspots: list[Hotspot], calendar: Calendar) -> None:
-        self._calendar = calendar
         self._hotspots = hotspots
+        self._calendar = calendar
         self._pictured = pictured_ratings(hotspots)
-        self._twins: dict[Element, bool] = {}
-        self._tried_runs: set[tuple[Element, str]] = set()
+        self._rated = _with_ancestors([hotspot.element for hotspot in hotspots if hotspot.is_rating])
         self._sizes: dict[Element, int | None] = {}
-        self._readings: dict[Element, Reading | None] = {}
-        self._settled: set[Element] = set()
-        self._split: set[Element] = set()
-        self._rated: set[Node] = set()
-        for hotspot in hotspots:
-            if hotspot.is_rating:
-                self._rated.update(_new_lineage(hotspot.element, self._rated))
+        self._readings: dict[Element | tuple[Node, Node], Reading | None] = {}
+        self._taken: set[Node] = set()
+        self._climbed: set[Element] = set()
+        self._split: set[tuple[Element, str]] = set()
+        self._has_rated_twin = cache(self._finds_rated_twin)
+        self._is_barrier = cache(self._bars)
+        self._is_aggregate = cache(self._shows_aggregate)
 
     def candidates(self) -> Iterator[Candidate]:
-        for hotspot in self._hotspots:
-            if hotspot.is_rating:
-                yield from self._in_list(hotspot.element) or self._grow(hotspot.element)
-        for hotspot in reversed(self._hotspots):
-            if not hotspot.is_rating and hotspot.element not in self._rated:
-                yield from self._grow(hotspot.element, levels=4)
+        """Lists of rated cards come first: they are the usual case, and take one reading each."""
+        ratings = [hotspot.element for hotspot in self._hotspots if hotspot.is_rating]
+        cues = [hotspot.element for hotspot in self._hotspots if hotspot.element not in self._rated]
+        for start in ratings:
+            if start not in self._taken and (candidate := self._list_member(start)):
+                yield self._take(candidate)
+        for starts, levels in ((ratings, _MOST_LEVELS), (reversed(cues), _LEVELS_ABOVE_CUE)):
+            for start in starts:
+                if start not in self._taken:
+                    yield from map(self._take, self._grow(start, levels))
 
-    def unrated_siblings(self, member: Element) -> Iterator[Candidate]:
+    def unrated_siblings(self, member: Element) -> Iterator[Reading]:
         """The members of a list of reviews that show no rating."""
         for sibling in child_elements(member.parent or member):
             is_new = sibling not in self._rated and self._size(sibling) and are_alike(member, sibling)
             if is_new and (reading := self._read(sibling)):
-                yield Candidate(reading, sibling, is_listed=True)
+                yield reading
 
-    def _in_list(self, start: Element) -> list[Candidate] | None:
-        """The member of a list of rated cards that holds `start`: the usual case, which takes one reading."""
-        for element in _lineage(start, _MOST_LEVELS):
-            if not self._has_rated_twin(element):
-                continue
+    def read_without(self, reading: Reading, template: frozenset[str]) -> Reading | None:
+        return read(reading.card, self._pictured, self._calendar, template)
+
+    def _take(self, candidate: Candidate) -> Candidate:
+        if candidate.reading.is_whole:
+            self._taken.update(box.element for box in candidate.reading.card.boxes if box.tag)
+        return candidate
+
+    def _list_member(self, start: Element) -> Candidate | None:
+        for element in filter(self._has_rated_twin, _lineage(start, _MOST_LEVELS)):
             size = self._size(element)
             if size is None:
                 break
             reading = self._read(element) if size >= _SHORTEST_CARD else None
-            if reading and reading.score and (reading.byline or reading.date):
-                if not any(box.element == start for box in reading.card.boxes):
-                    break  # it is in a reply
-                if _is_whole(reading) and (size > _SOLID_BODY or len(reading.scores) < 3 or reading.date):
-                    self._settled.add(element)
-                    return [Candidate(reading, element, is_listed=True)]
-            if size > _MOST_LABEL_TEXT:
+            if reading is None or not reading.score or reading.is_title or not (reading.byline or reading.date):
+                continue
+            if not any(box.element == start for box in reading.card.boxes):
+                break  # it is in a reply
+            if _holds_several(reading):
                 break
+            if reading.is_whole:
+                return Candidate(reading, element.parent, element)
         return None
 
-    def _has_rated_twin(self, element: Element) -> bool:
-        if element not in self._twins:
-            self._twins[element] = any(
-                other in self._rated and are_alike(element, other) for other in _neighbours(element)
-            )
-        return self._twins[element]
-
-    def _grow(self, start: Element, levels: int = _MOST_LEVELS) -> Iterator[Candidate]:
+    def _grow(self, start: Element, levels: int) -> list[Candidate]:
         best: Reading | None = None
         last_size, below = 0, None
         for element in _lineage(start, levels):
-            if element in self._settled:
-                if element in self._split or not _is_whole(best):
-                    return
+            if below is not None and not (best and best.is_whole) and (runs := self._runs(element, below)):
+                return runs
+            if below is not None and (run := run_around(below, self._is_barrier)):
+                best = self._last_step(best, run, element)
                 break
-            if below is not None and not _is_whole(best) and (runs := self._runs(element, below)):
-                self._settled.add(element)
-                self._split.add(element)
-                yield from runs
-                return
-            size = self._size(element)
-            if size is None:
+            size, below = self._size(element), element
+            if size is None or element in self._climbed:
                 break
-            below = element
             if size < _SHORTEST_CARD:
                 continue
+            if size < _LONGEST_AGGREGATE and self._is_aggregate(element):
+                return []
+            self._climbed.add(element)
             if size > last_size or (best and not best.score):
-                reading = self._read(element)
+                reading, last_size = self._read(element), size
                 if best and not _extends(best, reading):
                     break
-                if reading and (best is None or _adds_to(best, reading)):
-                    best = reading
-                last_size = size
-            if best:
-                self._settled.add(element)
-            if self._has_twin(element):
-                if best and (_is_whole(best) or len(best.body.split()) > 3):
-                    yield Candidate(best, element, is_listed=True)
-                    if _is_whole(best):
-                        return
-                if size > _MOST_LABEL_TEXT:
-                    return
-        if best:
-            yield Candidate(best, below)
+                best = reading if best is None or (reading and _adds_to(best, reading)) else best
+            if best and not best.is_title and (best.is_whole or best.is_sentence) and self._has_twin(element):
+                return [Candidate(best, element.parent, element)]
+        return [Candidate(best)] if best else []
+
+    def _last_step(self, best: Reading | None, run: list[Node], parent: Element) -> Reading | None:
+        """The run between the barriers; or all of `parent`, if only that has the byline, as under a page's heading."""
+        outer = self._read_run(run)
+        if outer and (best is None or (_extends(best, outer) and _adds_to(best, outer))):
+            best = outer
+        if best and not best.byline and self._size(parent) and (whole := self._read(parent)):
+            return whole if whole.is_signed and whole.body == best.body and len(whole.scores) < 3 else best
+        return best
+
+    def _runs(self, parent: Element, child: Element) -> list[Candidate]:
+        """Reviews that follow each other in `parent` with no element around each."""
+        if (parent, child.tag) in self._split or child not in self._rated:
+            return []
+        self._split.add((parent, child.tag))
+        runs = split_into_runs(parent, child, self._rated)
+        if not any(reading and reading.is_whole for reading in map(self._read_run, runs[-3:])):
+            return []
+        readings = [reading for reading in map(self._read_run, runs) if reading]
+        if len(readings) < 2 or 2 * sum(reading.is_whole for reading in readings) < len(runs):
+            return []
+        return [Candidate(reading, parent) for reading in readings]
+
+    def _bars(self, node: Node) -> bool:
+        if not isinstance(node, Element):
+            return False
+        size = self._size(node)
+        if size is None or node in self._taken or is_landmark(node):
+            return True
+        return 0 < size < _MOST_LABEL_TEXT and self._is_aggregate(node)
+
+    def _shows_aggregate(self, element: Element) -> bool:
+        card = Card([element]) if element in self._rated else None
+        score = own_score(card, scores_in(card, self._pictured)) if card and card.lines else None
+        return card is not None and score is not None and is_aggregate(card, score)
 
     def _size(self, element: Element) -> int | None:
         """The length of the element's text, or None if it is too large for a review."""
@@ -148,29 +171,26 @@ class Bounds:
             self._readings[element] = read(Card([element]), self._pictured, self._calendar)
         return self._readings[element]
 
+    def _read_run(self, run: Sequence[Node]) -> Reading | None:
+        worded = [node for node in run if isinstance(node, Element) or node.text.strip()]
+        sizes = [self._size(node) if isinstance(node, Element) else len(node.text) for node in worded[:MOST_ELEMENTS]]
+        if not worded or len(worded) > MOST_ELEMENTS or None in sizes or sum(filter(None, sizes)) > LONGEST_REVIEW:
+            return None
+        if len(worded) == 1 and isinstance(worded[0], Element):
+            return self._read(worded[0])
+        if (ends := (run[0], run[-1])) not in self._readings:
+            self._readings[ends] = read(Card(run), self._pictured, self._calendar)
+        return self._readings[ends]
+
+    def _finds_rated_twin(self, element: Element) -> bool:
+        return any(other in self._rated and are_alike(element, other) for other in _neighbours(element))
+
     def _has_twin(self, element: Element) -> bool:
         is_rated, names = element in self._rated, element.attr("class")
         return any(
             are_alike(element, other) or (is_rated and other in self._rated and other.attr("class") == names)
             for other in _neighbours(element)
         )
-
-    def _runs(self, parent: Element, child: Element) -> list[Candidate]:
-        """Reviews that follow each other in `parent` with no element around each."""
-        if (parent, child.tag) in self._tried_runs or child not in self._rated:
-            return []
-        self._tried_runs.add((parent, child.tag))
-        nodes = list(parent)
-        rated = [at for at, node in enumerate(nodes) if node in self._rated and _kind(node) == _kind(child)]
-        starts = _run_starts(nodes, rated) if len(rated) > 1 else []
-        runs = [nodes[start:end] for start, end in pairwise(starts)]
-        fitting = [
-            run for run in runs if all(self._size(node) is not None for node in run if isinstance(node, Element))
-        ]
-        readings = [reading for run in fitting if (reading := read(Card(run), self._pictured, self._calendar))]
-        if len(readings) < 2 or 2 * sum(map(_is_whole, readings)) < len(runs):
-            return []
-        return [Candidate(reading, parent, is_listed=True) for reading in readings]
 
 
 def _lineage(start: Element, levels: int) -> list[Element]:
@@ -184,69 +204,41 @@ def _neighbours(element: Element) -> list[Element]:
     return [other for other in near if isinstance(other, Element) and other.tag == element.tag != "td"]
 
 
-def _new_lineage(element: Element, known: set[Node]) -> list[Node]:
-    lineage, node = [], element
-    while node is not None and node not in known:
-        lineage.append(node)
-        node = node.parent
-    return lineage
+def _with_ancestors(elements: list[Element]) -> set[Node]:
+    nodes: set[Node] = set()
+    for element in elements:
+        node: Node | None = element
+        while node is not None and node not in nodes:
+            nodes.add(node)
+            node = node.parent
+    return nodes
 
 
-def _kind(node: Node) -> str:
-    return node.tag if isinstance(node, Element) else ""
-
-
-def _run_starts(nodes: list[Node], rated: list[int]) -> list[int]:
-    """Where each run begins, and the last one ends: at rules, at headings, or as far before each rating as the first."""
-    first, second = rated[:2]
-    between = {_kind(node) for node in nodes[first + 1 : second + 1]}
-    heads = [at for at, node in enumerate(nodes) if isinstance(node, Element) and node.tag in HEADINGS]
-    opening = max((at + 1 for at in heads if at < first and is_section_heading(nodes[at])), default=0)
-    closing = next((at for at in range(rated[-1] + 1, len(nodes)) if _kind(nodes[at]) in _CLOSERS), len(nodes))
-    if "hr" in between:
-        rules = [at + 1 for at, node in enumerate(nodes) if _kind(node) == "hr" and opening <= at < rated[-1]]
-        return [opening, *rules, closing]
-    if titles := between & (HEADINGS | {"dt"}):
-        return [at for at in range(opening, rated[-1] + 1) if _kind(nodes[at]) == min(titles)] + [closing]
-    elements = [at for at, node in enumerate(nodes) if isinstance(node, Element) and at >= opening]
-    order = {at: index for index, at in enumerate(elements)}
-    lead = 0
-    while (
-        lead < order[first]
-        and order[second] - lead - 1 > order[first]
-        and _kind(nodes[elements[order[first] - lead - 1]]) == _kind(nodes[elements[order[second] - lead - 1]])
-    ):
-        lead += 1
-    return [elements[max(order[at] - lead, 0)] for at in rated] + [closing]
-
-
-_CLOSERS = HEADINGS | {"hr", "form", "nav"}
-
-
-def _is_whole(reading: Reading | None) -> bool:
-    return reading is not None and (reading.byline is not None or len(reading.body) >= _SOLID_BODY)
+def _holds_several(reading: Reading) -> bool:
+    """Whether this is a section or a thread, although it has a twin."""
+    card, score, body = reading.card, reading.score, reading.body_span
+    if any(box.tag in ("h1", "h2") and is_section_heading(box.element) for box in card.boxes):
+        return True
+    between = sorted((score.span.start if score else 0, body.start))
+    return sum(between[0] < dated.start < between[1] and dated.start < dated.end for dated in reading.dates) > 2
 
 
 def _extends(inner: Reading, outer: Reading | None) -> bool:
     """Whether `outer` is still the same review, and not the page around it."""
-    if outer is None:
+    if outer is None or (inner.byline and outer.score and is_aggregate(outer.card, outer.score)):
         return False
-    added = len(outer.card.text) - len(inner.card.text)
-    if inner.body[:60] in outer.body:
-        added -= len(outer.body) - len(inner.body)
-    elif len(inner.body) >= _SOLID_BODY and inner.byline:
+    is_settled = inner.is_whole and (inner.is_sentence or all(inner.attributes) and bool(inner.title))
+    if inner.body[:60] not in outer.body and is_settled:
         return False
-    else:
-        added -= len(outer.body)  # what passed for the body was a title
-    if inner.score and outer.score and inner.byline and is_aggregate(outer.card, outer.score):
+    if is_settled and inner.score and inner.is_signed and not outer.body.startswith(inner.body[:60]):
         return False
-    return added <= _MOST_LABEL_TEXT * (1 if inner.byline and inner.byline.certain else 2)
+    added = len(outer.card.text) - len(outer.body) - (len(inner.card.text) - len(inner.body))
+    return added <= _MOST_LABEL_TEXT * (1 if inner.is_whole else 2)
 
 
 def _adds_to(inner: Reading, outer: Reading) -> bool:
-    def attributes(reading: Reading) -> tuple[bool, ...]:
-        certain = bool(reading.byline and reading.byline.certain)
-        return bool(reading.score), bool(reading.date), bool(reading.byline), certain, bool(reading.summary)
-
-    gains = any(theirs and not ours for ours, theirs in zip(attributes(inner), attributes(outer), strict=True))
-    return gains or outer.body != inner.body or len(outer.scores) > len(inner.scores)
+    """Whether `outer` has more of the review. Any bold text could pass for a title, so that must be all it adds."""
+    if outer.body != inner.body or any(map(bool.__gt__, outer.attributes, inner.attributes)):
+        return True
+    adds_title = outer.title and not inner.title and len(outer.card.text) - len(inner.card.text) < len(outer.title) + 3
+    return bool(adds_title and not inner.score)

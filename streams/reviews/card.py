@@ -146,8 +146,8 @@ def child_elements(node: Node, limit: int | None = None) -> list[Element]:
     return list(islice((child for child in node if isinstance(child, Element)), limit))
 
 
-def _opening(element: Element) -> list[tuple[str, str | None]]:
-    return [(inner.tag, inner.attr("class")) for inner in islice(element.iter_elements(), 3)]
+def _opening(element: Element) -> list[tuple[str, str]]:
+    return [(inner.tag, (inner.attr("class") or "").partition(" ")[0]) for inner in islice(element.iter_elements(), 3)]
 
 
 class Card:

@@ -16,7 +16,9 @@ _MONTH = r"(?P<month>[^\W\d_]{3,12})\.?"
 _YEAR_FIRST = re.compile(
     rf"(?<![0-9]){_YEAR}[-/.年]\s?(?P<month>[0-9]{{1,2}})[-/.月]\s?(?P<day>[0-9]{{1,2}})(?![0-9])(?:日|T[0-9:.+Z-]{{5,30}})?"
 )
-_NUMERIC = re.compile(r"(?<![\w./])([0-9]{1,2})([-/.])\s?([0-9]{1,2})\2\s?((?:19|20)?[0-9]{2})(?![0-9/]|\.[0-9])")
+_NUMERIC = re.compile(
+    r"(?<![\w./])(?<![0-9]-)([0-9]{1,2})([-/.])\s?([0-9]{1,2})\2\s?((?:19|20)?[0-9]{2})(?![0-9/]|\.[0-9])"
+)
 _SPELLED = (
     re.compile(rf"(?<![0-9]){_DAY}(?:\s(?:of|de))?[\s-]{_MONTH},?(?:\sdel?)?[\s-]{_YEAR}", re.IGNORECASE),
     re.compile(rf"\b{_MONTH}\s{_DAY}\s?,?\s{_YEAR}", re.IGNORECASE),

@@ -33,18 +33,19 @@ def find_reviews(document: Document, options: FilterOptions) -> Findings:
     own = read_own_markup(tree, calendar)
     readings = [] if own.reviews or not hotspots else select_reviews(hotspots, calendar)
     reviews = own.reviews or tuple(map(_review, readings))
+    roots = {node for reading in readings for node in reading.card.nodes}
+    aggregate = own.aggregate_rating or aggregate_rating(hotspots, roots)
     if not reviews:
-        return Findings(aggregate_rating=own.aggregate_rating)
+        return Findings(aggregate_rating=aggregate)
 
     default_type = spelled(options.item_type) if options.item_type else None
     item = own.item or item_name(tree, document.url)
     item_type = own.item_type or declared_type(tree) or default_type or evident_type(tree)
     if not own.reviews:
         reviews = tuple(replace(review, item=item, item_type=item_type) for review in reviews)
-    roots = {node for reading in readings for node in reading.card.nodes}
     return Findings(
         reviews=reviews,
-        aggregate_rating=own.aggregate_rating or aggregate_rating(hotspots, roots),
+        aggregate_rating=aggregate,
         names=find_names(reviews, options.ner),
         places=tuple(place_of(reading, document.source) for reading in readings),
     )

@@ -42,6 +42,7 @@ _GLYPH = re.compile(f"[{FULL_STARS}{EMPTY_STARS}]")
 _DIGIT = re.compile("[0-9]")
 _SCALE = re.compile(r"(?:/|[a-zз] ) ?(?:5|10|20|100)\b")
 _SECTION_REACH = 400
+_LARGEST_FORM = 250
 _UNSEEN = frozenset({"script", "style", "option", "title", "textarea", "noscript"})
 
 
@@ -103,9 +104,14 @@ def _may_rate(text: str) -> bool:
 
 def unnamed_pictures(body: Element) -> Iterator[Hotspot]:
     """Rows of five icons and part-filled bars, whatever their class names."""
-    rows = (last.parent for last in body.select(_FIFTH_OF_FIVE) if not next(last.stripped_strings, "")[1:])
+    rows = (last.parent for last in body.select(_FIFTH_OF_FIVE) if _is_wordless(last))
     yield from _pictures(row for row in rows if isinstance(row, Element))
-    yield from _pictures(body.select("[style*='0%']:empty"))
+    yield from _pictures(body.select("[style*='0%']:empty, span[style*='0%']"))
+
+
+def _is_wordless(element: Element) -> bool:
+    text = next(element.stripped_strings, "")
+    return len(text) < 2 or (len(text) < 20 and "star" in text.lower())
 
 
 def written_ratings(body: Element) -> Iterator[Hotspot]:
@@ -127,6 +133,8 @@ def written_ratings(body: Element) -> Iterator[Hotspot]:
         text = " ".join(text.split()) if len(text) < 2000 else " ".join(ends.split())
         if any(stands_apart(text, written) or text in FULL_STARS for written in ratings_in(text)):
             yield Hotspot(parent, is_rating=True)
+            if text[0] == "★" and isinstance(parent.parent, Element):
+                yield from _pictures([parent.parent])
 
 
 def _is_small(node: object) -> bool:
@@ -194,6 +202,8 @@ def are_alike(one: Element, other: Element) -> bool:
         return False
     ours, theirs = shape(one), shape(other)
     shared = len(ours & theirs)
+    if ours == theirs and len(child_elements(one, 4)) > 2 and len(child_elements(other, 4)) > 1:
+        return True
     return shared >= (1 if one.tag in ("li", "blockquote", "article") else 2) and 2 * shared >= max(
         len(ours), len(theirs)
     )
@@ -214,4 +224,10 @@ def pictured_ratings(hotspots: list[Hotspot]) -> dict[Element, Shown]:
 
 
 def find_hotspots(body: Element) -> list[Hotspot]:
-    return list(dict.fromkeys(hotspot for finder in FINDERS for hotspot in finder(body)))
+    """What all the finders point at, outside any form for writing a review."""
+    found = dict.fromkeys(hotspot for finder in FINDERS for hotspot in finder(body))
+    forms = dict.fromkeys(field.closest("form") for field in body.iter_elements("textarea")) if found else ()
+    contents = [list(islice(form.iter_elements(), _LARGEST_FORM)) for form in forms if form is not None]
+    # Some sites wrap the whole page in a form.
+    unseen = {element for inside in contents if len(inside) < _LARGEST_FORM for element in inside}
+    return [hotspot for hotspot in found if hotspot.element not in unseen]

@@ -1,14 +1,16 @@
 """Ratings that an element shows without text: labels, data attributes, names, bar widths and rows of icons."""
 
 import re
+from collections import Counter
 from enum import IntEnum
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from turbohtml import Element, Node
+from turbohtml import Element
 
 from .card import child_elements, hints_of, split_hints
 from .ratings import EMPTY_STARS, FULL_STARS, Rating, number, on_scale, rating_in_label, rating_in_name
+from .vocabulary import says
 
 RATING_HINTS = frozenset({"star", "stars", "rating", "ratings", "rate", "rated", "score", "sterren", "sterne", "note"})
 _LABELS = ("aria-label", "alt", "title")
@@ -41,7 +43,8 @@ _FULL = frozenset(
 _ICON_TEXT = re.compile(
     rf"[{FULL_STARS}{EMPTY_STARS}\ue000-\uf8ff]?\ufe0f?|[\w ]{{0,12}}star[\w ]{{0,12}}", re.IGNORECASE
 )
-_LOOKS = ("class", "src", "href", "xlink:href", "fill", "color", "d", "style", "data-icon", "data-prefix", "alt")
+_LOOKS = ("class", "src", "href", "xlink:href", "fill", "color", "d", "style", "alt")
+_PLACEMENT = re.compile(r"margin[^;]*;?|url\(#[^)]*\)|\b(?:first|last|m[lrse]-[0-9.]+)\b")
 _MOST_ICONS = 10
 
 
@@ -78,31 +81,31 @@ def shown_rating(element: Element) -> Shown | None:
 def _labelled(element: Element) -> Shown | None:
     for name in _LABELS:
         label = element.attr(name)
-        if label and len(label) < 80 and (rating := rating_in_label(label)):
+        if label and len(label) < 80 and (rating := rating_in_label(label)) and not _is_one_of_many(element, name):
             return Shown(rating, Trust.WORDS)
     return None
 
 
 def _valued(element: Element) -> Shown | None:
     names = [name for name in element.attrs if _DATA.fullmatch(name)]
+    if names and next(islice(element.stripped_strings, 2, None), None):
+        names = [name for name in names if "score" not in name]  # on a whole post, that is its votes
     best = None
     if element.tag == "meter" or (element.tag == "data" and hints_of(element) & RATING_HINTS):
         names, best = ["value"], number(element.attr("max") or "")
     for name in names:
         value = number(element.attr(name) or "")
-        if any(isinstance(other, Element) and other.attr(name) for other in _neighbours(element)):
-            continue  # the stars of a row may each carry their own number
-        if value and (best or value <= 10) and (rating := on_scale(value, best)):
+        if value and not _is_one_of_many(element, name) and (best or value <= 10) and (rating := on_scale(value, best)):
             return Shown(rating, Trust.NUMBER)
     return None
 
 
-def _neighbours(element: Element) -> list[Node]:
-    return (
-        [*islice(element.previous_siblings, 2), *islice(element.next_siblings, 2)]
-        if not element.text.strip()[1:]
-        else []
-    )
+def _is_one_of_many(element: Element, attribute: str) -> bool:
+    """The stars of a row, above all one to click on, may each carry their own number."""
+    near = (*islice(element.previous_siblings, 2), *islice(element.next_siblings, 2))
+    twins = (other for other in near if isinstance(other, Element) and other.tag == element.tag)
+    is_numbered = any(other.attr(attribute) not in (None, element.attr(attribute)) for other in twins)
+    return is_numbered and len(list(islice(element.stripped_strings, 2))) < 2 and len(element.text.strip()) < 12
 
 
 def _filled(element: Element) -> Shown | None:
@@ -133,14 +136,34 @@ def _named(element: Element) -> Shown | None:
     if not split_hints(" ".join(names)) & (RATING_HINTS | {"bubble"}):
         return None
     rating = next(filter(None, map(rating_in_name, names)), None)
+    if rating and element.tag != "div" and _is_one_of_many(element, "class") and _is_in_row(element):
+        return None
     return Shown(rating, Trust.NAME) if rating and len(element.text.strip()) < 30 else None
 
 
+def _is_in_row(element: Element) -> bool:
+    return isinstance(element.parent, Element) and len(child_elements(element.parent, 5)) == 5
+
+
 def _look(icon: Element) -> str:
-    """All that decides how an icon is drawn, less the numbers that only tell it from its neighbours."""
-    parts = islice(icon.iter_elements(include_self=True), 6)
-    look = " ".join(value[:200] for part in parts for name in _LOOKS if (value := part.attr(name)))
-    return re.sub(r"margin[^;]*|url\([^)]*\)|(?<![#\w])[0-9]+\b|(?<=[a-z_])[0-9]\b", "", look) + " " + icon.text.strip()
+    """All that decides how an icon is drawn."""
+    values = [icon.attr(name) for name in icon.attrs if name.startswith("data-") and not name.endswith("id")]
+    values += [part.attr(name) for part in islice(icon.iter_elements(include_self=True), 6) for name in _LOOKS]
+    look = " ".join(value[:200] for value in values if value)
+    return f"{_PLACEMENT.sub('', look)} {icon.text.strip()}"
+
+
+def _looks(icons: list[Element]) -> list[str]:
+    """Each icon's look, less the words that differ for all of them, such as its number."""
+    words = [_look(icon).split(" ") for icon in icons]
+    shared = Counter(word for look in words for word in set(look))
+    own = [{word for word in look[:-1] if shared[word] == 1} for look in words]
+    if len(icons) < 3 or not all(own):
+        return [" ".join(look) for look in words]
+    return [
+        " ".join(word for word in look if word not in unique or "half" in word)
+        for look, unique in zip(words, own, strict=True)
+    ]
 
 
 def _worth(look: str) -> float | None:
@@ -153,18 +176,38 @@ def _worth(look: str) -> float | None:
 
 
 def _is_hidden(icon: Element) -> bool:
-    return "display:none" in (icon.attr("style") or "").replace(" ", "") or icon.tag in ("br", "input", "meta")
+    return "display:none" in (icon.attr("style") or "").replace(" ", "") or icon.tag in (
+        "br",
+        "input",
+        "meta",
+        "noscript",
+    )
 
 
 def _counted(element: Element) -> Shown | None:
     children = child_elements(element, 2 * _MOST_ICONS + 1)
     if not 0 < len(children) <= 2 * _MOST_ICONS or element.tag in ("svg", "g", "tr"):
         return None
+    if len(children) == 2 and not any(map(len, (child_elements(child, 1) for child in children))):
+        lit, unlit = (child.text.strip() for child in children)
+        if (
+            lit
+            and unlit
+            and lit + unlit == "★" * 5
+            and _look(children[0]).replace("★", "") != _look(children[1]).replace("★", "")
+        ):
+            return Shown(Rating(len(lit), 5), Trust.COUNT)
     runs = groupby((child for child in children if not _is_hidden(child)), key=lambda child: child.tag)
     icons = [icon for icon in max((list(run) for _, run in runs), key=len, default=[]) if _is_icon(icon)]
     if not 0 < len(icons) <= _MOST_ICONS:
         return None
-    looks = [_look(icon) for icon in icons]
+    if icons[-1].tag == "label" or says(
+        "invitation", (icons[-1].attr("aria-label") or icons[-1].attr("title") or "")[:80]
+    ):
+        return None
+    looks = _looks(icons)
+    if any(len(child_elements(icon, 1)) and icon.text.strip()[1:] and icon.tag != "svg" for icon in icons):
+        return None
     are_stars = all(_is_star(look) for look in looks)
     if len(icons) not in (5, 10) and not (are_stars and len(icons) < 5 and _are_single_stars(element, icons, looks)):
         return None
@@ -189,13 +232,15 @@ def _counted(element: Element) -> Shown | None:
 
 
 def _is_icon(element: Element) -> bool:
-    if len(list(islice(element.iter_elements(), 13))) > 12:
+    if len(list(islice(element.iter_elements(), 101))) > 100:
         return False
     return element.tag == "svg" or _ICON_TEXT.fullmatch(element.text.strip()) is not None
 
 
 def _is_star(look: str) -> bool:
-    return bool(split_hints(look) & {"star", "ster", "stern", "etoile"}) or look[-1:] in FULL_STARS + EMPTY_STARS
+    return bool(split_hints(look) & {"star", "ster", "stern", "etoile"}) or look.endswith(
+        tuple(FULL_STARS + EMPTY_STARS)
+    )
 
 
 def _are_single_stars(row: Element, icons: list[Element], looks: list[str]) -> bool:

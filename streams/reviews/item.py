@@ -34,12 +34,15 @@ def item_name(tree: turbohtml.Document, url: str) -> str | None:
     titles = [text for text in (_property(tree, "og:title"), _words(title.text) if title else "") if text]
     host = (urlsplit(url).hostname or "").removeprefix("www.")
     site = {_key(name) for name in (host, *host.split(".")[:-1], _property(tree, "og:site_name"))}
+    site |= {_key(link.text[:_LONGEST_NAME]) for link in tree.select("a[href='/'], a[rel=home]")[:5]}
     headings = [_bare(_words(heading.text)) for heading in islice(tree.iter_elements("h1"), 3)]
     parts = [_bare(part) for text in titles for part in _SEPARATOR.split(text)]
     later_parts = {_key(part) for text in titles for part in _SEPARATOR.split(text)[1:]}
     confirmed = [name for name in headings if any(_key(name) in _key(text) for text in titles)]
     leading = [name for name in confirmed if _key(name) not in later_parts]
-    names = [name for name in (*leading, *parts, *headings) if _key(name) and not says("section", name)]
+    names = [
+        name for name in (*leading, *parts, *headings) if _key(name) and not pattern("<section>|<home>").fullmatch(name)
+    ]
     # A business's own site reviews the business, so the site's name serves if there is no other.
     return next((name for name in names if _key(name) not in site), next(iter(names), None))
 
@@ -74,5 +77,7 @@ def _key(name: str) -> str:
 
 def _bare(name: str) -> str:
     return (
-        pattern(r"^(?:[0-9]+\s)?<title_noise>(?:\s?[:|–—-]\s|\s|$)|[\s:|–—-]{1,3}<title_noise>$").sub("", name).strip()
+        pattern(r"^(?:[0-9]+\s)?<title_noise>(?:\s<about>)?(?:\s?[:|–—-]\s|\s|$)|[\s:|–—-]{1,3}<title_noise>$")
+        .sub("", name)
+        .strip()
     )

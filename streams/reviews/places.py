@@ -18,7 +18,7 @@ def place_of(reading: Reading, source: str) -> Place:
         "date": Span(date.start, date.end) if date else None,
         "rating": score.span if score and not score.box else None,
     }
-    parts = {name: _extent(card, span, source) for name, span in spans.items() if span}
+    parts = {name: _extent(card, span, source) for name, span in spans.items() if span and span.start < span.end}
     if score and score.box:
         parts["rating"] = start_tag(score.box.element)
     roots = [start_tag(node) for node in card.nodes if isinstance(node, Element)]

@@ -3,19 +3,22 @@
 import re
 from typing import NamedTuple
 
-from .authors import looks_like_name
-from .card import HEADINGS, Box, Card, Line, Span, clean
+from .authors import looks_like_name, opens_response
+from .card import HEADINGS, SEAM, Box, Card, Line, Span, clean
 from .vocabulary import pattern, says
 
 _LABEL_LENGTH = 110
 _LONGEST_SUMMARY = 200
 _LONGEST_LINK = 25
+_MOST_AROUND_FURNITURE = 40
+_LATER_MARGIN = 1.3
 _BODY_HINTS = frozenset(["body", "text", "content", "description", "comment", "message", "quote", "copy", "tekst"])
 _TITLE_HINTS = frozenset(["title", "summary", "headline", "heading", "subject", "titel", "titre", "titulo"])
 _REPLY_HINTS = frozenset(["reply", "replies", "response", "answer", "children"])
 _OTHER_HINTS = frozenset(
     ["pros", "cons", "helpful", "vote", "votes", "badge", "disclaimer", "location", "tooltip", "date", "meta", "author"]
 )
+_ASIDE_HINTS = frozenset({"secondary", "popup", "popin", "modal", "sr", "screen"})
 _RANKS = {"h1": 100, "h2": 90, "h3": 80, "h4": 70, "h5": 60, "h6": 50, "dt": 20, "strong": 10, "b": 10}
 _OPENING = " \x1f.,:;|·•–—―)]-"
 _CLOSING = " \x1f,:;|·•–—―([~-"
@@ -31,24 +34,27 @@ class Passage(NamedTuple):
     is_trimmed: bool
 
 
-def body_of(card: Card, taken: list[Span]) -> list[Span]:
+def body_of(card: Card, taken: list[Span], template: frozenset[str]) -> list[Span]:
     """The lines of the card's main run of prose."""
     runs: list[list[Passage]] = []
     previous = None
     for line in card.lines:
         text = card.text_of(line)
-        if runs and len(text) < _LABEL_LENGTH and says("response", text):
+        if runs and opens_response(text):
             break
-        passage = _passage(card, line, taken)
+        passage = None if clean(text) in template else _passage(card, line, taken)
         if passage and previous and _continues(previous.line.block, line.block):
             runs[-1].append(passage)
         elif passage:
             runs.append([passage])
         previous = passage
     best, best_weight = [], 0.0
-    for run in filter(None, (_without_labels(card, run) for run in runs)):
-        weight = _weight(card, run, follows_prose=bool(best))
-        if weight > best_weight:
+    runs = [kept for run in runs if (kept := _without_labels(card, run))]
+    for run in runs:
+        weight = _weight(card, run, follows_prose=best_weight > 20)
+        if not card.boxes[0].tag and taken and run[-1].span.end <= taken[0].start and run is not runs[-1]:
+            weight /= 4  # a run of siblings may open with the page's own introduction
+        if weight > best_weight * _LATER_MARGIN:
             best, best_weight = run, weight
     return [passage.span for passage in best]
 
@@ -58,6 +64,8 @@ def summary_of(card: Card, taken: list[Span], body: Span) -> Span | None:
     best, best_rank = None, 0
     for box in card.boxes[1:]:
         rank = _RANKS.get(box.tag, 0) + 45 * bool(box.hints & _TITLE_HINTS)
+        if not rank and box.tag == "span" and body.start - 1 == box.end > box.start > card.line_at(body.start).start:
+            rank = 5
         if rank <= best_rank or not 0 < box.end - box.start <= _LONGEST_SUMMARY or box.end > body.start:
             continue
         line = card.line_at(box.start)
@@ -71,18 +79,39 @@ def summary_of(card: Card, taken: list[Span], body: Span) -> Span | None:
 
 def names_a_section(text: str) -> bool:
     """Whether `text` is a heading such as "Customer reviews (12)" or "What our guests say"."""
-    if len(text) > 80 or says("invitation", text):
+    if len(text) > 80 or not pattern("<review>|<section>").search(text):
         return False
-    return says("section", text) or (pattern(r"(?<![a-z])<review>(?![a-z])").search(text) is not None)
+    if says("invitation", text) or pattern(r"<review>\s<by>\b").search(text):
+        return False
+    called = pattern(r"(?<![a-z])<review>(?![a-z])").search(text)
+    is_title = (
+        called
+        and pattern("<one_review>").fullmatch(called[0])
+        and not pattern(r"(?:\w+\s){0,2}<review>:?").fullmatch(text)
+    )
+    return says("section", text) or (called is not None and not is_title)
+
+
+def is_sentence(text: str) -> bool:
+    return len(text) >= _LABEL_LENGTH or (len(text) > 25 and _SENTENCE_END.search(text) is not None)
+
+
+def is_title(card: Card, span: Span) -> bool:
+    boxes = [box for box in card.piece_at(span.start).box.lineage()[:3] if box.end - box.start < _LONGEST_SUMMARY]
+    return any(box.tag in HEADINGS or (box.hints & _TITLE_HINTS - {"summary"} and box.parent) for box in boxes)
 
 
 def _is_wording(text: str) -> bool:
     if not _LETTERS.search(text):
         return False
     if len(text) > _LABEL_LENGTH:
-        return True
+        return SEAM not in text[:_LABEL_LENGTH] or not pattern(r"<furniture>\??\x1f").match(text)
     label = r"[\W\d]*(?:<labels>|<rating>|<reply>|<written>|<by>|<says>|<stars>|<votes>|<review>)[\W\d]*"
-    return not (pattern(label).fullmatch(text) or says("furniture", text) or says("invitation", text))
+    if pattern(label).fullmatch(text):
+        return False
+    furniture = pattern(r"\b(?:<furniture>|<invitation>)(?![^\W\d])").search(text)
+    is_in_prose = furniture is not None and len(text) - len(furniture[0]) > _MOST_AROUND_FURNITURE
+    return furniture is None or (is_in_prose and SEAM not in text)
 
 
 def _is_link(text: str) -> bool:
@@ -132,6 +161,8 @@ def _passage(card: Card, line: Line, taken: list[Span]) -> Passage | None:
     if not _is_wording(text) or (all(piece.is_control for piece in within) and len(text) < _LABEL_LENGTH):
         return None
     is_trimmed = any(other.start < other.end and other.overlaps(Span(line.start, line.end)) for other in taken)
+    if is_trimmed and (looks_like_name(text) or (len(text) < 40 and pattern(r"(?-i:<after_name>)\s").match(text))):
+        return None
     return Passage(span, line, is_trimmed)
 
 
@@ -165,16 +196,14 @@ def _is_label(card: Card, passage: Passage, alone: bool) -> bool:
         return True
     if passage.is_trimmed and (not alone or len(text.split()) < 3 or text[0].islower()):
         return not _SENTENCE_END.search(text) or len(text.split()) < 2
-    if alone and any(
-        box.hints & _BODY_HINTS and not box.hints & (_OTHER_HINTS | {"name"}) for box in boxes[:2] if box.parent
+    holders = [box for box in boxes[:2] if box.parent]
+    if (
+        alone
+        and any(box.tag == "p" or box.hints & _BODY_HINTS for box in holders)
+        and not any(box.hints & (_OTHER_HINTS | {"name"}) for box in holders)
     ):
-        return False
-    return (
-        looks_like_name(text.partition(",")[0])
-        and not _SENTENCE_END.search(text[-2:])
-        and len(text) < 50
-        and text.isascii()
-    )
+        return len(text.split()) > 1 and looks_like_name(text)
+    return len(text) < 50 and text[0].isupper() and looks_like_name(text.partition(",")[0])
 
 
 def _without_labels(card: Card, run: list[Passage]) -> list[Passage]:
@@ -195,14 +224,21 @@ def _weight(card: Card, run: list[Passage], follows_prose: bool) -> float:
     text = card.text_of(span)
     boxes = [box for box in card.piece_at(span.start).box.lineage() if box.parent]
     close = [box for box in boxes if box.end - box.start <= len(text) + 40]
-    weight = min(len(text), 400) + len(text) / 100
+    length = len(re.sub(r"https?://\S+", "", text))
+    weight = min(length, 400) + length / 100
     weight *= 1.5 if _SENTENCE_END.search(text) else 1
-    if any(box.tag in HEADINGS for box in boxes) or (close and close[0].hints & _TITLE_HINTS and len(text) < 150):
-        weight *= 0.1
-    elif any(box.hints & _OTHER_HINTS for box in close) or pattern(r"<labels>\s?:").match(text):
+    if is_title(card, span):
+        weight *= 0.02
+    elif (
+        any(box.hints & _OTHER_HINTS for box in close)
+        or pattern(r"<labels>\s?:").match(text)
+        or any(box.hints & _ASIDE_HINTS for box in boxes)
+    ):
         weight *= 0.15
     elif any(box.hints & _BODY_HINTS or box.tag in ("blockquote", "q") for box in boxes[:2]):
         weight *= 2
+    if any(box.element.attr("hidden") is not None or "none" in (box.element.attr("style") or "") for box in boxes):
+        weight *= 0.8
     if follows_prose and any(box.hints & _REPLY_HINTS for box in boxes if box.start > card.lines[0].end):
         weight *= 0.02
     elif follows_prose and pattern(r"<thanks>\b").match(text):

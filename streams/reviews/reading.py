@@ -11,9 +11,9 @@ from .authors import Byline, likely_author, stated_author
 from .card import Card, Span, clean
 from .dates import Calendar, Dated, dates_in
 from .icons import Shown
-from .prose import body_of, joined, names_a_section, summary_of
+from .prose import body_of, is_sentence, is_title, joined, names_a_section, summary_of
 from .scores import Score, own_score, scores_in
-from .vocabulary import pattern, says
+from .vocabulary import pattern
 
 _MOST_LABELS = 40
 _DATE_LINE = 120
@@ -32,6 +32,7 @@ class Reading:
     score: Score | None
     scores: list[Score]
     date: Dated | None
+    dates: list[Dated]
     byline: Byline | None
     summary: Span | None
 
@@ -51,14 +52,38 @@ class Reading:
     def title(self) -> str | None:
         return clean(self.card.text_of(self.summary)) if self.summary else None
 
+    @property
+    def is_signed(self) -> bool:
+        return self.byline is not None and self.byline.certain
+
+    @property
+    def attributes(self) -> tuple[bool, ...]:
+        return bool(self.score), bool(self.date), bool(self.byline), self.is_signed
+
+    @cached_property
+    def is_title(self) -> bool:
+        """Whether, for want of other text, a title was taken for the body."""
+        return is_title(self.card, self.body_span)
+
+    @property
+    def is_sentence(self) -> bool:
+        return is_sentence(self.body)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether this has enough to be a review by itself, unlike the header or the details of one."""
+        return not self.is_title and (self.is_signed or bool(self.byline and (self.date or self.is_sentence)))
+
     @cached_property
     def surroundings(self) -> str:
         """The card's text outside the body."""
         return f"{self.card.text[: self.body_span.start]}\n{self.card.text[self.body_span.end :]}"
 
 
-def read(card: Card, pictured: Mapping[Element, Shown], calendar: Calendar) -> Reading | None:
-    """The card's attributes, or None if it has no body."""
+def read(
+    card: Card, pictured: Mapping[Element, Shown], calendar: Calendar, template: frozenset[str] = frozenset()
+) -> Reading | None:
+    """The card's attributes, or None if it has no body. Lines in `template` are the site's, not the body."""
     if not card.lines:
         return None
     scores = scores_in(card, pictured)[:_MOST_LABELS]
@@ -69,15 +94,15 @@ def read(card: Card, pictured: Mapping[Element, Shown], calendar: Calendar) -> R
     byline = stated_author(card, taken)
     if byline:
         taken = sorted([*taken, byline.whole])
-    lines = body_of(card, taken)
+    lines = body_of(card, taken, template)
     if not lines:
         return None
     body = Span(lines[0].start, lines[-1].end)
     byline = byline or likely_author(card, taken, body)
     summary = summary_of(card, sorted([*taken, byline.whole]) if byline else taken, body)
-    if summary and names_a_section(card.text_of(summary)) and len(card.text_of(summary).split()) < 5:
+    if summary and names_a_section(card.text_of(summary)) and len(card.text_of(summary).split()) < 3:
         summary = None
-    return Reading(card, lines, own_score(card, scores), scores, _own_date(card, dates), byline, summary)
+    return Reading(card, lines, own_score(card, scores), scores, _own_date(card, dates), dates, byline, summary)
 
 
 def _with_time(card: Card, dated: Dated) -> Span:
@@ -116,16 +141,16 @@ def _stands_apart(card: Card, dated: Dated) -> bool:
         return False
     if not before or re.search(r"[,|·•:(–—\"”.!?-]\s?$", before):
         return True
-    is_sentence = after[:1] in (".", "!", ",") and not pattern(r"\W*(?:<written>|<by>|[–—])").match(before)
-    is_signature = not after.strip(" .)") and re.search(r"[–—] ?[^.!?]{2,40}$", before)
-    return bool(is_signature) or (dated.start - line.start < _DATE_LINE and not is_sentence)
+    is_in_sentence = after[:1] in (".", "!", ",") and not pattern(r"\W*(?:<written>|<by>|[–—])").match(before)
+    return dated.start - line.start < _DATE_LINE and not is_in_sentence
 
 
 def _own_date(card: Card, dates: list[Dated]) -> Dated | None:
     """The first date, unless it is a visit's or a membership's, or a more exact one stands close by."""
 
     def is_other(dated: Dated) -> bool:
-        return says("other_date", card.text[max(card.line_at(dated.start).start, dated.start - 30) : dated.start])
+        before = card.text[max(card.line_at(dated.start).start, dated.start - 30) : dated.start]
+        return pattern(r"\b<other_date>(?:\s\w{1,4})?\s?:?\s?$").search(before) is not None
 
     own = [dated for dated in dates if not is_other(dated)]
     close = [dated for dated in own if dated.start - own[0].end < 60]

@@ -11,9 +11,9 @@ from .hotspots import REVIEW_HINTS, is_section_heading
 from .icons import Trust
 from .reading import Reading
 from .scores import is_aggregate
-from .vocabulary import says
+from .vocabulary import pattern, says
 
-THRESHOLD = 4
+THRESHOLD = 4.5
 _PRICE = re.compile(r"[$€£¥₹]\s?[0-9]|[0-9]\s?(?:[€£]|zł|kr\b|USD|EUR)")
 _QUOTES = "\"“«„‘'"
 _MAX_TAG_RATIO = 0.7
@@ -29,7 +29,7 @@ def is_cued(candidate: Candidate) -> bool:
 
 
 def _is_headed(candidate: Candidate) -> bool:
-    start = candidate.member if candidate.is_listed and candidate.reading.card.boxes[0].tag else candidate.root
+    start = candidate.member or candidate.reading.card.nodes[0]
     for node in islice((start, *islice(start.ancestors, 8)), 8):
         for sibling in islice(node.previous_siblings, 12):
             if not isinstance(sibling, Element):
@@ -58,7 +58,7 @@ def reviewness(reading: Reading, *, cued: bool, listed: bool) -> float:
 
 def reasons(reading: Reading, *, cued: bool, listed: bool) -> dict[str, float]:
     card, score, byline, around = reading.card, reading.score, reading.byline, reading.surroundings
-    is_signed = bool(byline and byline.certain)
+    is_signed = reading.is_signed
     body_box = card.piece_at(reading.body_span.start).box
     is_quoted = reading.body[0] in _QUOTES or any(box.tag in ("blockquote", "q") for box in body_box.lineage())
     is_rated = bool(score and score.trust > Trust.SHAPE)
@@ -70,8 +70,12 @@ def reasons(reading: Reading, *, cued: bool, listed: bool) -> dict[str, float]:
         "date": (1, bool(reading.date)),
         "cue": (1.5, cued),
         "list": (0.5, listed),
-        "quotation": (1, is_quoted),
+        "quotation": (1.5 if cued else 1, is_quoted),
+        "prose": (0.5, reading.is_sentence),
+        "opinion": (1, cued and not score and says("opinion", reading.body[:300])),
+        "title alone": (-1, reading.is_title),
         "anonymous": (-1, not byline and not reading.date and not cued),
+        "about ratings": (-3, not is_signed and not reading.date and not is_quoted and _is_about_ratings(reading)),
         "few words": (
             -1.5,
             len(reading.body) < 40 and not re.search(r"[.!?。！]", reading.body) and not (is_signed and score),
@@ -85,6 +89,12 @@ def reasons(reading: Reading, *, cued: bool, listed: bool) -> dict[str, float]:
         "teaser": (-2, _is_teaser(reading)),
     }
     return {name: points for name, (points, applies) in signs.items() if applies}
+
+
+def _is_about_ratings(reading: Reading) -> bool:
+    """A site's own words on its ratings, such as the rows of a histogram."""
+    mentions = len(pattern(r"\b(?:<review>|<rating>|<votes>|<stars>)\b").findall(reading.body[:300]))
+    return mentions > (1 if reading.byline else 0) or says("invitation", reading.body[:300])
 
 
 def _is_teaser(reading: Reading) -> bool:

@@ -112,6 +112,8 @@ def _written(card: Card) -> list[Score]:
                 and not text[written.end :].strip(".")
                 and pattern(_CAPTION).search(text, 0, written.start)
             )
+            if not written.rating.value and not written.labelled:
+                continue  # an empty row of stars is a form's, or says that nobody has rated yet
             if is_caption or (stands_apart(text, written) and (written.explicit or not _counts_people(text, written))):
                 scores.append(Score(written.rating, Trust.GLYPHS if written.glyphs else Trust.WORDS, span))
     return scores

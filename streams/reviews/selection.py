@@ -16,38 +16,42 @@ _LIST_ALLOWANCE = 1.5
 def select_reviews(hotspots: list[Hotspot], calendar: Calendar) -> list[Reading]:
     """The readings that are reviews, in document order."""
     bounds = Bounds(hotspots, calendar)
-    lists: dict[Node | None, dict[Node, Candidate]] = defaultdict(dict)
+    lists: dict[object, dict[Node, Candidate]] = defaultdict(dict)
     for candidate in bounds.candidates():
-        lists[_list_of(candidate)].setdefault(candidate.root, candidate)
+        root = candidate.reading.card.nodes[0]
+        key = (root,) if candidate.parent is None else (candidate.parent, candidate.member and candidate.member.tag)
+        lists[key].setdefault(root, candidate)
     chosen = [reading for members in lists.values() for reading in _judge(list(members.values()), bounds)]
     return _distinct(sorted(_innermost(chosen), key=_position))
 
 
-def _list_of(candidate: Candidate) -> Node | None:
-    if not candidate.is_listed or candidate.member is None:
-        return candidate.root
-    return candidate.member.parent if candidate.reading.card.boxes[0].tag else candidate.member
-
-
 def _judge(members: list[Candidate], bounds: Bounds) -> list[Reading]:
     """A list stands or falls as a whole, so that one terse review is kept and one wordy product is not."""
-    first = members[0]
-    cued = is_cued(min(members, key=lambda member: _position(member.reading)))
-    points = [reviewness(member.reading, cued=cued, listed=first.is_listed) for member in members]
+    first = min(members, key=lambda member: _position(member.reading))
+    cued, listed = is_cued(first), first.parent is not None
+    readings = _without_template([member.reading for member in members], bounds)
+    rated = [reading for reading in readings if reading.score]
+    judged = rated or readings
+    points = [reviewness(reading, cued=cued, listed=listed) for reading in judged]
     if sorted(points)[len(points) // 2] < THRESHOLD:
         return []
-    kept = [member.reading for member, own in zip(members, points, strict=True) if own >= THRESHOLD - _LIST_ALLOWANCE]
-    if (
-        first.is_listed
-        and first.member
-        and first.reading.score
-        and first.reading.card.boxes[0].tag
-        and not is_comment(first.reading)
-    ):
-        unrated = [sibling.reading for sibling in bounds.unrated_siblings(first.member)]
-        if cued or len(unrated) <= len(kept):
-            kept += [reading for reading in unrated if reading.byline or reading.date]
+    kept = [reading for reading, own in zip(judged, points, strict=True) if own >= THRESHOLD - _LIST_ALLOWANCE]
+    if rated and first.member is not None and not is_comment(rated[0]):
+        unrated = [reading for reading in bounds.unrated_siblings(first.member) if reading.is_whole]
+        kept += unrated if cued or len(unrated) <= len(kept) else []
     return kept
+
+
+def _without_template(readings: list[Reading], bounds: Bounds) -> list[Reading]:
+    """A body that several authors share is the site's own text, so look for another."""
+    authors: dict[str, set[str | None]] = defaultdict(set)
+    for reading in readings:
+        authors[reading.body].add(reading.author)
+    template = frozenset(line for body, names in authors.items() if len(names) > 1 for line in body.split("\n"))
+    others = (
+        bounds.read_without(reading, template) if len(authors[reading.body]) > 1 else None for reading in readings
+    )
+    return [other if other and other.is_whole else reading for reading, other in zip(readings, others, strict=True)]
 
 
 def _position(reading: Reading) -> tuple[int, int]:
@@ -72,10 +76,7 @@ def _innermost(readings: list[Reading]) -> list[Reading]:
 
 
 def _fullness(reading: Reading) -> tuple[int, int]:
-    is_signed = reading.byline and reading.byline.certain
-    return sum(map(bool, (reading.score, reading.score, reading.byline, is_signed, reading.date))), -len(
-        reading.card.text
-    )
+    return sum(reading.attributes) + bool(reading.score) - 2 * reading.is_title, -len(reading.card.text)
 
 
 def _distinct(readings: list[Reading]) -> list[Reading]:
