@@ -1,51 +1,131 @@
-"""Spots labels in a text and links them."""
+"""Spots a taxonomy's labels in text, and links them."""
 
-import ahocorasick_rs
-import numpy as np
+from collections.abc import Sequence
+from functools import cached_property
 
 from ...schemas.errors import WebglossError
-from ...schemas.linking import LinkOptions, Mention, Spot
+from ...schemas.linking import Candidate, Explanation, LinkOptions, Mention, Spot
 from ...taxonomy.taxonomy import Taxonomy
-from .folding import Folded, fold_all
+from ...taxonomy.words import table_language
+from .context import context_key, first_present, sides, window_words
+from .forms import Vocabulary, skeleton
+from .learned import Learned
+from .linker import DefaultLinker
+from .readings import Option, Reading
+from .signals import SIGNALS
+from .spotter import Spotter
+from .tbd import VARIANTS, Tbd
 
-LINKERS = ("default",)
+LINKERS = ("default", *VARIANTS)
+DEFAULT_MIN_SCORE = 0.5
 
 
 class Tagger:
     def __init__(self, taxonomy: Taxonomy, options: LinkOptions, learned: bytes | None) -> None:
         if options.linker not in LINKERS:
             raise WebglossError(f"There is no linker {options.linker!r}: choose from {', '.join(LINKERS)}.")
+        if options.linker != "default" and learned is None:
+            raise WebglossError(f"The linker {options.linker} needs word vectors: run `webgloss learn` first.")
         self.taxonomy = taxonomy
-        self._min_score = options.min_score or 0.0
-        pairs = [(label, c.iri) for c in taxonomy.concepts.values() if not c.is_class for label in c.labels]
-        senses: dict[str, list[tuple[str, str]]] = {}
-        for key, pair in zip(fold_all([label for label, _ in pairs]), pairs, strict=True):
-            if len(pair[0]) > 2 and not pair[0].isdigit():
-                senses.setdefault(key, []).append(pair)
-        self._senses = list(senses.values())
-        self._automaton = ahocorasick_rs.AhoCorasick(list(senses))
+        self.min_score = DEFAULT_MIN_SCORE if options.min_score is None else options.min_score
+        if not 0 <= self.min_score <= 1:
+            raise WebglossError(f"A score of {self.min_score} is out of range: give --min-score between 0 and 1.")
+        self._vocabulary = Vocabulary(taxonomy)
+        self._learned = Learned.from_bytes(learned) if learned else Learned()
+        self._default = DefaultLinker(self._vocabulary) if options.linker == "default" else None
+        self._tbd = Tbd(taxonomy, self._learned, "tbd-tfidf-cosine" if self._default else options.linker)
+        self._verdicts: dict[str, dict[str, bool]] = {}
+        for judgment in self._learned.judgments:
+            key = context_key(judgment.before, judgment.label, judgment.after)
+            self._verdicts.setdefault(judgment.iri, {})[key] = judgment.correct
 
     def spot(self, text: str) -> tuple[Spot, ...]:
-        folded = Folded(text)
-        spots: list[Spot] = []
-        matches = self._automaton.find_matches_as_indexes(folded.text, overlapping=True)
-        for key, low, high in sorted(matches, key=lambda match: (match[1], -match[2])):
-            first, after = np.searchsorted(folded.gaps, (low, high - 1)).tolist()
-            start, end = int(folded.starts[first]), int(folded.ends[after - 1])
-            iris = tuple(iri for label, iri in self._senses[key] if label.islower() or label == text[start:end])
-            if iris and (not spots or spots[-1].end <= start):
-                context = folded.starts[max(first - 10, 0)], folded.ends[min(after + 10, len(folded.ends)) - 1]
-                spots.append(Spot(start, end, int(context[0]), int(context[1]), iris))
-        return tuple(spots)
+        return self._spotter.spot(text)
 
     def link(
-        self, text: str, spots: tuple[Spot, ...], *, title: str | None = None, lang: str | None = None
+        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
     ) -> tuple[Mention, ...]:
-        mentions = []
-        for spot in spots:
-            weights = {iri: 1 + (self.taxonomy.concepts[iri].popularity or 0) for iri in spot.candidates}
-            iri = max(weights, key=weights.__getitem__)
-            score = round(weights[iri] / sum(weights.values()), 3)
-            if score >= self._min_score:
-                mentions.append(Mention(spot.start, spot.end, iri, self.taxonomy.label(iri), score))
-        return tuple(mentions)
+        """In order and without overlaps. Short names that the page introduces are linked although they are no spots."""
+        return tuple(
+            Mention(reading.spot.start, reading.spot.end, best.iri, self.taxonomy.label(best.iri), round(best.score, 3))
+            for reading in self.read(text, spots, title=title, lang=lang)
+            if self._keeps(best := reading.best)
+        )
+
+    def explain(
+        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
+    ) -> tuple[Explanation, ...]:
+        explanations = []
+        for reading in self.read(text, spots, title=title, lang=lang):
+            spot, best = reading.spot, reading.best
+            kept = self._keeps(best)
+            reasons = (
+                [best.note] if best.note else [reason for effect, reason in _effects(best) if (effect > 0) == kept]
+            )
+            standing = f"{'kept' if kept else 'dropped'} at {best.score:.2f} (the minimum is {self.min_score:g})"
+            why = f"{standing}: {'; '.join(reasons[:3]) or 'nothing on the page tells its candidates apart'}"
+            candidates = tuple(map(self._candidate, sorted(reading.options, key=lambda option: -option.score)))
+            explanations.append(Explanation(spot.start, spot.end, text[spot.start : spot.end], kept, why, candidates))
+        return tuple(explanations)
+
+    def read(
+        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
+    ) -> list[Reading]:
+        """Every spot with every candidate's score, before the minimum is applied."""
+        default = self._default
+        readings = (
+            default.read(text, spots, title or "", table_language(lang)) if default else self._tbd.read(text, spots)
+        )
+        for reading in readings:
+            for option in reading.options:
+                self._apply_rules(text, reading.spot, option)
+            if default:
+                if self._learned.windows or self._learned.lessons:
+                    self._add_learned_signals(text, reading)
+                default.score(reading)
+        return readings
+
+    @cached_property
+    def _spotter(self) -> Spotter:
+        """Built on first use: a worker that only links never needs it."""
+        return Spotter(self._vocabulary)
+
+    def _keeps(self, option: Option) -> bool:
+        score = round(option.score, 3)
+        return score > 0 and score >= self.min_score
+
+    def _apply_rules(self, text: str, spot: Spot, option: Option) -> None:
+        """The user's word is final: first a judgment of this very spot, then `excludes` and `requires`."""
+        concept = self.taxonomy.concepts[option.iri]
+        verdicts = self._verdicts.get(option.iri)
+        if not (verdicts or concept.requires or concept.excludes):
+            return
+        before, label, after = sides(text, spot)
+        if verdicts and (correct := verdicts.get(context_key(before, label, after))) is not None:
+            option.score, option.note = float(correct), f"judged {'right' if correct else 'wrong'} in this context"
+        elif concept.excludes and (word := first_present(concept.excludes, before + label + after)):
+            option.score, option.note = 0, f"the context has {word!r}, which the concept excludes"
+        elif concept.requires and not first_present(concept.requires, f"{before} | {after}"):
+            option.score, option.note = 0, f"the context has none of the required words: {', '.join(concept.requires)}"
+        elif concept.requires and self._default:
+            option.signals["required_word"] = 1
+
+    def _add_learned_signals(self, text: str, reading: Reading) -> None:
+        words = window_words(text, reading.spot)
+        label = skeleton(text[reading.spot.start : reading.spot.end])
+        for option in reading.options:
+            if margin := self._tbd.margin(words, option.iri):
+                option.signals["on_topic"] = 1 if margin > 0 else -1
+            if lesson := self._learned.lessons.get(option.iri, {}).get(label):
+                option.signals["judged_label"] = lesson.shift
+                option.signals["judged_context"] = max(min(sum(lesson.words.get(w, 0) for w in set(words)), 3), -3)
+
+    def _candidate(self, option: Option) -> Candidate:
+        reasons = [option.note] if option.note else [f"{effect:+.1f} {reason}" for effect, reason in _effects(option)]
+        return Candidate(option.iri, self.taxonomy.label(option.iri), round(option.score, 3), tuple(reasons))
+
+
+def _effects(option: Option) -> list[tuple[float, str]]:
+    """Each signal's effect on the log-odds, strongest first."""
+    effects = [(SIGNALS[name].weight * value, SIGNALS[name].reason) for name, value in option.signals.items()]
+    return sorted((effect for effect in effects if abs(effect[0]) >= 0.05), key=lambda effect: -abs(effect[0]))
