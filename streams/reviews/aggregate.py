@@ -7,15 +7,19 @@ from turbohtml import Element, Node
 
 from ...schemas.reviews import AggregateRating
 from .card import Card
-from .hotspots import Hotspot, are_alike, pictured_ratings
+from .hotspots import Hotspot, pictured_ratings
 from .icons import Shown
+from .likeness import are_alike
 from .ratings import number, on_scale, ratings_in
 from .scores import is_aggregate, own_score, scores_in
 from .vocabulary import pattern, says
 
-_COUNT = r"(?<![0-9.,/])(?P<count>[0-9]{1,3}(?:[., ][0-9]{3}){1,2}|[0-9]{1,9})\s?\)?\s?(?:[^\W\d]+\s)?(?:<votes>|<review>)|\(\s?(?P<bare>[0-9][0-9,]{0,8})\s?\)"
+_COUNT = (
+    r"(?<![0-9.,/])(?P<count>[0-9]{1,3}(?:[., ][0-9]{3}){1,2}|[0-9]{1,9})\s?\)?\s?(?:[^\W\d]++\s)?(?:<votes>|<review>)"
+    r"|\(\s?(?P<bare>[0-9][0-9,]{0,8})\s?\)"
+)
 _LONGEST = 160
-_MOST_TRIED = 12
+_MOST_TRIED = 6
 
 
 def aggregate_rating(hotspots: list[Hotspot], reviews: set[Node]) -> AggregateRating | None:

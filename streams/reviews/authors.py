@@ -1,96 +1,25 @@
 """The author attribute: bylines, elements named for it, and failing those a name that stands alone."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from .card import HEADINGS, SEAM, Box, Card, Line, Piece, Span
-from .vocabulary import pattern, says
+from .card import HEADINGS, SEAM, Box, Card, Line, Piece, Span, word_set
+from .vocabulary import lowered, pattern, says
 
 _LONGEST_NAME = 60
+_MOST_TEXTS = 30
 _LONGEST_BYLINE = 160
-_HINTS = frozenset(
-    [
-        "author",
-        "reviewer",
-        "username",
-        "nickname",
-        "nick",
-        "user",
-        "name",
-        "byline",
-        "by",
-        "fn",
-        "auteur",
-        "autor",
-        "naam",
-        "customer",
-    ]
-)
-_OTHER_HINTS = frozenset(
-    [
-        "location",
-        "date",
-        "time",
-        "count",
-        "badge",
-        "badges",
-        "product",
-        "title",
-        "item",
-        "job",
-        "role",
-        "position",
-        "company",
-        "country",
-        "city",
-        "stats",
-        "avatar",
-        "initials",
-        "initial",
-        "label",
-        "prefix",
-        "verified",
-        "status",
-        "rating",
-        "level",
-        "type",
-        "text",
-        "content",
-        "body",
-        "comment",
-        "review",
-    ]
+_HINTS = word_set("author reviewer username nickname nick user name byline by fn auteur autor naam customer")
+_OTHER_HINTS = word_set(
+    """location date time count badge badges product title item job role position company country city stats avatar
+    initials initial label prefix verified status rating level type text content body comment review"""
 )
 _THINGS = frozenset({"product", "company", "artist", "brand", "recipe", "ingredient", "site", "category", "option"})
-_STRONG_HINTS = frozenset(["name", "nickname", "username", "fn"])
-_PARTICLES = frozenset(
-    [
-        "van",
-        "de",
-        "der",
-        "den",
-        "von",
-        "la",
-        "le",
-        "du",
-        "di",
-        "da",
-        "del",
-        "el",
-        "al",
-        "y",
-        "and",
-        "en",
-        "und",
-        "et",
-        "&",
-        "the",
-        "of",
-        "ter",
-        "ten",
-    ]
-)
+_STRONG_HINTS = word_set("name nickname username fn")
+_PARTICLES = word_set("van de der den von la le du di da del el al y and en und et & the of ter ten")
 _BYLINES = (
     r"(?<![^\s(])(?P<lead>(?:<written>\s(?:[^\n]{0,40}?\s)??)?<by>\s?:?\s)",
     r"(?:^|(?<=[.|·•–—-]\s))(?P<lead>(?:<author>|<written>\s<by>)\s?:\s?)",
@@ -108,6 +37,13 @@ class Byline(NamedTuple):
     certain: bool
 
 
+@lru_cache(maxsize=1024)
+def _is_label(text: str) -> bool:
+    label = "<labels>|<review>|<section>|<rating>|<votes>|<reply>|<by>|<written>|<says>|<after_name>|<stars>|<overall>"
+    whole = pattern(rf"[\W\d]*+(?:{label}|<written>\s<by>)[\W\d]*", exact=True).fullmatch(lowered(text))
+    return whole is not None or says("furniture", text) or says("review", text)
+
+
 def looks_like_name(text: str) -> bool:
     """Up to four capitalised words, or one handle; not a sentence, a number or a site's label."""
     words = text.split()
@@ -115,19 +51,22 @@ def looks_like_name(text: str) -> bool:
         return False
     if (text.endswith(".") and len(words[-1]) > 3) or not text[0].isalnum() or text[-1] in "*。！":
         return False
+    if len(words) > 1 and says("not_in_name", text):
+        return False
     return len(words) == 1 or all(word in _PARTICLES or not (word[0].islower() or word[0].isdigit()) for word in words)
 
 
 def _could_be_name(text: str) -> bool:
     if not 1 < len(text) <= _LONGEST_NAME or len(text.split()) > 7 or not any(map(str.isalpha, text)):
         return False
-    label = r"[\W\d]*(?:<labels>|<review>|<section>|<rating>|<votes>|<reply>|<by>|<written>|<says>|<after_name>|<stars>|<overall>|<written>\s<by>)[\W\d]*"
-    return not pattern(label).fullmatch(text) and not says("furniture", text) and not says("review", text)
+    return not _is_label(text)
 
 
 def opens_response(line: str) -> bool:
     """Whether the owner's answer to the review begins with this line."""
-    return len(line) < _LONGEST_BYLINE and pattern(r"\W*(?:[^\s,.]+\s){0,3}<response>\b").match(line) is not None
+    return len(line) < _LONGEST_BYLINE and bool(
+        pattern(r"\W*+(?:[^\s,.]++\s){0,3}<response>\b", exact=True).match(lowered(line))
+    )
 
 
 def stated_author(card: Card, taken: list[Span]) -> Byline | None:
@@ -142,13 +81,20 @@ def stated_author(card: Card, taken: list[Span]) -> Byline | None:
 def likely_author(card: Card, taken: list[Span], body: Span) -> Byline | None:
     """The likeliest name among the short texts around the body."""
     pictured = " ".join(box.element.attr("alt") or "" for box in card.boxes if box.tag == "img")
+    texts = Counter(card.text_of(piece) for piece in card.pieces)
     best, best_points = None, -2.0
-    for piece in card.pieces:
+    near = sorted(card.pieces, key=lambda piece: max(body.start - piece.end, piece.start - body.end))[:_MOST_TEXTS]
+    for piece in sorted(near, key=lambda piece: piece.start):
         if piece.end - piece.start > _LONGEST_BYLINE or (body.start <= piece.start and piece.end <= body.end):
             continue
         start = body.end if piece.start < body.end < piece.end else piece.start
         name = _name_at(card, start, piece.end, taken)
-        if name is None or name.overlaps(body) or not looks_like_name(text := card.text_of(name)):
+        if name is None or name.overlaps(body):
+            continue
+        text = card.text_of(name)
+        if not looks_like_name(text.title() if text in pictured and len(text) > 3 else text) or says(
+            "not_in_name", text
+        ):
             continue
         if re.match(r" [a-z]+ [a-z]", card.text[name.end : name.end + 12]):
             continue
@@ -157,11 +103,16 @@ def likely_author(card: Card, taken: list[Span], body: Span) -> Byline | None:
         if card.text[name.end : name.end + 1] == ":" and name.end + 3 < body.start:
             continue
         tags = {box.tag for box in piece.box.lineage()[:3] if box.end - box.start <= _LONGEST_BYLINE}
-        points = 2 * (text in pictured) + bool(tags & {"a", "b", "strong"}) + 2 * bool(tags & {"footer", "figcaption"})
+        points = (
+            2 * (text in pictured)
+            + bool(tags & {"a", "b", "strong", "button"})
+            + 2 * bool(tags & {"footer", "figcaption"})
+        )
         points += 2 * bool(re.fullmatch(r"\w+ \w\.?|\w\. ?\w+", text)) - 1.5 * bool(tags & HEADINGS)
         points -= 3 * bool(piece.box.hints & {"title", "location", "product"}) + 3 * (
             text.islower() and not tags & {"a"}
         )
+        points += 1.5 * (texts[text] > 1)
         points -= 1.5 * (text.isupper() and len(text) == 2)
         if points > best_points + (best is not None):
             best, best_points = Byline(name, name, certain=False), points
@@ -221,8 +172,9 @@ def _in_words(card: Card, taken: list[Span]) -> Iterator[Byline]:
 
 def _leads(card: Card, line: Line, text: str, taken: list[Span]) -> Iterator[tuple[Span, bool]]:
     """Where words or a dash announce a name, and whether they do so beyond doubt."""
-    for notation in _BYLINES:
-        for found in pattern(notation).finditer(text, 0, _LONGEST_BYLINE):
+    opening = lowered(text[:_LONGEST_BYLINE])
+    for notation in _BYLINES if pattern(r"\b<by>\b|:", exact=True).search(opening) else ():
+        for found in pattern(notation, exact=True).finditer(opening):
             lead = Span(line.start + found.start(), line.start + found.end())
             if _opens_label(card, line, lead, taken):
                 is_own_node = card.piece_at(lead.end).start == lead.end

@@ -1,15 +1,18 @@
 """Grows each hotspot into the smallest element, or run of siblings, that holds one whole review."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from math import inf
 
 from turbohtml import Element, Node
 
 from .card import Card, child_elements
 from .dates import Calendar
-from .hotspots import Hotspot, are_alike, is_section_heading, pictured_ratings
+from .hotspots import Hotspot, is_section_heading, pictured_ratings
+from .likeness import are_alike, neighbours
 from .reading import Reading, read
 from .runs import is_landmark, run_around, split_into_runs
 from .scores import is_aggregate, own_score, scores_in
@@ -21,7 +24,7 @@ _MOST_LEVELS = 14
 _LEVELS_ABOVE_CUE = 4
 _MOST_LABEL_TEXT = 350
 _LONGEST_AGGREGATE = 60
-_NEIGHBOURS = 6
+_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,9 @@ class Candidate:
 class Bounds:
     """Remembers what it has measured and read, so that the hotspots in one review share the work."""
 
-    def __init__(self, hotspots: list[Hotspot], calendar: Calendar) -> None:
+    def __init__(self, hotspots: list[Hotspot], calendar: Calendar, is_promising: Callable[[Candidate], bool]) -> None:
+        self._is_promising = is_promising
+        self._failures: dict[Hashable, float] = defaultdict(int)
         self._hotspots = hotspots
         self._calendar = calendar
         self._pictured = pictured_ratings(hotspots)
@@ -54,13 +59,19 @@ class Bounds:
         """Lists of rated cards come first: they are the usual case, and take one reading each."""
         ratings = [hotspot.element for hotspot in self._hotspots if hotspot.is_rating]
         cues = [hotspot.element for hotspot in self._hotspots if hotspot.element not in self._rated]
+        rest, misses = [], defaultdict(float)
         for start in ratings:
-            if start not in self._taken and (candidate := self._list_member(start)):
-                yield self._take(candidate)
-        for starts, levels in ((ratings, _MOST_LEVELS), (reversed(cues), _LEVELS_ABOVE_CUE)):
+            if start not in self._taken and self._failures[kind := _kind_of(start)] < _TRIES:
+                if member := self._list_member(start) if misses[kind] < _TRIES else None:
+                    misses[kind] = -inf
+                    yield from self._tally(kind, [member])
+                else:
+                    misses[kind] += 1
+                    rest.append(start)
+        for starts, levels in ((rest, _MOST_LEVELS), (reversed(cues), _LEVELS_ABOVE_CUE)):
             for start in starts:
-                if start not in self._taken:
-                    yield from map(self._take, self._grow(start, levels))
+                if start not in self._taken and self._failures[kind := _kind_of(start)] < _TRIES:
+                    yield from self._tally(kind, self._grow(start, levels))
 
     def unrated_siblings(self, member: Element) -> Iterator[Reading]:
         """The members of a list of reviews that show no rating."""
@@ -72,10 +83,15 @@ class Bounds:
     def read_without(self, reading: Reading, template: frozenset[str]) -> Reading | None:
         return read(reading.card, self._pictured, self._calendar, template)
 
-    def _take(self, candidate: Candidate) -> Candidate:
-        if candidate.reading.is_whole:
-            self._taken.update(box.element for box in candidate.reading.card.boxes if box.tag)
-        return candidate
+    def _tally(self, kind: Hashable, found: list[Candidate]) -> list[Candidate]:
+        """Give up on a kind of hotspot whose first few lead nowhere: a grid may have hundreds."""
+        if self._failures[kind] < 0 or any(map(self._is_promising, found)):
+            self._failures[kind] = -inf
+        else:
+            self._failures[kind] += 1
+        for reading in (candidate.reading for candidate in found if candidate.reading.is_whole):
+            self._taken.update(box.element for box in reading.card.boxes if box.tag)
+        return found
 
     def _list_member(self, start: Element) -> Candidate | None:
         for element in filter(self._has_rated_twin, _lineage(start, _MOST_LEVELS)):
@@ -183,13 +199,13 @@ class Bounds:
         return self._readings[ends]
 
     def _finds_rated_twin(self, element: Element) -> bool:
-        return any(other in self._rated and are_alike(element, other) for other in _neighbours(element))
+        return any(other in self._rated and are_alike(element, other) for other in neighbours(element))
 
     def _has_twin(self, element: Element) -> bool:
         is_rated, names = element in self._rated, element.attr("class")
         return any(
             are_alike(element, other) or (is_rated and other in self._rated and other.attr("class") == names)
-            for other in _neighbours(element)
+            for other in neighbours(element)
         )
 
 
@@ -198,10 +214,8 @@ def _lineage(start: Element, levels: int) -> list[Element]:
     return [element for element in lineage if isinstance(element, Element) and element.tag != "html"]
 
 
-def _neighbours(element: Element) -> list[Element]:
-    """The siblings of the same tag close by. Cells are columns, and so never twins."""
-    near = (*islice(element.next_siblings, _NEIGHBOURS), *islice(element.previous_siblings, _NEIGHBOURS))
-    return [other for other in near if isinstance(other, Element) and other.tag == element.tag != "td"]
+def _kind_of(start: Element) -> Hashable:
+    return tuple((element.tag, (element.attr("class") or "").partition(" ")[0]) for element in _lineage(start, 7)[1:])
 
 
 def _with_ancestors(elements: list[Element]) -> set[Node]:

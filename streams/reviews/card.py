@@ -13,67 +13,19 @@ from turbohtml import Element, Node, Text
 SEAM = "\x1f"
 """Stands between two text nodes that no space parts. Patterns see it as a space; `clean` drops it."""
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-BLOCKS = HEADINGS | set(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "br",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "header",
-        "hr",
-        "legend",
-        "li",
-        "main",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "ul",
-    ]
+BLOCKS = HEADINGS | word_set(
+    """address article aside blockquote body br caption center dd details div dl dt fieldset figcaption figure
+    footer form header hr legend li main nav ol p pre section summary table tbody td tfoot th thead tr ul"""
 )
-_UNREAD = frozenset(
-    [
-        "script",
-        "style",
-        "noscript",
-        "template",
-        "svg",
-        "select",
-        "textarea",
-        "iframe",
-        "video",
-        "audio",
-        "object",
-        "title",
-        "nav",
-    ]
-)
+_UNREAD = word_set("script style noscript template svg select textarea iframe video audio object title nav")
 _CONTROLS = frozenset({"a", "button", "label"})
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 class Span(NamedTuple):
@@ -133,13 +85,13 @@ def clean(text: str) -> str:
 @lru_cache(maxsize=8192)
 def split_hints(names: str) -> frozenset[str]:
     """`reviewCard__author-name` gives review, card, author and name."""
-    return frozenset(word.lower() for word in _WORD.findall(names))
+    return frozenset(" ".join(_WORD.findall(names)).lower().split())
 
 
 def hints_of(element: Element) -> frozenset[str]:
-    names = f"{element.attr('class') or ''} {element.attr('id') or ''}"
-    role = element.attr("data-testid") or element.attr("data-hook") or element.attr("itemprop") or ""
-    return split_hints(f"{names} {role}"[:300])
+    attr = element.attr
+    role = attr("data-testid") or attr("data-hook")
+    return split_hints(f"{attr('class') or ''} {attr('id') or ''} {role or ''}"[:300])
 
 
 def child_elements(node: Node, limit: int | None = None) -> list[Element]:
@@ -173,6 +125,14 @@ class Card:
 
     def piece_at(self, offset: int) -> Piece:
         return self.pieces[max(bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1, 0)]
+
+    def ends_of(self, line: Line, reach: int) -> list[Span]:
+        """A short line whole, or else its two ends: labels do not stand in the middle of a paragraph."""
+        if line.end - line.start <= 2 * reach:
+            return [Span(line.start, line.end)]
+        head_end = max(self.text.rfind(" ", line.start, line.start + reach), line.start)
+        tail_start = self.text.find(" ", line.end - reach, line.end) + 1 or line.end
+        return [Span(line.start, head_end), Span(tail_start, line.end)]
 
     def text_of(self, part: Span | Box | Line | Piece) -> str:
         return self.text[part.start : part.end]

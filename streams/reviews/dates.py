@@ -2,13 +2,13 @@
 
 import calendar
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from .vocabulary import pattern, position
+from .vocabulary import lowered, pattern, position
 
 _YEAR = r"(?P<year>(?:19|20)[0-9]{2})(?![0-9])"
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|er|e|º|\.)?"
@@ -26,20 +26,28 @@ _SPELLED = (
 )
 _HAS_YEAR = re.compile("(?:19|20)[0-9]{2}")
 _AMOUNT = r"(?P<amount>[0-9]{1,3}|<one>|<numbers>)\s?(?P<unit><units>)"
-_RELATIVE = (rf"\b{_AMOUNT}\s<ago_after>\b", rf"\b<ago_before>\s{_AMOUNT}\b")
+_RELATIVE = (
+    rf"\b{_AMOUNT}\s<ago_after>\b",
+    rf"\b<ago_before>\s{_AMOUNT}\b",
+    r"^(?P<amount><last>)\s(?P<unit><units>)$",
+)
 _NAMED_DAY = r"(?:^|(?<=[,·|(–—-]\s))(?:<written>\s)?(?:(?P<today><today>)|<yesterday>)(?=$|\)|,?\s(?:\w+\s)?[0-9])"
 _UNIT_DAYS = (0, 0, 0, 1, 7)
 _HOURS, _MONTHS = 3, 6
+_ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _LANGUAGES_IN_DATA = frozenset({"en", "nl", "de", "fr", "es"})
 
 
 @dataclass(frozen=True)
 class Calendar:
-    """What a page's dates depend on: when it was fetched, its language, and how it orders 01/02/2025."""
+    """What a page's dates depend on: when it was fetched, its language, and how it orders 01/02/2025.
+
+    The last two are functions, because they cost time and most dates do without them.
+    """
 
     today: date
-    lang: str | None = None
-    month_first: bool = False
+    lang: Callable[[], str | None] = lambda: None
+    month_first: Callable[[], bool] = lambda: False
 
 
 class Dated(NamedTuple):
@@ -77,7 +85,7 @@ def _day(year: int, month: int, day: int, found: re.Match[str]) -> Iterator[Date
 def _absolute(text: str, page: Calendar) -> Iterator[Dated]:
     for found in _NUMERIC.finditer(text):
         day, month, year = int(found[1]), int(found[3]), int(found[4])
-        if month > 12 or (page.month_first and day <= 12):
+        if month > 12 or (day <= 12 and day != month and page.month_first()):
             day, month = month, day
         if year < 100:
             year += 2000 if 2000 + year <= page.today.year + 1 else 1900
@@ -90,7 +98,7 @@ def _absolute(text: str, page: Calendar) -> Iterator[Dated]:
     for notation in _SPELLED:
         for found in notation.finditer(text):
             day = found.groupdict().get("day")
-            month = _month(found["month"].lower(), page.lang if day else None)
+            month = position("months", found["month"]) or (day and _foreign_month(found["month"].lower(), page.lang()))
             if month and day:
                 has_day = True
                 yield from _day(int(found["year"]), month, int(day), found)
@@ -99,35 +107,24 @@ def _absolute(text: str, page: Calendar) -> Iterator[Dated]:
 
 
 @lru_cache(maxsize=1024)
-def _month(name: str, lang: str | None) -> int | None:
-    if (month := position("months", name)) or lang is None or lang in _LANGUAGES_IN_DATA:
-        return month
+def _foreign_month(name: str, lang: str | None) -> int | None:
+    if lang is None or lang in _LANGUAGES_IN_DATA:
+        return None
     from dateparser.languages.loader import default_loader  # slow to import, and needed for other languages only
 
     try:
         spellings = default_loader.get_locale(lang).info
     except ValueError:
         return None
-    english = [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ]
-    return next((month for month, key in enumerate(english, 1) if name in spellings.get(key, ())), None)
+    return next((month for month, key in enumerate(_ENGLISH_MONTHS.split(), 1) if name in spellings.get(key, ())), None)
 
 
 def _relative(text: str, page: Calendar) -> Iterator[Dated]:
+    lower = lowered(text)
+    if not pattern("<ago_after>|<ago_before>|<last>|<today>|<yesterday>", exact=True).search(lower):
+        return
     for notation in _RELATIVE:
-        for found in pattern(notation).finditer(text):
+        for found in pattern(notation, exact=True).finditer(lower):
             written = found["amount"]
             amount = int(written) if written.isdigit() else position("numbers", written) or 1
             if unit := position("units", found["unit"]):

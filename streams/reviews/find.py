@@ -1,6 +1,7 @@
 """Finds the reviews on a page."""
 
 import re
+from functools import cache
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from .hotspots import find_hotspots
 from .item import declared_type, evident_type, item_name
 from .item_types import spelled
 from .names import find_names
-from .own_markup import read_own_markup
+from .own_markup import OwnMarkup, may_rate, read_own_markup
 from .places import place_of
 from .reading import Reading
 from .selection import select_reviews
@@ -29,8 +30,8 @@ def find_reviews(document: Document, options: FilterOptions) -> Findings:
     if tree is None or body is None:
         return Findings()
     hotspots = find_hotspots(body)
-    calendar = _calendar(document) if hotspots else Calendar(document.fetched_at.date())
-    own = read_own_markup(tree, calendar)
+    calendar = Calendar(document.fetched_at.date(), lambda: document.lang, cache(lambda: _puts_month_first(document)))
+    own = read_own_markup(tree, calendar) if hotspots or may_rate(tree) else OwnMarkup()
     readings = [] if own.reviews or not hotspots else select_reviews(hotspots, calendar)
     reviews = own.reviews or tuple(map(_review, readings))
     roots = {node for reading in readings for node in reading.card.nodes}
@@ -51,14 +52,13 @@ def find_reviews(document: Document, options: FilterOptions) -> Findings:
     )
 
 
-def _calendar(document: Document) -> Calendar:
-    """Only American English puts the month first, unless one of the page's dates shows otherwise."""
+def _puts_month_first(document: Document) -> bool:
+    """Only American English does, unless one of the page's dates shows otherwise."""
     assert document.tree is not None and document.tree.root is not None
-    month_first = shown_order(document.tree.to_text())
-    if month_first is None:
-        places = (document.tree.root.attr("lang") or "", urlsplit(document.url).hostname or "")
-        month_first = document.lang in ("en", None) and not any(map(_DAY_FIRST_ENGLISH.search, places))
-    return Calendar(document.fetched_at.date(), document.lang, month_first)
+    if (shown := shown_order(document.tree.to_text())) is not None:
+        return shown
+    places = (document.tree.root.attr("lang") or "", urlsplit(document.url).hostname or "")
+    return document.lang in ("en", None) and not any(map(_DAY_FIRST_ENGLISH.search, places))
 
 
 def _review(reading: Reading) -> Review:

@@ -8,43 +8,26 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from .card import child_elements, hints_of, split_hints
+from .card import child_elements, hints_of, split_hints, word_set
 from .ratings import EMPTY_STARS, FULL_STARS, Rating, number, on_scale, rating_in_label, rating_in_name
 from .vocabulary import says
 
-RATING_HINTS = frozenset({"star", "stars", "rating", "ratings", "rate", "rated", "score", "sterren", "sterne", "note"})
+STAR_HINTS = word_set("star stars rating ratings rate rated sterren sterne")
+RATING_HINTS = STAR_HINTS | {"score", "note"}
 _LABELS = ("aria-label", "alt", "title")
 _DATA = re.compile(r"data-(?:[a-z]+-){0,2}(?:rating|score|stars?|rate)(?:-value)?|rating|score|stars")
 _WIDTH = re.compile(r"(?<![-\w])width\s?:\s?([0-9]{1,3}(?:\.[0-9]+)?)%")
 _VARIABLE = re.compile(r"--(?:[a-z]+-)?(?:rating|stars|score)(?:-value)?\s?:\s?([0-9](?:\.[0-9]+)?)\s?(?:;|$)")
-_EMPTY = frozenset(
-    [
-        "empty",
-        "off",
-        "o",
-        "outline",
-        "outlined",
-        "far",
-        "regular",
-        "border",
-        "grey",
-        "gray",
-        "inactive",
-        "blank",
-        "unfilled",
-        "unchecked",
-        "muted",
-        "disabled",
-    ]
+_EMPTY = word_set(
+    "empty off o outline outlined far regular border grey gray inactive blank unfilled unchecked muted disabled"
 )
-_FULL = frozenset(
-    ["full", "fill", "filled", "on", "active", "checked", "solid", "rated", "selected", "fas", "gold", "yellow"]
-)
+_FULL = word_set("full fill filled on active checked solid rated selected fas gold yellow")
 _ICON_TEXT = re.compile(
     rf"[{FULL_STARS}{EMPTY_STARS}\ue000-\uf8ff]?\ufe0f?|[\w ]{{0,12}}star[\w ]{{0,12}}", re.IGNORECASE
 )
 _LOOKS = ("class", "src", "href", "xlink:href", "fill", "color", "d", "style", "alt")
 _PLACEMENT = re.compile(r"margin[^;]*;?|url\(#[^)]*\)|\b(?:first|last|m[lrse]-[0-9.]+)\b")
+_MAY_BE_STAR = re.compile(f"[sS]t[ae]r|etoile|[{FULL_STARS}]")
 _MOST_ICONS = 10
 
 
@@ -88,8 +71,8 @@ def _labelled(element: Element) -> Shown | None:
 
 def _valued(element: Element) -> Shown | None:
     names = [name for name in element.attrs if _DATA.fullmatch(name)]
-    if names and next(islice(element.stripped_strings, 2, None), None):
-        names = [name for name in names if "score" not in name]  # on a whole post, that is its votes
+    if names and next(element.stripped_strings, None):
+        names = [name for name in names if "score" not in name]  # on a post or a number, that is its votes
     best = None
     if element.tag == "meter" or (element.tag == "data" and hints_of(element) & RATING_HINTS):
         names, best = ["value"], number(element.attr("max") or "")
@@ -133,7 +116,7 @@ def _named(element: Element) -> Shown | None:
     names = (element.attr("class") or "")[:300].split()
     if element.tag == "img":
         names += [(element.attr(name) or "").partition("?")[0].rpartition("/")[2][:80] for name in ("src", "data-src")]
-    if not split_hints(" ".join(names)) & (RATING_HINTS | {"bubble"}):
+    if not split_hints(" ".join(names)) & (STAR_HINTS | {"bubble"}):
         return None
     rating = next(filter(None, map(rating_in_name, names)), None)
     if rating and element.tag != "div" and _is_one_of_many(element, "class") and _is_in_row(element):
@@ -197,9 +180,13 @@ def _counted(element: Element) -> Shown | None:
             and _look(children[0]).replace("★", "") != _look(children[1]).replace("★", "")
         ):
             return Shown(Rating(len(lit), 5), Trust.COUNT)
+    if next(islice(element.stripped_strings, _MOST_ICONS + 4, None), None):
+        return None
     runs = groupby((child for child in children if not _is_hidden(child)), key=lambda child: child.tag)
     icons = [icon for icon in max((list(run) for _, run in runs), key=len, default=[]) if _is_icon(icon)]
     if not 0 < len(icons) <= _MOST_ICONS:
+        return None
+    if len(icons) not in (5, 10) and not _MAY_BE_STAR.search(icons[0].html):
         return None
     if icons[-1].tag == "label" or says(
         "invitation", (icons[-1].attr("aria-label") or icons[-1].attr("title") or "")[:80]
@@ -232,7 +219,7 @@ def _counted(element: Element) -> Shown | None:
 
 
 def _is_icon(element: Element) -> bool:
-    if len(list(islice(element.iter_elements(), 101))) > 100:
+    if next(islice(element.iter_elements(), 100, None), None) is not None:
         return False
     return element.tag == "svg" or _ICON_TEXT.fullmatch(element.text.strip()) is not None
 

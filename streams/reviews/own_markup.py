@@ -20,6 +20,7 @@ Thing = dict[str, Any]
 """An item of any syntax, shaped like JSON-LD."""
 
 _REVIEW_TYPES = frozenset({"review", "userreview", "criticreview", "employerreview"})
+_MARKED = "script[type*='ld+json' i], [itemtype], [typeof], .hreview, .h-review"
 _MICROFORMAT = {
     "reviewBody": ".description, .e-content, .p-description",
     "name": ".summary, .p-name",
@@ -81,6 +82,15 @@ def types_of(thing: Thing) -> list[str]:
     return [short_name(name) for name in (types if isinstance(types, list) else [types]) if isinstance(name, str)]
 
 
+def may_rate(tree: turbohtml.Document) -> bool:
+    """A quick test that every page with markup for a review or a rating passes."""
+    marked = tree.select(_MARKED)
+    texts = (
+        element.text if element.tag == "script" else " ".join(map(str, element.attrs.values())) for element in marked
+    )
+    return any("eview" in text or "Rating" in text for text in texts)
+
+
 def read_own_markup(tree: turbohtml.Document, calendar: Calendar) -> OwnMarkup:
     things = list(things_in(_sources(tree)))
     by_id = {thing["@id"]: thing for thing, _, _ in things if isinstance(thing.get("@id"), str) and len(thing) > 1}
@@ -107,7 +117,7 @@ def main_type(thing: Thing, key: str) -> str | None:
 def _sources(tree: turbohtml.Document) -> list[Any]:
     sources: list[Any] = []
     has_microdata = has_rdfa = False
-    for element in tree.select("script[type*='ld+json' i], [itemtype], [typeof], .hreview, .h-review"):
+    for element in tree.select(_MARKED):
         if element.tag == "script":
             sources.append(json_ld(element.text))
         elif element.has_class("hreview") or element.has_class("h-review"):

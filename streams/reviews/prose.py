@@ -1,23 +1,22 @@
 """The body and summary attributes: the natural text in a card, and the title over it."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from .authors import looks_like_name, opens_response
-from .card import HEADINGS, SEAM, Box, Card, Line, Span, clean
-from .vocabulary import pattern, says
+from .card import HEADINGS, SEAM, Box, Card, Line, Span, clean, word_set
+from .vocabulary import lowered, pattern, says
 
 _LABEL_LENGTH = 110
 _LONGEST_SUMMARY = 200
 _LONGEST_LINK = 25
 _MOST_AROUND_FURNITURE = 40
 _LATER_MARGIN = 1.3
-_BODY_HINTS = frozenset(["body", "text", "content", "description", "comment", "message", "quote", "copy", "tekst"])
-_TITLE_HINTS = frozenset(["title", "summary", "headline", "heading", "subject", "titel", "titre", "titulo"])
-_REPLY_HINTS = frozenset(["reply", "replies", "response", "answer", "children"])
-_OTHER_HINTS = frozenset(
-    ["pros", "cons", "helpful", "vote", "votes", "badge", "disclaimer", "location", "tooltip", "date", "meta", "author"]
-)
+_BODY_HINTS = word_set("body text content description comment message quote copy tekst")
+_TITLE_HINTS = word_set("title summary headline heading subject titel titre titulo")
+_REPLY_HINTS = word_set("reply replies response answer children")
+_OTHER_HINTS = word_set("pros cons helpful vote votes badge disclaimer location tooltip date meta author")
 _ASIDE_HINTS = frozenset({"secondary", "popup", "popin", "modal", "sr", "screen"})
 _RANKS = {"h1": 100, "h2": 90, "h3": 80, "h4": 70, "h5": 60, "h6": 50, "dt": 20, "strong": 10, "b": 10}
 _OPENING = " \x1f.,:;|·•–—―)]-"
@@ -77,19 +76,18 @@ def summary_of(card: Card, taken: list[Span], body: Span) -> Span | None:
     return best
 
 
+@lru_cache(maxsize=1024)
 def names_a_section(text: str) -> bool:
     """Whether `text` is a heading such as "Customer reviews (12)" or "What our guests say"."""
-    if len(text) > 80 or not pattern("<review>|<section>").search(text):
+    text = " ".join(lowered(text).split())
+    if len(text) > 80 or not pattern("<review>|<section>", exact=True).search(text):
         return False
     if says("invitation", text) or pattern(r"<review>\s<by>\b").search(text):
         return False
     called = pattern(r"(?<![a-z])<review>(?![a-z])").search(text)
-    is_title = (
-        called
-        and pattern("<one_review>").fullmatch(called[0])
-        and not pattern(r"(?:\w+\s){0,2}<review>:?").fullmatch(text)
-    )
-    return says("section", text) or (called is not None and not is_title)
+    if called and pattern("<one_review>").fullmatch(called[0]):
+        return pattern(r"(?:\w+\s){0,2}<review>:?").fullmatch(text) is not None
+    return called is not None or says("section", text)
 
 
 def is_sentence(text: str) -> bool:
@@ -106,10 +104,15 @@ def _is_wording(text: str) -> bool:
         return False
     if len(text) > _LABEL_LENGTH:
         return SEAM not in text[:_LABEL_LENGTH] or not pattern(r"<furniture>\??\x1f").match(text)
-    label = r"[\W\d]*(?:<labels>|<rating>|<reply>|<written>|<by>|<says>|<stars>|<votes>|<review>)[\W\d]*"
-    if pattern(label).fullmatch(text):
+    return _is_short_wording(lowered(text))
+
+
+@lru_cache(maxsize=1024)
+def _is_short_wording(text: str) -> bool:
+    label = r"[\W\d]*+(?:<labels>|<rating>|<reply>|<written>|<by>|<says>|<stars>|<votes>|<review>)[\W\d]*"
+    if pattern(label, exact=True).fullmatch(text):
         return False
-    furniture = pattern(r"\b(?:<furniture>|<invitation>)(?![^\W\d])").search(text)
+    furniture = pattern(r"\b(?:<furniture>|<invitation>)(?![^\W\d])", exact=True).search(text)
     is_in_prose = furniture is not None and len(text) - len(furniture[0]) > _MOST_AROUND_FURNITURE
     return furniture is None or (is_in_prose and SEAM not in text)
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...schemas.reviews import Number
-from .vocabulary import pattern, position
+from .vocabulary import lowered, pattern, position
 
 FULL_STARS = "★⭐✭✮✯🌟"
 EMPTY_STARS = "☆✩"
@@ -19,8 +19,9 @@ _NOTATIONS = (
     rf"{_LABEL}?{_VALUE}(?P<unit>\s?<stars>)?\s?(?P<link>/|<out_of>)\s?{_BEST}(?P<trailing>\s<stars>\b)?",
     rf"{_LABEL}?{_VALUE}[\s-]?(?P<unit><stars>\b|[{FULL_STARS}](?!\s?[{FULL_STARS}{EMPTY_STARS}]))",
     rf"{_LABEL}{_VALUE}(?P<percent>\s?%)?(?![\w/]|[.,:-][0-9]|\s<months>\b|\s<units>\b)",
-    rf"{_LABEL}?\b(?P<value><numbers>)(?:\s<out_of>\s(?:5|<numbers>))?[\s-](?P<unit><stars>\b)",
 )
+_IN_WORDS = rf"{_LABEL}?\b(?P<value><numbers>)(?:\s<out_of>\s(?:5|<numbers>))?[\s-](?P<unit><stars>\b)"
+_DIGIT = re.compile("[0-9]")
 _GLYPHS = re.compile(
     rf"(?=[{FULL_STARS}{EMPTY_STARS}])(?P<full>(?:[{FULL_STARS}]\ufe0f?[ \x1f]?)*+)(?P<half>[½⯪⯨][ \x1f]?)?"
     rf"(?P<empty>(?:[{EMPTY_STARS}][ \x1f]?)*+)"
@@ -95,8 +96,10 @@ def _in_glyphs(found: re.Match[str]) -> Written | None:
 
 
 def _all_written(text: str) -> Iterator[Written | None]:
-    for notation in _NOTATIONS:
-        yield from map(_in_words, pattern(notation).finditer(text))
+    lower = lowered(text)
+    with_digits, in_words = _DIGIT.search(text), pattern(r"[\s-]<stars>", exact=True).search(lower)
+    for notation in (*(_NOTATIONS if with_digits else ()), *((_IN_WORDS,) if in_words else ())):
+        yield from map(_in_words, pattern(notation, exact=True).finditer(lower))
     yield from map(_in_glyphs, _GLYPHS.finditer(text))
 
 
@@ -113,7 +116,8 @@ def ratings_in(text: str) -> list[Written]:
 def rating_in_label(label: str) -> Rating | None:
     """The rating that an `aria-label`, `alt` or `title` gives, if it says little else."""
     for written in ratings_in(label):
-        if len(label) - (written.end - written.start) <= (30 if written.explicit else 1):
+        is_plain = written.explicit and not label[written.start :].startswith("score:")  # as in "reaction score: 1"
+        if len(label) - (written.end - written.start) <= (30 if is_plain else 1):
             return written.rating
     return None
 

@@ -17,7 +17,6 @@ from .vocabulary import pattern
 
 _MOST_LABELS = 40
 _DATE_LINE = 120
-_MAY_HOLD_DATE = r"[0-9]|<ago_after>|<ago_before>|<today>|<yesterday>"
 _TIME_OF_DAY = re.compile(
     r"\W{0,3}(?:\w{1,2} ){0,2}[0-9]{1,2}[:h][0-9]{2}(?::[0-9]{2})?(?: ?(?:[ap]\.?m\b\.?|uhr))?", re.I
 )
@@ -119,16 +118,15 @@ def _dates(card: Card, calendar: Calendar) -> list[Dated]:
         and (stamped := dates_in(stamp[:60], calendar))
     ]
     for line in card.lines:
-        text = card.text_of(line)
-        if not pattern(_MAY_HOLD_DATE).search(
-            text if len(text) < 2 * _DATE_LINE else text[:_DATE_LINE] + text[-_DATE_LINE:]
-        ):
-            continue
-        for dated in dates_in(text, calendar):
-            placed = dated._replace(start=line.start + dated.start, end=line.start + dated.end)
-            if _stands_apart(card, placed):
-                found.append(placed)
+        for span in card.ends_of(line, _DATE_LINE):
+            found += _written_dates(card, span, calendar)
     return sorted(found, key=lambda dated: dated.start)
+
+
+def _written_dates(card: Card, span: Span, calendar: Calendar) -> list[Dated]:
+    dates = dates_in(card.text_of(span), calendar)
+    placed = (dated._replace(start=span.start + dated.start, end=span.start + dated.end) for dated in dates)
+    return [dated for dated in placed if _stands_apart(card, dated)]
 
 
 def _stands_apart(card: Card, dated: Dated) -> bool:

@@ -62,6 +62,7 @@ def reasons(reading: Reading, *, cued: bool, listed: bool) -> dict[str, float]:
     body_box = card.piece_at(reading.body_span.start).box
     is_quoted = reading.body[0] in _QUOTES or any(box.tag in ("blockquote", "q") for box in body_box.lineage())
     is_rated = bool(score and score.trust > Trust.SHAPE)
+    has_opinion = says("opinion", reading.body[:300])
     signs = {
         "rating": (2.5, is_rated),
         "icons": (1.5, bool(score) and not is_rated),
@@ -72,15 +73,23 @@ def reasons(reading: Reading, *, cued: bool, listed: bool) -> dict[str, float]:
         "list": (0.5, listed),
         "quotation": (1.5 if cued else 1, is_quoted),
         "prose": (0.5, reading.is_sentence),
-        "opinion": (1, cued and not score and says("opinion", reading.body[:300])),
-        "title alone": (-1, reading.is_title),
+        "opinion": (1, cued and not score and has_opinion),
+        "no opinion": (-1, not has_opinion and not reading.date and not (cued or is_signed and reading.is_sentence)),
+        "article": (
+            -2,
+            not score
+            and not listed
+            and not is_quoted
+            and (len(reading.body) > 1500 or any(box.tag == "h1" for box in card.boxes)),
+        ),
+        "title alone": (-2, reading.is_title),
         "anonymous": (-1, not byline and not reading.date and not cued),
         "about ratings": (-3, not is_signed and not reading.date and not is_quoted and _is_about_ratings(reading)),
         "few words": (
             -1.5,
             len(reading.body) < 40 and not re.search(r"[.!?。！]", reading.body) and not (is_signed and score),
         ),
-        "comment": (-4, not score and is_comment(reading)),
+        "comment": (-4, not (score and (is_rated or score.box)) and is_comment(reading)),
         "aggregate": (-4, bool(score and is_aggregate(card, score) and not (is_signed and reading.date and listed))),
         "average": (-1.5, bool(score and score.rating.best == 5 and score.rating.value * 2 % 1)),
         "price": (-2.5, bool(_PRICE.search(around)) or says("shop", around)),
@@ -93,7 +102,9 @@ def reasons(reading: Reading, *, cued: bool, listed: bool) -> dict[str, float]:
 
 def _is_about_ratings(reading: Reading) -> bool:
     """A site's own words on its ratings, such as the rows of a histogram."""
-    mentions = len(pattern(r"\b(?:<review>|<rating>|<votes>|<stars>)\b").findall(reading.body[:300]))
+    mentions = len(
+        pattern(r"\b(?:<review>|<rating>|<votes>|<stars>)\b", exact=True).findall(reading.body[:300].lower())
+    )
     return mentions > (1 if reading.byline else 0) or says("invitation", reading.body[:300])
 
 

@@ -7,16 +7,18 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from .card import Box, Card, Span
-from .icons import RATING_HINTS, Shown, Trust
-from .ratings import Rating, Written, number, on_scale, ratings_in
+from .icons import RATING_HINTS, STAR_HINTS, Shown, Trust
+from .ratings import EMPTY_STARS, FULL_STARS, Rating, Written, number, on_scale, ratings_in
 from .vocabulary import pattern, says
 
 _NEARBY = 40
-_HAS_RATING = re.compile(r"[0-9★⭐✭✮✯🌟☆✩]|\b(?:st[ae]r|étoile|estrella)", re.IGNORECASE)
+_HAS_RATING = re.compile(rf"[0-9{FULL_STARS}{EMPTY_STARS}]|t(?:[ae]r|oile|rella)")
 _BREAK_BEFORE = re.compile(r"(?:^|[.!?\"”»)\]|·•:,(\[–—-])\s?$")
 _BREAK_AFTER = r"\s?(?:$|[.|·•:,()\[\]–—\"“«-]|(?-i:[A-ZÀ-Þ0-9])|<by>\s|<after_name>\s[0-9]|<overall>)"
-_COUNT_AFTER = r"\W{0,3}(?:[0-9.,]{1,4}\s?(?:/\s?5)?\s?)?(?:\(\s?[0-9][0-9.,]*k?\s?\)|\W{0,3}(?:\w{1,6}\s){0,2}[0-9][0-9.,]*k?\+?\s?(?:\w+\s)?(?:<votes>|<review>))"
-_CAPTION = r"\b<rating>\b"
+_COUNT_AFTER = (
+    r"\W{0,3}(?:[0-9.,]{1,4}\s?(?:/\s?5)?\s?)?"
+    r"(?:\(\s?[0-9][0-9.,]*k?\s?\)|\W{0,3}(?:\w{1,6}\s){0,2}[0-9][0-9.,]*k?\+?\s?(?:\w+\s)?(?:<votes>|<review>))"
+)
 _NOT_THE_REVIEW = frozenset({"secondary", "histogram", "distribution", "breakdown", "avatar", "helpful"})
 
 
@@ -102,21 +104,23 @@ def _shown(card: Card, pictured: Mapping[Element, Shown]) -> list[Score]:
 def _written(card: Card) -> list[Score]:
     scores = []
     for line in card.lines:
-        text = card.text_of(line)
-        if not _HAS_RATING.search(text):
-            continue
-        for written in ratings_in(text):
-            span = Span(line.start + written.start, line.start + written.end)
-            is_caption = (
-                len(text) < 2 * _NEARBY
-                and not text[written.end :].strip(".")
-                and pattern(_CAPTION).search(text, 0, written.start)
-            )
-            if not written.rating.value and not written.labelled:
-                continue  # an empty row of stars is a form's, or says that nobody has rated yet
-            if is_caption or (stands_apart(text, written) and (written.explicit or not _counts_people(text, written))):
-                scores.append(Score(written.rating, Trust.GLYPHS if written.glyphs else Trust.WORDS, span))
+        for part in card.ends_of(line, 2 * _NEARBY):
+            for found in ratings_in(card.text_of(part)) if _HAS_RATING.search(card.text, *part) else ():
+                shift = part.start - line.start
+                written = found._replace(start=found.start + shift, end=found.end + shift)
+                if _is_label(card.text_of(line), written):
+                    span = Span(line.start + written.start, line.start + written.end)
+                    scores.append(Score(written.rating, Trust.GLYPHS if written.glyphs else Trust.WORDS, span))
     return scores
+
+
+def _is_label(line: str, written: Written) -> bool:
+    if not written.rating.value and not written.labelled:
+        return False  # an empty row of stars is a form's, or says that nobody has rated yet
+    is_last = len(line) < 2 * _NEARBY and not line[written.end :].strip(".")
+    if is_last and says("rating", line[: written.start]):
+        return True
+    return stands_apart(line, written) and (written.explicit or not _counts_people(line, written))
 
 
 def _counts_people(text: str, written: Written) -> bool:
@@ -133,5 +137,6 @@ def _bare(card: Card) -> list[Score]:
         if not named or piece.box.hints & {"count", "votes", "total", "best", "worst", "max", "range"}:
             continue
         if named[0].end - named[0].start <= 12 and value <= 10 and (rating := on_scale(value)):
-            scores.append(Score(rating, Trust.NAME, Span(piece.start, piece.end)))
+            trust = Trust.NAME if named[0].hints & STAR_HINTS else Trust.SHAPE  # a "score" may be a post's votes
+            scores.append(Score(rating, trust, Span(piece.start, piece.end)))
     return scores

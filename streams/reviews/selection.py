@@ -15,7 +15,7 @@ _LIST_ALLOWANCE = 1.5
 
 def select_reviews(hotspots: list[Hotspot], calendar: Calendar) -> list[Reading]:
     """The readings that are reviews, in document order."""
-    bounds = Bounds(hotspots, calendar)
+    bounds = Bounds(hotspots, calendar, _is_promising)
     lists: dict[object, dict[Node, Candidate]] = defaultdict(dict)
     for candidate in bounds.candidates():
         root = candidate.reading.card.nodes[0]
@@ -25,9 +25,15 @@ def select_reviews(hotspots: list[Hotspot], calendar: Calendar) -> list[Reading]
     return _distinct(sorted(_innermost(chosen), key=_position))
 
 
+def _is_promising(candidate: Candidate) -> bool:
+    return reviewness(candidate.reading, cued=True, listed=candidate.parent is not None) >= THRESHOLD
+
+
 def _judge(members: list[Candidate], bounds: Bounds) -> list[Reading]:
     """A list stands or falls as a whole, so that one terse review is kept and one wordy product is not."""
     first = min(members, key=lambda member: _position(member.reading))
+    if not any(map(_is_promising, members)):
+        return []
     cued, listed = is_cued(first), first.parent is not None
     readings = _without_template([member.reading for member in members], bounds)
     rated = [reading for reading in readings if reading.score]

@@ -18,15 +18,24 @@ def _either(patterns: list[str]) -> str:
     return f"(?:{'|'.join(ordered)})".replace(" ", r"\s")
 
 
-def words(key: str) -> str:
+def _words(key: str) -> str:
     """One group that matches any language's entries under `key`."""
     return _either([entry for language in _languages() for entry in language.get(key, [])])
 
 
 @cache
-def pattern(template: str) -> re.Pattern[str]:
-    """Compile `template` on first use, with each `<key>` standing for the words under that key."""
-    return re.compile(re.sub(r"(?<!\(\?P)<(\w+)>", lambda key: words(key[1]), template), re.IGNORECASE)
+def pattern(template: str, exact: bool = False) -> re.Pattern[str]:
+    """Compile `template` on first use, with each `<key>` standing for the words under that key.
+
+    An `exact` pattern is several times faster, and is for `lowered` text.
+    """
+    expression = re.sub(r"(?<!\(\?P)<(\w+)>", lambda key: _words(key[1]), template)
+    return re.compile(expression, re.NOFLAG if exact else re.IGNORECASE)
+
+
+def lowered(text: str) -> str:
+    """In lower case, with every character at its old offset."""
+    return text.replace("İ", "I").lower()
 
 
 @cache
@@ -43,4 +52,4 @@ def position(key: str, word: str) -> int | None:
 
 def says(key: str, text: str) -> bool:
     """Whether `text` holds one of the entries under `key`, starting and ending on a word's edge."""
-    return pattern(rf"\b<{key}>(?![^\W\d])").search(text) is not None
+    return pattern(rf"\b<{key}>(?![^\W\d])", exact=True).search(lowered(text)) is not None
