@@ -17,9 +17,13 @@ def find_classes(taxonomy: Taxonomy, bottom_up: Sequence[str]) -> set[str]:
     terms_are_capitalised = capitalises_terms(taxonomy)
     for iri in bottom_up:
         concept = taxonomy.concepts[iri]
-        if concept.popularity is not None or not _is_common_noun(concept.label):
+        if concept.popularity is not None:
             continue
         children = [taxonomy.concepts[child] for child in sorted(taxonomy.children[iri])[:_SAMPLE]]
+        if sum(child.is_class or child.iri in classes for child in children) > len(children) / 2:
+            classes.add(iri)
+        if not _is_common_noun(concept.label):
+            continue
         names = sum(c.is_class or c.iri in classes or not is_term(c, terms_are_capitalised) for c in children)
         # A thesaurus has the odd name under a term, such as a treaty under "climate change".
         if names > len(children) / 2 and not (concept.aliases and names < 3):
@@ -43,11 +47,12 @@ def capitalises_terms(taxonomy: Taxonomy) -> bool:
     labels = [taxonomy.label(iri).partition(" (")[0] for iri in leaves[:: len(leaves) // _SAMPLE + 1]]
     labels = [label for label in labels if not label.islower()]
     phrases = [label for label in labels if " " in label]
-    ordinary = sum(ordinariness(label) > 0.8 for label in labels)
+    words = [label for label in labels if " " not in label]
     if sum(map(_is_sentence_case, phrases)) > len(phrases) / 2:
-        singles = [label for label in labels if " " not in label]
-        return sum(ordinariness(label) > 0.8 for label in singles) >= 0.75 * len(singles)
-    return len(phrases) >= 3 and ordinary >= 0.9 * len(labels) and len(labels) >= 8
+        return sum(ordinariness(word) > 0.8 for word in words) >= 0.75 * len(words)
+    # Title Case, where "Solar Power" looks like "Best Buy". Only a list with next to no names is one of subjects.
+    is_enough = len(labels) >= 8 or (bool(words) and all(usage(word).lower_share > 0.9 for word in words))
+    return len(phrases) >= 2 and is_enough and sum(ordinariness(label) > 0.8 for label in labels) >= 0.9 * len(labels)
 
 
 def _is_sentence_case(label: str) -> bool:

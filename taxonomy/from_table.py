@@ -28,6 +28,8 @@ _COLUMNS = {
 _IRI = re.compile(r"(https?://|urn:|tag:|[a-z][a-z0-9+.-]*://)\S+", re.IGNORECASE)
 _SPARQL_TERM = re.compile(r'<(\S*)>|"(.*)"(?:@[\w-]+|\^\^<\S*>)?')
 _GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*")
+_SEPARATOR = re.compile(r"[|;\n]")
+_SEPARATING_COMMA = re.compile(r",(?! ?(?:Inc|Ltd|LLC|Jr)\b|\d{3})")
 _NO_VALUE = {"", "-", "–", "—", "n/a", "#n/a", "na", "null", "none", "nan"}
 
 
@@ -35,8 +37,9 @@ def add_table(drafts: Drafts, text: str, name: str, popularity: str | None) -> b
     """Whether the table has the popularity column that the user named."""
     table = _table(text, name, popularity)
     iris = _identify(table, name)
+    labelled = {iri for row, iri in zip(table.rows, iris, strict=True) if row.get("label")}
     for row, iri in zip(table.rows, iris, strict=True):
-        if not row.get("label") and iri not in drafts and iris.count(iri) == 1:
+        if iri not in labelled and iri not in drafts:
             raise WebglossError(f"{name}, line {row.line}: the row has no label. Add one or remove the row.")
         merge(drafts, iri, _draft(row, f"{name}, line {row.line}"))
     _add_parents(drafts, table, iris, name)
@@ -100,12 +103,9 @@ def _identify(table: Table, name: str) -> list[str]:
 
 def _items(row: Row, column: str) -> tuple[str, ...]:
     """Commas separate only where nothing else does, so that 'Washington, D.C.|DC' has two items."""
-    return tuple(
-        item.strip()
-        for cell in row.cells.get(column, ())
-        for item in re.split(r"[|;\n]" if re.search(r"[|;\n]", cell) else r",(?! ?(?:Inc|Ltd|LLC|Jr)\b|\d{3})", cell)
-        if item.strip()
-    )
+    joined = "|".join(row.cells.get(column, ()))
+    items = _SEPARATOR.split(joined) if _SEPARATOR.search(joined) else _SEPARATING_COMMA.split(joined)
+    return tuple(filter(None, map(str.strip, items)))
 
 
 def _draft(row: Row, where: str) -> Draft:

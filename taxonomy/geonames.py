@@ -91,10 +91,11 @@ def add_geonames(drafts: Drafts) -> None:
             is_class=False,
         )
         merge(drafts, _iri(country.geonameid), draft)
-    for state in states.values():
+    for code, state in states.items():
         centre = centres.get(state.geonameid)
         draft = Draft(
             label=state.name,
+            hidden=(code,),
             parents=(_class("US state"), _iri(countries["US"].geonameid)),
             popularity=float(urban_population[state.geonameid]),
             coordinates=centre and (centre.latitude, centre.longitude),

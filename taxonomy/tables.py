@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ..schemas.errors import WebglossError
 
-_DELIMITERS = ",\t;|"
+_DELIMITERS = "\t,;|"  # a tab first, so that a single column keeps its commas
 _HEADER_WITHIN_ROWS = 30
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 # With the words that Excel writes for TRUE and FALSE in some other languages.
@@ -71,21 +71,19 @@ def header_key(header: str) -> str:
 def read_table(text: str, name: str, headers: Mapping[str, str], required: Collection[str]) -> Table | None:
     """`headers` maps each `header_key` to its column. None if no row near the top names the `required` columns."""
     found = [
-        (len(set(columns) - {None}), len(cells), -line, delimiter, columns)
+        (len(set(columns) - {None}), len(cells), -line, delimiter, columns, cells)
         for delimiter in _DELIMITERS
         for line, cells in islice(_records(text, name, delimiter, strict=False), _HEADER_WITHIN_ROWS)
         if set(columns := [headers.get(header_key(cell)) for cell in cells]).issuperset(required)
     ]
     if not found:
         return None
-    _, width, negated_line, delimiter, columns = max(found, key=lambda header: header[:3])
+    _, width, negated_line, delimiter, columns, header = max(found, key=lambda header: header[:3])
     rows = []
     for line, cells in _records(text, name, delimiter, strict=True):
-        if line <= -negated_line or [headers.get(header_key(cell)) for cell in cells[:width]] == columns:
+        if line <= -negated_line or cells == header:
             continue
-        if width == 1:
-            cells = [delimiter.join(cells)]
-        elif any(cell.strip() for cell in cells[width:]):
+        if any(cell.strip() for cell in cells[width:]):
             raise WebglossError(
                 f"{name}, line {line}: {len(cells)} cells under {width} headers. "
                 f"Put quotes around a cell that contains {delimiter!r}."

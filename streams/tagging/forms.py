@@ -21,12 +21,16 @@ _KIND_BY_CLASS: dict[str, Kind] = {
     **dict.fromkeys(("work", "works", "film", "films", "book", "books", "album", "albums", "song", "songs"), "work"),
 }
 _LEGAL_FORMS = frozenset(
-    "Inc. Inc Corp. Corp Corporation Ltd Ltd. Limited LLC plc PLC AG GmbH SE S.A. N.V. Co. F.C. FC A.F.C.".split()  # noqa: SIM905
+    "Inc. Inc Corp. Corp Corporation Ltd Ltd. Limited LLC plc PLC AG GmbH SE S.A. N.V. Co. F.C. FC A.F.C. RFC".split()  # noqa: SIM905
 )
-_DESIGNATORS = frozenset(("University", "Company", "Group", "Motors", "Airlines", "Province", "Holdings"))
+_DESIGNATORS = frozenset(
+    ("University", "Company", "Group", "Motors", "Airlines", "Province", "Holdings", "Ocean", "Railway")
+)
 _ENDINGS = (")", *(" " + word for word in sorted(_LEGAL_FORMS | _DESIGNATORS)))
+_OPTIONAL_PUNCTUATION = re.compile(r":(?= )|(?<=\w\w\w)!$|(?<=\bSt)\.")
 _NAME_SUFFIX = re.compile(r",? (Jr|Sr)\.?$")
-_WELL_KNOWN = 200  # a vocabulary of this size is hand-picked: everything in it is expected
+_HAND_PICKED = 2000  # whoever lists this few concepts expects to meet them
+_WELL_KNOWN = 200
 _KNOWN_BY_SURNAME = 6000
 
 
@@ -35,13 +39,18 @@ class Vocabulary:
 
     def __init__(self, taxonomy: Taxonomy) -> None:
         self.taxonomy = taxonomy
+        self.is_hand_picked = len(taxonomy.concepts) <= _HAND_PICKED
         self._kinds: dict[tuple[str, ...], Kind] = {}
 
     def forms(self, concept: Concept) -> Iterator[tuple[str, Origin]]:
         label = concept.label
         yield label, "label"
         for alias in concept.aliases + concept.hidden:
-            yield alias, "alias"
+            # "Paris, France" is two mentions, unlike "Washington, D.C.".
+            if ", " not in alias or not (alias.startswith(f"{label}, ") and alias[-1].islower()):
+                yield alias, "alias"
+        if _OPTIONAL_PUNCTUATION.search(label):
+            yield _OPTIONAL_PUNCTUATION.sub("", label), "alias"
         if label.endswith(_ENDINGS):
             stem, _, ending = label.rpartition(" (" if label[-1] == ")" else " ")
             if stem:
@@ -50,9 +59,20 @@ class Vocabulary:
             for term in concept.labels:
                 if other := _other_number(term):
                     yield other, "alias"
-        elif (concept.popularity or 0) > self._surname_popularity and self.kind(concept) == "person":
-            if short := surname(label):
+        elif (kind := self.kind(concept)) == "person":
+            yield from self._short_personal_names(concept)
+        elif kind == "place":
+            yield from ((alias + "s", "alias") for alias in concept.aliases if alias.endswith(("ian", "ican")))
+
+    def _short_personal_names(self, person: Concept) -> Iterator[tuple[str, Origin]]:
+        is_famous = (person.popularity or 0) > self._surname_popularity
+        if (is_famous or person.label.count(" ") == 2) and (short := surname(person.label)):
+            if is_famous:
                 yield short, "shortened"
+            first, *middle, _ = person.label.split()
+            if len(middle) == 1 and middle[0].istitle() and person.label.endswith(short):
+                yield f"{first} {short}", "shortened"
+                yield f"{middle[0]} {short}", "shortened"
 
     def is_term(self, concept: Concept) -> bool:
         return is_term(concept, self._capitalises_terms)
@@ -81,9 +101,11 @@ class Vocabulary:
         if surface == form:
             return True
         if form.isupper() and not surface.isupper():
-            return len(form) >= 4 and ordinariness(surface) < 0.4
+            return len(skeleton(form)) >= 4 and ordinariness(surface) < 0.4
         if self.is_term(concept):
             return True
+        if "-" in form and form.rpartition("-")[2].islower() and " " in surface and " " not in form:
+            return False  # "Tokyo-to" is not in "Tokyo to Nara"
         pairs = zip(WORD.findall(surface), WORD.findall(form), strict=False)
         lowered = [ours for ours, theirs in pairs if ours.islower() and not theirs.islower()]
         if not lowered or (not surface.islower() and max(map(len, lowered)) <= 3):

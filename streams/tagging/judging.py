@@ -76,6 +76,7 @@ def _judgment(row: Row, where: str) -> Judgment:
     before, label, after = row.get("before"), row.get("label"), row.get("after")
     if (context := row.get("context")) and not (before or after):
         before, found, after = context.partition(label)
+        before, after = before.strip(), after.strip()
         if not found:
             raise WebglossError(f"{where}: the context does not contain {label!r}. Correct one of them.")
     return Judgment(concept_iri(row.get("iri")), before, label, after, yes_or_no(row.get("correct"), where))

@@ -1,18 +1,19 @@
 """Signals that depend only on the written form and the concept, so they are worked out once."""
 
 import unicodedata
+from functools import lru_cache
 from math import log
 
 from msgspec import Struct
 
 from ...taxonomy.taxonomy import Concept
-from ...taxonomy.words import GIVEN_NAME, PLACE, SURNAME, WORD, ordinariness, usage
+from ...taxonomy.words import GIVEN_NAME, PLACE, SURNAME, WORD, Usage, ordinariness, usage
 from .context import words_of
 from .folding import is_unspaced
-from .forms import Kind, Vocabulary, skeleton
+from .forms import Kind, Origin, Vocabulary, skeleton
 from .signals import Signals
 
-_COMMON_ZIPF = 5.5
+_COMMON_ZIPF = 5.25
 
 
 class Sense(Struct, frozen=True, gc=False):
@@ -29,69 +30,146 @@ class Sense(Struct, frozen=True, gc=False):
 
 def senses_of(vocabulary: Vocabulary, surface: str, iris: tuple[str, ...], language: str) -> tuple[Sense, ...]:
     concepts = [vocabulary.taxonomy.concepts[iri] for iri in iris if iri in vocabulary.taxonomy.concepts]
-    known = [concept.popularity for concept in concepts if concept.popularity is not None]
     surface = " ".join(unicodedata.normalize("NFC", surface).replace("\u00ad", "").replace("’", "'").split())
-    return tuple(_sense(vocabulary, surface, concept, max(known, default=0), language) for concept in concepts)
+    senses = tuple(_sense(vocabulary, surface, concept, language) for concept in concepts)
+    if len(senses) > 1:
+        _compare_namesakes(surface, senses)
+    return senses
 
 
-def _sense(vocabulary: Vocabulary, surface: str, concept: Concept, top_popularity: float, language: str) -> Sense:
-    forms = [(form, origin) for form, origin in vocabulary.forms(concept) if skeleton(form) == skeleton(surface)]
-    form, origin = min(forms, key=lambda pair: pair[0] != surface, default=(surface, "shortened"))
+def _compare_namesakes(surface: str, senses: tuple[Sense, ...]) -> None:
+    # Someone who is known by a surname does not put a namesake in the shade.
+    rivals = [sense.concept for sense in senses if "shortened" not in sense.signals] or [s.concept for s in senses]
+    top = max(max(rival.popularity or 0 for rival in rivals), 0)
+    favourite = max(rivals, key=lambda rival: (rival.popularity or 0, len(rival.aliases), len(rival.description)))
+    is_ranked = favourite.popularity is not None
+    labels = {sense.concept.iri: sense.concept.label for sense in senses}
+    for sense in senses:
+        concept, signals = sense.concept, sense.signals
+        around_it = [labels[parent] for parent in concept.parents if parent in labels]
+        if is_ranked and concept is not favourite and not around_it:
+            signals["runner_up"] = 1
+        if "alias" in signals and not around_it and any(label == surface for label in labels.values()):
+            signals["others_label"] = 1
+        if concept.label in around_it:
+            signals["inside_namesake"] = 1
+        elif around_it:  # "New York" is an alias of the city because that is what it usually means
+            signals["inside_namesake"] = -0.7
+        if concept.popularity is not None and concept.popularity < top:
+            signals["less_popular"] = min(log((top + 1) / (max(concept.popularity, 0) + 1)), 4)
+
+
+def _sense(vocabulary: Vocabulary, surface: str, concept: Concept, language: str) -> Sense:
+    form, origin = _written_form(vocabulary, surface, concept)
     kind, obscurity = vocabulary.kind(concept), vocabulary.obscurity(concept)
     is_term = vocabulary.is_term(concept) and not form.isupper()
     signals: Signals = {"label": 1, "obscure": obscurity}
     if origin != "label":
-        signals[origin] = 1 if origin == "shortened" else min(obscurity + 0.3, 1)
-    if concept.popularity is not None:
-        signals["less_popular"] = min(log((max(top_popularity, 0) + 1) / (max(concept.popularity, 0) + 1)), 4)
+        signals[origin] = 1 if origin == "shortened" else min(obscurity + 0.5, 1)
+    if not concept.description and not concept.aliases and " " not in surface:
+        signals["undescribed"] = min(obscurity, 1) * bool(concept.popularity)
     ordinary = 0.0
     if is_term:
         signals["term"] = 1
-        if len(vocabulary.taxonomy.children) and concept.popularity is not None:
+        if concept.popularity is not None:
             signals["ordinary_obscure"] = ordinariness(surface, language) * obscurity
     elif not is_unspaced(surface):
         ordinary = ordinariness(surface, language)
-        signals |= _name_signals(surface, form, kind, obscurity, ordinary, language)
+        signals |= _spelling_signals(surface, form, obscurity, ordinary, language)
+        words = [word for word in WORD.findall(surface) if word.lower() not in ("the", "a", "s")] or [surface]
+        if form.isupper() and surface.isupper() and len(skeleton(surface)) <= 4:
+            signals |= _code_signals(surface, concept, origin, obscurity, ordinary)
+            ordinary /= 2  # capitals already set a code apart from the word that it spells
+        elif sum(map(str.isalpha, words)) > 1:
+            signals |= {"phrase": 1, "ordinary_phrase": ordinary * (0.5 + obscurity)}
+            signals["title_of_work"] = ordinary * (kind == "work")
+        else:
+            signals |= _word_signals(usage(words[0], language), kind, obscurity, ordinary)
+            signals["code"] = min(obscurity, 1) * (len(words[0]) <= 3 and surface.istitle())
+    if vocabulary.is_hand_picked:
+        signals["hand_picked"] = 1 - ordinary / 2
     signals = {name: value for name, value in signals.items() if value}
     return Sense(concept, kind, is_term, ordinary, obscurity, _cues(vocabulary, concept, surface), signals)
 
 
-def _name_signals(surface: str, form: str, kind: Kind, obscurity: float, ordinary: float, language: str) -> Signals:
-    words = [word for word in WORD.findall(surface) if word.lower() not in ("the", "a", "s")] or [surface]
-    is_code = surface.isupper() and len(skeleton(surface)) <= 4
-    signals: Signals = {"ordinary": ordinary, "ordinary_obscure": ordinary * obscurity}
+def _written_form(vocabulary: Vocabulary, surface: str, concept: Concept) -> tuple[str, Origin]:
+    if surface == concept.label:
+        return surface, "label"
+    key = skeleton(surface)
+    forms = list(vocabulary.forms(concept))
+    for form, origin in sorted(forms, key=lambda pair: pair[0] != surface):
+        if skeleton(form) == key:
+            return form, origin
+    # The spotter leaves out a lower-case article.
+    return surface, "alias" if any(skeleton(form) == "the" + key for form, _ in forms) else "shortened"
+
+
+def _spelling_signals(surface: str, form: str, obscurity: float, ordinary: float, language: str) -> Signals:
     if surface.islower() and (form != surface or ordinary > 0.5):
-        signals["lower_case"] = 1 + ordinary
-    elif surface.lower() != form.lower() and ordinariness(surface, language) > ordinariness(form, language):
-        signals["respelled"] = 2
-    elif surface != form and (is_code or form.isupper() or form[1:] != form[1:].lower()) and len(words) == 1:
-        signals["respelled"] = min(obscurity + ordinary, 1)
-    if kind == "work":
-        signals["title_of_work"] = 1 if len(words) == 1 else ordinary
-    if is_code and form.isupper():
-        # Capitals already set a code apart from the word that it spells.
-        crowded = 0.3 + obscurity + (form != surface)
-        return signals | {"ordinary": 0, "code": min(crowded, 2) * (1.5 if len(skeleton(surface)) <= 2 else 0.6)}
-    if len(words) > 1:
-        return signals | {"phrase": 1 - ordinary / 2 if sum(word.isalpha() for word in words) > 1 else 0}
-    word = usage(words[0], language)
-    signals["overshadowed"] = (
-        max(word.zipf - 2.5, 0) * obscurity * (0.3 if kind == "place" and word.flags & PLACE else 1)
-    )
-    signals["function_word"] = 1.5 if word.is_date else min(max(word.zipf - _COMMON_ZIPF + 0.25, 0), 1) * ordinary
-    signals["code"] = min(obscurity, 1) * (len(words[0]) <= 3)
-    if word.flags & (GIVEN_NAME | SURNAME) and not (kind == "place" and word.flags & PLACE):
-        signals["personal_name"] = min(0.4 + obscurity, 1.5) * (1.5 if word.flags & GIVEN_NAME else 1)
+        return {"lower_case": 1 + ordinary}
+    if surface.lower() != form.lower() and ordinary > ordinariness(form, language):
+        return {"respelled": 2}  # "Male" for "Malé"
+    if surface != form and " " not in surface and (surface.isupper() or not form[1:].islower()):
+        return {"respelled": min(obscurity + ordinary + 0.3, 1)}
+    return {}
+
+
+def _code_signals(surface: str, concept: Concept, origin: Origin, obscurity: float, ordinary: float) -> Signals:
+    """Initials ("UK") are how people write a name. Other codes ("HR" for Croatia) mostly mean something else."""
+    letters = skeleton(surface)
+    doubt = (0.3 + obscurity / 2) * (1.5 if len(letters) <= 2 else 0.7)
+    initials = {"".join(word[0] for word in label.split() if word.istitle()).lower() for label in concept.labels}
+    is_assigned = origin != "label" and letters not in initials and "." not in surface and len(letters) <= 3
+    is_harvested = concept.popularity is not None and len(concept.aliases) > 2  # not an alias that the user picked
+    is_unlikely = (is_assigned and is_harvested) or (surface in concept.hidden and len(letters) <= 2)
+    return {"code": doubt + 2.5 * is_unlikely, "ordinary_obscure": ordinary * obscurity / 2}
+
+
+def _word_signals(word: Usage, kind: Kind, obscurity: float, ordinary: float) -> Signals:
+    is_known_place = kind == "place" and word.flags & PLACE
+    # A frequent word that is nothing but a name, such as a brand, most likely means the brand.
+    is_plain_name = kind == "other" and not word.flags & (GIVEN_NAME | PLACE)
+    share = 0.3 if is_known_place else max(ordinary, 0.25) if is_plain_name else 1
+    signals: Signals = {
+        "ordinary": ordinary,
+        "ordinary_obscure": ordinary * obscurity,
+        "title_of_work": kind == "work",
+        "lone_name": kind == "person",
+        "overshadowed": max(word.zipf - 2.5, 0) * obscurity * share,
+        "function_word": 1.5 if word.is_date else min(max(word.zipf - _COMMON_ZIPF, 0), 1) * ordinary,
+    }
+    if word.flags & GIVEN_NAME and not is_known_place:
+        signals["personal_name"] = min(0.6 + obscurity * 1.5, 2) + (kind == "person") * min(obscurity * 3, 1)
+    elif word.flags & SURNAME and not is_known_place:
+        signals["personal_name"] = min(0.2 + obscurity / 2, 1)
     return signals
 
 
 def _cues(vocabulary: Vocabulary, concept: Concept, surface: str) -> dict[str, float]:
-    taxonomy = vocabulary.taxonomy
-    ancestors = [taxonomy.label(iri) for iri in taxonomy.ancestors(concept.iri)[:3]]
-    own = set(words_of(surface.lower()))
-    cues = {}
-    for word in words_of(" ".join([concept.description[:500], concept.label, *ancestors]).lower()):
-        weight = min((6.0 - usage(word).zipf) / 1.5, 1)
-        if weight > 0.2 and word not in own and (len(word) > 2 or is_unspaced(word)):
-            cues[word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word] = weight
+    own = words_of(surface.lower())
+    cues = dict(_class_cues(vocabulary, concept.parents))
+    for word in words_of(f"{concept.description[:500]} {concept.label}".lower()):
+        if word not in own:
+            cues |= _word_cues(word)
+    for word in own:
+        cues.pop(word, None)
     return cues
+
+
+@lru_cache(maxsize=1 << 10)
+def _class_cues(vocabulary: Vocabulary, parents: tuple[str, ...]) -> dict[str, float]:
+    taxonomy = vocabulary.taxonomy
+    nearest = [*parents, *(above for parent in parents for above in taxonomy.ancestors(parent))][:3]
+    words = words_of(" ".join(map(taxonomy.label, nearest)).lower())
+    return {form: weight for word in words for form, weight in _word_cues(word).items()}
+
+
+@lru_cache(maxsize=1 << 15)
+def _word_cues(word: str) -> dict[str, float]:
+    """The word and its English inflections. The rarer the word, the more it tells."""
+    weight = min((6.0 - usage(word).zipf) / 1.5, 1)
+    if weight <= 0.2 or (len(word) <= 2 and not is_unspaced(word)):
+        return {}
+    stem = word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word
+    root = stem.removesuffix("e") if len(stem) > 3 else stem + stem[-1]
+    return dict.fromkeys((word, stem, stem + "s", root + "ed", root + "ing"), weight)

@@ -33,7 +33,7 @@ def short_forms(text: str, spot: Spot, sense: Sense) -> list[str]:
     if len(initials) >= 3:
         forms.append(initials)
     is_distinctive = first.ordinary < 0.3 and first.zipf < 3.75 and not first.flags & (PLACE | GIVEN_NAME)
-    if sense.kind == "other" and is_distinctive and len(words[0]) > 3 and words[0].istitle():
+    if sense.kind == "other" and is_distinctive and len(words[0]) > 3 and words[0].istitle() and words[0].isalpha():
         forms.append(words[0])
     return forms
 

@@ -1,5 +1,6 @@
-"""Finds labels in text: Aho-Corasick over folded tokens, leftmost and longest."""
+"""Finds labels in text: Aho-Corasick over folded tokens, longest match first."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
@@ -58,15 +59,26 @@ class Spotter:
         accepts = self._accepts
         for index, start, end in zip(indexes.tolist(), starts.tolist(), ends.tolist(), strict=True):
             if accepts(index, text[start:end]):
-                candidates.setdefault((start, -end), set()).add(self._concepts[index].iri)
-        spans: list[tuple[int, int]] = []
-        for start, negated_end in sorted(candidates):
-            if start in allowed_starts and (not spans or spans[-1][1] <= start):
-                spans.append((start, -negated_end))
+                # The article is no part of the mention, and "the Sun" may also be any other "Sun".
+                skipped = 4 if text.startswith("the ", start, end) and text[start + 4].isupper() else 0
+                candidates.setdefault((start + skipped, end), set()).add(self._concepts[index].iri)
+        spans = [span for span in _longest(candidates, len(text)) if span[0] in allowed_starts]
         return [
-            Spot(start + offset, end + offset, low + offset, high + offset, tuple(sorted(candidates[start, -end])))
+            Spot(start + offset, end + offset, low + offset, high + offset, tuple(sorted(candidates[start, end])))
             for (start, end), (low, high) in zip(spans, _contexts(folded, spans), strict=True)
         ]
+
+
+def _longest(spans: Iterable[tuple[int, int]], length: int) -> list[tuple[int, int]]:
+    """Of overlapping spans the longest wins, and then the first."""
+    taken = bytearray(length)
+    chosen = []
+    for negated_size, start in sorted([(start - end, start) for start, end in spans]):
+        end = start - negated_size
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * (end - start)
+            chosen.append((start, end))
+    return sorted(chosen)
 
 
 def _contexts(folded: Folded, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 
 from ...taxonomy.words import GIVEN_NAME, PLACE, SURNAME, usage
+from .folding import is_unspaced
 
 _REACH = 60
 _OPENERS = "\"'“‘([«*_"
@@ -12,7 +13,15 @@ _SENTENCE_ENDS = tuple(".!?:|•·–—->*)…。")
 _TITLES = frozenset("Mr Mrs Ms Miss Dr Prof Sir Lord Lady St Saint Mt Ft Rev Sen Rep Gov Gen Lt Col Capt Sgt".split())  # noqa: SIM905
 _PARTICLES = frozenset(("of", "de", "del", "da", "di", "van", "von"))
 _PLACE_PREPOSITIONS = frozenset("in to from near across around throughout outside visit à en nach aus em".split())  # noqa: SIM905
-_NEXT_WORD = re.compile(r"[ \u00a0-]([^\W\d_]+)")
+_NEXT_WORD = re.compile(r"[ \u00a0-]([^\W\d_]+)\b")
+# A job beside a name leaves the name whole: "Labour MP", "President Nasser".
+ROLES = frozenset(
+    "President Prime Minister Senator Governor Mayor King Queen Pope Prince Princess Chancellor Secretary Ambassador "  # noqa: SIM905
+    "CEO CTO CFO MP DJ Professor Mr Mrs Ms Dr Prof Sir Sen Gov".split()
+)
+_OF_NAME = re.compile(r"( (of|de|da|von|van)|['’]s) [A-Z]")
+_HYPHENATED = re.compile(r"\b([A-Z][a-z]+)-\Z")
+_AFTER_NAME_AND_COMMA = re.compile(r"\b[A-Z]\w+ ?, \Z")
 _VERB = re.compile(r"['’]s\b| (is|was|has|had|says|said|will|and [A-Z]\w+|[a-z]{3,20}(ed|[^su]s))\b")
 _ADDRESS_BEFORE = re.compile(r"(\w[.=\\]|[@$/]/|[@$<]|[a-z]/|::)\Z")
 _ADDRESS_AFTER = re.compile(r"\.[a-z]{2}|[=(@\\]\S|::|://")
@@ -26,11 +35,16 @@ class Surroundings(Struct, gc=False):
     in_title: bool
     left: str
     right: str
+    joined_by_of: bool
     in_personal_name: bool
     in_address: bool
     is_subject: bool
     after_preposition: bool
     quoted: bool
+    after_name_and_comma: bool
+
+
+UNSURVEYED = Surroundings(False, False, "", "", False, False, False, False, False, False, False)
 
 
 def survey(text: str, start: int, end: int, language: str) -> Surroundings:
@@ -41,11 +55,19 @@ def survey(text: str, start: int, end: int, language: str) -> Surroundings:
     opens_sentence = _opens_sentence(before) and previous[:-1] not in _TITLES
     nearby = [word for word in earlier + later if len(word) > 3 and word[0].isalpha()]
     is_whole_line = len(before) + len(after) < _REACH and not after.endswith(".")
-    in_title = (len(nearby) >= 3 or is_whole_line) and not any(word.islower() for word in nearby)
-    left = _left_name(earlier, before, language) if previous else ""
+    in_title = (len(nearby) >= 3 or is_whole_line) and not any(map(str.islower, nearby))
+    in_title = in_title and not is_unspaced(before + after)
+    left = _left_name(previous, before, language) if previous[:1].isupper() or previous[1:2].isupper() else ""
+    if hyphenated := _HYPHENATED.search(before[-20:]) if before.endswith("-") else None:
+        left = hyphenated[1]
+    after_of = previous in _PARTICLES and len(earlier) > 1 and earlier[-2].istitle() and earlier[-2].isalpha()
     following = _NEXT_WORD.match(after)
-    right = following[1] if following and following[1][0].isupper() and following[1] != "I" else ""
-    if text[end - 1] in ".!?" or (right and usage(right, language).zipf >= 6 and usage(right, language).ordinary > 0.8):
+    right = following[1] if following and following[1][0].isupper() else ""
+    if (
+        right in ROLES
+        or text[end - 1] in ".!?"
+        or (right and usage(right, language).zipf >= 6 and usage(right, language).ordinary > 0.8)
+    ):
         right = ""
     if language == "de":  # every noun has a capital
         left, right = (word if word and usage(word, language).ordinary < 0.5 else "" for word in (left, right))
@@ -54,11 +76,13 @@ def survey(text: str, start: int, end: int, language: str) -> Surroundings:
         in_title,
         left,
         right,
+        after_of or _OF_NAME.match(after) is not None,
         bool(left or right) and _is_personal_name(left, text[start:end], right),
         bool(_ADDRESS_AFTER.match(after) or (not previous and _ADDRESS_BEFORE.search(before[-2:]))),
         _VERB.match(after) is not None,
         previous.lower() in _PLACE_PREPOSITIONS,
         before.endswith(('"', "“", "‘", "'")) == (after[:1] != " ") and _QUOTED.match(after) is not None,
+        before.endswith(", ") and _AFTER_NAME_AND_COMMA.search(before[-25:]) is not None,
     )
 
 
@@ -67,13 +91,11 @@ def _opens_sentence(before: str) -> bool:
     return not trimmed or trimmed.endswith(_SENTENCE_ENDS) or not (trimmed[-1].isalnum() or trimmed[-1] in ",;&/%")
 
 
-def _left_name(earlier: list[str], before: str, language: str) -> str:
-    word = earlier[-1].lstrip(_OPENERS)
-    if word in _PARTICLES and len(earlier) > 1:  # "University of", "Leonardo da"
-        return _left_name(earlier[:-1], before.rstrip()[: -len(word)], language) and word
+def _left_name(previous: str, before: str, language: str) -> str:
+    word = previous.lstrip(_OPENERS)
     if word.endswith(".") and (word[:-1] in _TITLES or (len(word) == 2 and word.isupper())):
         return word[:-1]
-    if not word[:1].isupper() or not word.replace("-", "").isalpha():
+    if not word.rpartition("-")[2][:1].isupper() or not word.replace("-", "").isalpha():
         return ""
     known = usage(word, language)
     if known.is_date or (known.zipf >= 6 and known.ordinary > 0.8 and word != "New"):

@@ -1,6 +1,6 @@
 """Spots a taxonomy's labels in text, and links them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from ...schemas.errors import WebglossError
@@ -12,7 +12,7 @@ from .forms import Vocabulary, skeleton
 from .learned import Learned
 from .linker import DefaultLinker
 from .readings import Option, Reading
-from .signals import SIGNALS
+from .signals import SIGNALS, WEIGHTS
 from .spotter import Spotter
 from .tbd import VARIANTS, Tbd
 
@@ -21,7 +21,10 @@ DEFAULT_MIN_SCORE = 0.5
 
 
 class Tagger:
-    def __init__(self, taxonomy: Taxonomy, options: LinkOptions, learned: bytes | None) -> None:
+    def __init__(
+        self, taxonomy: Taxonomy, options: LinkOptions, learned: bytes | None, weights: Mapping[str, float] = WEIGHTS
+    ) -> None:
+        """`weights` is for experiments with the default linker; a model always has the shipped ones."""
         if options.linker not in LINKERS:
             raise WebglossError(f"There is no linker {options.linker!r}: choose from {', '.join(LINKERS)}.")
         if options.linker != "default" and learned is None:
@@ -32,7 +35,7 @@ class Tagger:
             raise WebglossError(f"A score of {self.min_score} is out of range: give --min-score between 0 and 1.")
         self._vocabulary = Vocabulary(taxonomy)
         self._learned = Learned.from_bytes(learned) if learned else Learned()
-        self._default = DefaultLinker(self._vocabulary) if options.linker == "default" else None
+        self._default = DefaultLinker(self._vocabulary, weights) if options.linker == "default" else None
         self._tbd = Tbd(taxonomy, self._learned, "tbd-tfidf-cosine" if self._default else options.linker)
         self._verdicts: dict[str, dict[str, bool]] = {}
         for judgment in self._learned.judgments:
@@ -82,7 +85,7 @@ class Tagger:
             if default:
                 if self._learned.windows or self._learned.lessons:
                     self._add_learned_signals(text, reading)
-                default.score(reading)
+                default.score(reading.options)
         return readings
 
     @cached_property

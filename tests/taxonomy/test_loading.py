@@ -1,0 +1,202 @@
+import gzip
+import socket
+
+import pytest
+import rdflib
+
+from webgloss.schemas.errors import WebglossError
+from webgloss.taxonomy.loading import DEFAULT_SOURCE, compile_taxonomy
+from webgloss.taxonomy.taxonomy import Concept, Taxonomy
+
+EX, ID = "http://example.org/", "urn:webgloss:concept:"
+PREFIXES = """@prefix : <http://example.org/> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix xl: <http://www.w3.org/2008/05/skos-xl#> .
+"""
+SKOS = f"""{PREFIXES}
+:scheme a skos:ConceptScheme ; skos:prefLabel "Everything" .
+:city skos:prefLabel "city" .
+:bavaria a skos:Concept ; skos:prefLabel "Bavaria" ; skos:narrower :munich .
+:munich skos:prefLabel "München"@de, "Munich"@en-GB ; skos:altLabel "Minga" ; skos:hiddenLabel "Munchen" ;
+    skos:broader :city ; skos:definition "a city" ; :population 1500000 ; :visitors 7 .
+"""
+TABLE = 'id,label,aliases,parent,popularity\nnestle,Nestlé,"Nestlé, S.A.|NESN",company,1200\nkitkat,KitKat,,Nestlé,\n'
+RDF_XML = """<!DOCTYPE rdf:RDF [{}]>
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:rdfs="http://www.w3.org/2000/01/rdf-schema#">
+<rdf:Description rdf:about="&ex;a"><rdfs:label>Acme</rdfs:label></rdf:Description></rdf:RDF>"""
+
+
+@pytest.fixture
+def compiled(tmp_path):
+    def compile_files(popularity=None, **files):
+        paths = [tmp_path / name.replace("_", ".") for name in files]
+        for path, content in zip(paths, files.values(), strict=True):
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return compile_taxonomy([str(path) for path in paths], popularity)
+
+    return compile_files
+
+
+@pytest.fixture
+def load(compiled):
+    return lambda **files: Taxonomy.from_bytes(compiled(**files))
+
+
+def classes(taxonomy):
+    return {concept.label for concept in taxonomy.concepts.values() if concept.is_class}
+
+
+def test_skos(load):
+    taxonomy = load(a_ttl=SKOS)
+    parents = (EX + "bavaria", EX + "city")
+    munich = Concept(EX + "munich", "Munich", parents, 1_500_000, "a city", ("Minga", "München"), ("Munchen",))
+    assert taxonomy.concepts[EX + "munich"] == munich
+    assert (len(taxonomy.concepts), classes(taxonomy)) == (3, {"city"})
+    assert taxonomy.named("MÜNCHEN") == taxonomy.descendants(EX + "city") == [EX + "munich"]
+    assert load(a_ttl=SKOS, popularity="visitors").concepts[EX + "munich"].popularity == 7
+
+
+@pytest.mark.parametrize(
+    ("name", "syntax"), [("a_rdf", "xml"), ("a_nt", "nt"), ("a_jsonld", "json-ld"), ("a_owl", "ttl")]
+)
+def test_every_syntax_gives_the_same_bytes(compiled, name, syntax):
+    text = rdflib.Graph().parse(data=SKOS).serialize(format=syntax)
+    assert compiled(**{name: text}) == compiled(**{name + "_gz": gzip.compress(text.encode())}) == compiled(b_ttl=SKOS)
+
+
+def test_owl_classes_with_instances_are_not_answers(load):
+    taxonomy = load(
+        a_ttl=f"""{PREFIXES} :Feline a owl:Class ; rdfs:label "Felidae" ; rdfs:subClassOf :Mammal, owl:Thing, [] .
+        :Mammal a owl:Class ; rdfs:label "Mammalia" . :Rodent a owl:Class ; rdfs:label "rodent" .
+        :eats a owl:ObjectProperty ; rdfs:label "eats" . :old rdfs:label "Old" ; owl:deprecated true .
+        :tom a :Feline, owl:NamedIndividual ; xl:prefLabel [ xl:literalForm "Tom" ] ."""
+    )
+    assert [taxonomy.label(iri) for iri in taxonomy.ancestors(EX + "tom")] == ["Felidae", "Mammalia"]
+    assert {c.label for c in taxonomy.concepts.values() if not c.is_class} == {"Tom", "rodent"}
+
+
+def test_a_common_noun_over_names_is_a_class(load):
+    table = """label,parent,spot
+    Person,\nAda Lovelace,Person\nTurkey,\nAnkara,Turkey\nenergy,\nsolar power,energy
+    Shell,,yes\nV-Power,Shell\nBenelux,,no\nBelgium,Benelux\nVolvo,Car makers"""
+    assert classes(load(a_csv=table)) == {"Person", "Benelux", "Car makers"}
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        TABLE.replace("\n", "\r\n").encode("utf-8-sig"),
+        TABLE.replace("\n", "\r"),
+        TABLE.replace("é", "e\u0301"),
+        "Our brands;;\n\nID;Label;Alt Labels;Parent;Notes;Popularity\n;;;\nkitkat;KitKat;;nestle;x;n/a\n"
+        "nestle; Nestlé ;NESN | Nestlé, S.A.;company;;1.200\n",
+        "id\tname\talias\talias\tbroader\tsitelinks\nkitkat\tKitKat\t\t\tnestlé\nnestle\tNestlé\tNESN\t"
+        "Nestlé, S.A.\tcompany\t1,200".encode("utf-16"),
+    ],
+)
+def test_tables_as_people_save_them(compiled, saved):
+    assert compiled(a_csv=saved) == compiled(b_csv=TABLE)
+
+
+def test_iris_without_ids_survive_sorting(compiled, load):
+    rows = ["Jaguar,animal", "Jaguar,company", "Best Buy,company"]
+    table = "label,parent\n" + "\n".join(rows)
+    assert compiled(a_csv=table) == compiled(a_csv="label,parent\n" + "\n".join(reversed(rows)))
+    assert load(a_csv=table).named("jaguar") == [ID + "Jaguar_%28animal%29", ID + "Jaguar_%28company%29"]
+
+
+def test_a_single_column_keeps_its_commas(load):
+    for files in ({"a_csv": "Label\nAcme, Inc.\nName"}, {"a_txt": "Acme, Inc.\n\nZorblax"}):
+        assert load(**files).named("Acme, Inc.")
+
+
+@pytest.mark.parametrize("variable", ["item", "company"])
+def test_a_wikidata_result(load, variable):
+    header = "item,itemLabel,itemAltLabel,itemDescription,class,classLabel,sitelinks".replace("item", variable)
+    rows = [f'{EX}Q1,Acme,"ACME Co, Acme Tools",maker,{EX}{kind},{kind},9' for kind in ("brand", "business")]
+    taxonomy = load(a_csv="\n".join([header, *rows, f"{EX}Q77,Q77,,,{EX}brand,brand,0"]))
+    acme = Concept(EX + "Q1", "Acme", (EX + "brand", EX + "business"), 9, "maker", ("ACME Co", "Acme Tools"))
+    assert (taxonomy.concepts[EX + "Q1"], classes(taxonomy)) == (acme, {"brand", "business"})
+
+
+def test_a_later_file_adds_concepts_and_aliases(load):
+    taxonomy = load(a_ttl=SKOS, b_csv=f"id,label,aliases,count\n{EX}munich,MUC,Monaco,3\n,Augsburg,,1")
+    assert taxonomy.concepts[EX + "munich"].labels == ("Munich", "MUC", "Minga", "Monaco", "München", "Munchen")
+    assert taxonomy.named("Augsburg") == [ID + "Augsburg"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a_ttl", PREFIXES + ':a skos:prefLabel "A" .\n:b oops .', "line 5"),
+        ("a_ttl", PREFIXES + ":a skos:broader :b . :b skos:broader :a .", "cycle of parents .a > b > a"),
+        ("a_ttl", PREFIXES, "no concept"),
+        ("a_rdf", "<a>\n<b></a>", "line 2"),
+        ("a_rdf", RDF_XML.format('<!ENTITY a "aa"><!ENTITY ex "&a;&a;">'), "line 1: the XML entity 'ex'"),
+        ("a_rdf", RDF_XML.format('<!ENTITY ex SYSTEM "other.xml">'), "external"),
+        ("a_jsonld", '{\n"@id": }', "line 2"),
+        ("a_csv", "colour\nred", "headed 'label'"),
+        ("a_csv", "", "headed 'label'"),
+        ("a_csv", 'label,parent\nA,\n"B,\nC,', "line 3: a quote"),
+        ("a_csv", "label,parent\nAcme, Inc.,company", "line 2: 3 cells"),
+        ("a_csv", "id,label\n1,A\n2,", "line 3: the row has no label"),
+        ("a_csv", "label,popularity\nA,high", "line 2: 'high'"),
+        ("a_csv", "id,label,parent\n1,A,\n2,A,\n3,B,A", "line 4: 2 concepts"),
+        ("a_csv", "label\nNestlé".encode("cp1252"), "line 2: the text is not UTF-8"),
+        ("a_xlsx", b"PK\x03\x04", "save the sheet as CSV"),
+        ("a_ttl_gz", gzip.compress(SKOS.encode())[:-20], "truncated"),
+    ],
+)
+def test_a_broken_taxonomy_gives_one_line(compiled, name, content, message):
+    with pytest.raises(WebglossError, match=message) as error:
+        compiled(**{name: content})
+    assert "\n" not in str(error.value)
+
+
+def test_a_missing_file_or_property_is_named(compiled, tmp_path):
+    with pytest.raises(WebglossError, match="No such file"):
+        compile_taxonomy([str(tmp_path / "absent.ttl")])
+    with pytest.raises(WebglossError, match="'fame'"):
+        compiled(a_ttl=SKOS, popularity="fame")
+
+
+def test_namespace_entities_in_xml_work(load):
+    assert load(a_owl=RDF_XML.format(f'<!ENTITY ex "{EX}">')).named("Acme") == [EX + "a"]
+
+
+def test_a_remote_context_is_refused_without_a_connection(compiled):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        with pytest.raises(WebglossError, match="line 1: a remote @context"):
+            compiled(a_jsonld=f'{{"@context": "http://127.0.0.1:{server.getsockname()[1]}/c", "@id": "x:a"}}')
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_the_cache_is_reused_and_heals(compiled, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEBGLOSS_CACHE", str(tmp_path / "cache"))
+    first = compiled(a_csv=TABLE)
+    (entry,) = (tmp_path / "cache" / "taxonomies").iterdir()
+    written = entry.stat().st_ino
+    assert (compiled(b_csv=TABLE), entry.stat().st_ino) == (first, written)
+    entry.write_bytes(entry.read_bytes()[:-5])
+    assert compiled(a_csv=TABLE) == first != compiled(a_csv=TABLE + "x,Xerox")
+
+
+def test_newer_or_damaged_bytes_are_refused(compiled):
+    stored = compiled(a_csv=TABLE)
+    with pytest.raises(WebglossError, match="upgrade"):
+        Taxonomy.from_bytes(stored.replace(b"taxonomy 1", b"taxonomy 2", 1))
+    with pytest.raises(WebglossError, match="damaged"):
+        Taxonomy.from_bytes(stored[:-3])
+
+
+def test_the_default_taxonomy_has_places_with_coordinates():
+    taxonomy = Taxonomy.from_bytes(compile_taxonomy([DEFAULT_SOURCE]))
+    paris = taxonomy.concepts[taxonomy.named("paris")[0]]
+    assert (paris.iri, paris.coordinates) == (
+        "https://sws.geonames.org/2988507/",
+        pytest.approx((48.85, 2.35), abs=0.1),
+    )
+    assert {taxonomy.label(iri) for iri in taxonomy.ancestors(paris.iri)} == {"France", "city", "country"}
+    assert classes(taxonomy) == {"city", "country", "US state"}
