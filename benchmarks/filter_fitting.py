@@ -12,13 +12,14 @@ import optax
 
 from webgloss.streams.filtering.network import Array, Inputs, Weights, scores
 
-EPOCHS = 8
+EPOCHS = 14
 WIDTH = 32
 LEARNING_RATE = 6e-3
 WEIGHT_DECAY = 0.1
 SITES_PER_NAME = 12  # a rarer class name would teach one site's habits
 NAME_DROPOUT = 0.3
 NAMELESS_PAGES = 0.15  # the share of pages shown with tags alone, as pages with class names in other languages look
+DROPOUT = 0.15
 CROSS_ENTROPY_SHARE = 0.5
 
 # JAX compiles for one shape, so pages are packed into batches of this size.
@@ -44,6 +45,7 @@ class Batch(NamedTuple):
     words: Array
     quoted: Array
     main_words: Array
+    seed: int
 
 
 def fit(examples: Sequence[Example], seed: int = 0) -> tuple[list[str], dict[str, Array]]:
@@ -51,7 +53,8 @@ def fit(examples: Sequence[Example], seed: int = 0) -> tuple[list[str], dict[str
     random = np.random.default_rng(seed)
     vocabulary = _vocabulary(examples)
     weights = _initial_weights(examples[0].inputs, len(vocabulary), random)
-    steps = EPOCHS * sum(1 for _ in _groups(examples, _numbered_names(examples, vocabulary), random))
+    numbered = _numbered_names(examples, vocabulary)
+    steps = EPOCHS * sum(1 for _ in _groups(examples, numbered, random))
     schedule = optax.warmup_cosine_decay_schedule(0, LEARNING_RATE, steps // 20, steps)
     optimizer = optax.chain(optax.clip_by_global_norm(1), optax.adamw(schedule, weight_decay=WEIGHT_DECAY))
 
@@ -61,7 +64,6 @@ def fit(examples: Sequence[Example], seed: int = 0) -> tuple[list[str], dict[str
         return optax.apply_updates(weights, updates), state
 
     state = optimizer.init(weights)
-    numbered = _numbered_names(examples, vocabulary)
     is_tag = np.array([name.startswith("<") for name in vocabulary])
     for _ in range(EPOCHS):
         for group in _groups(examples, numbered, random):
@@ -156,14 +158,22 @@ def _batch(group: list[tuple[Example, Array]], is_tag: Array, random: np.random.
         values = np.concatenate(parts)
         padded[field] = np.zeros((sizes.get(field, PASSAGES), *values.shape[1:]), values.dtype)
         padded[field][: len(values)] = values
-    return Batch(Inputs(*(padded.pop(field) for field in Inputs._fields)), **padded)
+    return Batch(Inputs(*(padded.pop(field) for field in Inputs._fields)), **padded, seed=int(random.integers(2**31)))
 
 
 def _loss(weights: Weights, batch: Batch) -> Array:
     """One less the expected word F1 of each page, and cross-entropy to keep the gradients alive."""
     vectors = weights["names"][batch.names] * batch.name_weights[:, None]
     named = jax.ops.segment_sum(vectors, batch.name_regions, REGIONS)
-    logits = scores(weights, batch.inputs, named, jnp, jnp.matmul)
+    keys = iter(jax.random.split(jax.random.key(batch.seed), len(weights)))
+
+    def product(rows: Array, matrix: Array) -> Array:
+        """Dropout by page: by row it would do little, for a page's rows are much alike."""
+        pages = batch.page_numbers if len(rows) == PASSAGES else batch.page_numbers[batch.inputs.starts]
+        kept = jax.random.bernoulli(next(keys), 1 - DROPOUT, (PAGES, rows.shape[1])) / (1 - DROPOUT)
+        return (rows * kept[pages]) @ matrix
+
+    logits = scores(weights, batch.inputs, named, jnp, product)
 
     def by_page(values: Array) -> Array:
         return jax.ops.segment_sum(values, batch.page_numbers, PAGES)

@@ -22,7 +22,7 @@ from webgloss.streams.filtering.outline import outline_of
 from webgloss.streams.filtering.regions import regions_of
 
 FOLDS = 5
-MODEL = Path(by_network.__file__).parent / "data" / "fast.npz"
+ABRIDGED_SHARE = 0.3
 _SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
 
 
@@ -36,7 +36,7 @@ def fold_of(site: str) -> int:
 
 
 def examples_of(page: Page, main_text: str, random: np.random.Generator) -> Iterator[Example]:
-    """The page itself, and an abridged copy: the data set has few of the short, plain pages that the web has."""
+    """The page itself, and at times an abridged copy: the data set has few short, plain pages."""
     tree = parse(page).tree
     assert tree is not None
     outline = outline_of(tree)
@@ -53,8 +53,9 @@ def examples_of(page: Page, main_text: str, random: np.random.Generator) -> Iter
     is_main = 2 * quoted > counts
     if is_main.any():
         yield example(list(range(len(passages))), len(words(main_text)))
-        kept = _abridged(is_main, random)
-        yield example(kept, int(quoted[kept].sum()))
+        if random.random() < ABRIDGED_SHARE:
+            kept = _abridged(is_main, random)
+            yield example(kept, int(quoted[kept].sum()))
 
 
 def _abridged(is_main: np.ndarray, random: np.random.Generator) -> list[int]:
@@ -91,8 +92,8 @@ def main() -> None:
         print(cross_validate(corpus, examples))
         return
     vocabulary, weights = fit(examples)
-    np.savez_compressed(MODEL, vocabulary=vocabulary, **weights)
-    print(f"Wrote {MODEL}. Raise the stage code's number, for results have changed.")
+    np.savez_compressed(by_network.MODEL, vocabulary=vocabulary, **weights)
+    print(f"Wrote {by_network.MODEL}. Raise FILTER_CODE in schemas/models.py, for results have changed.")
 
 
 if __name__ == "__main__":

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from itertools import compress
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -12,8 +12,11 @@ from .network import Array, Weights, inputs_of, scores
 from .outline import Outline, Passage
 from .regions import regions_of
 
+MODEL = Path(__file__).parent / "data" / "fast.npz"
+
 # A longer page is judged in parts, which bounds memory and rounding errors.
 PASSAGES_AT_ONCE = 3000
+_LOWEST_KEPT = -0.5  # on sites that it has not seen, the network drops a little too much
 _NO_NAME = 0  # a row of zeros, so that no region has an empty sum
 
 
@@ -43,7 +46,7 @@ class Network:
 
 @cache
 def shipped_network() -> Network:
-    with (files(__package__) / "data" / "fast.npz").open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+    with np.load(MODEL, allow_pickle=False) as arrays:
         weights = dict(arrays)
     return Network.of(weights.pop("vocabulary").tolist(), weights)
 
@@ -55,5 +58,5 @@ def choose(outline: Outline, title: str) -> list[Passage]:
         passages = outline.passages[start : start + PASSAGES_AT_ONCE]
         regions = regions_of(outline, passages)
         verdicts = scores(network.weights, inputs_of(passages, regions, title), network.named(regions.names))
-        kept += compress(passages, (verdicts > 0).tolist())
+        kept += compress(passages, (verdicts > _LOWEST_KEPT).tolist())
     return kept

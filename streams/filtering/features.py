@@ -26,6 +26,7 @@ _PUNCTUATION = {
 }
 _LETTERS_PER_IDEOGRAPH = 2.5
 _PROSE_LENGTH = 80
+_LONGEST_TITLE = 300
 
 
 def passage_features(passages: Sequence[Passage], title: str) -> tuple[Floats, Floats]:
@@ -40,6 +41,7 @@ def passage_features(passages: Sequence[Passage], title: str) -> tuple[Floats, F
     linked = np.array([passage.linked for passage in passages]) / characters
     nodes = np.array([passage.node for passage in passages])
     node_gaps = np.log1p(np.diff(nodes, prepend=nodes[0], append=nodes[-1])) / 2
+    title = title[:_LONGEST_TITLE]
     copies = Counter(texts)
     first_copy = {text: number for number, text in reversed(list(enumerate(texts)))}
     prose = length * (1 - linked) * (length > _PROSE_LENGTH)

@@ -25,6 +25,8 @@ def fingerprint(document: Document) -> str:
 
 def _words(tree: turbohtml.Document, *, with_frame: bool) -> list[str]:
     hidden = hidden_elements(tree)
+    main = tree.select_one("main, [role=main]")
+    around_main = set() if main is None else set(main.ancestors)  # never frame, whatever their names
     parts: list[str] = []
     stack: list[tuple[Iterator[Node], str]] = [(iter(tree), "")]
     while stack:
@@ -34,7 +36,7 @@ def _words(tree: turbohtml.Document, *, with_frame: bool) -> list[str]:
             elif type(node) is Element and (tag := node.tag) not in UNSEEN_TAGS and node not in hidden:
                 gap = " " if tag in BREAKING_TAGS else ""
                 parts.append(gap)
-                if with_frame or not is_frame(node):
+                if with_frame or not is_frame(node) or node in around_main:
                     stack.append((iter(node), gap))
                     break
         else:

@@ -11,8 +11,8 @@ _SAMPLE = 2000
 _CONFIDENT = LanguageDetection(threshold=0.5)
 
 # The detector answers in ISO 639-3; BCP 47 wants two letters where they exist.
-_TWO_LETTERS = dict(
-    pair.split(":")
+_TWO_LETTERS: dict[str, str] = {
+    pair[:3]: pair[4:]
     for pair in """
     afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh cym:cy dan:da deu:de ell:el eng:en
     epo:eo est:et fin:fi fra:fr guj:gu heb:he hin:hi hrv:hr hun:hu hye:hy ind:id ita:it jav:jv jpn:ja kan:kn kat:ka
@@ -20,12 +20,12 @@ _TWO_LETTERS = dict(
     por:pt ron:ro rus:ru sin:si slk:sk slv:sl sna:sn spa:es srp:sr swe:sv tam:ta tel:te tgl:tl tha:th tuk:tk tur:tr
     ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu
     """.split()  # noqa: SIM905
-)
+}
 
 
 def declared_language(tree: turbohtml.Document) -> str | None:
     root = tree.root
-    tag = root and (root.attr("lang") or root.attr("xml:lang"))
+    tag = None if root is None else root.attr("lang") or root.attr("xml:lang")
     if not tag and (meta := tree.select_one("meta[http-equiv=content-language i]")):
         tag = meta.attr("content")
     subtag = _PRIMARY_SUBTAG.match(tag or "")

@@ -62,7 +62,7 @@ def inputs_of(passages: Sequence[Passage], regions: Regions, title: str) -> Inpu
 
 
 def scores(weights: Weights, page: Inputs, named: Array, xp: ModuleType = np, product: Any = None) -> Array:
-    """Above 0 for each passage to keep. `named` is, for each region, the sum of the vectors of its names."""
+    """For each passage, the log-odds that it is main text. `named` sums the vectors of each region's names."""
     product = product or _product
 
     def layer(name: str, *parts: Array) -> Array:

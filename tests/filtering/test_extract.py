@@ -36,7 +36,7 @@ def links(label):
 def news_page(paragraphs, *, semantic):
     story = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
     if semantic:
-        return f"<nav>{links('Menu')}</nav><article>{story}</article><aside>{links('More')}</aside><footer>© Daily</footer>"
+        return f"<nav>{links('Menu')}</nav><article>{story}</article><aside>{links('More')}</aside><footer>© Daily"
     return f"<div>{links('Menu')}</div><div>{story}</div><div>{links('More')}</div><div>© <a href=/>Daily</a></div>"
 
 
@@ -126,6 +126,11 @@ def test_deep_pages_keep_their_text(filter_name, depth):
 def test_a_very_long_page_is_read_to_its_end(filter_name):
     paragraphs = [f"{number}: {STORIES['en'][number % 5]}" for number in range(10_500)]
     assert text_of("<p>" + "<p>".join(paragraphs), filter_name).split("\n") == paragraphs
+
+
+def test_a_huge_word_and_a_huge_title():
+    word = "a" * 2_000_000
+    assert word in text_of(f"<title>{word}</title><p>{word}" + "<p>aab" * 20_000, "fast")
 
 
 def test_an_unknown_filter_lists_the_known_ones():

@@ -37,7 +37,9 @@ def test_markup_makes_no_new_version():
     assert of("<div class=new>May</div>\n<div>We  flew to <a href=/j>Jor</a>dan.</div>") == of(PAGE)
 
 
-@pytest.mark.parametrize("around", ["", "<body class=sidebar>", "<div class=has-sidebar>", "<header>"])
+@pytest.mark.parametrize(
+    "around", ["", "<body class=sidebar>", "<div class=has-sidebar>", "<header>", "Skip<header><main>"]
+)
 @pytest.mark.parametrize("edit", ["Jordan!", "jordan.", "Jor dan."])
 def test_any_edit_of_the_content_does(around, edit):
     assert of(around + PAGE.replace("Jordan.", edit)) != of(around + PAGE)

@@ -80,8 +80,8 @@ TAGS = [
 ]
 NO_MARKUP_TAGS = ["textarea", "select", "option", "svg", "math", "xmp", "plaintext", "foreignObject", "frameset"]
 BITS = [
-    "Paris", "é", "😀", " ", "\n", "\r\n", "\t", "\xa0", "&amp;", "&amp", "&nbsp;", "&#32;", "&#x41;", "&#0;", "&notit;",
-    "&", "<", ">", "</>", "<!-- > -->", "<!--", "<![CDATA[", "]]>", "<?x?>", "<!doctype html>", '"', "=",
+    "Paris", "é", "😀", " ", "\n", "\r\n", "\t", "\xa0", "&amp;", "&amp", "&nbsp;", "&#32;", "&#x41;", "&#0;",
+    "&notit;", "&", "<", ">", "</>", "<!-- > -->", "<!--", "<![CDATA[", "]]>", "<?x?>", "<!doctype html>", '"', "=",
 ]
 # fmt: on
 
