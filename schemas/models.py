@@ -1,6 +1,7 @@
 """A model is all that decides an annotation."""
 
 import hashlib
+from functools import cached_property
 from typing import Literal
 
 import msgspec
@@ -19,9 +20,19 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-class FilterOptions(Struct, frozen=True, omit_defaults=True):
-    """Defaults are left out of the JSON, so a new option does not rename old models."""
+def _identify(value: object) -> str:
+    return digest(msgspec.json.encode(_without_defaults(value), order="sorted"))[:12]
 
+
+def _without_defaults(value: object) -> object:
+    """So that a new option does not rename old models. msgspec's `omit_defaults` goes by identity, not equality."""
+    if isinstance(value, Struct):
+        given = ((field, getattr(value, field.name)) for field in msgspec.structs.fields(value))
+        return {field.name: _without_defaults(each) for field, each in given if each != field.default}
+    return [_without_defaults(each) for each in value] if isinstance(value, tuple) else value
+
+
+class FilterOptions(Struct, frozen=True):
     name: str = "trafilatura"
     max_nesting: int = MAX_NESTING
     ner: str | None = None
@@ -35,7 +46,7 @@ class AnnotatorSpec(Struct, frozen=True):
     code: str
 
 
-class Model(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Model(Struct, frozen=True, kw_only=True, dict=True):
     """`taxonomy` and `learned` are the digests of the parts in the model's bundle."""
 
     filter_code: int
@@ -46,18 +57,18 @@ class Model(Struct, frozen=True, kw_only=True, omit_defaults=True):
     link: LinkOptions = LinkOptions()
     annotators: tuple[AnnotatorSpec, ...] = ()
 
-    @property
+    @cached_property
     def id(self) -> str:
-        return digest(msgspec.json.encode(self, order="sorted"))[:12]
+        return _identify(self)
 
     @property
     def parts(self) -> list[str]:
         return [part for part in (self.taxonomy, self.learned) if part]
 
-    def shares_texts_with(self, other: "Model") -> bool:
-        """Whether the filter stage gives the same output under both."""
-        ours, theirs = ((model.filter_code, model.filter, bool(model.annotators)) for model in (self, other))
-        return ours == theirs
+    @cached_property
+    def filter_id(self) -> str:
+        """Equal for models under which the filter stage gives the same output."""
+        return _identify((self.filter_code, self.filter, bool(self.annotators)))
 
 
 class _Event(Struct, frozen=True, kw_only=True, tag_field="event"):

@@ -5,8 +5,9 @@ import re
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, json
 
+from .errors import WebglossError
 from .linking import Mention, Spot
 from .reviews import AggregateRating, Findings, Name, Review
 from .source_map import Block
@@ -65,8 +66,12 @@ class Page(Record, frozen=True, kw_only=True):
 
 
 class Text(Record, frozen=True, kw_only=True):
-    """A page's kept blocks, joined by newlines. `html` is the source, carried only for users' annotators."""
+    """A page's kept blocks, joined by newlines.
 
+    It serves every model with the same `filter_id`. `html` is the source, carried only for users' annotators.
+    """
+
+    filter_id: str = ""
     gone: bool = False
     title: str | None = None
     published: str | None = None
@@ -105,3 +110,15 @@ class Loss(Record, frozen=True, kw_only=True):
     stage: str
     reason: str
     detail: str = ""
+
+
+class _Stamp(Struct):
+    format: int = RECORD_FORMAT
+
+
+def check_format(value: bytes) -> None:
+    """A record from a later release must stop its reader: to pass over it would lose it."""
+    if (found := json.decode(value, type=_Stamp).format) > RECORD_FORMAT:
+        raise WebglossError(
+            f"a record has format {found}, newer than the {RECORD_FORMAT} that this webgloss reads: upgrade webgloss"
+        )

@@ -1,0 +1,107 @@
+"""What the crawler keeps, on disk and on Kafka. Times here are seconds since 1970."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from .limits import FETCH_SECONDS, HOST_DELAY_SECONDS, MAX_PAGE_BYTES, MAX_REPEATS
+
+HOUR = 3600.0
+DAY = 24 * HOUR
+
+
+class Bounds(Struct, frozen=True):
+    """The shortest and the longest time between two visits to a URL that matches `pattern`."""
+
+    pattern: str = ""
+    shortest: float = HOUR
+    longest: float = 30 * DAY
+
+
+class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A crawl's options. `crawl` is a digest of its seeds: sites with the same one share links and a page budget."""
+
+    crawl: str
+    depth: int | None = None
+    max_pages: int | None = None
+    max_pages_per_host: int | None = None
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    allow_hosts: tuple[str, ...] = ()
+    allow_private: bool = False
+    sitemaps: bool = True
+    delay: float = HOST_DELAY_SECONDS
+    user_agent: str | None = None
+    revisit: tuple[Bounds, ...] = ()
+    max_page_bytes: int = MAX_PAGE_BYTES
+    fetch_timeout: float = FETCH_SECONDS
+    max_repeats: int = MAX_REPEATS
+
+
+class Link(Struct, frozen=True, omit_defaults=True):
+    """A URL to consider. `via` lists the redirects that led to it; a `listing` is a sitemap or a feed."""
+
+    url: str
+    depth: int = 0
+    seed: bool = False
+    listing: bool = False
+    via: tuple[str, ...] = ()
+    modified_at: float | None = None
+
+
+class Lead(Struct, frozen=True, tag="lead", tag_field="order"):
+    """On `seeds`: a user's seed, or a link that one crawler hands to the owner of its site."""
+
+    link: Link
+    scope: Scope
+
+
+class Revisit(Struct, frozen=True, tag="revisit", tag_field="order"):
+    """On every partition of `seeds`: make seeds and listings due now, or `everything`."""
+
+    everything: bool
+    bounds: tuple[Bounds, ...] = ()
+
+
+class ChangeHistory(Struct, frozen=True, array_like=True):
+    """Revisits, those that found a change, and the seconds that they span. Old ones fade."""
+
+    visits: float = 0
+    changes: float = 0
+    seconds: float = 0
+
+
+class Target(Struct, kw_only=True, omit_defaults=True):
+    """A URL in the frontier. One that is `held` lies outside the scope for now."""
+
+    link: Link
+    state: Literal["queued", "held", "visited"]
+    due: float = 0
+    visited_at: float | None = None
+    failures: int = 0
+    history: ChangeHistory = ChangeHistory()
+    etag: str | None = None
+    last_modified: str | None = None
+    fingerprint: str | None = None
+    """Of the newest version; None if there is none, or the URL is retired."""
+    skeleton: str | None = None
+    counted: bool = False
+    publishing: tuple[str, int] | None = None
+    """The fingerprint and time of a version that may have been published just before a kill."""
+
+
+class Host(Struct, kw_only=True, omit_defaults=True):
+    """A site in the frontier. `spent` counts its pages against the budgets of the present crawl."""
+
+    site: str
+    scope: Scope
+    seeded: bool = False
+    pages: int = 0
+    spent: int = 0
+    last_success: float | None = None
+    blocked: str | None = None
+    not_before: float = 0
+    """Set by politeness and by the server, and always obeyed."""
+    retry_at: float = 0
+    """Our own back-off, which the user's next command cuts short."""
+    failures: int = 0

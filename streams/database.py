@@ -1,0 +1,62 @@
+"""One SQLite file, shared by threads and by processes."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+# Write transactions are short, except when the sinks switch a large view to a new model.
+_BUSY_SECONDS = 3600
+
+
+class Database:
+    """Gives each thread its own connection. In WAL mode, readers never wait."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._threads = threading.local()
+        # SQLite's busy handler polls, so threads of one process queue here instead.
+        self._turn = threading.RLock()
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if not hasattr(self._threads, "connection"):
+            connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+            connection.execute("PRAGMA synchronous = NORMAL")
+            self._threads.connection = connection
+        return self._threads.connection
+
+    def execute(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
+        return self.connection.execute(sql, parameters)
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.execute(sql, *parameters).fetchall()
+        return rows[0][0] if rows else None
+
+    def column(self, sql: str, *parameters: Any) -> list[Any]:
+        return [row[0] for row in self.execute(sql, *parameters)]
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing. A transaction opened inside another joins it."""
+        with self._turn, self._begin("BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside see one state, whatever is written meanwhile."""
+        with self._begin("BEGIN"):
+            yield
+
+    @contextmanager
+    def _begin(self, statement: str) -> Iterator[sqlite3.Connection]:
+        connection = self.connection
+        if connection.in_transaction:
+            yield connection
+            return
+        with connection:
+            connection.execute(statement)
+            yield connection

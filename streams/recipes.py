@@ -1,0 +1,162 @@
+"""From what the user asks for to a model."""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, structs
+
+from ..schemas.errors import WebglossError
+from ..schemas.linking import LinkOptions
+from ..schemas.models import FILTER_CODE, TAGGING_CODE, Activated, FilterOptions, Model, digest
+from ..schemas.moments import now
+from ..schemas.topics import MODELS
+from ..taxonomy.loading import DEFAULT_SOURCE, compile_taxonomy
+from . import annotators
+from .bundles import Bundle, read_bundle, register
+from .log import Message
+from .workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The model options of one command. What is not given stays as it was."""
+
+    taxonomy: tuple[str, ...] = ()
+    popularity: str | None = None
+    filter: str | None = None
+    max_nesting: int | None = None
+    ner: str | None = None
+    item_type: str | None = None
+    linker: str | None = None
+    min_score: float | None = None
+    annotator: tuple[str, ...] = ()
+    drop_annotator: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return any(getattr(self, field.name) not in (None, ()) for field in fields(self))
+
+
+class Sources(Struct, frozen=True):
+    """The files on this machine that a model was made from, so that an edit to one of them is noticed."""
+
+    taxonomy: tuple[str, ...] = ()
+    popularity: str | None = None
+    annotators: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    bundle: Bundle
+    sources: Sources
+    taxonomy_name: str
+
+    def having_learned(self, learned: bytes) -> "Recipe":
+        model = structs.replace(self.bundle.model, learned=digest(learned))
+        return replace(self, bundle=replace(self.bundle, model=model, learned=learned))
+
+    def register(self, workspace: Workspace) -> None:
+        workspace.remember(f"sources:{self.bundle.model.id}", self.sources)
+        register(workspace, self.bundle, self.taxonomy_name)
+
+
+def stored_recipe(workspace: Workspace, model: str) -> Recipe:
+    sources = workspace.setting(f"sources:{model}", Sources) or Sources()
+    return Recipe(read_bundle(workspace, model), sources, workspace.registry().models[model].taxonomy_name)
+
+
+def active_recipe(workspace: Workspace) -> Recipe | None:
+    active = workspace.registry().active
+    return stored_recipe(workspace, active) if active else None
+
+
+def make_recipe(changes: Changes, base: Recipe | None = None) -> Recipe:
+    """`base` with `changes`, and with its files as they are now. Where they are gone, the stored copies serve."""
+    before = base.sources if base else Sources(taxonomy=(DEFAULT_SOURCE,))
+    files = tuple(source if source == DEFAULT_SOURCE else str(Path(source).resolve()) for source in changes.taxonomy)
+    files = files or before.taxonomy
+    popularity = changes.popularity or (None if changes.taxonomy and files != before.taxonomy else before.popularity)
+    if base and not changes.taxonomy and not (files and all(map(_is_here, files))):
+        if changes.popularity:
+            raise WebglossError("--popularity needs the taxonomy's files: give --taxonomy FILE too")
+        taxonomy, name = base.bundle.taxonomy, base.taxonomy_name
+    else:
+        taxonomy = compile_taxonomy(changes.taxonomy or files, popularity)
+        name = " + ".join(Path(file).name for file in files)
+
+    old = base.bundle.model if base else None
+    specs = {spec.name: spec for spec in old.annotators} if old else {}
+    code = {kept.name: kept for kept in base.bundle.annotators} if base else {}
+    references = dict(before.annotators)
+    for dropped in changes.drop_annotator:
+        if not specs.pop(dropped, None):
+            raise WebglossError(f"the model has no annotator {dropped!r}: `webgloss models` shows those that it has")
+        references.pop(dropped, None)
+    still_here = [reference for reference in references.values() if _is_here(reference.rpartition(":")[0] or ".")]
+    for reference in [*still_here, *changes.annotator]:
+        found = annotators.find_code(reference)
+        specs[found.name], code[found.name], references[found.name] = found.spec, found, annotators.absolute(reference)
+
+    model = Model(
+        filter_code=FILTER_CODE,
+        tagging_code=TAGGING_CODE,
+        taxonomy=digest(taxonomy),
+        learned=old.learned if old else None,
+        filter=_with(
+            old.filter if old else FilterOptions(),
+            name=changes.filter,
+            max_nesting=changes.max_nesting,
+            ner=changes.ner,
+            item_type=changes.item_type,
+        ),
+        link=_with(old.link if old else LinkOptions(), linker=changes.linker, min_score=changes.min_score),
+        annotators=tuple(specs.values()),
+    )
+    bundle = Bundle(model, taxonomy, base.bundle.learned if base else None, tuple(code[n] for n in specs if n in code))
+    return Recipe(bundle, Sources(files, popularity, references), name)
+
+
+def newest_recipe(workspace: Workspace, changes: Changes) -> Recipe:
+    newest = workspace.registry().newest
+    return make_recipe(changes, stored_recipe(workspace, newest) if newest else None)
+
+
+def check_runnable(bundle: Bundle, changes: Changes) -> None:
+    """Try what the user has just named, so that a mistake shows now and is not stored."""
+    if changes.annotator or changes.linker or changes.ner or bundle.annotators:
+        from .engine import Engine
+
+        engine = Engine(bundle)
+        if changes.ner:
+            engine.load_names_tagger()
+        if changes.linker:
+            _ = engine.tagger
+        for code in bundle.annotators:
+            annotators.load(code)
+
+
+def prepare_model(workspace: Workspace, changes: Changes) -> bool:
+    """See that there is an active model. True if it is not the one asked for, which then takes a replay."""
+    active = workspace.registry().active
+    if active and workspace.has_pages():
+        try:
+            return make_recipe(changes, stored_recipe(workspace, active)).bundle.model.id != active
+        except WebglossError:
+            if changes:
+                raise
+            return True  # a remembered file is in the middle of an edit
+    recipe = newest_recipe(workspace, changes)
+    check_runnable(recipe.bundle, changes)
+    recipe.register(workspace)
+    if recipe.bundle.model.id != active:
+        workspace.topics.publish([Message.of(MODELS, Activated(model=recipe.bundle.model.id, at=now()))])
+    return False
+
+
+def _is_here(source: str) -> bool:
+    return source == DEFAULT_SOURCE or Path(source).exists()
+
+
+def _with(options: Any, **changes: Any) -> Any:
+    """An empty string takes an option away."""
+    return structs.replace(options, **{k: None if v == "" else v for k, v in changes.items() if v is not None})
