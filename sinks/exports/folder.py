@@ -1,0 +1,95 @@
+"""Annotated pages as a folder: a mirror of each ingested folder, and a copy of each crawled page."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes
+
+from ...schemas.errors import WebglossError
+from ...schemas.models import digest
+from ...schemas.records import Annotation
+from ...schemas.urls import site_of
+from ...streams.folders import files_in, ingested_folders, modified_at
+from ..archive import Archive
+from ..markup.render import render
+
+_UNSAFE_IN_NAME = re.compile(r"[^\w.,=@+~-]+")
+_LONGEST_NAME = 60
+_DEEPEST = 8
+
+
+@dataclass(frozen=True)
+class Written:
+    """`outdated`: the file that the page came from has changed since it was ingested."""
+
+    annotation: Annotation
+    path: Path
+    outdated: bool
+
+
+def write_folder(
+    archive: Archive, annotations: Iterable[Annotation], output: Path, style: str, *, reviews_only: bool
+) -> Iterator[Written]:
+    folders = ingested_folders(archive.workspace)
+    mirrors = {base: output if len(folders) == 1 else output / _distinct_name(base, folders) for base in folders}
+    if any(mirrors[base].resolve() == folder for base, folder in folders.items()):
+        raise WebglossError(
+            f"{output} is the folder that was ingested: give another --output, so that it stays as it is"
+        )
+    output.mkdir(parents=True, exist_ok=True)
+    taken: set[str] = set()
+    mirrored: set[str] = set()
+    for annotation in annotations:
+        page, text = archive.page(annotation), archive.text(annotation)
+        base, relative = _in_folder(annotation.url, folders)
+        if base and base not in mirrored:
+            mirrored.add(base)
+            _copy_files(folders[base], mirrors[base], leave_out=[output, archive.workspace.path])
+        path = mirrors[base] / relative if base else _copy_path(annotation.url, output, taken)
+        taken.add(str(path).casefold())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(render(page, text, annotation, style, reviews_only=reviews_only, in_place=bool(base)))
+        source = folders[base] / relative if base else None
+        yield Written(annotation, path, bool(source and source.exists() and modified_at(source) > page.fetched_at))
+
+
+def _distinct_name(base: str, folders: dict[str, Path]) -> str:
+    name = folders[base].name
+    return (
+        name if sum(folder.name == name for folder in folders.values()) == 1 else f"{name}-{digest(base.encode())[:8]}"
+    )
+
+
+def _in_folder(url: str, folders: dict[str, Path]) -> tuple[str | None, Path]:
+    for base in sorted(folders, key=len, reverse=True):
+        if url.startswith(base):
+            relative = Path(os.fsdecode(unquote_to_bytes(url.removeprefix(base))))
+            # A crawled page may share the base; its address must not choose where we write.
+            inside = relative.parts and not relative.is_absolute() and ".." not in relative.parts
+            if inside and "?" not in url and "%00" not in url and relative.suffix not in ("", ".gz"):
+                return base, relative
+    return None, Path()
+
+
+def _copy_files(folder: Path, mirror: Path, leave_out: list[Path]) -> None:
+    for file in files_in(folder, leave_out) if folder.is_dir() else ():
+        copy = mirror / file.relative_to(folder)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+
+
+def _copy_path(url: str, output: Path, taken: set[str]) -> Path:
+    """Folders never end in .html and files always do, so `/a` and `/a/b` can both be written."""
+    site = site_of(url)
+    *parents, last = [site or "files", *(url.partition("://")[2].partition("/")[2].split("/"))]
+    names = [re.sub(r"(?i)\.html$", "_html", _safe(parent)) for parent in parents[:_DEEPEST] if parent]
+    stem = _safe(re.sub(r"(?i)\.x?html?$", "", last) or "index")
+    path = output.joinpath(*names, f"{stem}.html")
+    return path.with_stem(f"{stem}-{digest(url.encode())[:8]}") if str(path).casefold() in taken else path
+
+
+def _safe(segment: str) -> str:
+    return _UNSAFE_IN_NAME.sub("_", unquote(segment))[:_LONGEST_NAME].strip(".") or "_"

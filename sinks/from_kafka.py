@@ -1,0 +1,29 @@
+"""The sinks as a Kafka worker."""
+
+import threading
+from functools import partial
+
+from ..streams.kafka import metrics
+from ..streams.kafka.mirror import SINK_TOPICS, Mirror
+from ..streams.workspace import Workspace
+from .writer import sinks_writer
+
+
+def run_sinks(workspace: Workspace, stopping: threading.Event) -> None:
+    cluster, log = workspace.cluster, workspace.log
+    with workspace.writing(), sinks_writer(workspace, partial(cluster.requeue, log), finish_replays=True) as sinks:
+        mirror = Mirror(cluster, log, SINK_TOPICS, group_id=cluster.settings.group("sinks"))
+        counter = metrics.RECORDS_IN.labels("sinks")
+        while not stopping.is_set():
+            # Models first: a replay is then judged on all that was published before it was asked for.
+            cluster.copy_models(log)
+            for copied in mirror.catch_up():
+                counter.inc(copied)
+                sinks.step_while_behind()
+                if stopping.is_set():
+                    break
+            else:
+                sinks.step()
+            mirror.report_progress()
+            stopping.wait(0.3)
+        sinks.step_while_behind(at_once=True)
