@@ -1,0 +1,40 @@
+"""The address guard: private, loopback and link-local addresses only where the user seeded that host."""
+
+import ipaddress
+from collections.abc import Sequence
+from typing import ClassVar
+
+from scrapy.resolver import CachingThreadedResolver
+from twisted.internet.defer import Deferred
+from twisted.internet.error import DNSLookupError
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    ip = getattr(ip, "ipv4_mapped", None) or ip
+    return ip.is_global and not ip.is_multicast
+
+
+class GuardedResolver(CachingThreadedResolver):
+    """Judges the very address that is then dialled, so a name cannot change its answer in between.
+
+    Twisted has one resolver for the process, so the names are kept on the class.
+    """
+
+    trusted: ClassVar[set[str]] = set()
+    refused: ClassVar[set[str]] = set()
+
+    @classmethod
+    def trust(cls, hostname: str) -> None:
+        bare = hostname.removeprefix("www.")
+        cls.trusted |= {bare, f"www.{bare}"}
+
+    def getHostByName(self, name: str, timeout: Sequence[int] = ()) -> Deferred[str]:
+        return super().getHostByName(name, timeout).addCallback(self._check, name)
+
+    def _check(self, address: str, name: str) -> str:
+        if name in self.trusted or is_public(address):
+            self.refused.discard(name)
+            return address
+        self.refused.add(name)
+        raise DNSLookupError(name)

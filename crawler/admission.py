@@ -1,0 +1,45 @@
+"""What may enter the `pages` topic, whether crawled or ingested."""
+
+import re
+from datetime import datetime
+
+from ..schemas.errors import Refusal
+from ..schemas.records import Loss, Page
+from ..schemas.topics import SKIPS
+from ..streams.log import Message
+
+PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/plain")
+
+_HTML_START = re.compile(
+    rb"<(?:!doctype html|html|head|body|title|meta|p|h[1-6]|div|span|a|b|br|ul|table|article|section|main)[\s>]",
+    re.IGNORECASE,
+)
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def looks_like_html(content: bytes) -> bool:
+    return bool(_HTML_START.search(content, 0, 1024))
+
+
+def check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise Refusal("too-large", f"over {max_bytes:,} bytes; --max-page-bytes raises the limit")
+
+
+def admit(url: str, fetched_at: datetime, content: bytes, content_type: str) -> Page:
+    if not content_type.strip() and looks_like_html(content):
+        content_type = "text/html"
+    if media_type(content_type) not in PAGE_TYPES:
+        raise Refusal("not-html", media_type(content_type)[:100] or "no content type")
+    return Page.of(url, fetched_at, content, content_type.strip())
+
+
+def retirement(url: str, moment: datetime, status: int) -> Page:
+    return Page(url=url, fetched_at=moment, gone=True, status=status)
+
+
+def skip(stage: str, url: str, moment: datetime, reason: str, detail: str = "") -> Message:
+    return Message.of(SKIPS, Loss(url=url, fetched_at=moment, stage=stage, reason=reason, detail=detail))

@@ -1,0 +1,176 @@
+"""Several crawlers on Kafka. Each site belongs to the owner of its partition of `seeds`."""
+
+import asyncio
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from itertools import groupby
+from typing import Any
+
+import msgspec
+from kafka import ConsumerRebalanceListener, TopicPartition
+from kafka.errors import KafkaError
+
+from ..schemas import topics
+from ..schemas.crawling import Host, Lead, Link, Revisit, Scope, Target
+from ..schemas.urls import site_of
+from ..streams.kafka import metrics
+from ..streams.kafka.cluster import Cluster, Keyed, records_until
+from ..streams.kafka.poison import poison_letter
+from ..streams.workspace import Workspace
+from .frontier import Frontier
+from .outlet import Outlet
+from .scope import Changes, revisit
+from .spider import Crawl, FrontierSpider, run_crawl
+from .urls import normalise
+
+_MOST_LEADS_REMEMBERED = 200_000
+
+
+def lead_message(lead: Lead) -> Keyed:
+    return Keyed(topics.SEEDS, msgspec.json.encode(lead), site_of(lead.link.url))
+
+
+class ClusterOutlet(Outlet):
+    """The frontier on disk is only a cache: every change goes to the compacted topics first."""
+
+    def __init__(self, workspace: Workspace, frontier: Frontier) -> None:
+        super().__init__(workspace, frontier)
+        self.cluster = workspace.cluster
+        self.partitions: set[int] = set()
+        self._partition_of: dict[str, int] = {}
+        self._handed_over: set[Link] = set()
+
+    def partition_of(self, site: str) -> int:
+        if site not in self._partition_of:
+            self._partition_of[site] = self.cluster.partition_of_site(site)
+        return self._partition_of[site]
+
+    def owns(self, site: str) -> bool:
+        return self.partition_of(site) in self.partitions
+
+    async def commit(self, changes: Changes) -> None:
+        leads = [lead for lead in changes.leads if lead.link.seed or lead.link not in self._handed_over]
+        # Each step is acknowledged before the next, so a URL is never done while its page or links could be lost.
+        await self.publish([*changes.messages, *map(lead_message, leads)])
+        await self.publish([self._entry_message(entry) for entry in changes.entries])
+        self.frontier.save(changes.entries)
+        if len(self._handed_over) > _MOST_LEADS_REMEMBERED:
+            self._handed_over.clear()
+        self._handed_over.update(lead.link for lead in leads)
+        for message in changes.messages:
+            metrics.RECORDS_OUT.labels("crawler", message.topic).inc()
+
+    def _entry_message(self, entry: Target | Host) -> Keyed:
+        value = msgspec.json.encode(entry)
+        if isinstance(entry, Host):
+            return Keyed(topics.HOSTS, value, entry.site)
+        return Keyed(topics.FRONTIER, value, entry.link.url, self.partition_of(site_of(entry.link.url)))
+
+
+class _Member(ConsumerRebalanceListener):
+    """This crawler's place in the group. Kafka calls the listener from another thread."""
+
+    def __init__(self, outlet: ClusterOutlet, stopping: threading.Event, session_seconds: float) -> None:
+        self._outlet, self._stopping = outlet, stopping
+        self._cluster, self._frontier = outlet.cluster, outlet.frontier
+        self._assigned: set[int] | None = None
+        self._spider: FrontierSpider | None = None
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self.seeds = self._cluster.consumer(
+            group_id=self._cluster.settings.group("crawler"),
+            session_timeout_ms=round(session_seconds * 1000),
+            heartbeat_interval_ms=1000,
+            max_poll_interval_ms=3_600_000,
+            max_poll_records=1000,
+        )
+        self.seeds.subscribe([self._cluster.settings.name(topics.SEEDS)], listener=self)
+        self._hosts = self._cluster.consumer(max_poll_records=10_000, fetch_max_wait_ms=50)
+        self._hosts.assign(self._cluster.partitions_of(topics.HOSTS))
+
+    def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
+        self._outlet.partitions, self._assigned = set(), None
+        if self._spider and self._loop and self._loop.is_running():
+            asyncio.run_coroutine_threadsafe(self._spider.drop_sites(), self._loop).result()
+
+    def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
+        self._assigned = {partition.partition for partition in assigned}
+
+    async def each_round(self, spider: FrontierSpider) -> None:
+        self._spider, self._loop = spider, asyncio.get_running_loop()
+        spider.stopping = self._stopping.is_set()
+        batches = await asyncio.to_thread(self.seeds.poll, 50)
+        if (assigned := self._assigned) is not None:
+            self._assigned = None
+            await spider.drop_sites()
+            await asyncio.to_thread(self._take_over, assigned)
+            self._outlet.partitions = assigned
+        for records in (await asyncio.to_thread(self._hosts.poll, 0, 10_000)).values():
+            self._frontier.save(host for host in _decoded(records, Host) if not self._outlet.owns(host.site))
+        for partition, records in batches.items():
+            await self._obey(partition.partition, records)
+        if batches:
+            await asyncio.to_thread(self._commit_seeds)
+
+    def _take_over(self, partitions: set[int]) -> None:
+        """Read what earlier owners knew, before making a single request."""
+        self._frontier.forget((), self._frontier.hosts)
+        self._hosts.seek_to_beginning()
+        every_host = records_until(self._hosts, self._hosts.end_offsets(self._cluster.partitions_of(topics.HOSTS)))
+        self._frontier.save({host.site: host for host in _decoded(every_host, Host)}.values())
+        ours = [p for p in self._cluster.partitions_of(topics.FRONTIER) if p.partition in partitions]
+        if not ours:
+            return
+        with closing(self._cluster.consumer(max_poll_records=10_000)) as consumer:
+            consumer.assign(ours)
+            targets = _decoded(records_until(consumer, consumer.end_offsets(ours)), Target)
+            for _, batch in groupby(enumerate(targets), lambda numbered: numbered[0] // 10_000):
+                self._frontier.save(target for _, target in batch)
+
+    async def _obey(self, partition: int, records: Sequence[Any]) -> None:
+        changes, links = Changes(), dict[Scope, list[Link]]()
+        for record in records:
+            try:
+                order = msgspec.json.decode(record.value or b"", type=Lead | Revisit)
+                if isinstance(order, Lead) and normalise(order.link.url) != order.link.url:
+                    raise ValueError(f"{order.link.url[:200]!r} is not a normal http or https address")
+            except (msgspec.MsgspecError, ValueError) as error:
+                changes.messages.append(
+                    poison_letter("crawler", record.topic, partition, record.offset, record.timestamp / 1000, error)
+                )
+                continue
+            if isinstance(order, Lead):
+                links.setdefault(order.scope, []).append(order.link)
+            else:
+                for host in list(self._frontier.hosts.values()):
+                    if self._outlet.partition_of(host.site) == partition:
+                        changes.entries += revisit(self._frontier, host, order)
+        await self._outlet.commit(changes)
+        for scope, scoped in links.items():
+            self._outlet.route(scope, scoped, changes := Changes())
+            await self._outlet.commit(changes)
+        metrics.RECORDS_IN.labels("crawler").inc(len(records))
+
+    def _commit_seeds(self) -> None:
+        try:
+            self.seeds.commit(timeout_ms=30_000)
+        except KafkaError:
+            return  # the group is rebalancing, and the next owner will read these seeds again
+
+
+def _decoded(records: Iterable[Any], kind: Any) -> Iterable[Any]:
+    return (msgspec.json.decode(record.value, type=kind) for record in records if record.value)
+
+
+def run_cluster_crawler(
+    workspace: Workspace, cache: Workspace, stopping: threading.Event, session_seconds: float
+) -> None:
+    outlet = ClusterOutlet(workspace, Frontier(cache.database))
+    member = _Member(outlet, stopping, session_seconds)
+    with closing(member.seeds):
+        run_crawl(Crawl(outlet, member.each_round, revisit="always"))
+
+
+def order_revisit(cluster: Cluster, order: Revisit) -> None:
+    value = msgspec.json.encode(order)
+    cluster.publish(Keyed(topics.SEEDS, value, None, number) for number in range(cluster.partitions[topics.SEEDS]))

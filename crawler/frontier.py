@@ -1,0 +1,81 @@
+"""The frontier on disk: every URL that the crawler knows, and every site."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+
+from ..schemas.crawling import Host, Target
+from ..schemas.urls import site_of
+from ..streams.database import Database
+
+_decode_target = msgspec.json.Decoder(Target).decode
+_decode_host = msgspec.json.Decoder(Host).decode
+
+
+class Frontier:
+    """Each site has one Host object, which its users change in place and then save."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.hosts = {host.site: host for host in map(_decode_host, database.column("SELECT entry FROM hosts"))}
+
+    def save(self, entries: Iterable[Target | Host]) -> None:
+        with self.database.transaction() as connection:
+            targets = []
+            for entry in entries:
+                encoded = msgspec.json.encode(entry).decode()
+                if isinstance(entry, Host):
+                    self.hosts[entry.site] = entry
+                    row = entry.site, entry.scope.crawl, entry.spent, encoded
+                    connection.execute("INSERT OR REPLACE INTO hosts VALUES (?, ?, ?, ?)", row)
+                else:
+                    link = entry.link
+                    searched = site_of(link.url), entry.state, link.depth, entry.due, entry.fingerprint, entry.skeleton
+                    targets.append((link.url, *searched, encoded))
+            connection.executemany("INSERT OR REPLACE INTO targets VALUES (?, ?, ?, ?, ?, ?, ?, ?)", targets)
+
+    def target(self, url: str) -> Target | None:
+        entry = self.database.value("SELECT entry FROM targets WHERE url = ?", url)
+        return _decode_target(entry) if entry else None
+
+    def depths(self, urls: Sequence[str]) -> dict[str, int]:
+        """Of those `urls` that are known."""
+        sql = "SELECT url, depth FROM targets WHERE url IN (SELECT value FROM json_each(?))"
+        return dict(self.database.execute(sql, msgspec.json.encode(urls).decode()))
+
+    def targets(self, site: str) -> Iterator[Target]:
+        return map(_decode_target, self.database.column("SELECT entry FROM targets WHERE site = ?", site))
+
+    def next_new(self, site: str, now: float) -> Target | None:
+        """Breadth first."""
+        return self._first(
+            "INDEXED BY targets_queued WHERE site = ? AND state = 'queued' AND due <= ? ORDER BY depth, rowid",
+            site,
+            now,
+        )
+
+    def next_due(self, site: str, until: float) -> Target | None:
+        return self._first("WHERE site = ? AND state = 'visited' AND due <= ? ORDER BY due", site, until)
+
+    def queued(self, site: str) -> int:
+        return self.database.value("SELECT count(*) FROM targets WHERE site = ? AND state = 'queued'", site)
+
+    def spent(self, crawl: str) -> int:
+        return self.database.value("SELECT sum(spent) FROM hosts WHERE crawl = ?", crawl) or 0
+
+    def has_more_than(self, limit: int, site: str, column: str, value: str | None) -> bool:
+        sql = f"SELECT 1 FROM targets WHERE site = ? AND {column} = ? LIMIT 1 OFFSET ?"
+        return bool(value and self.database.value(sql, site, value, limit))
+
+    def forget(self, urls: Iterable[str], sites: Iterable[str]) -> None:
+        with self.database.transaction():
+            for url in urls:
+                self.database.execute("DELETE FROM targets WHERE url = ?", url)
+            for site in list(sites):
+                self.hosts.pop(site, None)
+                self.database.execute("DELETE FROM targets WHERE site = ?", site)
+                self.database.execute("DELETE FROM hosts WHERE site = ?", site)
+
+    def _first(self, condition: str, *parameters: object) -> Target | None:
+        entry = self.database.value(f"SELECT entry FROM targets {condition} LIMIT 1", *parameters)
+        return _decode_target(entry) if entry else None

@@ -1,0 +1,74 @@
+"""Sitemaps, sitemap indexes, and RSS and Atom feeds."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
+from typing import Any, NamedTuple
+
+from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
+
+from ..schemas.errors import Refusal, WebglossError
+from ..schemas.moments import parse_moment
+from .admission import check_size
+
+# What the sitemap protocol allows.
+MAX_LISTING_BYTES = 50 * 1024 * 1024
+
+_ROOT = re.compile(rb"<(?:[\w-]+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]")
+
+
+class Entry(NamedTuple):
+    href: str
+    is_listing: bool = False
+    modified_at: float | None = None
+
+
+def read_listing(content: bytes, *, expected: bool) -> list[Entry] | None:
+    """None if `content` is not a listing. Only where one is `expected` do plain lines of addresses count."""
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.GzipFile(fileobj=BytesIO(content)).read(MAX_LISTING_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise Refusal("undecodable", str(error)) from None
+        check_size(len(content), MAX_LISTING_BYTES)
+    root = _ROOT.search(content, 0, 8192)
+    if root and root[1] != b"html":
+        return list(_entries(content))
+    if expected and content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"http"):
+        return [Entry(line) for line in content.decode("utf-8-sig", "replace").split()]
+    return None
+
+
+def _entries(content: bytes) -> Iterator[Entry]:
+    if b"<!ENTITY" in content:
+        raise Refusal("xml-entities", "a sitemap or feed may not declare entities")
+    elements = etree.iterparse(
+        BytesIO(content.lstrip()),
+        tag=("{*}url", "{*}sitemap", "{*}item", "{*}entry"),
+        recover=True,
+        resolve_entities=False,
+        no_network=True,
+    )
+    with suppress(etree.XMLSyntaxError):  # a listing that breaks off still gives what came before
+        for _, element in elements:
+            if href := element.findtext("{*}loc") or _feed_link(element):
+                changed = element.findtext("{*}lastmod") or element.findtext("{*}updated")
+                yield Entry(href, element.tag.endswith("sitemap"), _seconds(changed))
+            element.clear()
+
+
+def _feed_link(entry: Any) -> str | None:
+    for link in entry.iterfind("{*}link"):
+        if link.get("rel", "alternate") == "alternate" and (href := link.get("href") or link.text):
+            return href
+    guid = entry.findtext("{*}guid") or ""
+    return guid if guid.strip().startswith("http") else None
+
+
+def _seconds(stamp: str | None) -> float | None:
+    with suppress(WebglossError):
+        return parse_moment(stamp).timestamp() if stamp else None
+    return None

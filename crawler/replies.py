@@ -1,0 +1,147 @@
+"""What a server's reply means for the crawl. Pure: nothing here knows Scrapy or the frontier."""
+
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from email.utils import parsedate_to_datetime
+
+from turbohtml import Document
+
+from ..schemas.crawling import DAY, Link, Scope
+from ..schemas.errors import Refusal
+from ..schemas.models import digest
+from ..schemas.records import Page
+from ..streams.filtering.document import parse
+from ..streams.filtering.fingerprint import fingerprint
+from .admission import admit, check_size
+from .listings import read_listing
+from .traps import skeleton
+from .urls import resolve
+
+REDIRECTS = (301, 302, 303, 307, 308)
+PERMANENT_REDIRECTS = (301, 308)
+SLOW_DOWN = (429, 503)
+
+_MOST_REDIRECTS = 10
+_FEEDS = 'link[rel~="alternate"][type="application/rss+xml"], link[rel~="alternate"][type="application/atom+xml"]'
+_DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`headers` has lower-case names, and the values of a repeated header on separate lines."""
+
+    status: int
+    headers: Mapping[str, str]
+    content: bytes
+    received_at: datetime
+
+    @property
+    def retry_after(self) -> float | None:
+        value = self.headers.get("retry-after", "").strip()
+        try:
+            seconds = float(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - time.time()
+        except (ValueError, OverflowError):
+            return None
+        return min(max(seconds, 0), 7 * DAY)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`fingerprint` is None when the reply had no content to compare. A `refusal` that `retires` ends the URL."""
+
+    page: Page | None = None
+    fingerprint: str | None = None
+    skeleton: str | None = None
+    links: tuple[Link, ...] = ()
+    is_listing: bool = False
+    refusal: Refusal | None = None
+    retires: bool = False
+
+
+def read_reply(link: Link, reply: Reply, scope: Scope, agent: str) -> Reading:
+    """For any reply but one that means "try again later"."""
+    try:
+        if reply.status == 304:
+            return Reading()
+        if reply.status in REDIRECTS:
+            return _redirect(link, reply)
+        if reply.status not in (200, 203):
+            return Reading(refusal=Refusal(f"http-{reply.status}"), retires=reply.status in (404, 410))
+        return _listing(link, reply) or _page(link, reply, scope, agent)
+    except Refusal as refusal:
+        return Reading(refusal=refusal)
+
+
+def _redirect(link: Link, reply: Reply) -> Reading:
+    location, via = reply.headers.get("location", ""), (*link.via, link.url)
+    url = resolve(link.url, location) if location else None
+    if url is None:
+        raise Refusal("bad-redirect", location[:200] or "no Location header")
+    if url in via or len(via) > _MOST_REDIRECTS:
+        raise Refusal("redirect-loop", url)
+    return Reading(
+        links=(Link(url, link.depth, link.seed, link.listing, via),), retires=reply.status in PERMANENT_REDIRECTS
+    )
+
+
+def _listing(link: Link, reply: Reply) -> Reading | None:
+    entries = read_listing(reply.content, expected=link.listing)
+    if entries is None:
+        return None
+    # A listing stands for its pages, so they are no deeper than it is.
+    links = [
+        Link(url, link.depth, listing=entry.is_listing, modified_at=entry.modified_at)
+        for entry in entries
+        if (url := resolve(link.url, entry.href))
+    ]
+    return Reading(fingerprint=digest(repr(entries).encode())[:32], links=tuple(links), is_listing=True)
+
+
+def _page(link: Link, reply: Reply, scope: Scope, agent: str) -> Reading:
+    check_size(len(reply.content), scope.max_page_bytes)
+    page = admit(link.url, reply.received_at, reply.content, reply.headers.get("content-type", "").split("\n")[-1])
+    document = parse(page)
+    directives = _directives(reply.headers.get("x-robots-tag", ""), document.tree, agent)
+    follow = document.tree is not None and not directives & {"nofollow", "none"}
+    links = _links(document.tree, link) if document.tree and follow else ()
+    outline = skeleton(link.url, document.tree.to_text() if document.tree else document.source)
+    if directives & {"noindex", "none"}:
+        return Reading(skeleton=outline, links=links, refusal=Refusal("noindex"), retires=True)
+    return Reading(page, fingerprint(document), outline, links)
+
+
+def _directives(header: str, tree: Document | None, agent: str) -> set[str]:
+    name = re.split(r"[/\s]", agent.lower())[0]
+    values = []
+    for line in header.lower().splitlines():
+        addressee, colon, rest = (part.strip() for part in line.partition(":"))
+        if not colon or "," in addressee or addressee in _DIRECTIVES_WITH_VALUES:
+            values.append(line)
+        elif addressee == name:
+            values.append(rest)
+    for meta in tree.select("meta[name][content]") if tree else ():
+        if (meta.attr("name") or "").strip().lower() in ("robots", name):
+            values.append((meta.attr("content") or "").lower())
+    # "max-image-preview: none" is not the directive "none".
+    return {
+        word for value in values for part in value.split(",") if ":" not in part for word in re.split(r"[\s;]+", part)
+    }
+
+
+def _links(tree: Document, source: Link) -> tuple[Link, ...]:
+    declared = tree.select_one("base[href]")
+    base = (declared and resolve(source.url, declared.attr("href") or "")) or source.url
+    hrefs = [a.attr("href") for a in tree.select('a[href]:not([rel~="nofollow" i]), area[href]')]
+    hrefs += [frame.attr("src") for frame in tree.select("frame[src]")]
+    if refresh := tree.meta_refresh():
+        hrefs.append(refresh[1])
+    feeds = [feed.attr("href") for feed in tree.select(_FEEDS)]
+    return tuple(
+        Link(url, source.depth + 1, listing=listing)
+        for listing, found in ((True, feeds), (False, hrefs))
+        for href in dict.fromkeys((href or "").partition("#")[0] for href in found)
+        if href and (url := resolve(base, href))
+    )

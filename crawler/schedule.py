@@ -1,0 +1,41 @@
+"""When to visit a page again."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from ..schemas.crawling import DAY, Bounds, ChangeHistory
+
+# A page that changes once in this time is visited once in this time.
+TYPICAL_INTERVAL = DAY
+_MEMORY = 0.95
+_FIRST_BACK_OFF = 300.0
+
+
+def bounds_for(url: str, bounds: Sequence[Bounds]) -> Bounds:
+    return next((candidate for candidate in bounds if re.search(candidate.pattern, url)), Bounds())
+
+
+def observe(history: ChangeHistory, seconds: float, *, changed: bool) -> ChangeHistory:
+    return ChangeHistory(
+        history.visits * _MEMORY + 1, history.changes * _MEMORY + changed, history.seconds * _MEMORY + max(0, seconds)
+    )
+
+
+def interval(history: ChangeHistory, bounds: Bounds, typical: float = TYPICAL_INTERVAL) -> float:
+    """Grows with the square root of the time between changes.
+
+    Visiting in proportion to the rate of change would spend the fetches on pages that are stale again at once,
+    and keeps a collection less fresh than a fixed interval does.
+    """
+    typical = min(max(typical, bounds.shortest), bounds.longest)
+    if not history.visits:
+        return typical
+    # A visit sees one change where there may have been several; the logarithm corrects for that.
+    changes_per_visit = -math.log(1 - (history.changes + 0.5) / (history.visits + 1))
+    between_changes = history.seconds / history.visits / changes_per_visit
+    return min(max(math.sqrt(typical * between_changes), bounds.shortest), bounds.longest)
+
+
+def back_off(failures: int, bounds: Bounds) -> float:
+    return min(min(_FIRST_BACK_OFF, bounds.shortest) * 2 ** min(failures - 1, 20), DAY, bounds.longest)

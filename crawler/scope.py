@@ -1,0 +1,141 @@
+"""Which links a crawl follows, and how they change the frontier."""
+
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from msgspec import structs
+from scrapy.linkextractors import IGNORED_EXTENSIONS
+
+from ..schemas.crawling import Host, Lead, Link, Revisit, Scope, Target
+from ..schemas.moments import now
+from ..schemas.urls import site_of
+from ..streams.log import Message
+from .admission import skip
+from .frontier import Frontier
+from .schedule import bounds_for
+from .traps import grows_without_end
+
+_NOT_PAGES = frozenset(IGNORED_EXTENSIONS) - {"rss"}
+_EXTENSION = re.compile(r"://[^/]+/[^?]*\.(\w{1,5})(?:\?|$)")
+
+
+@dataclass
+class Changes:
+    """To be stored together: entries of the frontier, records for the topics, and leads for other crawlers."""
+
+    entries: list[Target | Host] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    leads: list[Lead] = field(default_factory=list)
+    rescoped: set[str] = field(default_factory=set)
+
+
+def covers(frontier: Frontier, scope: Scope, link: Link) -> bool:
+    """A seed's redirect brings its site into the crawl."""
+    site = site_of(link.url)
+    host = frontier.hosts.get(site)
+    return link.seed or site in scope.allow_hosts or (host is not None and host.scope.crawl == scope.crawl)
+
+
+def add_links(frontier: Frontier, scope: Scope, links: Sequence[Link], changes: Changes) -> None:
+    """The links are all covered by `scope`, and on sites that this frontier owns."""
+    depths, seen = frontier.depths([link.url for link in links]), set()
+    for link in links:
+        known = depths.get(link.url)
+        if link.url in seen or not (known is None or link.seed or link.depth < known or link.modified_at or link.via):
+            continue
+        seen.add(link.url)
+        host = _host_for(frontier, scope, link, changes)
+        if known is not None:
+            _meet_again(frontier, host, link, changes)
+            continue
+        target = Target(link=link, state="queued" if _admits(host.scope, link) else "held")
+        if target.state == "held" and (reason := _flaw(link)):
+            changes.messages.append(skip("crawl", link.url, now(), reason, "judged by its address, not fetched"))
+        changes.entries.append(target)
+
+
+def revisit(frontier: Frontier, host: Host, order: Revisit) -> list[Target | Host]:
+    """Make the site's seeds and listings due, or everything, and give what failed another chance."""
+    host.retry_at = 0
+    if order.bounds:
+        host.scope = structs.replace(host.scope, revisit=order.bounds)
+    entries: list[Target | Host] = [host]
+    for target in frontier.targets(host.site):
+        due = target.due
+        if order.everything or target.link.seed or target.link.listing:
+            due = 0
+        elif order.bounds and target.visited_at:
+            bounds = bounds_for(target.link.url, order.bounds)
+            due = min(max(due, target.visited_at + bounds.shortest), target.visited_at + bounds.longest)
+        if due != target.due:
+            target.due = due
+            entries.append(target)
+    return entries
+
+
+def _host_for(frontier: Frontier, scope: Scope, link: Link, changes: Changes) -> Host:
+    """A site has one scope: that of the last crawl to be seeded on it."""
+    site, typed = site_of(link.url), link.seed and not link.via
+    host = frontier.hosts.get(site)
+    if host is None:
+        host = frontier.hosts[site] = Host(site=site, scope=scope)
+        changes.entries.append(host)
+        changes.rescoped.add(site)
+    elif typed or (host.scope.crawl != scope.crawl and (link.seed or not host.seeded)):
+        rescope(frontier, host, scope, changes)
+    host.seeded |= typed
+    return host
+
+
+def rescope(frontier: Frontier, host: Host, scope: Scope, changes: Changes) -> None:
+    """Judge the site's waiting URLs by a new scope, and give those that failed another chance."""
+    if host.site in changes.rescoped:
+        return
+    changes.rescoped.add(host.site)
+    if host.scope.crawl != scope.crawl:
+        host.spent = 0
+    host.scope, host.retry_at = scope, 0
+    changes.entries.append(host)
+    for target in frontier.targets(host.site):
+        state = target.state if target.state == "visited" else "queued" if _admits(scope, target.link) else "held"
+        if state != target.state or (state == "queued" and target.due):
+            changes.entries.append(structs.replace(target, state=state, due=0))
+
+
+def _meet_again(frontier: Frontier, host: Host, link: Link, changes: Changes) -> None:
+    known = frontier.target(link.url)
+    assert known
+    target = structs.replace(known)
+    target.link = structs.replace(
+        known.link, depth=min(link.depth, known.link.depth), seed=link.seed or known.link.seed
+    )
+    if target.state != "visited" and (link.seed or target.state == "held") and _admits(host.scope, target.link):
+        target.state, target.due = "queued", 0
+    elif target.state == "visited" and link.seed and not target.fingerprint and link.url not in link.via:
+        target.state, target.due = "queued", 0  # a seed that gave no page last time is worth asking again
+    elif link.modified_at and target.visited_at and target.visited_at < link.modified_at <= time.time():
+        target.due = 0
+    if target.state == "queued" and link.via:
+        target.link = structs.replace(target.link, via=link.via)
+    if target != known:
+        changes.entries.append(target)
+
+
+def _admits(scope: Scope, link: Link) -> bool:
+    """Seeds are always fetched. Listings need not match `include`, since they lead to the pages that do."""
+    if link.seed:
+        return True
+    if (scope.depth is not None and link.depth > scope.depth) or (link.listing and not scope.sitemaps) or _flaw(link):
+        return False
+    if any(re.search(pattern, link.url) for pattern in scope.exclude):
+        return False
+    return link.listing or not scope.include or any(re.search(pattern, link.url) for pattern in scope.include)
+
+
+def _flaw(link: Link) -> str | None:
+    if grows_without_end(link.url):
+        return "trap"
+    extension = _EXTENSION.search(link.url)
+    return "not-html" if extension and not link.listing and extension[1].lower() in _NOT_PAGES else None

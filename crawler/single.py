@@ -1,0 +1,48 @@
+"""Fetching one page under all the crawler's rules, and storing nothing."""
+
+import multiprocessing
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from msgspec import structs
+
+from ..schemas import topics
+from ..schemas.crawling import Link, Scope
+from ..schemas.errors import WebglossError
+from ..schemas.records import Page
+from ..streams.workspace import Workspace
+
+
+def fetch_one(url: str, scope: Scope, *, trust_host: bool) -> Page:
+    """`trust_host` lets the URL's own host be private, as a seed's may be. Each call runs in a process of its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_fetch, url, scope, trust_host).result()
+
+
+def _fetch(url: str, scope: Scope, trust_host: bool) -> Page:
+    from .frontier import Frontier
+    from .outlet import Outlet
+    from .scope import Changes
+    from .spider import Crawl, run_crawl
+
+    async def nothing(spider: object) -> None:
+        return
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        workspace = Workspace(Path(folder), create=True)
+        outlet, changes = Outlet(workspace, Frontier(workspace.database)), Changes()
+        # At this depth not even the entries of a sitemap are followed, but a seed's redirects still are.
+        scope = structs.replace(scope, depth=-1)
+        outlet.route(scope, [Link(url, seed=True)], changes)
+        for host in outlet.frontier.hosts.values():
+            host.seeded = trust_host
+        outlet.frontier.save(changes.entries)
+        run_crawl(Crawl(outlet, nothing))
+        log = workspace.log
+        if position := log.end(topics.PAGES):
+            return log.record_at(topics.PAGES, position)
+        loss = log.record_at(topics.SKIPS, log.end(topics.SKIPS)) if log.end(topics.SKIPS) else None
+        blocked = next((host.blocked for host in outlet.frontier.hosts.values() if host.blocked), None)
+        cause = ": ".join(filter(None, (loss.reason, loss.detail))) if loss else blocked or "it is a sitemap or a feed"
+        raise WebglossError(f"{url} gave no page ({cause})")

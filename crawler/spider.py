@@ -1,0 +1,126 @@
+"""The Scrapy spider. It takes its requests from our frontier, since Scrapy's own queue does not survive kill -9."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from scrapy import Spider
+from scrapy.crawler import AsyncCrawlerProcess
+
+from ..schemas.crawling import Host, Target
+from .fetching import SCRAPY_SETTINGS, Fetcher
+from .outlet import Outlet
+from .visitor import Visitor, can_wait_for
+
+_MOST_SITES_AT_ONCE = 1000
+_ROUND_SECONDS = 0.25
+
+
+@dataclass
+class Crawl:
+    """One run. `crawl` limits it to the sites of one crawl; `each_round` is awaited a few times a second."""
+
+    outlet: Outlet
+    each_round: Callable[["FrontierSpider"], Awaitable[None]]
+    crawl: str | None = None
+    revisit: Literal["never", "once", "always"] = "never"
+    tally: Counter[str] = field(default_factory=Counter)
+    error: BaseException | None = None
+
+
+class FrontierSpider(Spider):
+    name = "webgloss"
+
+    def __init__(self, job: Crawl) -> None:
+        super().__init__()
+        self.job = job
+        self.stopping = False
+        self._frontier = job.outlet.frontier
+        self._started_at = time.time()
+        self._visitors: dict[str, Visitor] = {}
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._new_in_hand = Counter[str]()
+
+    async def start(self) -> AsyncIterator[Any]:
+        self._fetcher = Fetcher(self.crawler)
+        try:
+            await self._run()
+        except BaseException as error:  # Scrapy would only log it
+            self.job.error = error
+            await self.drop_sites()
+        return
+        yield
+
+    async def drop_sites(self) -> None:
+        """Abandon the requests in hand. The frontier still has them as unfinished."""
+        tasks, self._tasks, self._visitors = list(self._tasks.values()), {}, {}
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _run(self) -> None:
+        next_search = 0.0
+        while True:
+            await self.job.each_round(self)
+            for site in [site for site, task in self._tasks.items() if task.done()]:
+                self._tasks.pop(site).result()
+            if (started := time.monotonic()) >= next_search or (not self._tasks and self.job.revisit != "always"):
+                self._start_sites()
+                next_search = started + 10 * (time.monotonic() - started)
+            if self._tasks:
+                await asyncio.wait(self._tasks.values(), timeout=_ROUND_SECONDS, return_when=asyncio.FIRST_EXCEPTION)
+            elif self.job.revisit == "always" and not self.stopping:
+                await asyncio.sleep(_ROUND_SECONDS)
+            else:
+                return
+
+    def _start_sites(self) -> None:
+        for host in list(self._frontier.hosts.values()):
+            ours = self.job.crawl in (None, host.scope.crawl) and self.job.outlet.owns(host.site)
+            if ours and host.site not in self._tasks and len(self._tasks) < _MOST_SITES_AT_ONCE and self._next(host):
+                self._tasks[host.site] = asyncio.create_task(self._work_on(host))
+
+    async def _work_on(self, host: Host) -> None:
+        visitor = self._visitors.get(host.site) or Visitor(host, self._fetcher, self.job.outlet, self.job.tally)
+        self._visitors[host.site] = visitor
+        while target := self._next(host):
+            crawl, is_new = host.scope.crawl, not target.counted
+            self._new_in_hand[crawl] += is_new
+            try:
+                await visitor.visit(target)
+            finally:
+                self._new_in_hand[crawl] -= is_new
+            await asyncio.sleep(0)  # a run of disallowed URLs awaits nothing else
+
+    def _next(self, host: Host) -> Target | None:
+        # A run that ends by itself tries nothing twice, however short the back-off.
+        until = time.time() if self.job.revisit == "always" else self._started_at
+        if self.stopping or not can_wait_for(host) or host.retry_at > until:
+            return None
+        if self.job.revisit != "never" and (due := self._frontier.next_due(host.site, until)):
+            return due
+        return self._frontier.next_new(host.site, until) if self._has_budget(host) else None
+
+    def _has_budget(self, host: Host) -> bool:
+        scope = host.scope
+        if scope.max_pages_per_host is not None and host.spent >= scope.max_pages_per_host:
+            return False
+        return (
+            scope.max_pages is None
+            or self._frontier.spent(scope.crawl) + self._new_in_hand[scope.crawl] < scope.max_pages
+        )
+
+
+def run_crawl(job: Crawl) -> None:
+    """Twisted's reactor cannot be restarted, so a process can call this once."""
+    logging.getLogger().addHandler(logging.NullHandler())
+    process = AsyncCrawlerProcess(SCRAPY_SETTINGS)
+    started = process.crawl(FrontierSpider, job)
+    process.start(install_signal_handlers=False)
+    if job.error:
+        raise job.error
+    started.result()

@@ -1,0 +1,43 @@
+"""Telling a site that goes on for ever from one that is merely large."""
+
+import hashlib
+import re
+from collections import Counter
+from urllib.parse import urlsplit
+
+_LONGEST_URL = 2000
+_MOST_SEGMENTS = 25
+_MOST_REPEATS_IN_URL = 3
+
+_CALENDAR = re.compile(r"calend|kalend|agenda|[/?&](?:year|month|week|day|date)[=/]|\b\d{4}[-/]\d\d?\b", re.IGNORECASE)
+_NUMBERS_AND_TOKENS = re.compile(r"\d\w*")
+_DATE_WORDS = re.compile(
+    r"\b(?:jan|feb|fév|ene|mar|mär|maa|a[pbv]r|ma[iy]|mei|ju[nli]|aug|aoû|ago|sep|o[ck]t|nov|d[eéi][cz]"
+    r"|mon|tue|wed|thu|fri|sat|sun)\w*",
+    re.IGNORECASE,
+)
+
+
+def grows_without_end(url: str) -> bool:
+    """Relative links that resolve one level deeper each time, and parameters that pile up."""
+    if len(url) > _LONGEST_URL:
+        return True
+    if url.count("/") + url.count("&") <= _MOST_REPEATS_IN_URL + 2:
+        return False
+    parts = urlsplit(url)
+    segments = [segment for segment in parts.path.split("/") if segment]
+    # Dates and hashed folders repeat short numbers for good reasons.
+    repeats = Counter(s for s in segments if not s.isdigit()) + Counter(filter(None, parts.query.split("&")))
+    return len(segments) > _MOST_SEGMENTS or max(repeats.values(), default=0) > _MOST_REPEATS_IN_URL
+
+
+def skeleton(url: str, text: str) -> str:
+    """A hash that pages share if they differ only in numbers or, in a calendar, in dates."""
+    bare = _NUMBERS_AND_TOKENS.sub("", _DATE_WORDS.sub("", text) if _CALENDAR.search(url) else text)
+    return hashlib.sha256("".join(bare.split()).encode()).hexdigest()[:16]
+
+
+def repeat_limits(url: str, max_repeats: int) -> tuple[int, int]:
+    """How many exact copies, and pages with one skeleton, a site may have before their links lead nowhere new."""
+    copies = max(1, max_repeats // 20)
+    return copies, copies * 2 if _CALENDAR.search(url) else max_repeats

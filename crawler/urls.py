@@ -1,0 +1,62 @@
+"""One spelling for each address that the crawler may fetch."""
+
+import re
+from functools import lru_cache
+from urllib.parse import urljoin, urlsplit
+
+from w3lib.url import safe_url_string
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_HOSTNAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*\.?|[0-9a-f:.]+")
+_PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*)*/?", re.ASCII)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_TRACKING = re.compile(
+    r"(?:utm_\w+|fbclid|gclid|gclsrc|gad_source|dclid|gbraid|wbraid|msclkid|yclid|ttclid|twclid|igshid|srsltid"
+    r"|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi|pk_campaign|pk_kwd|mtm_\w+|ref_src"
+    r"|jsessionid|phpsessid|aspsessionid\w*|sessid|cfid|cftoken|oscsid|zenid)(?:=|$)"
+    # These also name stories and conference sessions, whose ids are short.
+    r"|(?:s|sid|session|session_?id)=(?=[a-z-]*\d)[a-z0-9-]{16,}$",
+    re.IGNORECASE,
+)
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid|sessionid)=[^/;]*", re.IGNORECASE)
+
+
+def resolve(base: str, href: str) -> str | None:
+    """Where a link on the page `base` leads, or None if that is not a web address."""
+    href = href.strip().partition("#")[0]
+    if href.startswith("/") and _PLAIN_PATH.fullmatch(href):
+        return _origin(base) and _origin(base) + href
+    try:
+        return normalise(urljoin(base, href))
+    except ValueError:
+        return None
+
+
+@lru_cache(4096)
+def normalise(url: str) -> str | None:
+    """Without fragment, credentials, default port, dot segments, tracking parameters and session ids."""
+    try:
+        parts = urlsplit(safe_url_string(url))
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        return None
+    if parts.scheme not in _DEFAULT_PORTS or not host or not _HOSTNAME.fullmatch(host):
+        return None
+    site = (f"[{host}]" if ":" in host else host) + ("" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}")
+    path = _PATH_SESSION.sub("", parts.path) or "/"
+    if "/." in path:
+        path = urlsplit(urljoin("http://host/", f"./{path[1:]}")).path
+    query = "&".join(pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair))
+    return f"{parts.scheme}://{site}" + _ESCAPE.sub(
+        lambda escape: escape[0].upper(), f"{path}?{query}" if query else path
+    )
+
+
+@lru_cache(256)
+def _origin(url: str) -> str:
+    normal = normalise(url)
+    return normal[: normal.index("/", len("https://"))] if normal else ""
+
+
+def hostname_of(site: str) -> str:
+    return urlsplit(f"//{site}").hostname or ""

@@ -1,0 +1,255 @@
+"""Visiting one site: one request at a time, at a polite pace."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec import structs
+
+from ..schemas.crawling import Bounds, Host, Link, Target
+from ..schemas.errors import Refusal
+from ..schemas.moments import from_micros, iso, now, to_micros
+from ..schemas.records import Page
+from ..schemas.topics import PAGES
+from ..schemas.urls import site_of
+from ..streams.log import Message
+from . import schedule
+from .addresses import GuardedResolver
+from .admission import retirement, skip
+from .fetching import USER_AGENT, Fetcher, FetchFailure
+from .listings import MAX_LISTING_BYTES
+from .outlet import Outlet
+from .replies import SLOW_DOWN, Reading, Reply, read_reply
+from .robots import Rules, fetch_rules
+from .scope import Changes, covers
+from .traps import repeat_limits
+from .urls import hostname_of, resolve
+
+# A site that asks for a longer wait than this is left for the next run.
+PATIENCE_SECONDS = 45.0
+
+_ROBOTS_SECONDS = 20.0
+_RETRY_PAUSE = 1.0
+_TRIES_WHEN_SLOWED = 3
+_FAILURES_BEFORE_REST = 10
+_GONE = "gone"
+
+
+class Visitor:
+    def __init__(self, host: Host, fetcher: Fetcher, outlet: Outlet, tally: Counter[str]) -> None:
+        self.host = host
+        self._fetcher = fetcher
+        self._outlet = outlet
+        self._frontier = outlet.frontier
+        self._tally = tally
+        self._rules: dict[str, Rules] = {}
+        self._robots_delay = 0.0
+
+    @property
+    def _agent(self) -> str:
+        return self.host.scope.user_agent or USER_AGENT
+
+    async def visit(self, target: Target) -> None:
+        if self.host.seeded:
+            GuardedResolver.trust(hostname_of(self.host.site))
+        try:
+            rules = await self._rules_for(target.link.url)
+        except Refusal as refusal:
+            return await self._block_site(target, refusal)
+        if not can_wait_for(self.host):
+            return await self._outlet.commit(Changes([self.host]))
+        try:
+            if not rules.allows(target.link.url):
+                raise Refusal("robots", "robots.txt disallows it")
+            reply = await self._fetch_page(target)
+        except FetchFailure as failure:
+            return await self._postpone(target, failure)
+        except Refusal as refusal:
+            return await self._settle(target, None, Reading(refusal=refusal), rules)
+        return await self._settle(target, reply, read_reply(target.link, reply, self.host.scope, self._agent), rules)
+
+    async def _rules_for(self, url: str) -> Rules:
+        origin = url[: url.index("/", len("https://"))]
+        rules = self._rules.get(origin)
+        if rules is None or rules.expires_at < time.time() or rules.agent != self._agent:
+            seconds = min(_ROBOTS_SECONDS, self.host.scope.fetch_timeout)
+            rules = await fetch_rules(origin, self._agent, lambda url: self._fetch(url, seconds, robots=True))
+            self._rules[origin] = rules
+            self._robots_delay = max(known.delay for known in self._rules.values())
+            self._pause(self._robots_delay, "robots.txt asks for a Crawl-delay")
+        return rules
+
+    async def _fetch_page(self, target: Target) -> Reply:
+        validators = {"If-None-Match": target.etag, "If-Modified-Since": target.last_modified}
+        headers = {name: value for name, value in validators.items() if value and target.fingerprint}
+        maybe_listing = target.link.listing or target.link.url.endswith((".xml", ".gz"))
+        reply = await self._fetch(target.link.url, self.host.scope.fetch_timeout, headers, large=maybe_listing)
+        if reply.status >= 500 or reply.status in (408, 429):
+            raise FetchFailure(f"http-{reply.status}")
+        return reply
+
+    async def _fetch(
+        self, url: str, seconds: float, headers: Mapping[str, str] = {}, *, robots: bool = False, large: bool = False
+    ) -> Reply:
+        """A hiccup gets a second try and a request to slow down a third, if the wait is short. A time-out gets none."""
+        scope, deadline = self.host.scope, time.time() + PATIENCE_SECONDS
+        max_bytes = max(scope.max_page_bytes, MAX_LISTING_BYTES if large or robots else 0)
+        attempt = 0
+        while True:
+            attempt += 1
+            await asyncio.sleep(max(0, self.host.not_before - time.time()))
+            try:
+                reply = await self._fetcher.fetch(
+                    url, scope, max_bytes=max_bytes, seconds=seconds, headers=headers, any_type=robots
+                )
+            except FetchFailure as failure:
+                if attempt > 1 or failure.reason in ("time-out", "bad-certificate"):
+                    raise
+                self._pause(_RETRY_PAUSE)
+                continue
+            finally:
+                self._tally["requests"] += 1
+                self._pause(scope.delay)
+                self._pause(self._robots_delay, "robots.txt asks for a Crawl-delay")
+            if reply.status < 500 and reply.status not in SLOW_DOWN:
+                return reply
+            asked = reply.retry_after if reply.status in SLOW_DOWN else None
+            self._pause(_RETRY_PAUSE * attempt if asked is None else asked, f"the server answers {reply.status}")
+            if (
+                attempt >= (_TRIES_WHEN_SLOWED if reply.status in SLOW_DOWN else 2)
+                or self.host.not_before > deadline - robots * seconds
+            ):
+                return reply
+
+    def _pause(self, seconds: float, why: str | None = None) -> None:
+        until = time.time() + seconds
+        if until > self.host.not_before:
+            self.host.not_before = until
+            if why and not can_wait_for(self.host):
+                self.host.blocked = f"{why}: no request before {iso(from_micros(int(until) * 10**6))}"
+
+    async def _block_site(self, target: Target, refusal: Refusal) -> None:
+        """Without robots.txt nothing may be fetched, so the whole site stays queued."""
+        self.host.failures += 1
+        self._rest(refusal)
+        await self._outlet.commit(
+            Changes([self.host], [skip("crawl", target.link.url, now(), refusal.reason, refusal.detail)])
+        )
+
+    async def _postpone(self, target: Target, failure: FetchFailure) -> None:
+        target.failures += 1
+        target.due = time.time() + schedule.back_off(target.failures, self._bounds(target))
+        self.host.failures += 1
+        if can_wait_for(self.host):
+            self.host.blocked = f"the last request failed: {failure}"
+        if self.host.failures >= _FAILURES_BEFORE_REST and failure.reason != "http-500":
+            self._rest(failure)
+        message = skip("crawl", target.link.url, now(), failure.reason, failure.detail)
+        await self._outlet.commit(Changes([target, self.host], [message]))
+
+    def _rest(self, cause: Refusal) -> None:
+        bounds = schedule.bounds_for(self.host.site, self.host.scope.revisit)
+        self.host.blocked = str(cause)
+        self.host.retry_at = time.time() + schedule.back_off(self.host.failures, bounds)
+
+    async def _settle(self, target: Target, reply: Reply | None, reading: Reading, rules: Rules) -> None:
+        url, changes = target.link.url, Changes()
+        changed = reading.fingerprint is not None and reading.fingerprint != target.fingerprint
+        if reading.page and changed:
+            await self._add_version(target, reading.page, reading.fingerprint or "", changes)
+        elif reply and reading.retires and (target.fingerprint or target.publishing) and not target.link.listing:
+            await self._add_version(target, retirement(url, reply.received_at, reply.status), _GONE, changes)
+        elif target.fingerprint and not reading.refusal:
+            self._tally["unchanged"] += not target.link.listing
+        if reading.refusal:
+            changes.messages.append(skip("crawl", url, now(), reading.refusal.reason, reading.refusal.detail))
+        self._follow(target, reading, rules, changes)
+
+        if reply and reading.fingerprint:
+            target.fingerprint = reading.fingerprint
+            target.etag, target.last_modified = (
+                reply.headers.get(name, "").split("\n")[0] or None for name in ("etag", "last-modified")
+            )
+        elif reading.retires:
+            target.fingerprint = None
+        target.skeleton = reading.skeleton or target.skeleton
+        if reading.is_listing:
+            target.link = structs.replace(target.link, listing=True)
+        self._reschedule(target, changed=changed)
+        self._note_on_host(target, reply, reading)
+        changes.entries = [entry for entry in changes.entries if isinstance(entry, Host) or entry.link.url != url]
+        changes.entries += [target, self.host]
+        await self._outlet.commit(changes)
+
+    async def _add_version(self, target: Target, page: Page, fingerprint: str, changes: Changes) -> None:
+        """The version's time is stored first. Fetched again after a kill, it keeps that time, and so is not doubled."""
+        if target.publishing and target.publishing[0] == fingerprint:
+            page = structs.replace(page, fetched_at=from_micros(target.publishing[1]))
+        else:
+            target.publishing = fingerprint, to_micros(page.fetched_at)
+            await self._outlet.commit(Changes([target]))
+        target.publishing = None
+        changes.messages.append(Message.of(PAGES, page))
+        self._tally["retired" if page.gone else "changed" if target.counted else "new"] += 1
+
+    def _follow(self, target: Target, reading: Reading, rules: Rules, changes: Changes) -> None:
+        source, scope, links = target.link, self.host.scope, list(reading.links)
+        if not source.seed and target.state != "visited" and self._repeats_the_site(source.url, reading):
+            changes.messages += [
+                skip("crawl", link.url, now(), "trap", f"linked from {source.url}, which repeats other pages")
+                for link in links[:1000]
+                if covers(self._frontier, scope, link) and not self._frontier.target(link.url)
+            ]
+            return
+        if source.seed and source.url.count("/") == len("///") and source.url.endswith("/") and scope.sitemaps:
+            links += [
+                Link(url, 1, listing=True) for href in rules.parser.sitemaps if (url := resolve(source.url, href))
+            ]
+        inside = [link for link in links if covers(self._frontier, scope, link)]
+        # Pages link elsewhere all the time. A redirect or a listing that does so is worth telling.
+        if len(inside) < len(links) and (reading.is_listing or links[0].via):
+            changes.messages += [
+                skip("crawl", link.url, now(), "out-of-scope", f"--allow-host {site_of(link.url)} would follow it")
+                for link in links
+                if not covers(self._frontier, scope, link)
+            ]
+        self._outlet.route(scope, inside, changes)
+
+    def _repeats_the_site(self, url: str, reading: Reading) -> bool:
+        copies, look_alikes = repeat_limits(url, self.host.scope.max_repeats)
+        site, has_more_than = self.host.site, self._frontier.has_more_than
+        return has_more_than(copies, site, "fingerprint", reading.fingerprint) or has_more_than(
+            look_alikes, site, "skeleton", reading.skeleton
+        )
+
+    def _reschedule(self, target: Target, *, changed: bool) -> None:
+        moment, bounds = time.time(), self._bounds(target)
+        if target.visited_at:
+            target.history = schedule.observe(target.history, moment - target.visited_at, changed=changed)
+        # A feed forgets its older entries, so it starts at the shortest interval.
+        typical = bounds.shortest if target.link.listing else schedule.TYPICAL_INTERVAL
+        target.state, target.visited_at, target.failures = "visited", moment, 0
+        target.due = moment + schedule.interval(target.history, bounds, typical)
+
+    def _note_on_host(self, target: Target, reply: Reply | None, reading: Reading) -> None:
+        host = self.host
+        if reading.page and not target.counted:
+            target.counted = True
+            host.pages += 1
+            host.spent += 1
+        if reply:
+            host.failures = 0
+        if reply and not reading.refusal:
+            host.last_success = time.time()
+            host.blocked = None if can_wait_for(host) else host.blocked
+        elif reading.refusal and (target.link.seed or not host.last_success or (reply and reply.status in (401, 403))):
+            host.blocked = f"{target.link.url}: {reading.refusal}"
+
+    def _bounds(self, target: Target) -> Bounds:
+        return schedule.bounds_for(target.link.url, self.host.scope.revisit)
+
+
+def can_wait_for(host: Host) -> bool:
+    moment = time.time()
+    return host.retry_at <= moment and host.not_before - moment <= max(PATIENCE_SECONDS, host.scope.delay)
