@@ -1,0 +1,104 @@
+"""`annotate`."""
+
+import re
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..schemas.crawling import Scope
+from ..schemas.errors import WebglossError
+from ..schemas.moments import now
+from ..schemas.records import Page
+from .export import STYLES
+from .options import max_page_bytes_option, model_options
+from .output import show_json
+from .scope import user_agent_option
+
+if TYPE_CHECKING:
+    from ..streams.recipes import Changes
+
+
+@click.command(params=[max_page_bytes_option, user_agent_option])
+@click.argument("source", metavar="FILE|URL|-")
+@click.option(
+    "--format", "kind", type=click.Choice(["json", *STYLES, "turtle", "nif"]), default="json", show_default=True
+)
+@click.option("--explain", is_flag=True, help="Add each spot's candidates, and why it was kept or dropped.")
+@click.option("--base-url", metavar="URL", help="Where the file is published.")
+@click.option(
+    "--workspace",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Start from this workspace's active model. Nothing is stored in it.",
+)
+@model_options
+def annotate(
+    source: str,
+    kind: str,
+    explain: bool,
+    base_url: str | None,
+    workspace: Path | None,
+    max_page_bytes: int,
+    user_agent: str | None,
+    changes: "Changes",
+) -> None:
+    """Annotate one page and print the result. Keeps no state."""
+    import msgspec
+
+    from ..streams.annotators import describe
+    from ..streams.engine import Engine
+    from ..streams.recipes import active_recipe, make_recipe
+    from ..streams.workspace import Workspace
+
+    if explain and kind != "json":
+        raise WebglossError("--explain adds to the JSON record: leave out --format")
+    page = _read(source, base_url, Scope(crawl="", delay=0, user_agent=user_agent, max_page_bytes=max_page_bytes))
+    base = active_recipe(Workspace(workspace)) if workspace and Workspace.exists(workspace) else None
+    engine = Engine((base if base and not changes else make_recipe(changes, base)).bundle)
+    engine.load_names_tagger()
+    text = engine.filter(page)
+    spots, running = engine.spot(text), []
+    try:
+        with redirect_stdout(sys.stderr):
+            annotation = engine.annotate(spots, announce=running.append)
+    except Exception as error:
+        if not running:
+            raise
+        raise WebglossError(f"the annotator {running[-1]} failed on this page: {describe(error)}") from None
+
+    if explain:
+        reasons = engine.tagger.explain(text.text, spots.spots, title=text.title, lang=text.lang)
+        show_json(msgspec.structs.asdict(annotation) | {"spots": reasons})
+    elif kind == "json":
+        show_json(annotation)
+    elif kind in STYLES:
+        from ..sinks.markup.render import render
+
+        sys.stdout.buffer.write(render(page, text, annotation, kind))
+    else:
+        from ..sinks.exports.rdf import write_nif, write_turtle
+
+        if kind == "nif":
+            write_nif(annotation, sys.stdout.buffer)
+        else:
+            write_turtle([annotation], sys.stdout.buffer)
+
+
+def _read(source: str, base_url: str | None, scope: Scope) -> Page:
+    from ..crawler.files import file_url, read_file, read_stream
+    from ..crawler.seeds import typed_url
+
+    base_url = typed_url(base_url) if base_url else None
+    if source == "-":
+        return read_stream(sys.stdin.buffer, base_url or "file:///dev/stdin", now(), scope.max_page_bytes)
+    file = Path(source)
+    if "://" not in source and file.is_file():
+        return read_file(file, file_url(file, file.parent, base_url), scope.max_page_bytes, named=True)
+    if "://" not in source and not re.match(r"www\.|[\w.-]+:\d+(/|$)|\w[\w-]*(\.[\w-]+)+/", source):
+        raise WebglossError(f"there is no file {source}: check the path, or start an address with https://")
+    from ..crawler.single import fetch_one
+
+    return fetch_one(typed_url(source), scope, trust_host=True)

@@ -1,0 +1,5 @@
+"""`search`, `query` and `serve`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

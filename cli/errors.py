@@ -1,0 +1,52 @@
+"""Whatever stops a command becomes one line, with no traceback."""
+
+import errno
+import os
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from ..schemas.errors import Refusal, WebglossError
+from .output import say
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "webgloss"
+        _stop(f"{error.format_message()} See `{command} --help`.", 2)
+    except (click.Abort, KeyboardInterrupt):
+        _stop("interrupted: the same command goes on from here", 130)
+    except (WebglossError, Refusal, click.ClickException) as error:
+        _stop(str(error))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (OSError, sqlite3.Error) as error:
+        _stop(_explain(error))
+    except Exception as error:
+        if os.environ.get("WEBGLOSS_DEBUG"):
+            raise
+        _stop(_explain(error) if "No space left" in str(error) else f"{error!r}: WEBGLOSS_DEBUG=1 shows where it arose")
+
+
+def _explain(error: Exception) -> str:
+    no_room = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    if no_room or any(words in str(error) for words in ("disk is full", "No space left", "File too large")):
+        return "the disk is full: free some space and run the command again; what was stored is safe"
+    if isinstance(error, sqlite3.Error):
+        return f"cannot use the workspace ({error}): check whether its disk is full, and its permissions"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}: check the path"
+    return str(error)
+
+
+def _stop(message: str, status: int = 1) -> None:
+    say(f"webgloss: {' '.join(message.split())}")
+    sys.exit(status)

@@ -1,0 +1,111 @@
+"""`export`."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+import msgspec
+
+from ..schemas.errors import WebglossError
+from ..schemas.records import Annotation
+from .options import Place, moment_option, place_options
+from .output import counted, say, show
+
+if TYPE_CHECKING:
+    from ..sinks.archive import Archive
+
+STYLES = ["rdfa", "jsonld", "microdata", "layout"]
+
+
+@click.command()
+@click.option(
+    "--format", "kind", required=True, type=click.Choice(["jsonl", "csv", "nquads", "turtle", "html", "warc"])
+)
+@click.option("--output", type=click.Path(path_type=Path), metavar="PATH", help="A file, or a folder for html.")
+@moment_option("--at", "The view as it was then. A bare date means the end of that day.", end_of_day=True)
+@moment_option("--since", "Only pages dated this day or later: by their own date, or else their fetch.")
+@moment_option("--until", "Only pages dated this day or earlier.")
+@click.option("--all-versions", is_flag=True, help="Every version and retirement, not just the newest.")
+@click.option("--style", type=click.Choice(STYLES), default="rdfa", show_default=True, help="html: the markup to add.")
+@click.option("--reviews-only", is_flag=True, help="html: mark reviews but not mentions, and report on each page.")
+@place_options
+def export(
+    kind: str,
+    output: Path | None,
+    at: datetime | None,
+    since: datetime | None,
+    until: datetime | None,
+    all_versions: bool,
+    style: str,
+    reviews_only: bool,
+    place: Place,
+) -> None:
+    """Write the current view, or the view at an earlier time."""
+    from ..sinks.archive import Archive, day_of
+
+    if kind == "html" and (output is None or all_versions):
+        raise WebglossError("--format html writes one file for each URL: give --output FOLDER, and no --all-versions")
+    archive = Archive(place.open())
+    first, last = (moment.date().isoformat() if moment else None for moment in (since, until))
+    selected = (
+        page
+        for page in (archive.versions(until=at) if all_versions else archive.view(at))
+        if (not first or day_of(page) >= first) and (not last or day_of(page) <= last)
+    )
+    if kind == "html":
+        assert output
+        _write_pages(archive, selected, output, style, reviews_only)
+        return
+    with _opened(output) as stream:
+        _write(archive, selected, kind, stream, compress=bool(output and output.suffix == ".gz"))
+    if output:
+        say(f"Wrote {output}")
+
+
+def _write(
+    archive: "Archive", annotations: Iterable[Annotation], kind: str, stream: BinaryIO, *, compress: bool
+) -> None:
+    if kind == "jsonl":
+        stream.writelines(msgspec.json.encode(annotation) + b"\n" for annotation in annotations)
+    elif kind == "csv":
+        from ..sinks.exports.table import write_csv
+
+        write_csv(annotations, archive.taxonomy(), stream)
+    elif kind == "warc":
+        from ..sinks.exports.warc import write_warc
+
+        write_warc(map(archive.page, annotations), stream, compress=compress)
+    else:
+        from ..sinks.exports.rdf import write_nquads, write_turtle
+
+        (write_nquads if kind == "nquads" else write_turtle)(annotations, stream)
+
+
+def _write_pages(
+    archive: "Archive", annotations: Iterable[Annotation], output: Path, style: str, reviews_only: bool
+) -> None:
+    from ..sinks.exports.folder import write_folder
+    from ..sinks.markup.eligibility import describe
+
+    count = 0
+    for written in write_folder(archive, annotations, output, style, reviews_only=reviews_only):
+        count += 1
+        if reviews_only:
+            show(f"{written.path.relative_to(output)}: {describe(written.annotation)}")
+        if written.outdated:
+            say(f"Warning: {written.path} is older than its source, which was edited after `ingest`")
+    say(f"Wrote {counted(count, 'page')} to {output}")
+
+
+@contextmanager
+def _opened(output: Path | None) -> Iterator[BinaryIO]:
+    if output is None or str(output) == "-":
+        yield sys.stdout.buffer
+        return
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with output.open("wb") as stream:
+        yield stream

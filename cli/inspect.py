@@ -1,0 +1,118 @@
+"""`status`, `tail` and `history`."""
+
+import sys
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+import click
+
+from ..schemas.errors import WebglossError
+from ..schemas.moments import iso
+from ..schemas.topics import RECORD_TYPES
+from .options import Place, json_option, place_options
+from .output import counted, listed, show, show_json, table, view_counts
+
+if TYPE_CHECKING:
+    from ..sinks.status import Status
+    from ..streams.workspace import Workspace
+
+_LAST_RECORDS = 10
+
+
+@click.command()
+@click.option("--by-host", is_flag=True, help="Pages, last success and what blocks each host.")
+@click.option("--skips", is_flag=True, help="Each skipped page and dead letter, with its cause.")
+@json_option
+@place_options
+def status(by_host: bool, skips: bool, as_json: bool, place: Place) -> None:
+    """Show counts by stage, lag, and skips by reason."""
+    from ..sinks.status import losses, read_status
+
+    workspace = place.open()
+    if by_host:
+        _show_hosts(workspace, as_json)
+    elif skips and as_json:
+        for loss in losses(workspace):
+            show_json(loss)
+    elif skips:
+        table(("reason", "stage", "url", "detail"), ((x.reason, x.stage, x.url, x.detail) for x in losses(workspace)))
+    elif as_json:
+        show_json(read_status(workspace))
+    else:
+        _show_status(read_status(workspace))
+
+
+def _show_hosts(workspace: "Workspace", as_json: bool) -> None:
+    from ..crawler.hosts import host_statuses
+
+    hosts = host_statuses(workspace)
+    if as_json:
+        for host in hosts:
+            show_json(host)
+        return
+    rows = ((h.host, h.pages, h.queued, iso(h.last_success) if h.last_success else "never", h.blocked) for h in hosts)
+    table(("host", "pages", "queued", "last success", "blocked by"), rows)
+
+
+def _show_status(status: "Status") -> None:
+    rows = [
+        ("Runner", f"Kafka at {status.broker}" if status.broker else "embedded"),
+        ("Model", status.model or "none yet"),
+        ("Stored", f"{counted(status.urls, 'URL')}, {counted(status.versions, 'version')}"),
+        ("Current", view_counts(status.current, status.mentions, status.reviews)),
+        ("Records", listed(status.topics.items())),
+        ("Lag", listed(status.lag.items())),
+        ("Dead letters", f"{status.dead_letters:,}"),
+        ("Skips", listed(status.skips.items()) or "none"),
+    ]
+    if status.replay:
+        rows.insert(2, ("Replay", f"to {status.replay.model}, {counted(status.replay.remaining, 'version')} to go"))
+    rows += [("Annotator", f"{cause} ({counted(pages, 'page')})") for cause, pages in status.annotator_failures.items()]
+    table(("", ""), rows)
+
+
+@click.command()
+@click.argument("topic", type=click.Choice(list(RECORD_TYPES)), metavar="TOPIC")
+@click.option("--from-beginning", is_flag=True, help="Start at the first record.")
+@click.option("--follow", is_flag=True, help="Wait for new records.")
+@click.option("--group", metavar="NAME", help="Go on where this group left off; a new one starts at the beginning.")
+@place_options
+def tail(topic: str, from_beginning: bool, follow: bool, group: str | None, place: Place) -> None:
+    """Print a topic's records as JSON lines.
+
+    TOPIC is pages, texts, spots, annotations, dead-letters, skips or models. By itself it prints the last ten.
+    """
+    start = "beginning" if from_beginning or group else "end" if follow else _LAST_RECORDS
+    with closing(place.open().topics.read(topic, start=start, follow=follow, group=group)) as values:
+        for value in values:
+            sys.stdout.buffer.write(value + b"\n")
+            sys.stdout.buffer.flush()
+
+
+@click.command()
+@click.argument("url")
+@json_option
+@place_options
+def history(url: str, as_json: bool, place: Place) -> None:
+    """List a URL's versions, with the mentions that came and went."""
+    from ..crawler.seeds import stored_url
+    from ..sinks import diff
+    from ..sinks.archive import Archive
+
+    workspace = place.open()
+    lines = diff.history(Archive(workspace), stored_url(workspace.log, url))
+    if not lines:
+        raise WebglossError(
+            f"there is no version of {url}: `webgloss status --skips` lists the pages that were skipped"
+        )
+    for line in lines:
+        if as_json:
+            show_json(line)
+            continue
+        changes = [
+            f"{sign}{entity.label}" + (f" ({entity.count})" if entity.count > 1 else "")
+            for sign, entities in (("+", line.added), ("-", line.removed))
+            for entity in entities
+        ]
+        state = "gone" if line.gone else counted(line.mentions, "mention")
+        show(f"{iso(line.fetched_at):27}  {state:12}  {', '.join(changes)}".rstrip())

@@ -1,0 +1,74 @@
+"""What `crawl`, `recrawl` and `ingest` share: a pipeline behind them, and a closing summary."""
+
+import shlex
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+
+from ..sinks.archive import Archive
+from ..sinks.pipeline import Pool, embedded_pipeline
+from ..sinks.status import skip_reasons, top_entities
+from ..streams.bundles import read_bundle
+from ..streams.consuming import DEFAULT_WORKSPACE
+from ..streams.recipes import Changes, prepare_model
+from ..streams.workspace import Workspace
+from .output import counted, listed, progress_bar, say, view_counts
+
+
+def command_line(workspace: Workspace, command: str, changes: Changes | None = None) -> str:
+    """A command that the user can paste."""
+    words = ["webgloss", *command.split()]
+    for field in fields(changes) if changes else ():
+        value = getattr(changes, field.name)
+        for each in value if isinstance(value, tuple) else () if value is None else (value,):
+            words += [f"--{field.name.replace('_', '-')}", str(each)]
+    if str(workspace.path) != DEFAULT_WORKSPACE:
+        words += ["--workspace", str(workspace.path)]
+    return shlex.join(words)
+
+
+def settle_model(workspace: Workspace, changes: Changes) -> None:
+    if prepare_model(workspace, changes):
+        say("The taxonomy or the options differ from the active model's. Carrying on with the active model.")
+        say(f"To switch, run: {command_line(workspace, 'replay', changes)}")
+
+
+@contextmanager
+def intake(workspace: Workspace, changes: Changes, pool: Pool, tally: Counter[str]) -> Iterator[Callable[[], None]]:
+    """Inside, publish pages, count them in `tally`, and call what this gives now and then."""
+    started = time.monotonic()
+    position = workspace.database.value("SELECT max(position) FROM records") or 0
+    if workspace.kafka:
+        settle_model(workspace, changes)
+        with progress_bar("Publishing") as report:
+            yield lambda: report(tally["new"] + tally["changed"], 0)
+    else:
+        with workspace.writing():
+            settle_model(workspace, changes)
+            read_bundle(workspace, workspace.registry().wanted[-1]).check_code()
+            with progress_bar("Annotating") as report, embedded_pipeline(workspace, pool, report) as pipeline:
+                yield pipeline.tick
+    _summarise(workspace, tally, position, time.monotonic() - started)
+
+
+def _summarise(workspace: Workspace, tally: Counter[str], position: int, seconds: float) -> None:
+    kinds = ["new", *(kind for kind in ("changed", "unchanged", "retired", "already stored") if tally[kind])]
+    say(f"Pages     {', '.join(f'{tally[kind]:,} {kind}' for kind in kinds)}, in {seconds:.1f} s")
+    skips = skip_reasons(workspace, Archive(workspace).model, position)
+    if not workspace.kafka:
+        sql = "SELECT count(*), coalesce(sum(mentions), 0), coalesce(sum(reviews), 0) FROM view"
+        say(f"In all    {view_counts(*workspace.database.execute(sql).fetchone())}")
+        if top := top_entities(workspace, 5):
+            say(f"Top       {listed((entity.label, entity.mentions) for entity in top)}")
+        if failed := workspace.database.value("SELECT count(DISTINCT url) FROM view_failures"):
+            say(
+                f"Failed    an annotator, on {counted(failed, 'page')} (`{command_line(workspace, 'status')}` says why)"
+            )
+    if skips:
+        say(f"Skipped   {listed(skips.most_common())} (`{command_line(workspace, 'status --skips')}` lists them)")
+    if workspace.kafka:
+        say(f"Output    Kafka at {workspace.kafka.broker} has acknowledged the pages; the workers do the rest")
+    else:
+        say(f"Output    {workspace.path} (try `{command_line(workspace, 'export --format csv')}`)")

@@ -1,0 +1,157 @@
+"""`learn`, `judge` and `evaluate`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..schemas.errors import WebglossError
+from .options import COUNT, INPUT_FILE, Place, json_option, model_options, place_options
+from .output import counted, printable, say, show, show_json, table
+
+if TYPE_CHECKING:
+    from ..sinks.archive import Archive
+    from ..streams.recipes import Changes
+
+_PAGES_TO_ASK_FROM = 500
+
+
+@click.command()
+@click.option(
+    "--sample", type=COUNT, metavar="N", default=5000, show_default=True, help="The most pages to learn from."
+)
+@model_options
+@place_options
+def learn(sample: int, changes: "Changes", place: Place) -> None:
+    """Learn from stored pages and judgments, and register a model.
+
+    `replay` then activates it.
+    """
+    from ..sinks.archive import Archive
+    from ..streams.recipes import check_runnable, newest_recipe
+    from ..streams.tagging import learning
+    from ..taxonomy.taxonomy import Taxonomy
+    from .intake import command_line
+
+    workspace = place.open()
+    pages = min(sample, workspace.database.value("SELECT count(*) FROM view"))
+    if not pages:
+        raise WebglossError(f"there are no pages in {workspace.path} to learn from: crawl or ingest first")
+    recipe, judgments = newest_recipe(workspace, changes), workspace.judgments()
+    texts = (page.text for page in Archive(workspace).sample(sample))
+    recipe = recipe.having_learned(learning.learn(Taxonomy.from_bytes(recipe.bundle.taxonomy), texts, judgments))
+    check_runnable(recipe.bundle, changes)
+    recipe.register(workspace)
+    lessons = f"{counted(pages, 'page')} and {counted(len(judgments), 'judgment')}"
+    say(f"Model {recipe.bundle.model.id} has learned from {lessons}.")
+    say(f"To activate it, run: {command_line(workspace, 'replay')}")
+
+
+@click.command()
+@click.option("--import", "source", type=INPUT_FILE, metavar="FILE", help="Read judgments from a table or JSON lines.")
+@click.option("--export", "export_all", is_flag=True, help="Print the stored judgments, as CSV that --import reads.")
+@click.option("--limit", type=COUNT, metavar="N", default=50, show_default=True, help="The most questions to ask.")
+@place_options
+def judge(source: Path | None, export_all: bool, limit: int, place: Place) -> None:
+    """Say yes or no to spots, the most informative first."""
+    from ..sinks.archive import Archive
+    from ..sinks.spreadsheet import write_spreadsheet
+    from ..streams.tagging.judging import read_judgments
+    from .intake import command_line
+
+    workspace = place.open()
+    if export_all:
+        rows = ((j.iri, j.before, j.label, j.after, "yes" if j.correct else "no") for j in workspace.judgments())
+        write_spreadsheet(("iri", "before", "label", "after", "correct"), rows, sys.stdout.buffer)
+        return
+    archive = Archive(workspace)
+    if source:
+        judgments = read_judgments(source)
+        workspace.add_judgments(judgments)
+        stored, known = len(judgments), archive.taxonomy().concepts
+        if known and (strangers := [judgment.iri for judgment in judgments if judgment.iri not in known]):
+            say(f"{len(strangers):,} name entities outside the taxonomy, such as {strangers[0]}; they are kept.")
+    else:
+        stored = _ask(archive, limit)
+    say(
+        f"Stored {counted(stored, 'judgment')}."
+        + (f" To use them, run: {command_line(workspace, 'learn')}" if stored else "")
+    )
+
+
+def _ask(archive: "Archive", limit: int) -> int:
+    from ..streams.engine import Engine
+    from ..streams.recipes import active_recipe
+    from ..streams.tagging.judging import questions
+
+    workspace, stored = archive.workspace, 0
+    recipe = active_recipe(workspace)
+    tagger = Engine(recipe.bundle).tagger if recipe else None
+    texts = (page.text for page in archive.sample(_PAGES_TO_ASK_FROM))
+    asked = questions(tagger, texts, workspace.judgments(), limit) if tagger else []
+    if not tagger or not asked:
+        say("There is no spot left to judge.")
+        return 0
+    for number, question in enumerate(asked, 1):
+        concept = tagger.taxonomy.concepts[question.iri]
+        about = "; ".join(filter(None, [*map(tagger.taxonomy.label, concept.parents), concept.description]))
+        label = click.style(f"[{printable(question.label)}]", bold=True, fg="yellow")
+        before, after = printable(question.before).strip(), printable(question.after).strip()
+        click.echo(f"\n{number}/{len(asked)}  {before} {label} {after}", err=True)
+        say(f"Is this {concept.label}{f' ({about})' if about else ''}  <{concept.iri}>?")
+        answer = _answer()
+        if answer == "q":
+            break
+        if answer != "s":
+            workspace.add_judgments([question.answer(answer == "y")])
+            stored += 1
+    return stored
+
+
+def _answer() -> str:
+    while True:
+        click.echo("[y]es, [n]o, [s]kip, [q]uit: ", nl=False, err=True)
+        line = sys.stdin.readline()
+        if (answer := line.strip().lower()[:1] if line else "q") in ("y", "n", "s", "q"):
+            return answer
+
+
+@click.command()
+@click.argument("gold", type=click.Path(exists=True, path_type=Path))
+@click.option("--model", metavar="ID", help="Score this model, and not the active one.")
+@json_option
+@model_options
+@place_options
+def evaluate(gold: Path, model: str | None, as_json: bool, changes: "Changes", place: Place) -> None:
+    """Score the model on gold documents, and sweep the threshold.
+
+    GOLD is a JSON lines file, or a folder of them. With --taxonomy it needs no workspace.
+    """
+    from msgspec import structs
+
+    from ..streams.engine import Engine
+    from ..streams.recipes import active_recipe, make_recipe, stored_recipe
+    from ..streams.tagging import evaluation
+    from ..streams.workspace import Workspace
+
+    base = None
+    if model or not changes or Workspace.exists(place.workspace):
+        workspace = place.open()
+        base = stored_recipe(workspace, workspace.registry().resolve(model)) if model else active_recipe(workspace)
+    recipe = base if base and not changes else make_recipe(changes, base)
+    result = evaluation.evaluate(Engine(recipe.bundle).tagger, gold)
+    if as_json:
+        show_json(result)
+        return
+    columns = ("precision", "recall", "F1", "hits", "predicted", "gold")
+    show(f"Model {recipe.bundle.model.id}, at a minimum score of {result.min_score:g}")
+    table(
+        ("", *columns),
+        (
+            (name, *structs.astuple(scores))
+            for name, scores in [*result.benchmarks.items(), ("overall", result.overall)]
+        ),
+    )
+    show()
+    table(("min score", *columns), ((threshold, *structs.astuple(scores)) for threshold, scores in result.sweep))

@@ -1,0 +1,49 @@
+"""The `webgloss` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import os
+import sys
+import warnings
+
+import click
+
+from . import annotate, bureau, cluster, crawl, export, ingest, inspect, learning, mine, models, upkeep
+from .errors import one_line_errors
+
+_SECTIONS: dict[str, list[click.Command]] = {
+    "Bring pages in": [crawl.crawl, crawl.recrawl, ingest.ingest, annotate.annotate],
+    "See the results": [inspect.status, inspect.tail, inspect.history, export.export],
+    "Ask questions": [*bureau.COMMANDS, *mine.COMMANDS],
+    "Change the model": [models.replay, models.diff, models.models, learning.learn, learning.judge, learning.evaluate],
+    "Run on Kafka": [cluster.seed, cluster.worker, cluster.topics],
+    "Look after the workspace": [upkeep.retry, upkeep.prune, upkeep.rebuild],
+}
+
+
+class _Sections(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{command.name:8}", command.get_short_help_str(66)) for command in commands])
+
+
+@click.group(
+    cls=_Sections,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(package_name="webgloss")
+def webgloss() -> None:
+    """Crawl pages, link them to your own taxonomy, find their reviews, and write RDF."""
+
+
+def main() -> None:
+    # numpy's threads only get in the way of a pool of processes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if not os.environ.get("WEBGLOSS_DEBUG"):
+        # Our libraries' warnings are for us, not for users. The variable reaches the worker processes.
+        warnings.simplefilter("ignore")
+        os.environ.setdefault("PYTHONWARNINGS", "ignore")
+    with one_line_errors():
+        status = webgloss.main(prog_name="webgloss", standalone_mode=False)
+        sys.stdout.flush()
+        sys.exit(status)

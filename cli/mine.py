@@ -1,0 +1,5 @@
+"""`mine`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

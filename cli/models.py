@@ -1,0 +1,169 @@
+"""`replay`, `diff` and `models`."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+from ..schemas.errors import WebglossError
+from ..schemas.moments import iso
+from .options import COUNT, Place, json_option, model_options, place_options, pool_options
+from .output import counted, progress_bar, say, show, show_json, size, table
+
+if TYPE_CHECKING:
+    from ..sinks.diff import Change
+    from ..sinks.pipeline import Pool
+    from ..sinks.replay import Versions
+    from ..streams.recipes import Changes
+    from ..streams.workspace import Workspace
+
+_no_wait_option = click.option("--no-wait", is_flag=True, help="Kafka: return once the workers have been asked.")
+
+
+@click.command()
+@click.option("--all-versions", is_flag=True, help="Past versions too.")
+@click.option("--dry-run", is_flag=True, help="Preview the change on a sample, and store nothing.")
+@click.option("--sample", type=COUNT, metavar="N", default=100, show_default=True, help="The pages for --dry-run.")
+@_no_wait_option
+@model_options
+@pool_options
+@place_options
+def replay(
+    all_versions: bool, dry_run: bool, sample: int, no_wait: bool, changes: "Changes", pool: "Pool", place: Place
+) -> None:
+    """Re-annotate from the log with the newest model, and activate it.
+
+    The taxonomy and annotators are read again from their files, so after an edit no option is needed.
+    """
+    from ..sinks.replay import preview
+    from ..streams.recipes import check_runnable, newest_recipe
+
+    workspace, versions = place.open(), "all" if all_versions else "current"
+    recipe = newest_recipe(workspace, changes)
+    check_runnable(recipe.bundle, changes)
+    if dry_run:
+        result = preview(workspace, recipe.bundle, versions, sample, pool)
+        show(
+            f"Model {recipe.bundle.model.id} would replay {counted(result.versions, 'version')}",
+        )
+        if result.sampled:
+            show(f"Estimate: {result.seconds:.1f} s in the stages, and {size(result.bytes)} more in the log")
+            show(f"In a sample of {result.sampled:,}:")
+            _show_totals(result.changes)
+        return
+    recipe.register(workspace)
+    _activate(workspace, recipe.bundle.model.id, versions, pool, wait=not no_wait)
+
+
+def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "Pool", *, wait: bool) -> None:
+    from ..sinks.replay import complete, request
+    from ..streams.backlog import dead_letters
+    from .intake import command_line
+
+    before = workspace.registry().active
+    needed = request(workspace, model, versions)
+    if needed and workspace.kafka:
+        say(f"The workers have been asked for model {model}. `worker sinks` activates it when they are done.")
+        if not wait:
+            return
+    with progress_bar("Replaying") as report:
+        complete(workspace, pool, report)
+    if (active := workspace.registry().active) != model:
+        raise WebglossError(
+            f"another replay has activated model {active} instead: run this one again if you still want it"
+        )
+    if not needed:
+        say(
+            f"Nothing to replay: model {model} is active and covers every {'version' if versions == 'all' else 'page'}."
+        )
+    elif before in (model, None):
+        say(f"Model {model} is active.")
+    else:
+        say(f"Model {model} is active, in place of {before}. See what changed: {command_line(workspace, 'diff')}")
+    if letters := len(dead_letters(workspace.log, model)):
+        say(f"It has {counted(letters, 'dead letter')} (`{command_line(workspace, 'status --skips')}` lists them).")
+
+
+@click.command()
+@click.argument("old", required=False)
+@click.argument("new", required=False)
+@json_option
+@place_options
+def diff(old: str | None, new: str | None, as_json: bool, place: Place) -> None:
+    """Show what a model change did to the current versions.
+
+    NEW defaults to the active model, and OLD to the one before it. --json gives every change, a line each.
+    """
+    from ..sinks.archive import Archive
+    from ..sinks.diff import model_changes, not_compared
+
+    archive = Archive(place.open())
+    registry = archive.workspace.registry()
+    old, new = (
+        (registry.resolve(old) if old else registry.previous),
+        (registry.resolve(new) if new else registry.active),
+    )
+    if not old or not new:
+        say("Only one model has been active, so nothing differs. Edit the taxonomy and run `webgloss replay`.")
+        return
+    if as_json:
+        for change in model_changes(archive, old, new):
+            show_json(change)
+    else:
+        show(f"From model {old} to {new}")
+        _show_totals(model_changes(archive, old, new))
+    if missing := not_compared(archive, old, new):
+        say(f"{counted(missing, 'page')} had no record under one of the models, and went uncompared.")
+
+
+def _show_totals(changes: Iterable["Change"]) -> None:
+    from ..sinks.diff import Totals
+
+    totals = Totals.of(changes)
+    kinds = ", ".join(f"{totals.kinds[kind]:,} {kind}" for kind in ("added", "removed", "relinked"))
+    show(f"{kinds}, on {counted(len(totals.pages), 'page')}")
+    for side, sign, counts in (("gained", "+", totals.gained), ("lost", "-", totals.lost)):
+        if counts:
+            show()
+            show(f"{side.capitalize()} most")
+        for (iri, label), count in counts.most_common(10):
+            example = totals.examples[side, (iri, label)]
+            show(f"{sign + format(count, ','):>7}  {label}  {f'<{iri}>' if iri else '(annotator)'}")
+            show(f"         {example.before}[{example.text[:200]}]{example.after}")
+            show(f"         {example.url}")
+
+
+@click.command()
+@click.option("--rollback", is_flag=True, help="Activate MODEL, by default the one before the active one.")
+@click.argument("model", required=False)
+@_no_wait_option
+@json_option
+@pool_options
+@place_options
+def models(rollback: bool, model: str | None, no_wait: bool, as_json: bool, pool: "Pool", place: Place) -> None:
+    """List the models with what differs between them, or roll back."""
+    from ..streams.bundles import read_bundle
+    from ..streams.lineage import describe_models
+
+    workspace = place.open()
+    registry = workspace.registry()
+    if model and not rollback:
+        raise WebglossError(f"to activate that model, run `webgloss models --rollback {model}`")
+    if rollback:
+        # While a replay is unfinished, the model to go back to is the one that is still active.
+        replaying = registry.requested and registry.requested.model != registry.previous
+        target = registry.resolve(model) if model else registry.active if replaying else registry.previous
+        if target is None:
+            raise WebglossError("no model was active before this one: name one that `webgloss models` lists")
+        read_bundle(workspace, target).check_code()
+        _activate(workspace, target, "current", pool, wait=not no_wait)
+    elif as_json:
+        for line in describe_models(workspace):
+            show_json(line)
+    else:
+        lines = describe_models(workspace)
+        rows = (
+            (m.model, m.state or "", iso(m.registered_at.replace(microsecond=0)), m.records, "; ".join(m.differences))
+            for m in lines
+        )
+        table(("model", "state", "registered", "records", "what differs from the one above"), rows)

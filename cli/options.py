@@ -1,0 +1,165 @@
+"""Groups of options that several commands share. Each group reaches its command as one object."""
+
+import functools
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..schemas import limits
+from ..schemas.errors import WebglossError
+from ..schemas.moments import parse_moment
+from ..streams.consuming import DEFAULT_WORKSPACE
+
+if TYPE_CHECKING:
+    from ..sinks.pipeline import Pool
+    from ..streams.kafka.settings import KafkaSettings
+    from ..streams.recipes import Changes
+    from ..streams.workspace import Workspace
+
+Command = Callable[..., Any]
+
+POSITIVE = click.FloatRange(0, 1e9, min_open=True)
+COUNT = click.IntRange(min=1)
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def option_group(name: str, build: Callable[..., Any], *options: click.Parameter) -> Callable[[Command], Command]:
+    """A decorator that adds `options` to a command, and passes it `name=build(**their values)`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_group(**values: Any) -> Any:
+            return command(**{name: build(**{str(o.name): values.pop(str(o.name)) for o in options})}, **values)
+
+        vars(with_group)["__click_params__"] = [*getattr(command, "__click_params__", ()), *reversed(options)]
+        return with_group
+
+    return decorate
+
+
+def option(*names: str, **settings: Any) -> click.Option:
+    return click.Option(names, show_default="default" in settings, **settings)
+
+
+def moment_option(name: str, help: str, *, end_of_day: bool = False) -> Callable[[Command], Command]:
+    return click.option(name, metavar="TIME", type=lambda text: parse_moment(text, end_of_day=end_of_day), help=help)
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+max_page_bytes_option = option(
+    "--max-page-bytes", type=COUNT, metavar="N", default=limits.MAX_PAGE_BYTES, help="Refuse a larger page."
+)
+
+
+@dataclass(frozen=True)
+class Place:
+    """The workspace, and the Kafka options given with it."""
+
+    workspace: Path
+    broker: str | None
+    prefix: str | None
+    partitions: int | None
+    replication: int | None
+    retention_days: float | None
+    config: Path | None
+
+    def open(self, *, create: bool = False) -> "Workspace":
+        from ..streams.workspace import Workspace
+
+        workspace = Workspace(self.workspace, create=create or bool(self.broker))
+        if settings := self.kafka(workspace.kafka):
+            workspace.use_kafka(settings)
+        return workspace
+
+    def kafka(self, remembered: "KafkaSettings | None") -> "KafkaSettings | None":
+        from msgspec import structs
+
+        from ..streams.kafka.settings import KafkaSettings
+
+        given = {name: value for name, value in vars(self).items() if value is not None and name != "workspace"}
+        if self.config:
+            given["config"] = str(self.config.resolve())
+        if self.prefix and not re.fullmatch(r"[A-Za-z0-9._-]+", self.prefix):
+            raise WebglossError("--topic-prefix takes only letters, digits, dots, hyphens and underscores")
+        if remembered or self.broker:
+            return structs.replace(remembered or KafkaSettings(""), **given)
+        if given:
+            raise WebglossError("Kafka options need a broker: give --broker HOST:PORT too")
+        return None
+
+
+place_options = option_group(
+    "place",
+    Place,
+    option(
+        "--workspace",
+        type=click.Path(file_okay=False, path_type=Path),
+        metavar="DIR",
+        default=DEFAULT_WORKSPACE,
+        envvar="WEBGLOSS_WORKSPACE",
+        help="Holds all state.",
+    ),
+    option("--broker", metavar="HOST:PORT", envvar="WEBGLOSS_BROKER", help="Keep the topics on Kafka. Remembered."),
+    option("--topic-prefix", "prefix", metavar="TEXT", help="Kafka: put before each topic's and group's name."),
+    option("--partitions", type=COUNT, metavar="N", help="Kafka: for new topics.  [default: 6]"),
+    option("--replication", type=COUNT, metavar="N", help="Kafka: for new topics.  [default: the broker's]"),
+    option("--retention-days", type=POSITIVE, metavar="N", help="Kafka: for new derived topics.  [default: for ever]"),
+    option("--kafka-config", "config", type=INPUT_FILE, metavar="FILE", help="Kafka: TLS and SASL settings, in TOML."),
+)
+
+
+def _changes(**values: Any) -> "Changes":
+    from ..streams.recipes import Changes
+
+    return Changes(**values)
+
+
+model_options = option_group(
+    "changes",
+    _changes,
+    option(
+        "--taxonomy", multiple=True, metavar="FILE", help="SKOS, OWL or a table; repeat to merge.  [default: geonames]"
+    ),
+    option("--popularity", metavar="PROPERTY", help="The taxonomy's property or column that holds popularity."),
+    option(
+        "--filter",
+        type=click.Choice(["trafilatura", "fast", "none"]),
+        help="Chooses the main text.  [default: trafilatura]",
+    ),
+    option(
+        "--max-nesting",
+        type=click.IntRange(1, limits.MAX_NESTING),
+        metavar="N",
+        help="Refuse a page that nests deeper.",
+    ),
+    option("--linker", metavar="NAME", help="`default`, or a variant of plain TBD."),
+    option("--min-score", type=click.FloatRange(0, 1), metavar="X", help="Drop mentions that score less."),
+    option("--ner", metavar="MODEL", help="The spaCy model that finds names in reviews; '' for none."),
+    option("--item-type", metavar="TYPE", help="The schema.org type of a reviewed item whose page does not say."),
+    option("--annotator", multiple=True, metavar="FILE.py:FUNCTION", help="Add your own, or name an entry point."),
+    option("--drop-annotator", multiple=True, metavar="NAME", help="Take one out of the model."),
+)
+
+
+def _pool(workers: int | None, page_timeout: float) -> "Pool":
+    from ..sinks.pipeline import Pool
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return Pool(workers or cores or 1, page_timeout)
+
+
+page_timeout_option = option(
+    "--page-timeout", type=POSITIVE, metavar="SECONDS", default=limits.PAGE_SECONDS, help="For one page in one stage."
+)
+pool_options = option_group(
+    "pool",
+    _pool,
+    option("--workers", type=COUNT, metavar="N", help="Worker processes.  [default: the cores]"),
+    page_timeout_option,
+)

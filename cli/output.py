@@ -1,0 +1,88 @@
+"""Data goes to standard output; progress and remarks go to standard error."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+import msgspec
+
+# A page's words must not move the cursor or recolour the terminal.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: object) -> str:
+    return _CONTROL.sub(" ", str(text))
+
+
+def show(line: str = "") -> None:
+    click.echo(printable(line))
+
+
+def say(line: str = "") -> None:
+    click.echo(printable(line), err=True)
+
+
+def show_json(value: Any) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], write: Callable[[str], None] = show) -> None:
+    """Numbers to the right, words to the left, and nothing cut or wrapped."""
+    body = list(rows)
+    numeric = [any(isinstance(row[n], int | float) for row in body) for n in range(len(header))]
+    cells = [list(header), *([_cell(value) for value in row] for row in body)]
+    widths = [max(len(row[n]) for row in cells) for n in range(len(header))]
+    for row in cells if any(header) else cells[1:]:
+        aligned = (
+            cell.rjust(w) if right else cell.ljust(w) for cell, w, right in zip(row, widths, numeric, strict=True)
+        )
+        write("  ".join(aligned).rstrip())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def view_counts(pages: int, mentions: int, reviews: int) -> str:
+    return f"{counted(pages, 'page')}, {counted(mentions, 'mention')}, {counted(reviews, 'review')}"
+
+
+def listed(counts: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts)
+
+
+def size(count: float) -> str:
+    return next(
+        (f"{count / scale:.1f} {unit}" for unit, scale in (("GB", 1e9), ("MB", 1e6)) if count >= scale),
+        f"{count / 1e3:.0f} kB",
+    )
+
+
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function to call with the pages done and those remaining. Silent unless someone is watching."""
+    if not sys.stderr.isatty():
+        yield lambda done, remaining: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.SpinnerColumn(),
+        doing,
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, remaining: bar.update(task, completed=done, total=done + remaining or None)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "-" if value is None else f"{value:,}" if isinstance(value, int) else printable(value)

@@ -1,0 +1,109 @@
+"""The options that say what a crawl covers."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..schemas import limits
+from ..schemas.crawling import Bounds, Lead, Link, Scope
+from ..schemas.errors import WebglossError
+from ..schemas.moments import parse_duration
+from .options import COUNT, INPUT_FILE, POSITIVE, max_page_bytes_option, option, option_group
+
+
+def _pattern(text: str) -> str:
+    try:
+        return re.compile(text).pattern
+    except re.error as error:
+        raise WebglossError(
+            f"{text!r} is not a regular expression ({error}): write /blog/ or \\.pdf$, with .* for *"
+        ) from None
+
+
+def _bounds(text: str) -> Bounds:
+    pattern, _, span = text.rpartition("=")
+    shortest, dots, longest = span.partition("..")
+    bounds = Bounds(_pattern(pattern), parse_duration(shortest), parse_duration(longest if dots else shortest))
+    if not 0 < bounds.shortest <= bounds.longest:
+        raise WebglossError(f"--revisit {text!r} must give the shorter time first, and more than nothing: 10m..1d")
+    return bounds
+
+
+def _user_agent(text: str) -> str:
+    if not (text.strip() and text.isascii() and text.isprintable()):
+        raise WebglossError("--user-agent must be one line of plain ASCII, such as 'mybot/1.0 (+https://example.org)'")
+    return text.strip()
+
+
+def _leads(urls: tuple[str, ...], seeds: tuple[Path, ...], allow_hosts: tuple[str, ...], **values: Any) -> list[Lead]:
+    from ..crawler.seeds import crawl_id, read_seeds, typed_url
+    from ..schemas.urls import site_of
+
+    files = [
+        *seeds,
+        *(Path(url) for url in urls if re.search(r"\.(txt|csv|tsv)$", url, re.I) and Path(url[:250]).is_file()),
+    ]
+    addresses = [typed_url(url) for url in urls if Path(url) not in files] + [
+        url for file in files for url in read_seeds(file)
+    ]
+    if not addresses:
+        raise click.UsageError("Give a URL to start from, or --seeds FILE.", click.get_current_context())
+    scope = Scope(
+        crawl=crawl_id(addresses), allow_hosts=tuple(site_of(typed_url(host)) for host in allow_hosts), **values
+    )
+    return [Lead(Link(url, seed=True), scope) for url in dict.fromkeys(addresses)]
+
+
+revisit_option = option(
+    "--revisit",
+    type=_bounds,
+    multiple=True,
+    metavar="[REGEX=]MIN..MAX",
+    help="Bounds on the time between visits; the first match counts.  [default: 1h..30d]",
+)
+user_agent_option = option(
+    "--user-agent", type=_user_agent, metavar="TEXT", help="Say who you are.  [default: webgloss/VERSION]"
+)
+
+seed_options = option_group(
+    "leads",
+    _leads,
+    click.Argument(["urls"], nargs=-1),
+    option("--seeds", type=INPUT_FILE, multiple=True, metavar="FILE", help="A list or table of URLs."),
+    option("--depth", type=click.IntRange(min=0), metavar="N", help="Follow at most N links from a seed."),
+    option("--max-pages", type=COUNT, metavar="N", help="Stop at N pages in all."),
+    option("--max-pages-per-host", type=COUNT, metavar="N", help="Stop at N pages on each host."),
+    option(
+        "--include", type=_pattern, multiple=True, metavar="REGEX", help="Follow only URLs that match one of these."
+    ),
+    option("--exclude", type=_pattern, multiple=True, metavar="REGEX", help="Follow no URL that matches."),
+    option("--allow-host", "allow_hosts", multiple=True, metavar="HOST", help="Follow links to this host too."),
+    option("--allow-private", is_flag=True, help="Let hosts that you did not seed have private addresses."),
+    option("--sitemaps/--no-sitemaps", default=True, help="Follow the sitemaps and feeds that a site names."),
+    option(
+        "--delay",
+        type=click.FloatRange(0, 86400),
+        metavar="SECONDS",
+        default=limits.HOST_DELAY_SECONDS,
+        help="Between requests to a host.",
+    ),
+    user_agent_option,
+    revisit_option,
+    max_page_bytes_option,
+    option(
+        "--fetch-timeout",
+        type=POSITIVE,
+        metavar="SECONDS",
+        default=limits.FETCH_SECONDS,
+        help="For one whole download.",
+    ),
+    option(
+        "--max-repeats",
+        type=COUNT,
+        metavar="N",
+        default=limits.MAX_REPEATS,
+        help="Look-alike pages before a site counts as a trap.",
+    ),
+)
