@@ -52,9 +52,8 @@ def main() -> None:
         parents = "/".join(map(taxonomy.label, taxonomy.concepts[mention.iri].parents))
         print(f"{number} {context} = {mention.label} ({parents}) {mention.score:.2f}")
     megabytes, windows = sum(len(text.encode()) for text in texts) / 1e6, sum(map(len, spots))
-    print(
-        f"{len(texts)} pages, {megabytes:.1f} MB, {windows} spots, {len(mentions)} mentions; ready in {ready - began:.2f} s"
-    )
+    print(f"{len(texts)} pages, {megabytes:.1f} MB, {windows} spots, {len(mentions)} mentions")
+    print(f"ready: {ready - began:.2f} s")
     print(f"spot: {(spotted - ready) / len(texts) * 1000:.2f} ms a page, {megabytes / (spotted - ready):.1f} MB/s")
     print(f"link: {(linked - spotted) / len(texts) * 1000:.2f} ms a page, {windows / (linked - spotted):.0f} windows/s")
 

@@ -1,5 +1,6 @@
 """What the sources say about each concept, gathered in order and then checked and made canonical."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
@@ -10,6 +11,8 @@ from msgspec import Struct
 from ..schemas.errors import WebglossError
 from .classes import find_classes
 from .taxonomy import Concept, Taxonomy
+
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f\ufeff]")
 
 
 class Draft(Struct, gc=False):
@@ -50,6 +53,8 @@ def merge(drafts: Drafts, iri: str, later: Draft) -> None:
 
 
 def tidy(text: str) -> str:
+    if not text.isprintable():
+        text = _CONTROLS.sub(" ", text)
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 

@@ -131,7 +131,7 @@ def _number(cell: str, where: str, *, grouped: bool) -> float | None:
     cell = tidy(cell)
     if cell.casefold() in _NO_VALUE:
         return None
-    if grouped and (groups := _GROUPED_NUMBER.match(cell)) and not cell[groups.end() :][:1].isdigit():
+    if grouped and (groups := _GROUPED_NUMBER.match(cell)) and re.fullmatch(r"([.,]\d+)?", cell[groups.end() :]):
         cell = cell.replace(groups[1], "")
     try:
         number = float(cell.replace(",", ".").replace("−", "-"))

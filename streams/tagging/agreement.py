@@ -97,7 +97,7 @@ def _add_group_signals(page: _Page, text: str, group: list[Place], meanings: set
                 signals["capital_by_position"] *= 0.4
             if iri in meanings and "in_personal_name" not in signals:
                 signals["introduced"] = 1
-                for answered in ("personal_name", "overshadowed", "code"):
+                for answered in ("personal_name", "overshadowed", "code", "less_popular", "runner_up"):
                     signals.pop(answered, None)
             elif not (sense.is_term or around.left or around.right):
                 if is_personal:
@@ -142,6 +142,15 @@ def _add_address_signals(taxonomy: Taxonomy, first: Place, second: Place) -> Non
                 option.signals.pop("less_popular", None)
         if regions and "qualified" not in option.signals and _regions(taxonomy, iri) and iri not in taxonomy.children:
             option.signals["misplaced"] = 1
+        elif "qualified" not in option.signals and _is_described_elsewhere(sense, second.sure):
+            option.signals["misplaced"] = 0.5
+
+
+def _is_described_elsewhere(place: Sense, region: Sense | None) -> bool:
+    """Where places have no regions as parents, a little-known one's description says where it is."""
+    if not region or region.kind != "place" or region.concept.parents == place.concept.parents:
+        return False
+    return place.obscurity > max(region.obscurity, 0.5) and " in " in place.concept.description
 
 
 def _regions(taxonomy: Taxonomy, iri: str) -> list[str]:

@@ -31,6 +31,7 @@ class Folded:
 
     def __init__(self, original: str) -> None:
         source = np.frombuffer(original.encode("utf-32-le", "surrogatepass"), np.uint32)
+        self.source = source
         codes, origins = _fold_characters(source)
         kinds = _kinds[codes]
         opens = (kinds != _SPACE) & (kinds != _ATTACHED)

@@ -49,7 +49,7 @@ class Vocabulary:
             # "Paris, France" is two mentions, unlike "Washington, D.C.".
             if ", " not in alias or not (alias.startswith(f"{label}, ") and alias[-1].islower()):
                 yield alias, "alias"
-        if _OPTIONAL_PUNCTUATION.search(label):
+        if (":" in label or "!" in label or "St." in label) and _OPTIONAL_PUNCTUATION.search(label):
             yield _OPTIONAL_PUNCTUATION.sub("", label), "alias"
         if label.endswith(_ENDINGS):
             stem, _, ending = label.rpartition(" (" if label[-1] == ")" else " ")
@@ -86,7 +86,7 @@ class Vocabulary:
         return self._kinds[concept.parents]
 
     def obscurity(self, concept: Concept) -> float:
-        """0 for the 200 most popular concepts, 1 at rank 2,000 and so on. Ranks, because popularity has no fixed unit."""
+        """0 for the 200 most popular concepts, 1 at rank 2,000 and so on. Popularity itself has no unit."""
         if concept.popularity is None:
             rank = (len(self.taxonomy.concepts) - len(self._popularities)) / 2
         else:

@@ -112,7 +112,7 @@ def _log_odds(tagger: Tagger, judgment: Judgment) -> float:
 
 
 def _shift(outcomes: list[tuple[float, bool]]) -> float:
-    """The most probable change to the log-odds, under a normal prior. Judgments that the linker expected change little."""
+    """The most probable change to the log-odds, under a normal prior. Expected answers change little."""
     low, high = -10.0, 10.0
     for _ in range(20):
         shift = (low + high) / 2

@@ -7,10 +7,9 @@ of the page says, above all the concepts that the first pass was sure of.
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import exp
-from operator import mul
 
 from ...schemas.linking import Spot
-from ...taxonomy.words import usage
+from ...taxonomy.words import GIVEN_NAME, usage
 from .agreement import Place, add_neighbour_signals, add_page_signals
 from .forms import Vocabulary
 from .readings import Option, Reading
@@ -20,7 +19,7 @@ from .signals import WEIGHTS, Signals
 from .surroundings import ROLES, UNSURVEYED, Surroundings, survey
 
 _SURE = 0.7
-_HOPELESS = -5.0
+_HOPELESS = -3.5
 
 
 class DefaultLinker:
@@ -59,12 +58,18 @@ class DefaultLinker:
                 option.score /= total
 
     def _log_odds(self, signals: Signals) -> float:
-        return sum(map(mul, map(self._weights.__getitem__, signals), signals.values()))
+        weights, total = self._weights, 0.0
+        for name, value in signals.items():
+            total += weights[name] * value
+        return total
 
     def _weighed_senses(self, surface: str, iris: tuple[str, ...], language: str) -> tuple[tuple[Sense, ...], bool]:
         """The senses, and whether any has a chance. Most capitalised "The" and "You" need no further look."""
         senses = senses_of(self._vocabulary, surface, iris, language)
-        return senses, any(self._log_odds(s.signals) > _HOPELESS or s.concept.requires for s in senses)
+        return senses, any(
+            self._log_odds(sense.signals) > _HOPELESS or sense.concept.requires or _may_be_region_code(sense, surface)
+            for sense in senses
+        )
 
     def _first_pass(self, text: str, spot: Spot, language: str, *, thorough: bool = False) -> Place:
         surface = text[spot.start : spot.end]
@@ -75,10 +80,14 @@ class DefaultLinker:
         options = [Option(sense.concept.iri, 0, _local_signals(sense, surface, around)) for sense in senses]
         self.score(options)
         place = Place(spot, surface, senses, around, options)
-        for sense, option in zip(senses, options, strict=True):
+        for index, option in enumerate(options):
             if option.score >= _SURE:
-                place.sure = sense
+                place.sure = senses[index]
         return place
+
+
+def _may_be_region_code(sense: Sense, surface: str) -> bool:
+    return sense.kind == "place" and len(surface) == 2 and surface.isupper()
 
 
 def _local_signals(sense: Sense, surface: str, around: Surroundings) -> Signals:
@@ -93,9 +102,12 @@ def _local_signals(sense: Sense, surface: str, around: Surroundings) -> Signals:
         signals["capital_by_position"] = sense.ordinary * (0.5 + sense.obscurity / 2 if is_phrase else 1)
         if around.is_subject and not around.in_title:
             signals["subject"] = sense.ordinary / (1 + sense.obscurity)
-    if around.left or around.right or around.joined_by_of:
+    if around.left or around.right or around.joined_by_of or around.owns_name:
         signals |= _longer_name_signals(sense, around)
-    if around.after_name_and_comma and sense.kind == "place" and len(surface) == 2 and surface.isupper():
+    is_surname = "lone_name" in signals and surface != sense.concept.label and not usage(surface).flags & GIVEN_NAME
+    if around.is_subject and is_surname:
+        signals["subject"] = 0.6
+    if around.after_name_and_comma and _may_be_region_code(sense, surface):
         signals["region_code"] = 1
     if around.after_preposition and sense.kind == "place" and "alias" not in signals and not around.right:
         signals["after_preposition"] = 1
@@ -104,6 +116,8 @@ def _local_signals(sense: Sense, surface: str, around: Surroundings) -> Signals:
             signals.pop("function_word", None)
     if around.quoted and sense.kind == "work":
         signals["quoted"] = 1
+    elif sense.kind in ("person", "place") and not is_phrase and (around.quoted or around.before_number):
+        signals["borrowed"] = 1
     return signals
 
 
@@ -120,6 +134,6 @@ def _longer_name_signals(sense: Sense, around: Surroundings) -> Signals:
         signals["joined_left"] = doubt * (0.3 if is_phrase and is_person else 0.7 if is_phrase else 1)
     if around.right and not (sense.kind == "place" and around.right.lower() in sense.cues):  # "Ondo State"
         signals["joined_right"] = doubt
-    if around.joined_by_of:
+    if around.joined_by_of or (around.owns_name and sense.kind == "place"):
         signals["joined_by_of"] = doubt
     return signals

@@ -33,30 +33,29 @@ def senses_of(vocabulary: Vocabulary, surface: str, iris: tuple[str, ...], langu
     surface = " ".join(unicodedata.normalize("NFC", surface).replace("\u00ad", "").replace("’", "'").split())
     senses = tuple(_sense(vocabulary, surface, concept, language) for concept in concepts)
     if len(senses) > 1:
-        _compare_namesakes(surface, senses)
+        _compare_namesakes(senses)
     return senses
 
 
-def _compare_namesakes(surface: str, senses: tuple[Sense, ...]) -> None:
-    # Someone who is known by a surname does not put a namesake in the shade.
-    rivals = [sense.concept for sense in senses if "shortened" not in sense.signals] or [s.concept for s in senses]
-    top = max(max(rival.popularity or 0 for rival in rivals), 0)
-    favourite = max(rivals, key=lambda rival: (rival.popularity or 0, len(rival.aliases), len(rival.description)))
-    is_ranked = favourite.popularity is not None
+def _compare_namesakes(senses: tuple[Sense, ...]) -> None:
+    """Popularity counts in full for a concept's preferred label, and for less under its other names."""
     labels = {sense.concept.iri: sense.concept.label for sense in senses}
+    claims = {}
     for sense in senses:
         concept, signals = sense.concept, sense.signals
+        share = 0.25 if "shortened" in signals else 0.9 if "alias" in signals else 1
         around_it = [labels[parent] for parent in concept.parents if parent in labels]
-        if is_ranked and concept is not favourite and not around_it:
-            signals["runner_up"] = 1
-        if "alias" in signals and not around_it and any(label == surface for label in labels.values()):
-            signals["others_label"] = 1
         if concept.label in around_it:
             signals["inside_namesake"] = 1
-        elif around_it:  # "New York" is an alias of the city because that is what it usually means
-            signals["inside_namesake"] = -0.7
-        if concept.popularity is not None and concept.popularity < top:
-            signals["less_popular"] = min(log((top + 1) / (max(concept.popularity, 0) + 1)), 4)
+        elif around_it:  # a city has its region's name as an alias only if that is what the name usually means
+            share = 4
+        if concept.popularity is not None:
+            claims[concept.iri] = ((max(concept.popularity, 0) + 1) * share, len(concept.aliases), concept.iri)
+    best = max(claims.values(), default=None)
+    for sense in senses:
+        if best and (claim := claims.get(sense.concept.iri, best)) != best:
+            sense.signals["less_popular"] = min(log(best[0] / claim[0]), 4)
+            sense.signals["runner_up"] = claim[:2] != best[:2]
 
 
 def _sense(vocabulary: Vocabulary, surface: str, concept: Concept, language: str) -> Sense:
@@ -117,8 +116,8 @@ def _spelling_signals(surface: str, form: str, obscurity: float, ordinary: float
 def _code_signals(surface: str, concept: Concept, origin: Origin, obscurity: float, ordinary: float) -> Signals:
     """Initials ("UK") are how people write a name. Other codes ("HR" for Croatia) mostly mean something else."""
     letters = skeleton(surface)
-    doubt = (0.3 + obscurity / 2) * (1.5 if len(letters) <= 2 else 0.7)
     initials = {"".join(word[0] for word in label.split() if word.istitle()).lower() for label in concept.labels}
+    doubt = (0.3 + obscurity / 2) * (1.5 if len(letters) <= 2 else 0.3 if letters in initials else 0.7)
     is_assigned = origin != "label" and letters not in initials and "." not in surface and len(letters) <= 3
     is_harvested = concept.popularity is not None and len(concept.aliases) > 2  # not an alias that the user picked
     is_unlikely = (is_assigned and is_harvested) or (surface in concept.hidden and len(letters) <= 2)

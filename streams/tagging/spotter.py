@@ -31,7 +31,9 @@ class Spotter:
                         self._concepts.append(concept)
             # Folded text has no tab, so a form that folds to nothing never matches.
             patterns = [pattern if len(pattern) > 1 else "\t" for pattern in fold_all(self._forms)]
-        self._automaton = AhoCorasick(patterns, store_patterns=False, implementation=Implementation.NoncontiguousNFA)
+        self._automaton = AhoCorasick(patterns, store_patterns=False, implementation=Implementation.ContiguousNFA)
+        # Learned as matches are refused, so that "it" and "love" are soon sifted out without a Python loop.
+        self._needs_capital = np.zeros(len(patterns), np.bool_)
         self._accepts = lru_cache(maxsize=1 << 17)(self._is_written_form)
 
     def spot(self, text: str) -> tuple[Spot, ...]:
@@ -45,7 +47,11 @@ class Spotter:
         return tuple(spots)
 
     def _is_written_form(self, index: int, surface: str) -> bool:
-        return self._vocabulary.may_write(surface, self._forms[index], self._concepts[index])
+        form = self._forms[index]
+        accepted = self._vocabulary.may_write(surface, form, self._concepts[index])
+        if not accepted and surface == form.lower() and form.isascii() and form.isalpha():
+            self._needs_capital[index] = True
+        return accepted
 
     def _spot_piece(self, text: str, offset: int, allowed_starts: range) -> list[Spot]:
         folded = Folded(text)
@@ -55,6 +61,9 @@ class Spotter:
         indexes, lows, highs = np.fromiter(chain.from_iterable(matches), np.int64).reshape(-1, 3).T
         starts = folded.starts[np.searchsorted(folded.gaps, lows)]
         ends = folded.ends[np.searchsorted(folded.gaps, highs - 1) - 1]
+        others = np.concatenate(([0], np.cumsum((folded.source < ord("a")) | (folded.source > ord("z")))))
+        wanted = (others[ends] > others[starts]) | ~self._needs_capital[indexes]
+        indexes, starts, ends = indexes[wanted], starts[wanted], ends[wanted]
         candidates: dict[tuple[int, int], set[str]] = {}
         accepts = self._accepts
         for index, start, end in zip(indexes.tolist(), starts.tolist(), ends.tolist(), strict=True):

@@ -19,71 +19,86 @@ ROLES = frozenset(
     "President Prime Minister Senator Governor Mayor King Queen Pope Prince Princess Chancellor Secretary Ambassador "  # noqa: SIM905
     "CEO CTO CFO MP DJ Professor Mr Mrs Ms Dr Prof Sir Sen Gov".split()
 )
-_OF_NAME = re.compile(r"( (of|de|da|von|van)|['’]s) [A-Z]")
+_OF_NAME = re.compile(r" (of|de|da|von|van) [A-Z]")
+_OWNED_NAME = re.compile(r"['’]s [A-Z]")
+_NUMBER = re.compile(r" \d\d?\b(?! [A-Z])")
 _HYPHENATED = re.compile(r"\b([A-Z][a-z]+)-\Z")
 _AFTER_NAME_AND_COMMA = re.compile(r"\b[A-Z]\w+ ?, \Z")
 _VERB = re.compile(r"['’]s\b| (is|was|has|had|says|said|will|and [A-Z]\w+|[a-z]{3,20}(ed|[^su]s))\b")
 _ADDRESS_BEFORE = re.compile(r"(\w[.=\\]|[@$/]/|[@$<]|[a-z]/|::)\Z")
 _ADDRESS_AFTER = re.compile(r"\.[a-z]{2}|[=(@\\]\S|::|://")
-_QUOTED = re.compile(r"[,.]?[\"”’']| \((19|20)\d\d\)")
+_QUOTES = tuple("\"“‘'")
+_END_QUOTE = re.compile(r"[,. ]?[\"”’']")
+_YEAR = re.compile(r" \((19|20)\d\d\)")
 
 
 class Surroundings(Struct, gc=False):
     """`left` and `right` are the capitalised words that continue the spot's name, if any."""
 
-    opens_sentence: bool
-    in_title: bool
-    left: str
-    right: str
-    joined_by_of: bool
-    in_personal_name: bool
-    in_address: bool
-    is_subject: bool
-    after_preposition: bool
-    quoted: bool
-    after_name_and_comma: bool
+    opens_sentence: bool = False
+    in_title: bool = False
+    left: str = ""
+    right: str = ""
+    joined_by_of: bool = False
+    in_personal_name: bool = False
+    in_address: bool = False
+    is_subject: bool = False
+    after_preposition: bool = False
+    quoted: bool = False
+    before_number: bool = False
+    owns_name: bool = False
+    after_name_and_comma: bool = False
 
 
-UNSURVEYED = Surroundings(False, False, "", "", False, False, False, False, False, False, False)
+UNSURVEYED = Surroundings()
 
 
 def survey(text: str, start: int, end: int, language: str) -> Surroundings:
-    before = text[max(start - _REACH, 0) : start].rpartition("\n")[2]
+    before = text[start - _REACH if start > _REACH else 0 : start].rpartition("\n")[2]
     after = text[end : end + _REACH].partition("\n")[0]
-    earlier, later = before.split()[-4:], after.split()[:4]
+    earlier = before.rsplit(None, 4)[-4:]
     previous = earlier[-1] if earlier and before[-1] in " \u00a0" else ""
-    opens_sentence = _opens_sentence(before) and previous[:-1] not in _TITLES
-    nearby = [word for word in earlier + later if len(word) > 3 and word[0].isalpha()]
-    is_whole_line = len(before) + len(after) < _REACH and not after.endswith(".")
-    in_title = (len(nearby) >= 3 or is_whole_line) and not any(map(str.islower, nearby))
-    in_title = in_title and not is_unspaced(before + after)
-    left = _left_name(previous, before, language) if previous[:1].isupper() or previous[1:2].isupper() else ""
-    if hyphenated := _HYPHENATED.search(before[-20:]) if before.endswith("-") else None:
-        left = hyphenated[1]
-    after_of = previous in _PARTICLES and len(earlier) > 1 and earlier[-2].istitle() and earlier[-2].isalpha()
-    following = _NEXT_WORD.match(after)
-    right = following[1] if following and following[1][0].isupper() else ""
-    if (
-        right in ROLES
-        or text[end - 1] in ".!?"
-        or (right and usage(right, language).zipf >= 6 and usage(right, language).ordinary > 0.8)
-    ):
-        right = ""
+    follows_plain_word = previous.isalpha() and previous.islower()
+    left = "" if follows_plain_word else _left_name(previous, before, language)
+    right = _right_name(after, language) if text[end - 1] not in ".!?" else ""
     if language == "de":  # every noun has a capital
         left, right = (word if word and usage(word, language).ordinary < 0.5 else "" for word in (left, right))
+    after_of = previous in _PARTICLES and len(earlier) > 1 and earlier[-2].istitle() and earlier[-2].isalpha()
     return Surroundings(
-        opens_sentence,
-        in_title,
-        left,
-        right,
-        after_of or _OF_NAME.match(after) is not None,
-        bool(left or right) and _is_personal_name(left, text[start:end], right),
-        bool(_ADDRESS_AFTER.match(after) or (not previous and _ADDRESS_BEFORE.search(before[-2:]))),
-        _VERB.match(after) is not None,
-        previous.lower() in _PLACE_PREPOSITIONS,
-        before.endswith(('"', "“", "‘", "'")) == (after[:1] != " ") and _QUOTED.match(after) is not None,
-        before.endswith(", ") and _AFTER_NAME_AND_COMMA.search(before[-25:]) is not None,
+        opens_sentence=not follows_plain_word and _opens_sentence(before) and previous[:-1] not in _TITLES,
+        in_title=not (follows_plain_word and len(previous) > 3) and _is_title(earlier, before, after),
+        left=left,
+        right=right,
+        joined_by_of=after_of or _OF_NAME.match(after) is not None,
+        in_personal_name=bool(left or right) and _is_personal_name(left, text[start:end], right),
+        in_address=bool(_ADDRESS_AFTER.match(after) or (not previous and _ADDRESS_BEFORE.search(before[-2:]))),
+        is_subject=_VERB.match(after) is not None,
+        after_preposition=previous.lower() in _PLACE_PREPOSITIONS,
+        quoted=_YEAR.match(after) is not None or (before.rstrip().endswith(_QUOTES) and bool(_END_QUOTE.match(after))),
+        before_number=_NUMBER.match(after) is not None,
+        owns_name=_OWNED_NAME.match(after) is not None,
+        after_name_and_comma=before.endswith(", ") and _AFTER_NAME_AND_COMMA.search(before[-25:]) is not None,
     )
+
+
+def _is_title(earlier: list[str], before: str, after: str) -> bool:
+    """Whether the words around have capitals too, or the line is too short to tell."""
+    count = 0
+    for word in earlier + after.split(None, 4)[:4]:
+        if len(word) > 3 and word[0].isalpha():
+            if word.islower():
+                return False
+            count += 1
+    is_whole_line = len(before) + len(after) < _REACH and not after.endswith(".")
+    return (count >= 3 or is_whole_line) and not is_unspaced(before + after)
+
+
+def _right_name(after: str, language: str) -> str:
+    following = _NEXT_WORD.match(after) if after[1:2].isupper() else None
+    if not following or following[1] in ROLES:
+        return ""
+    known = usage(following[1], language)
+    return "" if following[1] == "I" or (known.zipf >= 6 and known.ordinary > 0.8) else following[1]
 
 
 def _opens_sentence(before: str) -> bool:
@@ -92,6 +107,9 @@ def _opens_sentence(before: str) -> bool:
 
 
 def _left_name(previous: str, before: str, language: str) -> str:
+    if before.endswith("-"):
+        hyphenated = _HYPHENATED.search(before[-20:])
+        return hyphenated[1] if hyphenated else ""
     word = previous.lstrip(_OPENERS)
     if word.endswith(".") and (word[:-1] in _TITLES or (len(word) == 2 and word.isupper())):
         return word[:-1]
@@ -100,12 +118,8 @@ def _left_name(previous: str, before: str, language: str) -> str:
     known = usage(word, language)
     if known.is_date or (known.zipf >= 6 and known.ordinary > 0.8 and word != "New"):
         return ""
-    is_plain_opener = known.ordinary > 0.6 and known.lower_share > 0.35 and not known.flags & GIVEN_NAME
-    return (
-        ""
-        if is_plain_opener and word not in _TITLES and word != "New" and _opens_sentence(before.rstrip()[: -len(word)])
-        else word
-    )
+    is_plain = known.ordinary > 0.6 and not known.flags & GIVEN_NAME and word not in _TITLES and word != "New"
+    return "" if is_plain and _opens_sentence(before.rstrip()[: -len(word)]) else word
 
 
 def _is_personal_name(left: str, surface: str, right: str) -> bool:

@@ -1,6 +1,6 @@
 """Spots a taxonomy's labels in text, and links them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ...schemas.errors import WebglossError
@@ -18,6 +18,7 @@ from .tbd import VARIANTS, Tbd
 
 LINKERS = ("default", *VARIANTS)
 DEFAULT_MIN_SCORE = 0.5
+_SECTION_SPOTS = 10_000
 
 
 class Tagger:
@@ -49,18 +50,19 @@ class Tagger:
         self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
     ) -> tuple[Mention, ...]:
         """In order and without overlaps. Short names that the page introduces are linked although they are no spots."""
-        return tuple(
-            Mention(reading.spot.start, reading.spot.end, best.iri, self.taxonomy.label(best.iri), round(best.score, 3))
-            for reading in self.read(text, spots, title=title, lang=lang)
-            if self._keeps(best := reading.best)
-        )
+        mentions = []
+        for offset, reading in self._read_sections(text, spots, title, lang):
+            if self._keeps(best := reading.best):
+                start, end = reading.spot.start + offset, reading.spot.end + offset
+                mentions.append(Mention(start, end, best.iri, self.taxonomy.label(best.iri), round(best.score, 3)))
+        return tuple(mentions)
 
     def explain(
         self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
     ) -> tuple[Explanation, ...]:
         explanations = []
-        for reading in self.read(text, spots, title=title, lang=lang):
-            spot, best = reading.spot, reading.best
+        for offset, reading in self._read_sections(text, spots, title, lang):
+            start, end, best = reading.spot.start + offset, reading.spot.end + offset, reading.best
             kept = self._keeps(best)
             reasons = (
                 [best.note] if best.note else [reason for effect, reason in _effects(best) if (effect > 0) == kept]
@@ -68,7 +70,7 @@ class Tagger:
             standing = f"{'kept' if kept else 'dropped'} at {best.score:.2f} (the minimum is {self.min_score:g})"
             why = f"{standing}: {'; '.join(reasons[:3]) or 'nothing on the page tells its candidates apart'}"
             candidates = tuple(map(self._candidate, sorted(reading.options, key=lambda option: -option.score)))
-            explanations.append(Explanation(spot.start, spot.end, text[spot.start : spot.end], kept, why, candidates))
+            explanations.append(Explanation(start, end, text[start:end], kept, why, candidates))
         return tuple(explanations)
 
     def read(
@@ -87,6 +89,22 @@ class Tagger:
                     self._add_learned_signals(text, reading)
                 default.score(reading.options)
         return readings
+
+    def _read_sections(
+        self, text: str, spots: Sequence[Spot], title: str | None, lang: str | None
+    ) -> Iterator[tuple[int, Reading]]:
+        """Readings with their section's offset. Only a huge page has several sections, which bounds memory."""
+        for first in range(0, len(spots), _SECTION_SPOTS):
+            section, rest = spots[first : first + _SECTION_SPOTS], first + _SECTION_SPOTS
+            low = section[0].start if first else 0
+            high = spots[rest].start if rest < len(spots) else len(text)
+            if low:
+                section = [
+                    Spot(s.start - low, s.end - low, max(s.context_start - low, 0), s.context_end - low, s.candidates)
+                    for s in section
+                ]
+            for reading in self.read(text[low:high], section, title=title, lang=lang):
+                yield low, reading
 
     @cached_property
     def _spotter(self) -> Spotter:

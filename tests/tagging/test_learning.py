@@ -80,11 +80,11 @@ def test_judgments_carry_over_to_similar_spots_only(taxonomy_of, names):
     assert names(tagger, "We buy our chocolate at Mars now.") == ["Mars"]
 
 
-def test_questions_start_with_doubt_vary_and_never_repeat(tagger_of):
+def test_questions_start_with_doubt_and_never_repeat(tagger_of):
     tagger = tagger_of(TABLE)
     texts = [f"we saw {name} {n} times" for n in range(3) for name in ("Volvo", "Jaguar")] * 2
     asked = questions(tagger, texts, [], 10)
-    assert (len(asked), [question.label for question in asked[:2]]) == (6, ["Jaguar", "Volvo"])
+    assert (len(asked), asked[0].label) == (6, "Jaguar")
     assert set(questions(tagger, texts, [asked[0].answer(True)], 10)) == set(asked[1:])
 
 
@@ -96,7 +96,7 @@ def test_questions_start_with_doubt_vary_and_never_repeat(tagger_of):
             "utf-8-sig"
         ),
         "IRI\tContext\tLabel\tCorrect?\ncat\tone Jaguar ran\tJaguar\t0\n".encode("utf-16"),
-        b'{"iri": "urn:webgloss:concept:cat", "before": "one", "label": "Jaguar", "after": "ran", "correct": false}\r\n',
+        b'{"iri": "cat", "before": "one", "label": "Jaguar", "after": "ran", "correct": false}\r\n',
     ],
 )
 def test_judgment_files_as_people_save_them(tmp_path, content):

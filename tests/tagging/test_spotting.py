@@ -75,7 +75,8 @@ def test_a_huge_word_stays_out_of_the_context(tagger):
 
 
 def test_a_long_page_of_mentions_loses_none_between_its_pieces(tagger):
-    assert spotted(tagger, "New York Times, " * 40_000) == ["New York Times"] * 40_000
+    text = "New York Times, " * 21_000
+    assert [mention.start for mention in tagger.link(text, tagger.spot(text))] == list(range(0, len(text), 16))
 
 
 @given(st.lists(st.sampled_from([*TABLE.split("\n"), " ", "\n", "the ", "\ud800", "(NYT)"]) | st.text(max_size=3)))

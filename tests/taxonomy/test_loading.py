@@ -87,6 +87,7 @@ def test_a_common_noun_over_names_is_a_class(load):
     [
         TABLE.replace("\n", "\r\n").encode("utf-8-sig"),
         TABLE.replace("\n", "\r"),
+        TABLE.replace("1200", "1.200E+03").replace("KitKat", "KitKat\0"),
         TABLE.replace("é", "e\u0301"),
         "Our brands;;\n\nID;Label;Alt Labels;Parent;Notes;Popularity\n;;;\nkitkat;KitKat;;nestle;x;n/a\n"
         "nestle; Nestlé ;NESN | Nestlé, S.A.;company;;1.200\n",
