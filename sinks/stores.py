@@ -12,10 +12,11 @@ from ..taxonomy.taxonomy import Taxonomy
 from . import rdf_store
 from .archive import Archive
 from .rdf_store import RdfStore
+from .search import index
 
 READER = "stores"
 STORED_TAXONOMY = "stored-taxonomy"
-FOLDERS = (rdf_store.FOLDER,)
+FOLDERS = (rdf_store.FOLDER, index.FOLDER)
 
 
 class Stores:
@@ -29,18 +30,29 @@ class Stores:
     def _rdf(self) -> RdfStore:
         return RdfStore(self._workspace.path)
 
+    @cached_property
+    def _index(self) -> index.IndexWriter:
+        return index.IndexWriter(self._workspace.path)
+
     def publish(self) -> None:
         """Apply what has changed and let readers see it. Only then is it crossed off."""
         workspace, log = self._workspace, self._workspace.log
         done, end = log.cursor(READER, ANNOTATIONS) or 0, log.end(ANNOTATIONS)
+        if not index.has_index(workspace.path):
+            with workspace.database.transaction():
+                workspace.database.execute("INSERT OR IGNORE INTO stale SELECT url FROM view")
         stale = workspace.database.column("SELECT url FROM stale")
         if not (self._follow_taxonomy() or stale or end > done):
             return
         for _, value in log.between(ANNOTATIONS, done, end):
             self._rdf.add(msgspec.json.decode(value, type=Annotation))
         for url in stale:
-            self._rdf.show(url, self._archive.current(url))
+            annotation = self._archive.current(url)
+            self._rdf.show(url, annotation)
+            self._index.show(url, annotation)
         self._rdf.publish()
+        if stale:
+            self._index.publish()
         with workspace.database.transaction():
             workspace.database.execute("DELETE FROM stale")
             log.advance(READER, ANNOTATIONS, end)
@@ -48,6 +60,8 @@ class Stores:
 
     def close(self) -> None:
         self.__dict__.pop("_rdf", None)
+        if writer := self.__dict__.pop("_index", None):
+            writer.close()
 
     def _wanted_taxonomy(self) -> str:
         model = self._archive.model

@@ -1,0 +1,1 @@
+"""The search index: writing it, the query language, and searching."""

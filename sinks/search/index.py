@@ -1,0 +1,96 @@
+"""The tantivy index of the current view. It holds nothing of the taxonomy, and of the pages only their URLs."""
+
+from pathlib import Path
+
+from tantivy import Document, Index, Schema, SchemaBuilder
+
+from ...schemas.models import digest
+from ...schemas.records import Annotation
+from ...schemas.urls import site_of
+from ...streams.annotators import spans_of
+from ..archive import day_of
+from .words import fold
+
+FOLDER = "index"
+
+_HEAP_BYTES = 32_000_000
+
+
+def _schema() -> Schema:
+    builder = SchemaBuilder()
+    builder.add_bytes_field("url", stored=True)
+    for name in ("title", "text"):
+        builder.add_text_field(name, tokenizer_name="whitespace")
+    builder.add_text_field("entity", tokenizer_name="raw", index_option="freq")
+    for name in ("key", "site", "span"):
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    builder.add_integer_field("day", fast=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+def has_index(workspace: Path) -> bool:
+    return (workspace / FOLDER / "meta.json").exists()
+
+
+def span_term(name: str, text: str | None) -> str:
+    """For any span of the annotator, or for one that reads `text`, whatever its case and spacing."""
+    return name if text is None else f"{name}={_key(' '.join(text.casefold().split()))}"
+
+
+def day_number(day: str) -> int:
+    return int(day.replace("-", ""))
+
+
+class IndexWriter:
+    """Showing a page twice is as showing it once, so after a kill the sinks simply do it again."""
+
+    def __init__(self, workspace: Path) -> None:
+        (workspace / FOLDER).mkdir(exist_ok=True)
+        index = Index(SCHEMA, str(workspace / FOLDER))
+        index.config_reader("manual")
+        self._writer = index.writer(_HEAP_BYTES, num_threads=1)
+
+    def show(self, url: str, annotation: Annotation | None) -> None:
+        self._writer.delete_documents_by_term("key", _key(url))
+        if annotation:
+            self._writer.add_document(_document(annotation))
+
+    def publish(self) -> None:
+        self._writer.commit()
+
+    def close(self) -> None:
+        self._writer.wait_merging_threads()
+
+
+def _document(annotation: Annotation) -> Document:
+    document = Document()
+    document.add_bytes("url", annotation.url.encode())
+    document.add_text("key", _key(annotation.url))
+    document.add_text("title", fold(annotation.title or ""))
+    document.add_text("text", fold(annotation.text))
+    document.add_integer("day", day_number(day_of(annotation)))
+    for site in _site_terms(site_of(annotation.url)):
+        document.add_text("site", site)
+    for mention in annotation.mentions:
+        document.add_text("entity", mention.iri)
+    for name, result in annotation.annotators.items():
+        for span in spans_of(result):
+            document.add_text("span", span_term(name, None))
+            document.add_text("span", span_term(name, annotation.text[span["start"] : span["end"]]))
+    return document
+
+
+def _site_terms(site: str) -> list[str]:
+    """The site, its host without the port, and each domain above that."""
+    host, colon, port = site.rpartition(":")
+    labels = (host if colon and port.isdigit() else site).split(".")
+    domains = range(1 if labels[-1].isdigit() else len(labels))
+    return [site, *(".".join(labels[n:]) for n in domains)]
+
+
+def _key(text: str) -> str:
+    """tantivy silently drops a very long term."""
+    return digest(text.encode(errors="replace"))[:24]

@@ -1,0 +1,89 @@
+"""What counts as a word, for the index, for queries and for highlighting alike."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+
+Range = tuple[int, int]
+
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_ASCII = bytes(ord(chr(n).lower()) if chr(n).isalnum() else 32 for n in range(128)) + bytes(range(128, 256))
+# Accents, the vowel points of Hebrew and Arabic, and variation selectors. In other scripts a mark is a letter.
+_OPTIONAL = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\ufe00-\ufe0f]")
+# Thai, Lao, Burmese, Khmer, kana, Han, and Korean, whose particles stick to their nouns.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
+)
+_UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+_ZERO_WIDTH_SPACE = "\u200b"
+_STRIDE = 512
+
+
+class _Folds(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        kind = unicodedata.category(character)
+        if kind == "Cf" and character != _ZERO_WIDTH_SPACE:
+            folded = ""
+        elif kind[0] in "LMN":
+            plain = _OPTIONAL.sub("", unicodedata.normalize("NFKD", character).casefold())
+            folded = "".join(map(_fold_letter, plain))
+        else:
+            folded = " "
+        self[code] = folded
+        return folded
+
+
+def _fold_letter(letter: str) -> str:
+    if unicodedata.category(letter)[0] not in "LMN":
+        return " "
+    return f" {letter} " if _UNSPACED.match(letter) else _UNDECOMPOSED.get(letter, letter)
+
+
+_FOLDS = _Folds()
+
+
+def fold(text: str) -> str:
+    """Words in lower case and without accents, between spaces. In a script without spaces each letter is a word.
+
+    It goes a character at a time, so `fold(a + b) == fold(a) + fold(b)`.
+    """
+    if not text.isascii():
+        text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_FOLDS), text)
+    return text.encode().translate(_ASCII).decode()
+
+
+class FoldedText:
+    """A text's folded form, with the way there and back for offsets."""
+
+    def __init__(self, original: str) -> None:
+        self.original = original
+        self._pieces = [fold(original[start : start + _STRIDE]) for start in range(0, len(original), _STRIDE)]
+        self.folded = "".join(self._pieces)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate(map(len, self._pieces), initial=0))
+
+    def find(self, words: Sequence[str]) -> Iterator[Range]:
+        """Where these folded words stand in a row, in the folded form."""
+        first, *others = map(re.escape, words)
+        # With the look-behind after the first word, the engine can skip ahead to that literal.
+        pattern = f"{first}(?<![^ ]{first}){''.join(f' +{word}' for word in others)}(?![^ ])"
+        return (match.span() for match in re.finditer(pattern, self.folded))
+
+    def to_folded(self, offset: int) -> int:
+        piece = offset // _STRIDE
+        return self._starts[piece] + len(fold(self.original[piece * _STRIDE : offset]))
+
+    def to_original(self, place: Range) -> Range:
+        start, end = place
+        offsets = range(len(self.original) + 1)
+        first = bisect_right(offsets, start, key=self.to_folded) - 1
+        last = bisect_left(offsets, end, first, min(len(offsets), first + 2 * _STRIDE), key=self.to_folded)
+        while last < len(self.original) and not fold(self.original[last]):
+            last += 1  # an accent that stands apart
+        return first, last
