@@ -41,17 +41,20 @@ class Byline(NamedTuple):
 def _is_label(text: str) -> bool:
     label = "<labels>|<review>|<section>|<rating>|<votes>|<reply>|<by>|<written>|<says>|<after_name>|<stars>|<overall>"
     whole = pattern(rf"[\W\d]*+(?:{label}|<written>\s<by>)[\W\d]*", exact=True).fullmatch(lowered(text))
-    return whole is not None or says("furniture", text) or says("review", text)
+    is_numbered = pattern("<author> [0-9]+", exact=True).fullmatch(lowered(text))
+    return (whole is not None and not is_numbered) or says("furniture", text) or says("review", text)
 
 
 def looks_like_name(text: str) -> bool:
     """Up to four capitalised words, or one handle; not a sentence, a number or a site's label."""
     words = text.split()
+    if len(words) == 2 and words[1].isdigit() and words[0].istitle():
+        words.pop()  # "Guest 12"
     if not 0 < len(words) <= 5 or len(text) > 40 or not _could_be_name(text) or text[-1] in "!?%…" or text[0] in '"“«„':
         return False
     if (text.endswith(".") and len(words[-1]) > 3) or not text[0].isalnum() or text[-1] in "*。！":
         return False
-    if len(words) > 1 and says("not_in_name", text):
+    if " " in text and says("not_in_name", text):
         return False
     return len(words) == 1 or all(word in _PARTICLES or not (word[0].islower() or word[0].isdigit()) for word in words)
 

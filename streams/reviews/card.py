@@ -38,14 +38,21 @@ class Span(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Box:
-    """An element, whose text is `card.text[start:end]`. `hints` are the words of its class and id."""
+    """An element, whose text is `card.text[start:end]`."""
 
     element: Element
     tag: str
-    hints: frozenset[str]
     parent: "Box | None"
     start: int
     end: int = 0
+    _hints: frozenset[str] | None = None
+
+    @property
+    def hints(self) -> frozenset[str]:
+        """The words of the element's class and id. A run of siblings, whose box has no tag, has none."""
+        if self._hints is None:
+            self._hints = hints_of(self.element) if self.tag else frozenset()
+        return self._hints
 
     def lineage(self) -> list["Box"]:
         """This box and those around it, innermost first."""
@@ -140,10 +147,10 @@ class Card:
     def _walk(self) -> None:
         first = self.nodes[0]
         if len(self.nodes) == 1 and isinstance(first, Element):
-            root, children = Box(first, first.tag, hints_of(first), None, 0), iter(first)
+            root, children = Box(first, first.tag, None, 0), iter(first)
         else:
             assert isinstance(first.parent, Element)
-            root, children = Box(first.parent, "", frozenset(), None, 0), iter(self.nodes)
+            root, children = Box(first.parent, "", None, 0), iter(self.nodes)
         self.boxes.append(root)
         stack = [(root, children, root, False)]
         while stack:
@@ -153,7 +160,7 @@ class Card:
                     self._add_text(node, box, block, is_control)
                 elif isinstance(node, Element) and not self._is_foreign(node, root):
                     tag = node.tag
-                    inner = Box(node, tag, hints_of(node), box, self._length, self._length)
+                    inner = Box(node, tag, box, self._length, self._length)
                     self.boxes.append(inner)
                     if tag in _UNREAD:
                         continue

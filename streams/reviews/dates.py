@@ -3,6 +3,7 @@
 import calendar
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
@@ -78,7 +79,7 @@ def dates_in(text: str, page: Calendar) -> list[Dated]:
 
 
 def _day(year: int, month: int, day: int, found: re.Match[str]) -> Iterator[Dated]:
-    if 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]:
+    with suppress(ValueError):
         yield Dated(date(year, month, day).isoformat(), found.start(), found.end())
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
@@ -10,7 +10,7 @@ from turbohtml import Element, Node, Text
 from .card import HEADINGS, child_elements, hints_of, word_set
 from .haystack import Haystack
 from .icons import STAR_HINTS, Shown, shown_rating
-from .likeness import repeated_children
+from .likeness import are_alike, repeated_children
 from .prose import names_a_section
 from .ratings import FULL_STARS, rating_in_label, ratings_in
 from .scores import stands_apart
@@ -27,7 +27,8 @@ _FIFTH_OF_FIVE = ":first-child + * + * + * + :last-child"
 _BARE_NUMBER = re.compile(r"\s*+[0-9][0-9.,]{0,3}\s*")
 _SECTION_REACH = 200
 _LARGEST_FORM = 250
-_TEXT_ENDS = 80
+_TEXT_ENDS = 60
+_LONGEST_TEXT = 20_000
 _UNSEEN = word_set("script style option title textarea noscript code pre")
 
 
@@ -40,8 +41,15 @@ class Hotspot(NamedTuple):
 
 
 def _pictures(elements: Iterable[Node | None]) -> Iterator[Hotspot]:
+    """Those of the `elements` that show a rating, less the icons of a row that comes before them."""
+    rows: set[Node] = set()
     for element in dict.fromkeys(elements):
-        if isinstance(element, Element) and (shown := shown_rating(element)):
+        if not isinstance(element, Element):
+            continue
+        if element.parent in rows:
+            rows.add(element)
+        elif shown := shown_rating(element):
+            rows.update([element] * shown.is_row)
             yield Hotspot(element, True, shown)
 
 
@@ -57,7 +65,7 @@ def named_elements(body: Element) -> Iterator[Hotspot]:
         hints = hints_of(element)
         if hints & STAR_HINTS:
             children = child_elements(element, 4)
-            rated += element.parent, element, *(children if len(children) < 4 else ())
+            rated += element.parent, element, *(child for child in children[:3] if child.attr("style"))
             if len(children) < 2 and not any(map(child_elements, children)) and _BARE_NUMBER.fullmatch(element.text):
                 yield Hotspot(element, is_rating=True)
         elif hints & REVIEW_HINTS and not hints & _PART_HINTS and _has_prose(element):
@@ -79,7 +87,7 @@ def labelled_elements(body: Element) -> Iterator[Hotspot]:
     """Elements whose `aria-label`, `title` or `alt` is a rating."""
     for name in ("aria-label", "title", "alt"):
         elements = body.select(f"[{name}]")
-        labels = [(element.attr(name) or "")[:_TEXT_ENDS] for element in elements]
+        labels = [(element.attr(name) or "")[:80] for element in elements]
         yield from _pictures(elements[at] for at in Haystack(labels).signs_of_ratings() if rating_in_label(labels[at]))
 
 
@@ -97,7 +105,7 @@ def _may_be_icon(element: Element) -> bool:
 
 def written_ratings(body: Element) -> Iterator[Hotspot]:
     """Text such as "4 out of 5" or "★★★★☆", if it stands apart from prose."""
-    texts = [text for text in body.stripped_strings if len(text) < 5000]
+    texts = [text for text in body.stripped_strings if len(text) < _LONGEST_TEXT]
     ends = [text if len(text) <= 2 * _TEXT_ENDS else f"{text[:_TEXT_ENDS]} … {text[-_TEXT_ENDS:]}" for text in texts]
     signs = Haystack(ends).signs_of_ratings()
     # A short text may be a part of a rating, the rest of which stands in the nodes beside it.
@@ -134,9 +142,19 @@ def headed_sections(body: Element) -> Iterator[Hotspot]:
             if members := repeated_children(element):
                 yield from (Hotspot(member, is_rating=False) for member in members)
                 break
-            is_item = element.tag in ("blockquote", "figure", "article") or element.parent == heading.parent
-            if is_item and _has_prose(element):
-                yield Hotspot(element, is_rating=False)
+            if element.tag in ("blockquote", "figure", "article") or element.parent == heading.parent:
+                members = [element, *_following_alike(element)]
+                yield from (Hotspot(member, is_rating=False) for member in members if _has_prose(member))
+                if len(members) > 1:
+                    break
+
+
+def _following_alike(element: Element) -> Iterator[Element]:
+    siblings = (sibling for sibling in element.next_siblings if isinstance(sibling, Element))
+    section = takewhile(lambda sibling: sibling.tag not in HEADINGS, siblings)
+    first = next((sibling for sibling in islice(section, 2) if are_alike(element, sibling)), None)
+    if first is not None:
+        yield from (first, *(sibling for sibling in section if are_alike(element, sibling)))
 
 
 def is_section_heading(heading: Element) -> bool:

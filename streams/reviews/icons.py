@@ -168,8 +168,10 @@ def _is_hidden(icon: Element) -> bool:
 
 
 def _counted(element: Element) -> Shown | None:
+    if element.tag in ("svg", "g", "tr") or not len(element):
+        return None
     children = child_elements(element, 2 * _MOST_ICONS + 1)
-    if not 0 < len(children) <= 2 * _MOST_ICONS or element.tag in ("svg", "g", "tr"):
+    if not 0 < len(children) <= 2 * _MOST_ICONS:
         return None
     if len(children) == 2 and not any(map(len, (child_elements(child, 1) for child in children))):
         lit, unlit = (child.text.strip() for child in children)
@@ -186,7 +188,8 @@ def _counted(element: Element) -> Shown | None:
     icons = [icon for icon in max((list(run) for _, run in runs), key=len, default=[]) if _is_icon(icon)]
     if not 0 < len(icons) <= _MOST_ICONS:
         return None
-    if len(icons) not in (5, 10) and not _MAY_BE_STAR.search(icons[0].html):
+    is_named = hints_of(element) & RATING_HINTS or _MAY_BE_STAR.search(_look(icons[0]))
+    if not is_named and not (len(icons) == 5 and _are_pictures(icons)):
         return None
     if icons[-1].tag == "label" or says(
         "invitation", (icons[-1].attr("aria-label") or icons[-1].attr("title") or "")[:80]

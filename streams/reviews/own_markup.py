@@ -30,6 +30,7 @@ _MICROFORMAT = {
     "datePublished": ".dtreviewed .value-title, .dtreviewed, .dt-published",
     "itemReviewed": ".item .fn, .p-item",
 }
+_JSON_START = re.compile(r"(?<!CDATA)\[\s*+\{|\{")
 _STRING_OR_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[}\]])', re.DOTALL)
 
 
@@ -50,10 +51,8 @@ def short_name(term: str) -> str:
 
 def json_ld(script: str) -> Any:
     """The script's data, forgiving comment marks around it, raw newlines and trailing commas; None if broken."""
-    start = min(
-        (at for at in (script.find("{"), script.find("[{"), script.find("[\n"), script.find("[ ")) if at >= 0),
-        default=0,
-    )
+    opening = _JSON_START.search(script)
+    start = opening.start() if opening else 0
     decoder = json.JSONDecoder(strict=False)
     for repair in (str, lambda text: _STRING_OR_COMMA.sub(lambda found: found[1] or "", text)):
         try:

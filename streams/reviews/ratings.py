@@ -12,16 +12,17 @@ FULL_STARS = "★⭐✭✮✯🌟"
 EMPTY_STARS = "☆✩"
 SCALES = (5, 10, 100)
 
-_VALUE = r"(?<![\w.,/$€£-])(?P<value>[0-9]{1,3}(?:[.,][0-9]{1,2})?½?)"
+# The first digit comes before the look-behind, so that a search can skip to it.
+_VALUE = r"(?P<value>[0-9](?<![\w.,/$€£-][0-9])[0-9]{0,2}(?:[.,][0-9]{1,2})?½?)"
 _BEST = r"(?P<best>100|20|10|[456])(?:[.,]0)?(?![\w/%]|[.,][0-9])"
-_LABEL = r"(?P<label>\b(?:<overall> )?<rating>\s{0,2}[:=]?\s{0,2})"
-_NOTATIONS = (
-    rf"{_LABEL}?{_VALUE}(?P<unit>\s?<stars>)?\s?(?P<link>/|<out_of>)\s?{_BEST}(?P<trailing>\s<stars>\b)?",
-    rf"{_LABEL}?{_VALUE}[\s-]?(?P<unit><stars>\b|[{FULL_STARS}](?!\s?[{FULL_STARS}{EMPTY_STARS}]))",
-    rf"{_LABEL}{_VALUE}(?P<percent>\s?%)?(?![\w/]|[.,:-][0-9]|\s<months>\b|\s<units>\b)",
+_LABEL = r"\b(?:<overall> )?<rating>\s{0,2}[:=]?\s{0,2}$"
+_LONGEST_LABEL = 28
+_IN_DIGITS = (
+    rf"{_VALUE}(?:(?P<stars>\s?<stars>)?\s?(?:/|<out_of>)\s?{_BEST}(?P<trailing>\s<stars>\b)?"
+    rf"|[\s-]?(?P<unit><stars>\b|[{FULL_STARS}](?!\s?[{FULL_STARS}{EMPTY_STARS}]))"
+    r"|(?P<percent>\s?%)?(?![\w/]|[.,:-][0-9]|\s<months>\b|\s<units>\b))"
 )
-_IN_WORDS = rf"{_LABEL}?\b(?P<value><numbers>)(?:\s<out_of>\s(?:5|<numbers>))?[\s-](?P<unit><stars>\b)"
-_DIGIT = re.compile("[0-9]")
+_IN_WORDS = r"\b(?P<value><numbers>)(?:\s<out_of>\s(?:5|<numbers>))?[\s-](?P<unit><stars>\b)"
 _GLYPHS = re.compile(
     rf"(?=[{FULL_STARS}{EMPTY_STARS}])(?P<full>(?:[{FULL_STARS}]\ufe0f?[ \x1f]?)*+)(?P<half>[½⯪⯨][ \x1f]?)?"
     rf"(?P<empty>(?:[{EMPTY_STARS}][ \x1f]?)*+)"
@@ -77,11 +78,11 @@ def _in_words(found: re.Match[str]) -> Written | None:
     rating = None if value is None else on_scale(value, best)
     if rating is None or (parts.get("unit") and not best and rating.best > 10):
         return None
-    labelled = bool(parts["label"])
-    explicit = labelled or bool(parts.get("unit") or parts.get("trailing"))
-    if not explicit and rating.best not in (*SCALES, 20):
+    label = pattern(_LABEL, exact=True).search(found.string, found.start() - _LONGEST_LABEL, found.start())
+    explicit = bool(label or parts.get("unit") or parts.get("stars") or parts.get("trailing"))
+    if not explicit and not (parts.get("best") and rating.best in (*SCALES, 20)):
         return None
-    return Written(rating, found.start(), found.end(), explicit, labelled)
+    return Written(rating, (label or found).start(), found.end(), explicit, label is not None)
 
 
 def _in_glyphs(found: re.Match[str]) -> Written | None:
@@ -97,10 +98,11 @@ def _in_glyphs(found: re.Match[str]) -> Written | None:
 
 def _all_written(text: str) -> Iterator[Written | None]:
     lower = lowered(text)
-    with_digits, in_words = _DIGIT.search(text), pattern(r"[\s-]<stars>", exact=True).search(lower)
-    for notation in (*(_NOTATIONS if with_digits else ()), *((_IN_WORDS,) if in_words else ())):
-        yield from map(_in_words, pattern(notation, exact=True).finditer(lower))
-    yield from map(_in_glyphs, _GLYPHS.finditer(text))
+    yield from map(_in_words, pattern(_IN_DIGITS, exact=True).finditer(lower))
+    if pattern(r" <stars>|-<stars>", exact=True).search(lower):
+        yield from map(_in_words, pattern(_IN_WORDS, exact=True).finditer(lower))
+    if not text.isascii():
+        yield from map(_in_glyphs, _GLYPHS.finditer(text))
 
 
 def ratings_in(text: str) -> list[Written]:

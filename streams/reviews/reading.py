@@ -8,7 +8,7 @@ from functools import cached_property
 from turbohtml import Element
 
 from .authors import Byline, likely_author, stated_author
-from .card import Card, Span, clean
+from .card import Box, Card, Span, clean
 from .dates import Calendar, Dated, dates_in
 from .icons import Shown
 from .prose import body_of, is_sentence, is_title, joined, names_a_section, summary_of
@@ -114,13 +114,17 @@ def _dates(card: Card, calendar: Calendar) -> list[Dated]:
     found = [
         Dated(stamped[0].iso, box.start, box.end if box.end - box.start < 60 else box.start)
         for box in card.boxes
-        if (stamp := box.element.attr("datetime") or (box.hints & {"date", "time"} and box.element.attr("title")))
-        and (stamped := dates_in(stamp[:60], calendar))
+        if (stamp := _stamp(box)) and (stamped := dates_in(stamp[:60], calendar))
     ]
     for line in card.lines:
         for span in card.ends_of(line, _DATE_LINE):
             found += _written_dates(card, span, calendar)
     return sorted(found, key=lambda dated: dated.start)
+
+
+def _stamp(box: Box) -> str | None:
+    title = box.element.attr("title")
+    return box.element.attr("datetime") or (title if title and box.hints & {"date", "time"} else None)
 
 
 def _written_dates(card: Card, span: Span, calendar: Calendar) -> list[Dated]:

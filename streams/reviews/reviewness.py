@@ -72,7 +72,7 @@ def reasons(reading: Reading, *, cued: bool, listed: bool) -> dict[str, float]:
         "cue": (1.5, cued),
         "list": (0.5, listed),
         "quotation": (1.5 if cued else 1, is_quoted),
-        "prose": (0.5, reading.is_sentence),
+        "prose": (0.5, reading.is_sentence or reading.body[-1] in ".!。！"),
         "opinion": (1, cued and not score and has_opinion),
         "no opinion": (-1, not has_opinion and not reading.date and not (cued or is_signed and reading.is_sentence)),
         "article": (

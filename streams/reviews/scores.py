@@ -110,8 +110,14 @@ def _written(card: Card) -> list[Score]:
                 written = found._replace(start=found.start + shift, end=found.end + shift)
                 if _is_label(card.text_of(line), written):
                     span = Span(line.start + written.start, line.start + written.end)
-                    scores.append(Score(written.rating, Trust.GLYPHS if written.glyphs else Trust.WORDS, span))
+                    scores.append(Score(written.rating, _trust(card.text_of(span), written), span))
     return scores
+
+
+def _trust(text: str, written: Written) -> Trust:
+    if written.glyphs:
+        return Trust.GLYPHS
+    return Trust.SHAPE if re.fullmatch(r"(?i)score\W+[0-9]+", text) else Trust.WORDS  # it may be a post's votes
 
 
 def _is_label(line: str, written: Written) -> bool:

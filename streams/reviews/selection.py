@@ -2,26 +2,29 @@
 
 from collections import defaultdict
 
-from turbohtml import Node
+from turbohtml import Element, Node
 
 from .bounds import Bounds, Candidate
+from .card import child_elements
 from .dates import Calendar
 from .hotspots import Hotspot
+from .likeness import are_alike
 from .reading import Reading
 from .reviewness import THRESHOLD, is_comment, is_cued, reviewness
+from .survey import Survey
 
 _LIST_ALLOWANCE = 1.5
 
 
 def select_reviews(hotspots: list[Hotspot], calendar: Calendar) -> list[Reading]:
     """The readings that are reviews, in document order."""
-    bounds = Bounds(hotspots, calendar, _is_promising)
+    survey = Survey(hotspots, calendar)
     lists: dict[object, dict[Node, Candidate]] = defaultdict(dict)
-    for candidate in bounds.candidates():
+    for candidate in Bounds(survey, _is_promising).candidates(hotspots):
         root = candidate.reading.card.nodes[0]
         key = (root,) if candidate.parent is None else (candidate.parent, candidate.member and candidate.member.tag)
         lists[key].setdefault(root, candidate)
-    chosen = [reading for members in lists.values() for reading in _judge(list(members.values()), bounds)]
+    chosen = [reading for members in lists.values() for reading in _judge(list(members.values()), survey)]
     return _distinct(sorted(_innermost(chosen), key=_position))
 
 
@@ -29,13 +32,13 @@ def _is_promising(candidate: Candidate) -> bool:
     return reviewness(candidate.reading, cued=True, listed=candidate.parent is not None) >= THRESHOLD
 
 
-def _judge(members: list[Candidate], bounds: Bounds) -> list[Reading]:
+def _judge(members: list[Candidate], survey: Survey) -> list[Reading]:
     """A list stands or falls as a whole, so that one terse review is kept and one wordy product is not."""
     first = min(members, key=lambda member: _position(member.reading))
     if not any(map(_is_promising, members)):
         return []
     cued, listed = is_cued(first), first.parent is not None
-    readings = _without_template([member.reading for member in members], bounds)
+    readings = _without_template([member.reading for member in members], survey)
     rated = [reading for reading in readings if reading.score]
     judged = rated or readings
     points = [reviewness(reading, cued=cued, listed=listed) for reading in judged]
@@ -43,19 +46,24 @@ def _judge(members: list[Candidate], bounds: Bounds) -> list[Reading]:
         return []
     kept = [reading for reading, own in zip(judged, points, strict=True) if own >= THRESHOLD - _LIST_ALLOWANCE]
     if rated and first.member is not None and not is_comment(rated[0]):
-        unrated = [reading for reading in bounds.unrated_siblings(first.member) if reading.is_whole]
+        unrated = [reading for reading in _unrated_siblings(first.member, survey) if reading.is_whole]
         kept += unrated if cued or len(unrated) <= len(kept) else []
     return kept
 
 
-def _without_template(readings: list[Reading], bounds: Bounds) -> list[Reading]:
+def _unrated_siblings(member: Element, survey: Survey) -> list[Reading]:
+    unrated = (sibling for sibling in child_elements(member.parent or member) if sibling not in survey.rated)
+    return [reading for sibling in unrated if are_alike(member, sibling) and (reading := survey.read([sibling]))]
+
+
+def _without_template(readings: list[Reading], survey: Survey) -> list[Reading]:
     """A body that several authors share is the site's own text, so look for another."""
     authors: dict[str, set[str | None]] = defaultdict(set)
     for reading in readings:
         authors[reading.body].add(reading.author)
     template = frozenset(line for body, names in authors.items() if len(names) > 1 for line in body.split("\n"))
     others = (
-        bounds.read_without(reading, template) if len(authors[reading.body]) > 1 else None for reading in readings
+        survey.read_without(reading, template) if len(authors[reading.body]) > 1 else None for reading in readings
     )
     return [other if other and other.is_whole else reading for reading, other in zip(readings, others, strict=True)]
 

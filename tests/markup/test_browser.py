@@ -1,0 +1,34 @@
+"""A marked-up page looks, pixel for pixel, as it did."""
+
+import shutil
+
+from playwright.sync_api import sync_playwright
+
+from support.needs import require
+from support.reviewing import html_page, marked
+
+STYLE = """<style>
+.card { display: flex; gap: 1em; border: 1px solid } .card > :nth-child(2) { font-style: italic }
+.line { display: flex } span { color: red; padding: 1em; display: block }
+</style>"""
+CARD = "<div class='card'><h3>Fine stay</h3><p>{} liked all of Jordan a lot.</p><p class='line'>4/5 by {}, 2 May 2025</p></div>"
+PAGE = html_page(
+    "<p class='line'>We are in Jordan now.</p>" + CARD.format("We", "Ann") + CARD.format("I", "Bob"), head=STYLE
+)
+
+
+def test_markup_changes_no_pixel_and_layout_does():
+    require(chromium := shutil.which("chromium"), "chromium on PATH")
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
+
+        def picture(source):
+            tab.set_content(source)
+            return tab.screenshot()
+
+        original = picture(PAGE)
+        is_same = {
+            style: picture(marked(PAGE, style).decode()) == original
+            for style in ("rdfa", "microdata", "jsonld", "layout")
+        }
+    assert is_same == {"rdfa": True, "microdata": True, "jsonld": True, "layout": False}
