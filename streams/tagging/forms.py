@@ -62,7 +62,9 @@ class Vocabulary:
         elif (kind := self.kind(concept)) == "person":
             yield from self._short_personal_names(concept)
         elif kind == "place":
-            yield from ((alias + "s", "alias") for alias in concept.aliases if alias.endswith(("ian", "ican")))
+            for alias in concept.aliases:
+                if alias.endswith(("ian", "ican")):  # "Canadians"
+                    yield alias + "s", "alias"
 
     def _short_personal_names(self, person: Concept) -> Iterator[tuple[str, Origin]]:
         is_famous = (person.popularity or 0) > self._surname_popularity
@@ -82,7 +84,8 @@ class Vocabulary:
             return "place"
         if concept.parents not in self._kinds:
             classes = [self.taxonomy.label(iri).lower() for iri in self.taxonomy.ancestors(concept.iri)]
-            self._kinds[concept.parents] = next((_KIND_BY_CLASS[c] for c in classes if c in _KIND_BY_CLASS), "other")
+            named = next(filter(_KIND_BY_CLASS.__contains__, classes), "")
+            self._kinds[concept.parents] = _KIND_BY_CLASS.get(named, "other")
         return self._kinds[concept.parents]
 
     def obscurity(self, concept: Concept) -> float:

@@ -22,7 +22,7 @@ KEPT_ENTRIES = 100
 KEPT_FRACTION = 0.1
 LEAST_JUDGMENTS = 10  # for a node to be measured
 _RARE_WORD_DAMPING = 5
-_SHIFT_VARIANCE = 4.0
+_SHIFT_VARIANCE = 2.5
 
 
 def learn(taxonomy: Taxonomy, texts: Iterable[str], judgments: Sequence[Judgment]) -> bytes:

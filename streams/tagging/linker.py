@@ -18,7 +18,7 @@ from .short_names import short_forms, with_short_names
 from .signals import WEIGHTS, Signals
 from .surroundings import ROLES, UNSURVEYED, Surroundings, survey
 
-_SURE = 0.7
+_SURE = 0.65
 _HOPELESS = -3.5
 
 

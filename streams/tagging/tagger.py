@@ -132,11 +132,17 @@ class Tagger:
             option.signals["required_word"] = 1
 
     def _add_learned_signals(self, text: str, reading: Reading) -> None:
+        """TBD only chooses among namesakes: as a test of being on topic at all, it costs more than it gains."""
+        options = reading.options
+        if len(options) == 1 and options[0].iri not in self._learned.lessons:
+            return
         words = window_words(text, reading.spot)
+        margins = [self._tbd.margin(words, option.iri) or 0 for option in options] if len(options) > 1 else [0]
+        if min(margins) < 0 < max(margins):
+            for option, margin in zip(options, margins, strict=True):
+                option.signals["on_topic"] = (margin > 0) - (margin < 0)
         label = skeleton(text[reading.spot.start : reading.spot.end])
-        for option in reading.options:
-            if margin := self._tbd.margin(words, option.iri):
-                option.signals["on_topic"] = 1 if margin > 0 else -1
+        for option in options:
             if lesson := self._learned.lessons.get(option.iri, {}).get(label):
                 option.signals["judged_label"] = lesson.shift
                 option.signals["judged_context"] = max(min(sum(lesson.words.get(w, 0) for w in set(words)), 3), -3)
