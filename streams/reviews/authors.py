@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from .card import HEADINGS, SEAM, Box, Card, Line, Piece, Span, word_set
+from .card import HEADINGS, SEAM, Box, Card, Line, Span, word_set
 from .vocabulary import lowered, pattern, says
 
 _LONGEST_NAME = 60
@@ -82,52 +82,51 @@ def stated_author(card: Card, taken: list[Span]) -> Byline | None:
 
 
 def likely_author(card: Card, taken: list[Span], body: Span) -> Byline | None:
-    """The likeliest name among the short texts around the body."""
+    """The likeliest name among the short texts around the body. An earlier one wins unless a later is far likelier."""
     pictured = " ".join(box.element.attr("alt") or "" for box in card.boxes if box.tag == "img")
-    texts = Counter(card.text_of(piece) for piece in card.pieces)
-    best, best_points = None, -2.0
-    near = sorted(card.pieces, key=lambda piece: max(body.start - piece.end, piece.start - body.end))[:_MOST_TEXTS]
+    repeats = Counter(card.text_of(piece) for piece in card.pieces)
+    outside = (piece for piece in card.pieces if piece.start < body.start or piece.end > body.end)
+    short = [piece for piece in outside if piece.end - piece.start <= _LONGEST_BYLINE]
+    near = sorted(short, key=lambda piece: max(body.start - piece.end, piece.start - body.end))[:_MOST_TEXTS]
+    best, points_to_beat = None, -2.0
     for piece in sorted(near, key=lambda piece: piece.start):
-        if piece.end - piece.start > _LONGEST_BYLINE or (body.start <= piece.start and piece.end <= body.end):
-            continue
-        start = body.end if piece.start < body.end < piece.end else piece.start
-        name = _name_at(card, start, piece.end, taken)
-        if name is None or name.overlaps(body):
+        name = _name_at(card, body.end if piece.start < body.end < piece.end else piece.start, piece.end, taken)
+        if name is None or name.overlaps(body) or _is_in_phrase(card, name, taken, body):
             continue
         text = card.text_of(name)
-        if not looks_like_name(text.title() if text in pictured and len(text) > 3 else text) or says(
-            "not_in_name", text
-        ):
+        is_pictured = len(text) > 3 and text in pictured
+        if not looks_like_name(text.title() if is_pictured else text) or says("not_in_name", text):
             continue
-        if re.match(r" [a-z]+ [a-z]", card.text[name.end : name.end + 12]):
-            continue
-        if "h1" in {box.tag for box in piece.box.lineage()} or _is_listed_value(card, piece):
-            continue
-        if card.text[name.end : name.end + 1] == ":" and name.end + 3 < body.start:
-            continue
-        tags = {box.tag for box in piece.box.lineage()[:3] if box.end - box.start <= _LONGEST_BYLINE}
-        points = (
-            2 * (text in pictured)
-            + bool(tags & {"a", "b", "strong", "button"})
-            + 2 * bool(tags & {"footer", "figcaption"})
-        )
-        points += 2 * bool(re.fullmatch(r"\w+ \w\.?|\w\. ?\w+", text)) - 1.5 * bool(tags & HEADINGS)
-        points -= 3 * bool(piece.box.hints & {"title", "location", "product"}) + 3 * (
-            text.islower() and not tags & {"a"}
-        )
-        points += 1.5 * (texts[text] > 1)
-        points -= 1.5 * (text.isupper() and len(text) == 2)
-        if points > best_points + (best is not None):
-            best, best_points = Byline(name, name, certain=False), points
+        points = _likelihood(text, piece.box) + 2 * is_pictured + 1.5 * (repeats[text] > 1)
+        if points > points_to_beat:
+            best, points_to_beat = Byline(name, name, certain=False), points + 1
     return best
 
 
-def _is_listed_value(card: Card, piece: Piece) -> bool:
-    """What follows "Pros:" or "Size:" is no name."""
-    return (
-        card.text[max(piece.start - 2, 0) : piece.start + 1].strip(" \x1f").find(":") in (0, 1)
-        and piece.start > card.line_at(piece.start).start
+def _is_in_phrase(card: Card, name: Span, taken: list[Span], body: Span) -> bool:
+    """Whether the word opens a sentence, or is either side of "Size: Large"."""
+    before = card.text[max(card.line_at(name.start).start, name.start - 3) : name.start]
+    after = card.text[name.end : name.end + 12]
+    is_followed = any(span.start == name.end + 1 for span in taken)
+    if re.match(r" [a-z]+ [a-z]", after) and not is_followed:
+        return True
+    return ":" in before or (after.startswith(":") and name.end + 3 < body.start)
+
+
+def _likelihood(text: str, box: Box) -> float:
+    tags = {outer.tag for outer in box.lineage()[:3] if outer.end - outer.start <= _LONGEST_BYLINE}
+    signs = (
+        (2, re.fullmatch(r"\w+ \w\.?|\w\. ?\w+", text)),
+        (2, tags & {"footer", "figcaption", "address"}),
+        (1, tags & {"a", "b", "strong", "button"}),
+        (-1.5, tags & HEADINGS),
+        (-1.5, len(text) == 2 and text.isupper()),
+        (-3, text.islower() and "a" not in tags),
+        (-3, box.hints & {"title", "location", "product"} and "card" not in box.hints),
+        (-3, tags & HEADINGS and says("opinion", text)),
+        (-9, "h1" in tags),
     )
+    return sum(points for points, applies in signs if applies)
 
 
 def _name_at(card: Card, start: int, end: int, taken: list[Span]) -> Span | None:

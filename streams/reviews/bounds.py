@@ -9,7 +9,7 @@ from turbohtml import Element, Node
 
 from .hotspots import Hotspot, is_section_heading
 from .reading import Reading
-from .runs import is_landmark, run_around, split_into_runs
+from .runs import is_landmark, run_around, split_into_runs, tag_of
 from .scores import is_aggregate
 from .size import fits_a_card
 from .survey import Survey
@@ -65,25 +65,33 @@ class Bounds:
     def candidates(self, hotspots: list[Hotspot]) -> Iterator[Candidate]:
         """Lists of rated cards come first: they are the usual case, and take one reading each."""
         in_lists, unlisted = _Patience(), []
-        for start in (hotspot.element for hotspot in hotspots if hotspot.is_rating):
-            if start in self._taken or not self._patience.allows(kind := _kind_of(start)):
+        for hotspot in (hotspot for hotspot in hotspots if hotspot.is_rating):
+            if (kind := self._open_kind(hotspot)) is None:
                 continue
-            member = self._list_member(start) if in_lists.allows(kind) else None
+            member = self._list_member(hotspot.element) if in_lists.allows(kind) else None
             in_lists.note(kind, member is not None)
             if member:
                 yield from self._noted(kind, [member])
             else:
-                unlisted.append(start)
-        cues = [hotspot.element for hotspot in reversed(hotspots) if hotspot.element not in self._survey.rated]
-        for starts, levels in ((unlisted, _MOST_LEVELS), (cues, _LEVELS_ABOVE_CUE)):
-            for start in starts:
-                if start not in self._taken and self._patience.allows(kind := _kind_of(start)):
-                    yield from self._noted(kind, self._grow(start, levels))
+                unlisted.append(hotspot)
+        cues = [hotspot for hotspot in reversed(hotspots) if hotspot.element not in self._survey.rated]
+        for hotspot in (*unlisted, *cues):
+            if (kind := self._open_kind(hotspot)) is not None:
+                yield from self._noted(kind, self._grow(hotspot))
+
+    def _open_kind(self, hotspot: Hotspot) -> Hashable | None:
+        """The tags and classes around the hotspot; or None if it is in a review already, or not worth a try."""
+        if hotspot.element in self._taken or hotspot.text in self._taken:
+            return None
+        around = (outer for outer in islice(hotspot.element.ancestors, 6) if isinstance(outer, Element))
+        kind = tuple((outer.tag, (outer.attr("class") or "").partition(" ")[0]) for outer in around)
+        return kind if self._patience.allows(kind) else None
 
     def _noted(self, kind: Hashable, found: list[Candidate]) -> list[Candidate]:
         self._patience.note(kind, self._patience.is_proven(kind) or any(map(self._is_promising, found)))
         for reading in (candidate.reading for candidate in found if candidate.reading.is_whole):
             self._taken.update(box.element for box in reading.card.boxes if box.tag)
+            self._taken.update(reading.card.nodes)
         return found
 
     def _list_member(self, start: Element) -> Candidate | None:
@@ -101,11 +109,12 @@ class Bounds:
                 return Candidate(reading, element.parent, element)
         return None
 
-    def _grow(self, start: Element, levels: int) -> list[Candidate]:
+    def _grow(self, hotspot: Hotspot) -> list[Candidate]:
         survey = self._survey
         best: Reading | None = None
-        last_size, below = 0, None
-        for element in _lineage(start, levels):
+        last_size = 0
+        below: Node | None = hotspot.text if len(hotspot.element) > 1 else None
+        for element in _lineage(hotspot.element, _MOST_LEVELS if hotspot.is_rating else _LEVELS_ABOVE_CUE):
             if below is not None and not (best and best.is_whole) and (runs := self._runs(element, below)):
                 return runs
             if below is not None and (run := run_around(below, self._is_barrier)):
@@ -125,7 +134,10 @@ class Bounds:
                     break
                 best = reading if best is None or (reading and _adds_to(best, reading)) else best
             if best and not best.is_title and (best.is_whole or best.is_sentence) and survey.has_twin(element):
-                return [Candidate(best, element.parent, element)]
+                parent = element.parent
+                runs = self._runs(parent, element) if isinstance(parent, Element) and not best.byline else []
+                is_part = any(run.reading.byline for run in runs)
+                return runs if is_part else [Candidate(best, parent, element)]
         return [Candidate(best)] if best else []
 
     def _last_step(self, best: Reading | None, run: list[Node], parent: Element) -> Reading | None:
@@ -137,12 +149,12 @@ class Bounds:
             return whole if whole.is_signed and whole.body == best.body and len(whole.scores) < 3 else best
         return best
 
-    def _runs(self, parent: Element, child: Element) -> list[Candidate]:
+    def _runs(self, parent: Element, child: Node) -> list[Candidate]:
         """Reviews that follow each other in `parent` with no element around each."""
         survey = self._survey
-        if (parent, child.tag) in self._split or child not in survey.rated:
+        if (parent, tag_of(child)) in self._split or child not in survey.rated:
             return []
-        self._split.add((parent, child.tag))
+        self._split.add((parent, tag_of(child)))
         runs = split_into_runs(parent, child, survey.rated) if fits_a_card([child], _MOST_IN_RATING_LINE) else []
         if not any(reading and _stands_alone(reading) for reading in map(survey.read, runs[-3:])):
             return []
@@ -155,7 +167,12 @@ class Bounds:
         if not isinstance(node, Element):
             return False
         size = self._survey.size(node)
-        if size is None or node in self._taken or (size > 0 and is_landmark(node)):
+        if (
+            size is None
+            or (node.tag == "hr" and tag_of(node.parent) in ("body", "main"))
+            or node in self._taken
+            or (size > 0 and is_landmark(node))
+        ):
             return True
         return 0 < size < _MOST_LABEL_TEXT and self._survey.shows_aggregate(node)
 
@@ -163,11 +180,6 @@ class Bounds:
 def _lineage(start: Element, levels: int) -> list[Element]:
     lineage = (start, *islice(start.ancestors, levels - 1))
     return [element for element in lineage if isinstance(element, Element) and element.tag != "html"]
-
-
-def _kind_of(start: Element) -> Hashable:
-    around = (outer for outer in islice(start.ancestors, 6) if isinstance(outer, Element))
-    return tuple((outer.tag, (outer.attr("class") or "").partition(" ")[0]) for outer in around)
 
 
 def _stands_alone(reading: Reading) -> bool:

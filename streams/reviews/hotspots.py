@@ -19,6 +19,7 @@ REVIEW_HINTS = word_set(
     """review reviews testimonial testimonials testimony recensie recensies beoordeling bewertung rezension avis
     temoignage opinion opinions resena testimonio"""
 )
+_LIST_HINTS = word_set("reviews testimonials recensies opinions list slider carousel grid")
 _PART_HINTS = word_set("count link links button btn icon title heading date author name summary form star stars")
 _RATING_NAME = re.compile("st(?:ar(?!t)|er(?:ren|ne))|rat(?:ing|e(?![a-z])|ed)")
 _REVIEW_NAME = re.compile("re(?:view|censie|zension)|testimon|opinion|beoordeling|bewertung")
@@ -33,11 +34,12 @@ _UNSEEN = word_set("script style option title textarea noscript code pre")
 
 
 class Hotspot(NamedTuple):
-    """`element` shows a rating, which is `shown` unless it is text; or else something calls it a review."""
+    """`element` shows a rating, `shown` as a picture or written in `text`; or else something calls it a review."""
 
     element: Element
     is_rating: bool
     shown: Shown | None = None
+    text: Text | None = None
 
 
 def _pictures(elements: Iterable[Node | None]) -> Iterator[Hotspot]:
@@ -69,7 +71,8 @@ def named_elements(body: Element) -> Iterator[Hotspot]:
             if len(children) < 2 and not any(map(child_elements, children)) and _BARE_NUMBER.fullmatch(element.text):
                 yield Hotspot(element, is_rating=True)
         elif hints & REVIEW_HINTS and not hints & _PART_HINTS and _has_prose(element):
-            yield Hotspot(element, is_rating=False)
+            members = repeated_children(element) if hints & _LIST_HINTS else []
+            yield from (Hotspot(member, is_rating=False) for member in (element, *members))
     yield from _pictures(rated)
 
 
@@ -119,7 +122,7 @@ def written_ratings(body: Element) -> Iterator[Hotspot]:
         if type(node) is Text and (text := node.data.strip()) in wanted:
             parent = node.parent
             if isinstance(parent, Element) and parent.tag not in _UNSEEN and (len(text) > 3 or _is_part(node)):
-                yield Hotspot(parent, is_rating=True)
+                yield Hotspot(parent, is_rating=True, text=node)
                 yield from _pictures([parent.parent] if text[0] in FULL_STARS else [])
 
 

@@ -22,6 +22,8 @@ def place_of(reading: Reading, source: str) -> Place:
     if score and score.box:
         parts["rating"] = start_tag(score.box.element)
     roots = [start_tag(node) for node in card.nodes if isinstance(node, Element)]
+    if not card.boxes[0].tag and len(roots) == 1:
+        roots = []  # one element among loose text is not the review's own
     return Place(tuple(filter(None, roots)), {name: extent for name, extent in parts.items() if extent})
 
 

@@ -10,6 +10,7 @@ from .vocabulary import lowered, pattern, says
 
 _LABEL_LENGTH = 110
 _LONGEST_SUMMARY = 200
+_LONGEST_TITLE = 140
 _LONGEST_LINK = 25
 _MOST_AROUND_FURNITURE = 40
 _LATER_MARGIN = 1.3
@@ -18,7 +19,7 @@ _TITLE_HINTS = word_set("title summary headline heading subject titel titre titu
 _REPLY_HINTS = word_set("reply replies response answer children")
 _OTHER_HINTS = word_set("pros cons helpful vote votes badge disclaimer location tooltip date meta author")
 _ASIDE_HINTS = frozenset({"secondary", "popup", "popin", "modal", "sr", "screen"})
-_RANKS = {"h1": 100, "h2": 90, "h3": 80, "h4": 70, "h5": 60, "h6": 50, "dt": 20, "strong": 10, "b": 10}
+_RANKS = {"h1": 100, "h2": 90, "h3": 80, "h4": 70, "h5": 60, "h6": 50, "dt": 20, "summary": 20, "strong": 10, "b": 10}
 _OPENING = " \x1f.,:;|·•–—―)]-"
 _CLOSING = " \x1f,:;|·•–—―([~-"
 _SENTENCE_END = re.compile(r"[.!?…。！][\"”»’)]?(?:\s|$)")
@@ -95,7 +96,7 @@ def is_sentence(text: str) -> bool:
 
 
 def is_title(card: Card, span: Span) -> bool:
-    boxes = [box for box in card.piece_at(span.start).box.lineage()[:3] if box.end - box.start < _LONGEST_SUMMARY]
+    boxes = [box for box in card.piece_at(span.start).box.lineage()[:3] if box.end - box.start < _LONGEST_TITLE]
     return any(box.tag in HEADINGS or (box.hints & _TITLE_HINTS - {"summary"} and box.parent) for box in boxes)
 
 

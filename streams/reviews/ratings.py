@@ -15,10 +15,10 @@ SCALES = (5, 10, 100)
 # The first digit comes before the look-behind, so that a search can skip to it.
 _VALUE = r"(?P<value>[0-9](?<![\w.,/$€£-][0-9])[0-9]{0,2}(?:[.,][0-9]{1,2})?½?)"
 _BEST = r"(?P<best>100|20|10|[456])(?:[.,]0)?(?![\w/%]|[.,][0-9])"
-_LABEL = r"\b(?:<overall> )?<rating>\s{0,2}[:=]?\s{0,2}$"
+_LABEL = r"\b(?:<overall> )?(?:<rating>|<gave>)\s{0,2}[:=]?\s{0,2}$"
 _LONGEST_LABEL = 28
 _IN_DIGITS = (
-    rf"{_VALUE}(?:(?P<stars>\s?<stars>)?\s?(?:/|<out_of>)\s?{_BEST}(?P<trailing>\s<stars>\b)?"
+    rf"{_VALUE}(?:(?P<stars>\s?<stars>)?\s?(?:/|<out_of>)\s?{_BEST}(?P<trailing>\s(?:<stars>|<points>)\b)?"
     rf"|[\s-]?(?P<unit><stars>\b|[{FULL_STARS}](?!\s?[{FULL_STARS}{EMPTY_STARS}]))"
     r"|(?P<percent>\s?%)?(?![\w/]|[.,:-][0-9]|\s<months>\b|\s<units>\b))"
 )

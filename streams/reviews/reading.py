@@ -87,7 +87,7 @@ def read(
         return None
     scores = scores_in(card, pictured)[:_MOST_LABELS]
     dates = _dates(card, calendar)[:_MOST_LABELS]
-    date_spans = [_with_time(card, dated) for dated in dates]
+    date_spans = [_with_lead_and_time(card, dated) for dated in dates]
     scores = [score for score in scores if score.box or not any(map(score.span.overlaps, date_spans))]
     taken = sorted([score.span for score in scores] + date_spans)
     byline = stated_author(card, taken)
@@ -104,9 +104,10 @@ def read(
     return Reading(card, lines, own_score(card, scores), scores, _own_date(card, dates), dates, byline, summary)
 
 
-def _with_time(card: Card, dated: Dated) -> Span:
+def _with_lead_and_time(card: Card, dated: Dated) -> Span:
     time = _TIME_OF_DAY.match(card.text, dated.end, card.line_at(dated.start).end)
-    return Span(dated.start, time.end() if time else dated.end)
+    lead = pattern(r"\b<written>(?:\s<after_name>)?:?\s$").search(card.text, dated.start - 24, dated.start)
+    return Span(lead.start() if lead else dated.start, time.end() if time else dated.end)
 
 
 def _dates(card: Card, calendar: Calendar) -> list[Dated]:
@@ -123,8 +124,9 @@ def _dates(card: Card, calendar: Calendar) -> list[Dated]:
 
 
 def _stamp(box: Box) -> str | None:
-    title = box.element.attr("title")
-    return box.element.attr("datetime") or (title if title and box.hints & {"date", "time"} else None)
+    attr = box.element.attr
+    shown = attr("title") or attr("data-content") or attr("data-date")
+    return attr("datetime") or (shown if shown and box.hints & {"date", "time", "timestamp"} else None)
 
 
 def _written_dates(card: Card, span: Span, calendar: Calendar) -> list[Dated]:
@@ -136,7 +138,7 @@ def _written_dates(card: Card, span: Span, calendar: Calendar) -> list[Dated]:
 def _stands_apart(card: Card, dated: Dated) -> bool:
     line, piece = card.line_at(dated.start), card.piece_at(dated.start)
     before = card.text[max(piece.start, dated.start - _DATE_LINE) : dated.start]
-    after = card.text[_with_time(card, dated).end : min(line.end, dated.end + _DATE_LINE)]
+    after = card.text[_with_lead_and_time(card, dated).end : min(line.end, dated.end + _DATE_LINE)]
     if not before.strip(" -–—·•|,(") and dated.end >= piece.end:
         return True
     if not pattern(r"\s?(?:$|[^\w\s]|(?-i:[A-ZÀ-Þ0-9])|<by>\s|<says>\b)").match(after):

@@ -16,13 +16,17 @@ def is_landmark(node: Node) -> bool:
     """Whether `node` belongs to the page or the section, and so can be no part of a review beside it."""
     if not isinstance(node, Element):
         return False
-    if node.tag in ("nav", "main", "aside") or (node.tag == "footer" and _tag(node.parent) == "body"):
+    if (
+        node.tag in ("nav", "main")
+        or (node.tag == "aside" and tag_of(node.parent) != "article")
+        or (node.tag == "footer" and tag_of(node.parent) == "body")
+    ):
         return True
     inside = islice(node.iter_elements(include_self=True), 30)
     return any(inner.tag == "h1" or (inner.tag in HEADINGS and is_section_heading(inner)) for inner in inside)
 
 
-def run_around(child: Element, is_barrier: Callable[[Node], bool]) -> list[Node] | None:
+def run_around(child: Node, is_barrier: Callable[[Node], bool]) -> list[Node] | None:
     """`child` and its siblings up to the nearest barriers, or None if there are none."""
     sides, is_cut = [], False
     for siblings in (child.previous_siblings, child.next_siblings):
@@ -32,24 +36,35 @@ def run_around(child: Element, is_barrier: Callable[[Node], bool]) -> list[Node]
     return [*reversed(sides[0]), child, *sides[1]] if is_cut else None
 
 
-def split_into_runs(parent: Element, like: Element, rated: Container[Node]) -> list[list[Node]]:
-    """The children of `parent`, cut so that each run has one rated element of the tag of `like`."""
+def split_into_runs(parent: Element, like: Node, rated: Container[Node]) -> list[list[Node]]:
+    """The children of `parent`, cut so that each run has one rated node of the tag of `like`."""
     nodes = list(parent)
-    marks = [at for at, node in enumerate(nodes) if _tag(node) == like.tag and node in rated]
+    marks = [at for at, node in enumerate(nodes) if tag_of(node) == tag_of(like) and node in rated]
     if len(marks) < 2:
         return []
     # An overall rating may come first, so the last two show the pattern.
-    between = {_tag(node) for node in nodes[marks[-2] + 1 : marks[-1] + 1]}
-    opening = next((at + 1 for at in reversed(range(marks[0])) if is_landmark(nodes[at])), 0)
+    between = {tag_of(node) for node in nodes[marks[-2] + 1 : marks[-1] + 1]}
+    opening = next((at + 1 for at in reversed(range(marks[0])) if _opens_section(nodes[at], between)), 0)
     after = range(marks[-1] + 1, len(nodes))
-    closing = next((at for at in after if _tag(nodes[at]) in _TITLES | {"hr"} or is_landmark(nodes[at])), len(nodes))
+    closing = next((at for at in after if tag_of(nodes[at]) in _TITLES | {"hr"} or is_landmark(nodes[at])), len(nodes))
     if "hr" in between:
-        starts = [opening, *(at + 1 for at in range(opening, marks[-1]) if _tag(nodes[at]) == "hr")]
+        starts = [opening, *(at + 1 for at in range(opening, marks[-1]) if tag_of(nodes[at]) == "hr")]
+    elif not tag_of(like):
+        starts = [opening, *(at for at in range(opening + 2, marks[-1] + 1) if _follows_blank_line(nodes[at]))]
     elif titles := between & _TITLES:
-        starts = [at for at in range(opening, marks[-1] + 1) if _tag(nodes[at]) == min(titles)]
+        starts = [at for at in range(opening, marks[-1] + 1) if tag_of(nodes[at]) == min(titles)]
     else:
         starts = _by_period(nodes, marks, opening, closing)
     return [nodes[start:end] for start, end in pairwise([*starts, closing])]
+
+
+def _opens_section(node: Node, between: set[str]) -> bool:
+    return is_landmark(node) or (tag_of(node) == "hr" and "hr" not in between)
+
+
+def _follows_blank_line(node: Node) -> bool:
+    before = (other for other in islice(node.previous_siblings, 4) if tag_of(other) or other.text.strip())
+    return tag_of(node.previous_sibling) == "br" and [tag_of(other) for other in islice(before, 2)] == ["br", "br"]
 
 
 def _by_period(nodes: Sequence[Node], marks: list[int], opening: int, closing: int) -> list[int]:
@@ -61,5 +76,5 @@ def _by_period(nodes: Sequence[Node], marks: list[int], opening: int, closing: i
     return sorted({elements[order[at] - lead] for at in marks})
 
 
-def _tag(node: Node | None) -> str:
+def tag_of(node: Node | None) -> str:
     return node.tag if isinstance(node, Element) else ""

@@ -14,12 +14,15 @@ from .vocabulary import pattern, says
 _NEARBY = 40
 _HAS_RATING = re.compile(rf"[0-9{FULL_STARS}{EMPTY_STARS}]|t(?:[ae]r|oile|rella)")
 _BREAK_BEFORE = re.compile(r"(?:^|[.!?\"”»)\]|·•:,(\[–—-])\s?$")
-_BREAK_AFTER = r"\s?(?:$|[.|·•:,()\[\]–—\"“«-]|(?-i:[A-ZÀ-Þ0-9])|<by>\s|<after_name>\s[0-9]|<overall>)"
+_BREAK_AFTER = (
+    r"\s?(?:$|[.|·•:,()\[\]–—\"“«-]|(?-i:[A-ZÀ-Þ0-9])|<by>\s|<after_name>\s[0-9]|<overall>|<rating>\b|<review>\b)"
+)
 _COUNT_AFTER = (
     r"\W{0,3}(?:[0-9.,]{1,4}\s?(?:/\s?5)?\s?)?"
     r"(?:\(\s?[0-9][0-9.,]*k?\s?\)|\W{0,3}(?:\w{1,6}\s){0,2}[0-9][0-9.,]*k?\+?\s?(?:\w+\s)?(?:<votes>|<review>))"
 )
-_NOT_THE_REVIEW = frozenset({"secondary", "histogram", "distribution", "breakdown", "avatar", "helpful"})
+_OF_THE_AUTHOR = frozenset({"rank", "ranks", "reputation"})
+_NOT_THE_REVIEW = frozenset({"secondary", "histogram", "distribution", "breakdown", "avatar", "helpful", "profile"})
 
 
 class Score(NamedTuple):
@@ -38,7 +41,8 @@ def scores_in(card: Card, pictured: Mapping[Element, Shown]) -> list[Score]:
 
 def own_score(card: Card, scores: list[Score]) -> Score | None:
     """The first rating, or the one called overall; and of the notations that stand there, the most reliable."""
-    scores = [score for score in scores if not _is_aside(card, score)] or scores
+    scores = [score for score in scores if not _is_named(card, score, _OF_THE_AUTHOR)]
+    scores = [score for score in scores if not _is_named(card, score, _NOT_THE_REVIEW)] or scores
     scores = [score for score in scores if score.trust > Trust.SHAPE] or scores
     if not scores:
         return None
@@ -83,9 +87,9 @@ def _is_overall(card: Card, score: Score) -> bool:
     return pattern(r"(?:^|\n)<overall>(?:\s<rating>)?\W").search(label) is not None
 
 
-def _is_aside(card: Card, score: Score) -> bool:
+def _is_named(card: Card, score: Score, hints: frozenset[str]) -> bool:
     box = score.box or card.piece_at(score.span.start).box
-    return any(outer.hints & _NOT_THE_REVIEW for outer in box.lineage()[:3] if outer.parent)
+    return any(outer.hints & hints for outer in box.lineage()[:3] if outer.parent)
 
 
 def _shown(card: Card, pictured: Mapping[Element, Shown]) -> list[Score]:

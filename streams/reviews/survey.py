@@ -14,12 +14,12 @@ from .size import card_size, fits_a_card
 
 
 class Survey:
-    """`rated` holds each element that shows a rating, or has one within it."""
+    """`rated` holds each node that shows a rating, or has one within it."""
 
     def __init__(self, hotspots: list[Hotspot], calendar: Calendar) -> None:
         self.rated: set[Node] = set()
         for hotspot in hotspots:
-            node: Node | None = hotspot.element if hotspot.is_rating else None
+            node: Node | None = (hotspot.text or hotspot.element) if hotspot.is_rating else None
             while node is not None and node not in self.rated:
                 self.rated.add(node)
                 node = node.parent
