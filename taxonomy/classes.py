@@ -26,7 +26,8 @@ def find_classes(taxonomy: Taxonomy, bottom_up: Sequence[str]) -> set[str]:
             continue
         names = sum(c.is_class or c.iri in classes or not is_term(c, terms_are_capitalised) for c in children)
         # A thesaurus has the odd name under a term, such as a treaty under "climate change".
-        if names > len(children) / 2 and not (concept.aliases and names < 3):
+        tolerated = len(children) / 2 if is_term(concept, terms_are_capitalised) else 0
+        if names > tolerated and not (concept.aliases and names < 3):
             classes.add(iri)
     return classes
 

@@ -139,7 +139,8 @@ def _add_address_signals(taxonomy: Taxonomy, first: Place, second: Place) -> Non
         for region, its_option in zip(second.senses, second.options, strict=True):
             if region.concept.iri in ancestors or f" {region.concept.label}" in sense.concept.description:
                 option.signals["qualified"] = its_option.signals["qualified"] = 1
-                option.signals.pop("less_popular", None)
+                for answered in ("less_popular", "overshadowed", "personal_name"):
+                    option.signals.pop(answered, None)
         if regions and "qualified" not in option.signals and _regions(taxonomy, iri) and iri not in taxonomy.children:
             option.signals["misplaced"] = 1
         elif "qualified" not in option.signals and _is_described_elsewhere(sense, second.sure):

@@ -12,7 +12,7 @@ from ...schemas.errors import WebglossError
 from ...schemas.linking import Judgment
 from ...taxonomy.from_table import concept_iri
 from ...taxonomy.tables import Row, decode, header_key, read_table, yes_or_no
-from .context import context_key, sides
+from .context import ContextKey, context_key, sides
 from .forms import skeleton
 from .tagger import Tagger
 
@@ -87,7 +87,7 @@ def questions(tagger: Tagger, texts: Iterable[str], judged: Sequence[Judgment], 
     answered = {(j.iri, context_key(j.before, j.label, j.after)) for j in judged}
     asked = Counter((j.iri, skeleton(j.label)) for j in judged)
     total_doubt: dict[tuple[str, str], float] = {}
-    doubtful: dict[tuple[str, str], list[tuple[float, str, int, Question]]] = {}
+    doubtful: dict[tuple[str, str], list[tuple[float, ContextKey, int, Question]]] = {}
     for text in texts:
         for reading in tagger.read(text, tagger.spot(text)):
             best, (before, label, after) = reading.best, sides(text, reading.spot)

@@ -111,7 +111,7 @@ def _local_signals(sense: Sense, surface: str, around: Surroundings) -> Signals:
         signals["region_code"] = 1
     if around.after_preposition and sense.kind == "place" and "alias" not in signals and not around.right:
         signals["after_preposition"] = 1
-        if not around.in_title and not usage(surface).is_date:  # "to Nice", but not "in March"
+        if sense.ordinary > 0.5 and not (around.in_title or usage(surface).is_date):  # "to Nice", but not "in March"
             signals.pop("overshadowed", None)
             signals.pop("function_word", None)
     if around.quoted and sense.kind == "work":

@@ -125,7 +125,8 @@ def _code_signals(surface: str, concept: Concept, origin: Origin, obscurity: flo
 
 
 def _word_signals(word: Usage, kind: Kind, obscurity: float, ordinary: float) -> Signals:
-    is_known_place = kind == "place" and word.flags & PLACE
+    # A word that is famous as a place does not mean a small town of that name.
+    is_known_place = kind == "place" and word.flags & PLACE and (obscurity < 1.5 or word.zipf < 3.5)
     # A frequent word that is nothing but a name, such as a brand, most likely means the brand.
     is_plain_name = kind == "other" and not word.flags & (GIVEN_NAME | PLACE)
     share = 0.3 if is_known_place else max(ordinary, 0.25) if is_plain_name else 1

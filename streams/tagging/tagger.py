@@ -7,7 +7,7 @@ from ...schemas.errors import WebglossError
 from ...schemas.linking import Candidate, Explanation, LinkOptions, Mention, Spot
 from ...taxonomy.taxonomy import Taxonomy
 from ...taxonomy.words import table_language
-from .context import context_key, first_present, sides, window_words
+from .context import Verdicts, first_present, sides, window_words
 from .forms import Vocabulary, skeleton
 from .learned import Learned
 from .linker import DefaultLinker
@@ -38,10 +38,7 @@ class Tagger:
         self._learned = Learned.from_bytes(learned) if learned else Learned()
         self._default = DefaultLinker(self._vocabulary, weights) if options.linker == "default" else None
         self._tbd = Tbd(taxonomy, self._learned, "tbd-tfidf-cosine" if self._default else options.linker)
-        self._verdicts: dict[str, dict[str, bool]] = {}
-        for judgment in self._learned.judgments:
-            key = context_key(judgment.before, judgment.label, judgment.after)
-            self._verdicts.setdefault(judgment.iri, {})[key] = judgment.correct
+        self._verdicts = Verdicts(self._learned.judgments)
 
     def spot(self, text: str) -> tuple[Spot, ...]:
         return self._spotter.spot(text)
@@ -118,11 +115,11 @@ class Tagger:
     def _apply_rules(self, text: str, spot: Spot, option: Option) -> None:
         """The user's word is final: first a judgment of this very spot, then `excludes` and `requires`."""
         concept = self.taxonomy.concepts[option.iri]
-        verdicts = self._verdicts.get(option.iri)
-        if not (verdicts or concept.requires or concept.excludes):
+        is_judged = option.iri in self._verdicts.iris
+        if not (is_judged or concept.requires or concept.excludes):
             return
         before, label, after = sides(text, spot)
-        if verdicts and (correct := verdicts.get(context_key(before, label, after))) is not None:
+        if is_judged and (correct := self._verdicts.of(option.iri, before, label, after)) is not None:
             option.score, option.note = float(correct), f"judged {'right' if correct else 'wrong'} in this context"
         elif concept.excludes and (word := first_present(concept.excludes, before + label + after)):
             option.score, option.note = 0, f"the context has {word!r}, which the concept excludes"

@@ -69,6 +69,14 @@ def test_a_judged_spot_comes_out_as_judged(taxonomy, links, linker, correct):
     assert (("Jaguar", question.iri.removeprefix(ID)) in links(tagger, text)) == correct
 
 
+def test_a_judgment_typed_with_a_short_context_finds_its_spot(taxonomy):
+    tagger = Tagger(
+        taxonomy, LinkOptions(), learn(taxonomy, [], [Judgment(ID + "volvo", "my dog", "Volvo", "ran", False)])
+    )
+    texts = ["On Monday my dog Volvo ran far away.", "On Monday my car Volvo ran far away."]
+    assert ["judged wrong" in tagger.explain(text, tagger.spot(text))[0].why for text in texts] == [True, False]
+
+
 def test_judgments_carry_over_to_similar_spots_only(taxonomy_of, names):
     taxonomy = taxonomy_of("label\nMars\nNvidia")
     judgments = [

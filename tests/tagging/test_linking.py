@@ -102,6 +102,7 @@ def test_requires_and_excludes_are_final(tagger_of, names):
         ("An office in Portland, ME.", ["Portland, Maine", "Maine, US state"]),
         ("Atlanta is the capital of Georgia.", ["Atlanta, Georgia", "Georgia, US state"]),
         ("We met in New York and Singapore.", ["New York City, New York", "Singapore, country"]),
+        ("The best hotels in Asia are cheap.", []),
         ("Turkey borders Greece.", ["Turkey, country", "Greece, country"]),
         ("We drove from Reading to Nice.", ["Reading, United Kingdom", "Nice, France"]),
         ("Nice work. Reading is fun in March, says George Washington. Buy an SD card OR two.", []),

@@ -78,8 +78,8 @@ def test_owl_classes_with_instances_are_not_answers(load):
 def test_a_common_noun_over_names_is_a_class(load):
     table = """label,parent,spot
     Person,\nAda Lovelace,Person\nTurkey,\nAnkara,Turkey\nenergy,\nsolar power,energy
-    Shell,,yes\nV-Power,Shell\nBenelux,,no\nBelgium,Benelux\nVolvo,Car makers"""
-    assert classes(load(a_csv=table)) == {"Person", "Benelux", "Car makers"}
+    Shell,,yes\nV-Power,Shell\nBenelux,,no\nBelgium,Benelux\nVolvo,Car makers\nAnimal,\nJaguar,Animal\ncat,Animal"""
+    assert classes(load(a_csv=table)) == {"Person", "Animal", "Benelux", "Car makers"}
 
 
 @pytest.mark.parametrize(
