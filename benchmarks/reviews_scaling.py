@@ -29,7 +29,7 @@ PAGES: dict[str, Callable[[int], str]] = {
     "all reviews": repeated(f"<div>{REVIEW}</div>"),
     "all reviews, unwrapped": repeated(REVIEW),
     "all reviews, in line": repeated("<p>★★★★☆ We liked room {0} a lot. — Ann, 2 May 2025</p>"),
-    "all testimonials": repeated("<blockquote><p>We liked room {0} a lot.</p><cite>Ann</cite></blockquote>", "<h2>Reviews</h2>"),
+    "all testimonials": repeated("<blockquote>We liked room {0} a lot.<p>— Ann</p></blockquote>", "<h2>Reviews</h2>"),
     "all headings": repeated("<h2>Reviews</h2><p>We liked room {0} a lot, and would stay again.</p>"),
     "all stars": repeated("<i class='star star-4'></i>"),
     "all ratings": repeated("<b>4/5</b> "),
@@ -39,7 +39,7 @@ PAGES: dict[str, Callable[[int], str]] = {
     "nesting": repeated("<div class='review'>4/5 by Ann<p>We liked room {0} a lot.</p>"),
     "one word": lambda size: f"<div class='review'><p>4/5 by Ann</p><p>{'a' * size}</p></div>",
     "one number": lambda size: f"<h1>{'1' * size}</h1><div>{REVIEW}</div>",
-    "own markup": repeated('<script type="application/ld+json">{{"@type": "Review", "reviewBody": "Room {0}"}}</script>'),
+    "own markup": repeated('<script type="application/ld+json">{{"@type": "Review", "text": "Room {0}"}}</script>'),
 }  # fmt: skip
 
 

@@ -147,7 +147,7 @@ class _Writer:
             self._wrap(span, {**named, **self.syntax.typed(value)}, self.syntax.named("name"))
             return True
         shown = element.text if element is not None else self.sheet.source[extent.start : extent.end]
-        if shown.split() != value.split() or (element is not None and element.tag in _VALUE_IS_NOT_TEXT):
+        if shown.split() != value.split() or (element is not None and not _is_read_as_text(element)):
             if self.syntax is not RDFA:
                 return False
             named = {**named, "content": value}
@@ -168,6 +168,11 @@ def _hidden_at(offset: int, markup: str) -> Edit:
 
 def _lineage(element: Element) -> list[Element]:
     return [element, *(outer for outer in element.ancestors if isinstance(outer, Element))]
+
+
+def _is_read_as_text(element: Element) -> bool:
+    """Some parsers put a space at every tag, so no tag may stand within a word."""
+    return element.tag not in _VALUE_IS_NOT_TEXT and " ".join(element.strings).split() == element.text.split()
 
 
 def _text_range(element: Element) -> Range | None:

@@ -51,7 +51,7 @@ def _in_script(script: Element, item_type: str | None, new_id: str) -> OwnItem |
 
 def _in_attributes(element: Element, item_type: str | None, new_id: str) -> OwnItem | None:
     for typed_by, named_by in _IDENTIFIERS.items():
-        if item_type in map(short_name, (element.attr(typed_by) or "").split()):
+        if item_type in {short_name(term) for term in (element.attr(typed_by) or "").split()}:
             if identity := next(filter(None, map(element.attr, named_by)), None):
                 return OwnItem(identity, (), element)
             return OwnItem(new_id, (add_attributes(element, {named_by[0]: new_id}),), element)

@@ -1,6 +1,6 @@
 """Grows each hotspot into the smallest element, or run of siblings, that holds one whole review."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -20,7 +20,7 @@ _MOST_LABEL_TEXT = 350
 _MOST_LEVELS = 14
 _LEVELS_ABOVE_CUE = 4
 _MOST_IN_RATING_LINE = 16
-_TRIES = 3
+_SAMPLED = frozenset({1, 2, 5, 17, 65})
 
 
 @dataclass(frozen=True)
@@ -33,22 +33,15 @@ class Candidate:
 
 
 class _Patience:
-    """Gives up on a kind of hotspot whose first few lead nowhere: a grid of products may have hundreds."""
+    """Only samples a kind of hotspot until one leads somewhere: a grid of products may have hundreds."""
 
     def __init__(self) -> None:
-        self._failures: dict[Hashable, int] = defaultdict(int)
-        self._proven: set[Hashable] = set()
-
-    def is_proven(self, kind: Hashable) -> bool:
-        return kind in self._proven
+        self.proven: set[Hashable] = set()
+        self._seen: Counter[Hashable] = Counter()
 
     def allows(self, kind: Hashable) -> bool:
-        return kind in self._proven or self._failures[kind] < _TRIES
-
-    def note(self, kind: Hashable, success: bool) -> None:
-        self._failures[kind] += not success
-        if success:
-            self._proven.add(kind)
+        self._seen[kind] += 1
+        return kind in self.proven or self._seen[kind] in _SAMPLED
 
 
 class Bounds:
@@ -57,44 +50,41 @@ class Bounds:
     def __init__(self, survey: Survey, is_promising: Callable[[Candidate], bool]) -> None:
         self._survey = survey
         self._is_promising = is_promising
-        self._patience = _Patience()
         self._taken: set[Node] = set()
         self._climbed: set[Element] = set()
         self._split: set[tuple[Element, str]] = set()
 
     def candidates(self, hotspots: list[Hotspot]) -> Iterator[Candidate]:
         """Lists of rated cards come first: they are the usual case, and take one reading each."""
-        in_lists, unlisted = _Patience(), []
-        for hotspot in (hotspot for hotspot in hotspots if hotspot.is_rating):
-            if (kind := self._open_kind(hotspot)) is None:
-                continue
-            member = self._list_member(hotspot.element) if in_lists.allows(kind) else None
-            in_lists.note(kind, member is not None)
-            if member:
-                yield from self._noted(kind, [member])
-            else:
-                unlisted.append(hotspot)
+        ratings = [hotspot for hotspot in hotspots if hotspot.is_rating]
         cues = [hotspot for hotspot in reversed(hotspots) if hotspot.element not in self._survey.rated]
-        for hotspot in (*unlisted, *cues):
-            if (kind := self._open_kind(hotspot)) is not None:
-                yield from self._noted(kind, self._grow(hotspot))
+        yield from self._sampled(ratings, self._list_member)
+        yield from self._sampled([*ratings, *cues], self._grow)
 
-    def _open_kind(self, hotspot: Hotspot) -> Hashable | None:
-        """The tags and classes around the hotspot; or None if it is in a review already, or not worth a try."""
-        if hotspot.element in self._taken or hotspot.text in self._taken:
-            return None
-        around = (outer for outer in islice(hotspot.element.ancestors, 6) if isinstance(outer, Element))
-        kind = tuple((outer.tag, (outer.attr("class") or "").partition(" ")[0]) for outer in around)
-        return kind if self._patience.allows(kind) else None
+    def _sampled(self, hotspots: list[Hotspot], bound: Callable[[Hotspot], list[Candidate]]) -> Iterator[Candidate]:
+        patience, skipped = _Patience(), []
+        for hotspot in filter(self._is_free, hotspots):
+            if patience.allows(kind := _kind_of(hotspot.element)):
+                found = self._take(bound(hotspot))
+                if kind not in patience.proven and any(map(self._is_promising, found)):
+                    patience.proven.add(kind)
+                yield from found
+            else:
+                skipped.append((kind, hotspot))
+        for kind, hotspot in skipped:
+            if kind in patience.proven and self._is_free(hotspot):
+                yield from self._take(bound(hotspot))
 
-    def _noted(self, kind: Hashable, found: list[Candidate]) -> list[Candidate]:
-        self._patience.note(kind, self._patience.is_proven(kind) or any(map(self._is_promising, found)))
-        for reading in (candidate.reading for candidate in found if candidate.reading.is_whole):
-            self._taken.update(box.element for box in reading.card.boxes if box.tag)
-            self._taken.update(reading.card.nodes)
+    def _is_free(self, hotspot: Hotspot) -> bool:
+        return hotspot.element not in self._taken and hotspot.text not in self._taken
+
+    def _take(self, found: list[Candidate]) -> list[Candidate]:
+        for card in (candidate.reading.card for candidate in found if candidate.reading.is_whole):
+            self._taken.update(card.nodes, (box.element for box in card.boxes if box.tag))
         return found
 
-    def _list_member(self, start: Element) -> Candidate | None:
+    def _list_member(self, hotspot: Hotspot) -> list[Candidate]:
+        start = hotspot.element
         for element in filter(self._survey.has_rated_twin, _lineage(start, _MOST_LEVELS)):
             size = self._survey.size(element)
             if size is None:
@@ -106,8 +96,8 @@ class Bounds:
             if is_in_reply or _holds_several(reading):
                 break
             if reading.is_whole:
-                return Candidate(reading, element.parent, element)
-        return None
+                return [Candidate(reading, element.parent, element)]
+        return []
 
     def _grow(self, hotspot: Hotspot) -> list[Candidate]:
         survey = self._survey
@@ -180,6 +170,11 @@ class Bounds:
 def _lineage(start: Element, levels: int) -> list[Element]:
     lineage = (start, *islice(start.ancestors, levels - 1))
     return [element for element in lineage if isinstance(element, Element) and element.tag != "html"]
+
+
+def _kind_of(start: Element) -> Hashable:
+    around = (outer for outer in islice(start.ancestors, 6) if isinstance(outer, Element))
+    return tuple((outer.tag, (outer.attr("class") or "").partition(" ")[0]) for outer in around)
 
 
 def _stands_alone(reading: Reading) -> bool:

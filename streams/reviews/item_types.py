@@ -19,7 +19,8 @@ _SUBTYPES = {
         IceCreamShop InsuranceAgency JewelryStore LegalService Library Locksmith LodgingBusiness MedicalBusiness
         MedicalClinic Motel MovieTheater MovingCompany NailSalon NightClub Notary Optician PetStore Pharmacy Physician
         Plumber ProfessionalService RealEstateAgent Resort Restaurant RoofingContractor SelfStorage ShoeStore
-        ShoppingCenter SkiResort SportsActivityLocation Store TattooParlor ToyStore TravelAgency VacationRental Winery""",
+        ShoppingCenter SkiResort SportsActivityLocation Store TattooParlor ToyStore
+        TravelAgency VacationRental Winery""",
     "MediaObject": "AudioObject ImageObject MusicVideoObject VideoObject",
     "Movie": "",
     "MusicPlaylist": "MusicAlbum MusicRelease",

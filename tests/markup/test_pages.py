@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (a case reads best on one line)
 """Copies open elsewhere, mirrors keep their bytes, and neither changes what a reader sees."""
 
 import codecs
@@ -117,9 +118,9 @@ def test_plain_text_becomes_a_page():
     assert [span.text for span in tree.select(f'[resource="{JORDAN}"]')] == ["Jordan", "Jordan"]
 
 
-TAGS = "div p b a li ul table tr td pre h2 span select option textarea script svg title button form body head".split()
+TAGS = "div p b a li ul table tr td pre h2 span select option textarea script svg title button form body head"
 SOUP = st.lists(
-    st.sampled_from([f"<{tag}>" for tag in TAGS] + [f"</{tag}>" for tag in TAGS])
+    st.sampled_from([f"<{tag}>" for tag in TAGS.split()] + [f"</{tag}>" for tag in TAGS.split()])
     | st.sampled_from(["Jordan", "Jor", "dan", "J&#111;rdan", " ", "\r\n", "&amp", "<", "<!--", "-->", "<br>", "é", "<a href=x>"])
     | st.sampled_from([CARD, "★★★★☆", " by Ann Jordan", "We liked Jordan a great deal.", " 2 May 2025", "<h2>Reviews</h2>"]),
     max_size=25,

@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (a case reads best on one line)
 """Each style is read back by extruct, an independent parser."""
 
 import extruct

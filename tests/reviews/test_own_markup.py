@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (a case reads best on one line)
 """Review markup as pages really have it."""
 
 import pytest

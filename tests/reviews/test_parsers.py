@@ -85,12 +85,12 @@ def test_one_plain_date_settles_the_order_of_the_rest():
     assert [review.date for review in reviews_in("".join(cards), "en-US")] == ["2025-05-02", "2025-05-25"]
 
 
-FRAGMENTS = (
-    "0 4 5 10 31 100 999 2024 ½ ² ٤ ★ ☆ / . , - : % İ ſ stars ſtars rating of one May ago years vor today".split()
+FRAGMENTS = "0 4 5 10 31 100 999 2024 ½ ² ٤ ★ ☆ / . , - : % İ ſ stars ſtars rating of one May ago years vor today"
+
+
+@given(
+    st.lists(st.sampled_from([*FRAGMENTS.split(), " ", " ", "\x1f"]) | st.text(max_size=2), max_size=12).map("".join)
 )
-
-
-@given(st.lists(st.sampled_from([*FRAGMENTS, " ", " ", "\x1f"]) | st.text(max_size=2), max_size=12).map("".join))
 def test_whatever_the_parsers_find_is_valid(text):
     for written in ratings_in(text):
         assert 0 <= written.rating.value <= written.rating.best

@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (a case reads best on one line)
 """Small pages as site owners write them, with no help from class names unless a case is about those."""
 
 import msgspec
@@ -221,6 +222,14 @@ def test_terse_reviews(count):
 def test_the_body_is_not_mistaken_for_labels(body):
     [review] = reviews_in(f"<h2>Reviews</h2><div><p>{body}</p><p>★★★☆☆ by Ann</p></div>")
     assert (review.body, review.author, review.rating, review.date) == (body, "Ann", 3, None)
+
+
+def test_reviews_that_follow_bare_ratings_are_found():
+    layout = "<li><p>{stars} by {name}, {date}</p><p>{body}</p></li>"
+    bare = [(f"Guest {number}", 5, "2025-01-01", "", "") for number in range(3)]
+    assert [r.author for r in reviews_in(f"<ul>{laid_out(layout, bare + GUESTS)}</ul>")] == [
+        guest[0] for guest in GUESTS
+    ]
 
 
 def test_an_owners_response_is_no_part_of_a_review():
