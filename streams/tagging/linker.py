@@ -131,7 +131,8 @@ def _longer_name_signals(sense: Sense, around: Surroundings) -> Signals:
     if (around.in_personal_name and not has_role) or (is_person and around.right and not is_phrase):
         signals["in_personal_name"] = 1
     if around.left and not has_role:
-        signals["joined_left"] = doubt * (0.3 if is_phrase and is_person else 0.7 if is_phrase else 1)
+        is_full_name = is_phrase and is_person and not {"alias", "shortened"} & sense.signals.keys()
+        signals["joined_left"] = doubt * (0.3 if is_full_name else 0.7 if is_phrase else 1)
     if around.right and not (sense.kind == "place" and around.right.lower() in sense.cues):  # "Ondo State"
         signals["joined_right"] = doubt
     if around.joined_by_of or (around.owns_name and sense.kind == "place"):

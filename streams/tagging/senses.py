@@ -81,7 +81,7 @@ def _sense(vocabulary: Vocabulary, surface: str, concept: Concept, language: str
             ordinary /= 2  # capitals already set a code apart from the word that it spells
         elif sum(map(str.isalpha, words)) > 1:
             signals |= {"phrase": 1, "ordinary_phrase": ordinary * (0.5 + obscurity)}
-            signals["title_of_work"] = ordinary * (kind == "work")
+            signals["title_of_work"] = ordinary * (kind == "work") * (1 if origin == "label" else 4)
         else:
             signals |= _word_signals(usage(words[0], language), kind, obscurity, ordinary)
             signals["code"] = min(obscurity, 1) * (len(words[0]) <= 3 and surface.istitle())
@@ -108,6 +108,8 @@ def _spelling_signals(surface: str, form: str, obscurity: float, ordinary: float
         return {"lower_case": 1 + ordinary}
     if surface.lower() != form.lower() and ordinary > ordinariness(form, language):
         return {"respelled": 2}  # "Male" for "Malé"
+    if form.istitle() and form.isalpha() and not (surface.istitle() or surface.isupper()):
+        return {"respelled": min(0.5 + 3 * obscurity, 2)}  # "PoE" is not Poe
     if surface != form and " " not in surface and (surface.isupper() or not form[1:].islower()):
         return {"respelled": min(obscurity + ordinary + 0.3, 1)}
     return {}
@@ -118,7 +120,11 @@ def _code_signals(surface: str, concept: Concept, origin: Origin, obscurity: flo
     letters = skeleton(surface)
     initials = {"".join(word[0] for word in label.split() if word.istitle()).lower() for label in concept.labels}
     doubt = (0.3 + obscurity / 2) * (1.5 if len(letters) <= 2 else 0.3 if letters in initials else 0.7)
-    is_assigned = origin != "label" and letters not in initials and "." not in surface and len(letters) <= 3
+    # Two initials stand for too many things, unless people also write them with full stops.
+    is_initials = letters in initials and (
+        len(letters) > 2 or ".".join(surface) + "." in concept.aliases or usage(letters).zipf >= 4.5
+    )
+    is_assigned = origin != "label" and not is_initials and "." not in surface and len(letters) <= 3
     is_harvested = concept.popularity is not None and len(concept.aliases) > 2  # not an alias that the user picked
     is_unlikely = (is_assigned and is_harvested) or (surface in concept.hidden and len(letters) <= 2)
     return {"code": doubt + 2.5 * is_unlikely, "ordinary_obscure": ordinary * obscurity / 2}
