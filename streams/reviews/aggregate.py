@@ -8,10 +8,10 @@ from turbohtml import Element, Node
 from ...schemas.reviews import AggregateRating
 from .card import Card
 from .hotspots import Hotspot, pictured_ratings
-from .icons import Shown
+from .icons import Shown, Trust
 from .likeness import are_alike
-from .ratings import number, on_scale, ratings_in
-from .scores import is_aggregate, own_score, scores_in
+from .ratings import Rating, number, on_scale, ratings_in
+from .scores import Score, is_aggregate, own_score, scores_in
 from .vocabulary import pattern, says
 
 _COUNT = (
@@ -41,17 +41,30 @@ def _around(start: Element, pictured: dict[Element, Shown]) -> AggregateRating |
         card = Card([element])
         if len(card.text) > _LONGEST:
             return None
-        score = own_score(card, scores_in(card, pictured)) if card.lines else None
-        written = next((written for written in ratings_in(card.text) if not written.glyphs), None)
-        rating = written.rating if written else score.rating if score else None
-        rest = card.text[: written.start] + "\n" + card.text[written.end :] if written else card.text
-        counted = pattern(_COUNT).search(rest)
-        if rating and rating.value and (counted or says("average", card.text) or (score and is_aggregate(card, score))):
-            decimal = None if written else re.search(r"(?<![0-9])[0-9][.,][0-9]{1,2}(?![0-9])", card.text)
-            rating = (decimal and on_scale(number(decimal[0]) or 0, rating.best)) or rating
-            count = int(re.sub(r"\D", "", counted["count"] or counted["bare"])) if counted else None
-            return AggregateRating(rating.value, rating.best, count) if count != 0 else None
+        if card.lines and (found := _in_card(card, pictured)):
+            return found if found.count != 0 else None
     return None
+
+
+def _in_card(card: Card, pictured: dict[Element, Shown]) -> AggregateRating | None:
+    score = own_score(card, scores_in(card, pictured))
+    written = next((written for written in ratings_in(card.text) if not written.glyphs), None)
+    rest = f"{card.text[: written.start]}\n{card.text[written.end :]}" if written else card.text
+    counted = pattern(_COUNT).search(rest)
+    if not (counted or says("average", card.text) or (score and is_aggregate(card, score))):
+        return None
+    rating = written.rating if written else _pictured_rating(card, score) if score else None
+    if rating is None or not rating.value:
+        return None
+    count = int(re.sub(r"\D", "", counted["count"] or counted["bare"])) if counted else None
+    return AggregateRating(rating.value, rating.best, count)
+
+
+def _pictured_rating(card: Card, score: Score) -> Rating | None:
+    """A decimal beside the stars is more exact. Stars that all look alike tell nothing: a style sheet clips them."""
+    if decimal := re.search(r"(?<![0-9])[0-9][.,][0-9]{1,2}(?![0-9])", card.text):
+        return on_scale(number(decimal[0]) or 0, score.rating.best)
+    return score.rating if score.trust > Trust.ROW else None
 
 
 def _is_listed(element: Element) -> bool:

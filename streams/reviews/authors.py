@@ -121,7 +121,7 @@ def _likelihood(text: str, box: Box) -> float:
         (1, tags & {"a", "b", "strong", "button"}),
         (-1.5, tags & HEADINGS),
         (-1.5, len(text) == 2 and text.isupper()),
-        (-3, text.islower() and "a" not in tags),
+        (-3, text.islower() and text.isalpha() and "a" not in tags),
         (-3, box.hints & {"title", "location", "product"} and "card" not in box.hints),
         (-3, tags & HEADINGS and says("opinion", text)),
         (-9, "h1" in tags),
@@ -164,11 +164,13 @@ def _in_words(card: Card, taken: list[Span]) -> Iterator[Byline]:
                 continue
             name = _without_full_stop(card, name)
             written = card.text_of(name)
+            if written.islower() and not is_plain and re.match(" [a-z]+ [a-z]", card.text[name.end : name.end + 12]):
+                continue
             if looks_like_name(written) or (is_plain and _could_be_name(written) and len(written.split()) <= 4):
                 yield Byline(name, Span(lead.start, name.end), certain=True)
         said = pattern(r"\s<says>(?:\s?:|$|\s<after_name>\s(?=[0-9]|<months>))").search(text, 0, _LONGEST_BYLINE)
         name = said and _name_at(card, line.start, line.start + said.start(), taken)
-        if said and name and _could_be_name(card.text_of(name)):
+        if said and name and _could_be_name(card.text_of(name)) and not says("not_in_name", card.text_of(name)):
             yield Byline(name, Span(name.start, line.start + said.end()), certain=True)
 
 

@@ -195,6 +195,8 @@ def _extends(inner: Reading, outer: Reading | None) -> bool:
         return False
     opening = inner.body[:60]
     if inner.is_whole and (inner.is_sentence or (all(inner.attributes) and inner.title)):
+        if inner.is_signed and len(inner.card.lines) == 1 and outer.body != inner.body:
+            return False
         is_complete = inner.score and inner.is_signed
         if not (outer.body.startswith(opening) if is_complete else opening in outer.body):
             return False

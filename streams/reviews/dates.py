@@ -23,7 +23,7 @@ _NUMERIC = re.compile(
 _SPELLED = (
     re.compile(rf"(?<![0-9]){_DAY}(?:\s(?:of|de))?[\s-]{_MONTH},?(?:\sdel?)?[\s-]{_YEAR}", re.IGNORECASE),
     re.compile(rf"\b{_MONTH}\s{_DAY}\s?,?\s{_YEAR}", re.IGNORECASE),
-    re.compile(rf"\b{_MONTH},?(?:\sde)?\s{_YEAR}", re.IGNORECASE),
+    re.compile(rf"\b{_MONTH},?(?:\sde)?\s{_YEAR}(?![-/.][0-9])", re.IGNORECASE),
 )
 _HAS_YEAR = re.compile("(?:19|20)[0-9]{2}")
 _AMOUNT = r"(?P<amount>[0-9]{1,3}|<one>|<numbers>)\s?(?P<unit><units>)"

@@ -26,6 +26,7 @@ _REVIEW_NAME = re.compile("re(?:view|censie|zension)|testimon|opinion|beoordelin
 _VALUED = "[data-rating], [data-score], [data-stars], [data-star], meter, img[src*=star], img[src*=rating]"
 _FIFTH_OF_FIVE = ":first-child + * + * + * + :last-child"
 _BARE_NUMBER = re.compile(r"\s*+[0-9][0-9.,]{0,3}\s*")
+_MOST_HOTSPOTS = 100_000
 _SECTION_REACH = 200
 _LARGEST_FORM = 250
 _TEXT_ENDS = 60
@@ -190,7 +191,7 @@ FINDERS: tuple[Callable[[Element], Iterator[Hotspot]], ...] = (
 
 def find_hotspots(body: Element) -> list[Hotspot]:
     """What all the finders point at, outside any form for writing a review."""
-    found = dict.fromkeys(hotspot for finder in FINDERS for hotspot in finder(body))
+    found = dict.fromkeys(hotspot for finder in FINDERS for hotspot in islice(finder(body), _MOST_HOTSPOTS))
     forms = dict.fromkeys(field.closest("form") for field in body.iter_elements("textarea")) if found else ()
     contents = [list(islice(form.iter_elements(), _LARGEST_FORM)) for form in forms if form is not None]
     # Some sites wrap the whole page in a form.

@@ -39,11 +39,12 @@ def _signs_for(reading: Reading, cued: bool, listed: bool) -> list[tuple[float, 
         (1.5 if reading.is_signed else 1, byline),
         (1, reading.date),
         (1.5, cued),
+        (1, not score and any(map(reading.card.boxes[0].element.has_class, ("review", "testimonial")))),
         (0.5, listed),
         (1.5 if cued else 1, _is_quoted(reading)),
         (0.5, reading.is_sentence or reading.body[-1] in ".!。！"),
         (1, cued and not score and _has_opinion(reading)),
-        (0.5, score and byline and reading.date and _has_opinion(reading)),
+        (0.5, reading.date and (_is_rated(reading) or (score and byline)) and _has_opinion(reading)),
     ]
 
 

@@ -20,6 +20,8 @@ CARDS = f"""<h1>Hotel Petra</h1><p>We are in <i>Jor</i>dan.</p><p>4.5 out of 5, 
 PAGES = {
     "cards": CARDS,
     "one line": "<p>★★★★☆ The best stay of our trip to Jordan. — Ann, 2 May 2025</p>",
+    "tag in a word": "<div><p>★★★★☆ by Ann</p><p>We liked the <b>room</b>s a lot.</p></div>",
+    "loose text": "<hr>" + "".join(f"<b>{name}</b> 4/5 {name} liked the rooms a lot. (2 May 2025)<hr>" for name in ("Ann", "Bob")),
     "table": "<table>" + "".join(f"<tr><td>{name}<td>4/5<td>2025-05-02<td>{name} liked the rooms a lot." for name in ("Ann", "Bob")) + "</table>",
     "flat": "".join(f"<h3>Fine stay</h3><p>★★★★☆</p><p>{name} liked the rooms a lot.</p><p>by {name}</p>" for name in ("Ann", "Bob")),
     "links": "".join(f"<a href='/r'><div>★★★★☆</div><p>{name} liked the rooms a lot.</p><p>by {name}</p></a>" for name in ("Ann", "Bob")),

@@ -158,6 +158,15 @@ def test_each_language(lang, heading, rating, byline, body):
     )
 
 
+@pytest.mark.parametrize("layout", ["byline", "article", "one line", "bare divs", "header line"])
+@pytest.mark.parametrize(
+    "author", ["Will May", "April", "Mark Best", "foodie_42", "J. R. Smith", "Jan van der Meer", "李明", "Guest 7"]
+)
+def test_names_that_look_like_something_else(author, layout):
+    [review] = reviews_in("<h2>Reviews</h2>" + laid_out(LAYOUTS[layout], [(author, *GUESTS[0][1:])]))
+    assert (review.author, review.date, review.body) == (author, "2025-05-02", GUESTS[0][4])
+
+
 def test_a_page_that_is_one_review():
     body = ["We spent four nights here in spring and slept well on each of them.", "Breakfast was the best part."]
     page = (
@@ -187,6 +196,7 @@ def test_what_one_review_does_not_show_stays_null(lacking, which):
         "<blockquote><p>{body}</p><cite>{name}</cite></blockquote>",
         "<figure><blockquote>{body}</blockquote><figcaption>{name}, Leeds</figcaption></figure>",
         "<div><p>{body}</p><p>— {name}</p></div>",
+        "<p>{body} – {name}</p>",
         '<div class="review"><p>{body}</p><span class="author">{name}</span></div>',
     ],
 )
@@ -216,6 +226,9 @@ def test_terse_reviews(count):
     [
         "Add 1/5 of the flour, as we did on 3 March 2024 at a 5 star hotel run by Tom Hill.",
         "Read more than one guide before you come - Petra is vast, and this was a helpful base.",
+        "Par contre le lit est dur.",
+        "She said: it is fine. The owner replied quickly.",
+        "The owner replied quickly and was kind.",
         "Worth the $120 a night. Thanks to Sam, who replied to each of our questions.",
     ],
 )
@@ -293,6 +306,10 @@ def test_the_overall_rating_is_told_from_the_reviews(summary, expected, count):
     )
     assert msgspec.structs.astuple(findings.aggregate_rating) == (*expected, False)
     assert [review.rating for review in findings.reviews] == [guest[1] for guest in GUESTS[:count]]
+
+
+def test_stars_that_all_look_alike_make_no_overall_rating():
+    assert findings_of(html_page(f"<div><span>{icons(*['star'] * 5)}</span> (37)</div>")).aggregate_rating is None
 
 
 def test_reviews_alone_make_no_overall_rating():
