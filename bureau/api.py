@@ -1,0 +1,123 @@
+"""The bureau's own HTTP API."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from pyoxigraph import NamedNode
+
+from ..crawler.admission import PAGE_TYPES, admit, check_size, looks_like_html, media_type
+from ..crawler.seeds import stored_url, typed_url
+from ..schemas.moments import now
+from ..schemas.records import Annotation
+from ..sinks import diff
+from ..sinks.search.searcher import Results
+from ..sinks.status import Status
+from ..sinks.triples import Statement, all_statements, graph_node, page_node, span_statements, term
+from .desk import TheDesk
+from .lookups import EntityMentions, entity_iri, entity_mentions
+from .messages import FORM, RECORD_FORMATS, Body, json_reply, record_reply
+from .openapi import in_body, replies
+
+router = APIRouter(prefix="/api", tags=["Annotations"])
+
+POSTED_URL = "urn:webgloss:posted"
+
+_RDF = ("application/ld+json", "text/turtle")
+
+Url = Annotated[str, Query(description="The page's address.")]
+Limit = Annotated[int, Query(ge=1, le=1000, description="The most to return.")]
+Offset = Annotated[int, Query(ge=0, le=10**9, description="Pass over this many.")]
+Format = Annotated[
+    Literal["json", "jsonld", "turtle"] | None,
+    Query(description=f"One of {', '.join(RECORD_FORMATS)}, in place of an Accept header."),
+]
+
+
+@router.get("/annotations", summary="A page's annotations", responses=replies(Annotation, _RDF))
+def annotations(
+    request: Request,
+    desk: TheDesk,
+    url: Url,
+    at: Annotated[str | None, Query(description="An ISO 8601 time. A bare date means the end of that day.")] = None,
+    format: Format = None,
+) -> Response:
+    """The record of the page's current version, or of the version that was current at a time."""
+    annotation = desk.stored(url, at)
+    return record_reply(request, format, annotation, all_statements(annotation))
+
+
+@router.get("/mentions", summary="An entity's mentions", responses=replies(EntityMentions, _RDF))
+def mentions(
+    request: Request,
+    desk: TheDesk,
+    entity: Annotated[str, Query(description="An IRI or a label.")],
+    limit: Limit = 20,
+    offset: Offset = 0,
+    format: Format = None,
+) -> Response:
+    """The current pages that mention an entity, with each mention in context. Mirrors count once."""
+    found, records = entity_mentions(desk.archive, entity_iri(desk.archive, entity), limit, offset)
+    statements = (statement for record in records for statement in _statements_on(found.iri, record))
+    return record_reply(request, format, found, statements)
+
+
+@router.get("/history", summary="A page's versions", responses=replies(list[diff.HistoryLine]))
+def history(desk: TheDesk, url: Url) -> Response:
+    """Oldest first, each with the mentions that came and went."""
+    lines = diff.history(desk.archive, stored_url(desk.workspace.log, url))
+    if not lines:
+        raise HTTPException(404, f"there is no version of {url}: check the address")
+    return json_reply(lines)
+
+
+@router.get("/search", summary="Search", responses=replies(Results))
+def search(
+    desk: TheDesk,
+    q: Annotated[str, Query(description="A query, as for `webgloss search`.")],
+    limit: Limit = 10,
+    offset: Offset = 0,
+) -> Response:
+    """Ranked hits in the current view, with snippets, and counts by class and by site."""
+    return json_reply(desk.searcher.search(q, limit=limit, offset=offset, facets=True))
+
+
+@router.get("/status", summary="The pipeline's counts", responses=replies(Status))
+def status(desk: TheDesk) -> Response:
+    """As `webgloss status --json`."""
+    return json_reply(desk.status())
+
+
+@router.post(
+    "/annotate",
+    summary="Annotate text or HTML",
+    responses=replies(Annotation, _RDF),
+    openapi_extra=in_body({}, PAGE_TYPES),
+)
+def annotate(
+    request: Request,
+    desk: TheDesk,
+    body: Body,
+    url: Annotated[str | None, Query(description="Where the page is published. It is not fetched.")] = None,
+    format: Format = None,
+) -> Response:
+    """Takes the body through all the stages under the active model. Nothing is stored."""
+    check_size(len(body), desk.settings.max_page_bytes)
+    content_type = request.headers.get("content-type", "")
+    if media_type(content_type) in ("", FORM):  # which is what curl calls any data
+        content_type = "text/html" if looks_like_html(body) else "text/plain"
+    if media_type(content_type) not in PAGE_TYPES:
+        raise HTTPException(415, f"send the page itself as the body, as one of {', '.join(PAGE_TYPES)}")
+    _, annotation = desk.annotate(admit(typed_url(url) if url else POSTED_URL, now(), body, content_type))
+    return record_reply(request, format, annotation, all_statements(annotation))
+
+
+def _statements_on(iri: str, page: Annotation) -> Iterator[Statement]:
+    """The page's statements about one entity, with the names that its spans have in every export."""
+    graph = graph_node(page).value
+    wanted = {f"mention-{number}" for number, mention in enumerate(page.mentions, 1) if mention.iri == iri}
+    yield page_node(page.url), term("schema:mentions"), NamedNode(iri)
+    for statement in span_statements(page):
+        subject = statement[0].value
+        if subject == iri or "-".join(subject.removeprefix(f"{graph}#").split("-")[:2]) in wanted:
+            yield statement

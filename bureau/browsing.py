@@ -1,0 +1,155 @@
+"""The pages for looking around: the overview, search, a page and an entity."""
+
+from collections import Counter
+from difflib import SequenceMatcher
+from itertools import islice
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+
+from ..crawler.seeds import stored_url
+from ..schemas.errors import WebglossError
+from ..schemas.linking import Mention
+from ..schemas.records import Annotation
+from ..sinks import diff
+from ..sinks.search.searcher import FACET_HITS
+from ..sinks.status import losses, top_entities
+from ..streams.annotators import spans_of
+from ..streams.filtering.document import parse
+from ..taxonomy.taxonomy import Taxonomy
+from . import lookups
+from .charts import chart
+from .desk import TheDesk, moment
+from .rendering import pieces, show
+
+router = APIRouter()
+
+PageNumber = Annotated[int, Query(ge=1, le=10**6)]
+
+_PER_PAGE = 10
+_LISTED = 12
+_CHANGED_BLOCKS = 40
+# difflib can take quadratic time.
+_BLOCKS_TO_ALIGN = 2000
+# No script runs, no form is sent, nothing is fetched, and the page has an origin of its own.
+_SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+
+
+@router.get("/")
+def overview(request: Request, desk: TheDesk) -> Response:
+    archive = desk.archive
+    sites = "SELECT site, count(*) AS pages FROM view WHERE site != '' GROUP BY site ORDER BY pages DESC, site LIMIT ?"
+    return show(
+        request,
+        "overview.html",
+        status=desk.status(),
+        entities=top_entities(desk.workspace, _LISTED),
+        sites=archive.database.execute(sites, _LISTED).fetchall(),
+        chart=chart(lookups.pages_by_day(archive)),
+        losses=list(islice(losses(desk.workspace), _LISTED)),
+    )
+
+
+@router.get("/search")
+def search(request: Request, desk: TheDesk, q: str = "", page: PageNumber = 1) -> Response:
+    results = problem = None
+    if q.strip():
+        try:
+            results = desk.searcher.search(q, limit=_PER_PAGE, offset=(page - 1) * _PER_PAGE, facets=True)
+        except WebglossError as error:
+            problem = str(error)
+    return show(
+        request,
+        "search.html",
+        400 if problem else 200,
+        q=q,
+        results=results,
+        problem=problem,
+        page=page,
+        per_page=_PER_PAGE,
+        facet_hits=FACET_HITS,
+    )
+
+
+@router.get("/page")
+def page(request: Request, desk: TheDesk, url: str, at: str | None = None) -> Response:
+    archive, url, until = desk.archive, stored_url(desk.workspace.log, url), moment(at)
+    versions = diff.history(archive, url)
+    earlier = [line for line in versions if not line.gone and (until is None or line.fetched_at <= until)]
+    shown = archive.at(url, earlier[-1].fetched_at) if earlier else None
+    if shown is None:
+        raise HTTPException(404, f"there is no version of {url}{f' from before {at}' if at else ''}: check the address")
+    before = archive.at(url, earlier[-2].fetched_at) if len(earlier) > 1 else None
+    master, copies = lookups.mirrors(archive, url)
+    return show(
+        request,
+        "page.html",
+        record=shown,
+        blocks=_blocks(shown),
+        entities=Counter((mention.iri, mention.label) for mention in shown.mentions).most_common(),
+        spans={name: spans_of(result) for name, result in shown.annotators.items()},
+        versions=versions,
+        changes=_text_changes(before.text, shown.text) if before else None,
+        most_changes=_CHANGED_BLOCKS,
+        master=master,
+        copies=copies,
+        links=lookups.links_to(archive, url),
+    )
+
+
+@router.get("/stored")
+def stored(desk: TheDesk, url: str, at: str | None = None) -> Response:
+    """The page as it was fetched, in UTF-8."""
+    document = parse(desk.archive.page(desk.stored(url, at)))
+    media = "text/plain" if document.tree is None else "text/html"
+    return Response(document.source, media_type=media, headers={"content-security-policy": _SANDBOX})
+
+
+@router.get("/entity")
+def entity(request: Request, desk: TheDesk, iri: str, page: PageNumber = 1) -> Response:
+    archive = desk.archive
+    iri, taxonomy = lookups.entity_iri(archive, iri), archive.taxonomy()
+    return show(
+        request,
+        "entity.html",
+        concept=taxonomy.concepts[iri],
+        classes=_labelled(taxonomy, taxonomy.ancestors(iri)),
+        members=len(taxonomy.children.get(iri, ())),
+        found=lookups.entity_mentions(archive, iri, _PER_PAGE, (page - 1) * _PER_PAGE)[0],
+        chart=chart(lookups.pages_by_day(archive, iri)),
+        company=lookups.seen_with(archive, iri, _LISTED),
+        related=_labelled(taxonomy, lookups.related(archive, iri)),
+        page=page,
+        per_page=_PER_PAGE,
+    )
+
+
+def _labelled(taxonomy: Taxonomy, iris: list[str]) -> list[tuple[str, str]]:
+    return [(iri, taxonomy.label(iri)) for iri in iris[:_LISTED]]
+
+
+def _blocks(page: Annotation) -> list[list[tuple[str, Mention | str | None]]]:
+    """Each line of the text, in pieces: plain, a mention, or a span with its annotator's name."""
+    marks: list[tuple[int, int, Any]] = [(mention.start, mention.end, mention) for mention in page.mentions]
+    for name, result in page.annotators.items():
+        marks += [(span["start"], span["end"], name) for span in spans_of(result)]
+    blocks: list[list[tuple[str, Mention | str | None]]] = [[]]
+    for text, mark in pieces(page.text, marks):
+        first, *others = text.split("\n")
+        blocks[-1].append((first, mark))
+        blocks += [[(line, mark)] for line in others]
+    return blocks
+
+
+def _text_changes(old: str, new: str) -> list[tuple[str, str]]:
+    """The blocks that were `removed` or `added`, in the order of the page."""
+    were, are = old.split("\n"), new.split("\n")
+    if max(len(were), len(are)) > _BLOCKS_TO_ALIGN:
+        gone, come = Counter(were) - Counter(are), Counter(are) - Counter(were)
+        return [*(("removed", block) for block in gone), *(("added", block) for block in come)]
+    changes = []
+    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, were, are).get_opcodes():
+        if kind != "equal":
+            changes += [("removed", block) for block in were[old_start:old_end]]
+            changes += [("added", block) for block in are[new_start:new_end]]
+    return changes

@@ -1,0 +1,120 @@
+"""What the bureau's routes share: the workspace, its searcher, and the active model."""
+
+import threading
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Annotated
+
+import msgspec
+from fastapi import Depends, HTTPException, Request
+
+from ..crawler.seeds import stored_url
+from ..schemas.errors import Refusal
+from ..schemas.linking import Explanation, Spot
+from ..schemas.moments import parse_moment
+from ..schemas.records import Annotation, Loss, Page, Text
+from ..schemas.topics import ANNOTATIONS, DEAD_LETTERS, TEXTS
+from ..sinks.archive import Archive
+from ..sinks.search.searcher import Searcher
+from ..sinks.sparql import Limits
+from ..sinks.status import Status, read_status
+from ..streams.bundles import Bundle, read_bundle
+from ..streams.engine import Engine
+from ..streams.filtering.language import detected_language
+from ..streams.jobs import STAGES, Job
+from ..streams.recipes import Changes, make_recipe
+from ..streams.registry import Registry
+from ..streams.tagging.tagger import Tagger
+from ..streams.worker import Worker
+from ..streams.workspace import Workspace
+
+# Bare text is linked in the server's own process, where nothing can stop it.
+MAX_TEXT_CHARACTERS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    token: str | None
+    max_page_bytes: int
+    page_seconds: float
+    sparql: Limits
+
+
+class Desk:
+    """Asks the workspace afresh on each request, so a new model, a rebuild or a prune needs no restart."""
+
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+        self.workspace = workspace
+        self.settings = settings
+        self.archive = Archive(workspace)
+        self.searcher = Searcher(self.archive)
+        self._worker = Worker(self._bundle, settings.page_seconds)
+        self._engine: Engine | None = None
+        self._working, self._loading, self._asking_kafka = threading.Lock(), threading.Lock(), threading.Lock()
+
+    @property
+    def model(self) -> str:
+        """The active model or, in a workspace that has none yet, the default one."""
+        return Registry.read(self.workspace.log).active or self._default_bundle.model.id
+
+    def tagger(self) -> Tagger:
+        with self._loading:
+            model = self.model
+            if not self._engine or self._engine.model.id != model:
+                self._engine = Engine(self._bundle(model))
+            return self._engine.tagger
+
+    def status(self) -> Status:
+        with self._asking_kafka:
+            return read_status(self.workspace)
+
+    def stored(self, url: str, at: str | None) -> Annotation:
+        """What the view says of `url`, or said `at` a time."""
+        found = self.archive.at(stored_url(self.workspace.log, url), moment(at))
+        if found is None:
+            raise HTTPException(404, f"the view {f'at {at} had' if at else 'has'} no page {url}: check the address")
+        return found
+
+    def annotate(self, page: Page) -> tuple[Text, Annotation]:
+        """Through the stages, in a process of their own and under the time limit. Nothing is stored."""
+        with self._working:
+            records = dict(self._worker.run([Job(msgspec.json.encode(page), self.model, STAGES)]))
+        if DEAD_LETTERS in records:
+            loss = msgspec.json.decode(records[DEAD_LETTERS], type=Loss)
+            raise Refusal(loss.reason, loss.detail)
+        text = msgspec.json.decode(records[TEXTS], type=Text)
+        return text, msgspec.json.decode(records[ANNOTATIONS], type=Annotation)
+
+    def spot(self, text: str) -> tuple[Tagger, tuple[Spot, ...]]:
+        if len(text) > MAX_TEXT_CHARACTERS:
+            raise HTTPException(413, f"the text has more than {MAX_TEXT_CHARACTERS:,} characters: send it in parts")
+        tagger = self.tagger()
+        return tagger, tagger.spot(text)
+
+    def explain(self, text: str) -> tuple[Tagger, tuple[Explanation, ...]]:
+        """Each spot with all its candidates. Those that are `kept` are what `annotate` finds in the same text."""
+        tagger, spots = self.spot(text)
+        return tagger, tagger.explain(text, spots, lang=detected_language(text))
+
+    def close(self) -> None:
+        self._worker.close()
+
+    @cached_property
+    def _default_bundle(self) -> Bundle:
+        return make_recipe(Changes()).bundle
+
+    def _bundle(self, model: str) -> Bundle:
+        is_stored = model in Registry.read(self.workspace.log).models
+        return read_bundle(self.workspace, model) if is_stored else self._default_bundle
+
+
+def moment(at: str | None) -> datetime | None:
+    return parse_moment(at, end_of_day=True) if at else None
+
+
+async def _desk(request: Request) -> Desk:
+    return request.app.state.desk
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]

@@ -1,0 +1,84 @@
+"""The judging page: one spot in context at a time, as in SemTag's section 4.1.1."""
+
+import threading
+from typing import Annotated, Literal
+
+import msgspec
+from fastapi import APIRouter, Form, Request, Response
+from fastapi.responses import RedirectResponse
+
+from ..schemas.errors import WebglossError
+from ..schemas.linking import Judgment
+from ..streams.tagging.judging import Question, questions
+from ..taxonomy.taxonomy import Taxonomy
+from .desk import Desk
+from .rendering import show
+
+router = APIRouter()
+
+_PAGES_TO_ASK_FROM = 500
+_QUESTIONS_AT_ONCE = 50
+
+
+class Docket:
+    """The questions that wait. Choosing them reads many pages, so it is done for a batch at a time."""
+
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self._lock = threading.Lock()
+        self._model: str | None = None
+        self._waiting: list[Question] = []
+        self._passed: list[Judgment] = []
+
+    def next(self) -> tuple[Question, Taxonomy] | None:
+        desk = self.desk
+        if desk.archive.model is None:
+            return None
+        with self._lock:
+            model, tagger = desk.model, desk.tagger()
+            if not self._waiting or self._model != model:
+                texts = (page.text for page in desk.archive.sample(_PAGES_TO_ASK_FROM))
+                settled = [*desk.workspace.judgments(), *self._passed]
+                self._model, self._waiting = model, questions(tagger, texts, settled, _QUESTIONS_AT_ONCE)
+            return (self._waiting[0], tagger.taxonomy) if self._waiting else None
+
+    def settle(self, question: Question, correct: bool | None) -> None:
+        """With no answer nothing is stored, and the question rests until the server starts again."""
+        with self._lock:
+            if correct is None:
+                self._passed.append(question.answer(False))
+            else:
+                self.desk.workspace.add_judgments([question.answer(correct)])
+            self._waiting = [waiting for waiting in self._waiting if waiting != question]
+
+
+@router.get("/judge")
+def ask(request: Request) -> Response:
+    docket: Docket = request.app.state.docket
+    judged = docket.desk.workspace.database.value("SELECT count(*) FROM judgments")
+    if not (waiting := docket.next()):
+        return show(request, "judge.html", question=None, judged=judged)
+    question, taxonomy = waiting
+    concept = taxonomy.concepts[question.iri]
+    return show(
+        request,
+        "judge.html",
+        question=question,
+        # As JSON, since a browser rewrites the line breaks in a form's field.
+        packed=msgspec.json.encode(question).decode(),
+        concept=concept,
+        classes=[taxonomy.label(parent) for parent in concept.parents],
+        judged=judged,
+    )
+
+
+@router.post("/judge")
+def answer(
+    request: Request, question: Annotated[str, Form()], answer: Annotated[Literal["yes", "no", "unsure"], Form()]
+) -> Response:
+    try:
+        asked = msgspec.json.decode(question, type=Question)
+    except msgspec.DecodeError as error:
+        raise WebglossError(f"that is not a question ({error}): load the page again") from None
+    request.app.state.docket.settle(asked, None if answer == "unsure" else answer == "yes")
+    return RedirectResponse("/judge", 303)

@@ -1,0 +1,69 @@
+"""Describing the API where FastAPI cannot see it: msgspec's types and hand-read bodies. And the page that shows it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from fastapi import APIRouter, Request, Response
+
+from ..schemas.records import Annotation
+from ..sinks.diff import HistoryLine
+from ..sinks.search.searcher import Results
+from ..sinks.status import Status
+from .lookups import EntityMentions
+from .messages import FORM, JSON
+from .rendering import show
+
+router = APIRouter()
+
+_REFERENCE = "#/components/schemas/{name}"
+_TEXT = {"schema": {"type": "string"}}
+_ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
+
+
+def add_record_types(description: dict[str, Any]) -> None:
+    types = (Annotation, EntityMentions, HistoryLine, Results, Status)
+    description.setdefault("components", {})["schemas"] = msgspec.json.schema_components(
+        types, ref_template=_REFERENCE
+    )[1]
+
+
+def replies(record: Any, others: Iterable[str] = ()) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses`: `record` as JSON, if it is given, and the `others` as text."""
+    content: dict[str, Any] = dict.fromkeys(others, _TEXT)
+    if record:
+        content[JSON] = {"schema": msgspec.json.schema_components([record], ref_template=_REFERENCE)[0][0]}
+    return {200: {"content": content}, "4XX": {"description": "The cause", "content": {JSON: {"schema": _ERROR}}}}
+
+
+def in_query(fields: dict[str, str]) -> dict[str, Any]:
+    """A route's `openapi_extra`, from each field's description. The first is required."""
+    return {
+        "parameters": [
+            {"name": name, "in": "query", "description": about, "required": not number} | _TEXT
+            for number, (name, about) in enumerate(fields.items())
+        ]
+    }
+
+
+def in_body(fields: dict[str, str], others: Iterable[str] = ()) -> dict[str, Any]:
+    """As `in_query`, for a form, or a body in one of the `others`."""
+    content: dict[str, Any] = dict.fromkeys(others, _TEXT)
+    if fields:
+        properties = {name: {"type": "string", "description": about} for name, about in fields.items()}
+        content[FORM] = {"schema": {"type": "object", "properties": properties, "required": list(fields)[:1]}}
+    return {"requestBody": {"required": True, "content": content}}
+
+
+@router.get("/docs")
+def docs(request: Request) -> Response:
+    sections: dict[str, list[dict[str, Any]]] = {}
+    for path, methods in request.app.openapi()["paths"].items():
+        for method, operation in methods.items():
+            bodies = operation.get("requestBody", {}).get("content", {})
+            form = bodies[FORM]["schema"]["properties"] if FORM in bodies else {}
+            fields = [*operation.get("parameters", []), *({"name": name} | field for name, field in form.items())]
+            gives = operation["responses"]["200"].get("content", {})
+            extras = {"path": path, "method": method, "fields": fields, "takes": bodies, "gives": gives}
+            sections.setdefault(operation["tags"][0], []).append(operation | extras)
+    return show(request, "docs.html", sections=sections)

@@ -1,0 +1,68 @@
+"""Templates. Everything in them is escaped: no page's text is ever marked as safe."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import jinja2
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+
+from ..schemas.moments import iso
+from ..sinks.search.syntax import quoted
+
+T = TypeVar("T")
+
+
+def show(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    return HTMLResponse(_TEMPLATES.get_template(template).render(path=request.url.path, **values), status)
+
+
+def link(path: str, **parameters: object) -> str:
+    query = urlencode({name: value for name, value in parameters.items() if value}, safe=":/")
+    return f"{path}?{query}" if query else path
+
+
+def pieces(text: str, marks: Iterable[tuple[int, int, T]]) -> Iterator[tuple[str, T | None]]:
+    """`text` cut at the marks, each piece with its mark's value or None. Of overlapping marks the first stands."""
+    done = 0
+    for start, end, value in sorted(marks, key=lambda mark: mark[0]):
+        if start >= done:
+            yield text[done:start], None
+            yield text[start:end], value
+            done = end
+    yield text[done:], None
+
+
+def _counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _when(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def _sentence(message: str) -> str:
+    return message[:1].upper() + message[1:].removesuffix(".") + "."
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("webgloss.bureau"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals.update(link=link)  # pyright: ignore[reportArgumentType, reportCallIssue]
+_TEMPLATES.filters.update(
+    number="{:,}".format,
+    counted=_counted,
+    when=_when,
+    iso=iso,
+    sentence=_sentence,
+    quoted=quoted,
+    highlighted=lambda text, ranges: pieces(text, ((start, end, True) for start, end in ranges)),
+)
+_TEMPLATES.tests.update(on_the_web=lambda url: url.startswith(("http://", "https://")))

@@ -1,0 +1,101 @@
+"""The bureau as an application, and running it."""
+
+import os
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import closing, suppress
+from importlib import metadata
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from ..schemas.errors import Refusal, WebglossError
+from ..sinks.sparql import QueryTimeout
+from ..streams.workspace import Workspace
+from . import api, browsing, diffing, gerbil, judging, openapi, sparql, spotlight, trying
+from .desk import Desk, Settings
+from .guard import HEALTH, Guard, is_loopback
+from .rendering import show
+
+# A form spends up to three bytes on each byte of a page.
+_FORM_OVERHEAD = 3
+_SHUTDOWN_SECONDS = 3
+
+
+def create_app(desk: Desk) -> FastAPI:
+    # FastAPI's own documentation pages load their scripts from a CDN.
+    app = FastAPI(title="webgloss", version=metadata.version("webgloss"), docs_url=None, redoc_url=None)
+    app.state.desk, app.state.docket = desk, judging.Docket(desk)
+    for module in (api, sparql, spotlight, gerbil):
+        app.include_router(module.router)
+    for module in (browsing, diffing, judging, trying, openapi):
+        app.include_router(module.router, include_in_schema=False)
+    app.add_api_route(HEALTH, _health, tags=["Health"], summary="Is the server up?", response_class=PlainTextResponse)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    openapi.add_record_types(app.openapi())
+    for kind in (HTTPException, RequestValidationError, WebglossError, Refusal, Exception):
+        app.add_exception_handler(kind, _explain)
+    app.add_middleware(Guard, token=desk.settings.token, max_body_bytes=_FORM_OVERHEAD * desk.settings.max_page_bytes)
+    return app
+
+
+def listen(host: str, port: int, token: str | None) -> socket.socket:
+    if not token and not is_loopback(host):
+        raise WebglossError(f"on {host} others could reach the bureau: give --token TEXT, or set WEBGLOSS_TOKEN")
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise WebglossError(f"cannot listen on {host}, port {port} ({cause}): give another --port or --host") from None
+    # Connections inherit this. Without it each reply on a kept connection waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def run(workspace: Workspace, settings: Settings, listener: socket.socket, announce: Callable[[str], None]) -> None:
+    """Until Ctrl-C or SIGTERM."""
+    host, port = listener.getsockname()[:2]
+    with closing(Desk(workspace, settings)) as desk, suppress(KeyboardInterrupt):
+        config = uvicorn.Config(
+            create_app(desk),
+            log_level="info" if os.environ.get("WEBGLOSS_DEBUG") else "error",
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        # uvicorn raises the signal again once it has stopped, and the worker must still be closed.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        announce(f"http://{f'[{host}]' if ':' in host else host}:{port}/")
+        uvicorn.Server(config).run([listener])
+
+
+async def _health() -> str:
+    """Answers `ok`. It needs no token, and does not touch the workspace."""
+    return "ok\n"
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    """A page for a browser, and `{"error": …}` for anyone else."""
+    headers = None
+    match error:
+        case HTTPException():
+            status, message, headers = error.status_code, error.detail, error.headers
+        case RequestValidationError():
+            status, message = 400, "; ".join(f"{each['loc'][-1]}: {each['msg'].lower()}" for each in error.errors())
+        case QueryTimeout():
+            status, message = 503, str(error)
+        case Refusal():
+            status, message = 413 if error.reason == "too-large" else 422, f"the page was refused ({error})"
+        case WebglossError():
+            status, message = 400, str(error)
+        case _:
+            status, message = 500, "the bureau failed: its standard error says where"
+    if request.headers.get("accept", "").startswith("text/html"):
+        return show(request, "error.html", status, code=status, message=message)
+    return JSONResponse({"error": message}, status, headers)

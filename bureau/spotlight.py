@@ -1,0 +1,175 @@
+"""DBpedia Spotlight's REST API, answered from the user's taxonomy."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+from xml.etree import ElementTree
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from ..schemas.errors import WebglossError
+from ..schemas.linking import Candidate, Explanation
+from ..taxonomy.taxonomy import Taxonomy
+from .desk import TheDesk
+from .messages import JSON, VARY, Fields, json_reply, preferred
+from .openapi import in_body, in_query, replies
+
+_XML = ("text/xml", "application/xml")
+
+router = APIRouter(prefix="/rest", tags=["DBpedia Spotlight"], responses=replies(dict, _XML))
+
+_FIELDS = {
+    "text": "Plain text.",
+    "confidence": "The least score, from 0 to 1.",
+    "support": "The least popularity.",
+    "types": "Classes, between commas: IRIs, labels, or names such as DBpedia:Place.",
+    "policy": "`whitelist` keeps only those types, and `blacklist` drops them.",
+}
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+Node = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Wishes:
+    text: str
+    confidence: float
+    support: int
+    types: str
+    policy: str
+
+    def admits(self, candidate: Candidate, taxonomy: Taxonomy) -> bool:
+        popularity = taxonomy.concepts[candidate.iri].popularity
+        if candidate.score < self.confidence or (popularity is not None and popularity < self.support):
+            return False
+        wanted = [name.strip() for name in self.types.split(",") if name.strip()]
+        classes = taxonomy.ancestors(candidate.iri)
+        labels = {_squeezed(taxonomy.label(iri)) for iri in classes}
+        has_type = any(name in classes or _squeezed(name.rpartition(":")[2]) in labels for name in wanted)
+        return not wanted or has_type == (self.policy == "whitelist")
+
+
+def _wishes(fields: Fields) -> Wishes:
+    if "text" not in fields:
+        raise WebglossError("there is no text: send it in the field `text`; /api/annotate takes HTML")
+    if fields.get("sparql"):
+        raise WebglossError("the `sparql` filter is not supported: filter with `types`")
+    if (policy := (fields.get("policy") or "whitelist").lower()) not in ("whitelist", "blacklist"):
+        raise WebglossError(f"there is no policy {policy!r}: write whitelist or blacklist")
+    try:
+        confidence, support = float(fields.get("confidence") or 0), int(fields.get("support") or 0)
+    except ValueError:
+        raise WebglossError("`confidence` takes a number from 0 to 1, and `support` a whole number") from None
+    return Wishes(fields["text"], confidence, support, fields.get("types") or "", policy)
+
+
+TheWishes = Annotated[Wishes, Depends(_wishes)]
+
+
+@router.post("/annotate", summary="Link a text", openapi_extra=in_body(_FIELDS))
+@router.get("/annotate", summary="Link a text", openapi_extra=in_query(_FIELDS))
+def annotate(request: Request, desk: TheDesk, wishes: TheWishes) -> Response:
+    """The text's mentions. `confidence` can raise the model's minimum score, but not lower it."""
+    tagger, spots = desk.explain(wishes.text)
+    offset = _java_offsets(wishes.text)
+    resources = [
+        {
+            "@URI": best.iri,
+            **_standing(best, tagger.taxonomy),
+            "@surfaceForm": spot.text,
+            "@offset": offset(spot.start),
+            "@similarityScore": str(best.score),
+            "@percentageOfSecondRank": _next_rank(spot, 0),
+        }
+        for spot in spots
+        if spot.kept and wishes.admits(best := spot.candidates[0], tagger.taxonomy)
+    ]
+    answer: Node = {f"@{name}": str(value) for name, value in vars(wishes).items()} | {"@sparql": ""}
+    if _wants_xml(request):
+        return _xml_reply("Annotation", answer | ({"Resources": {"Resource": resources}} if resources else {}))
+    return json_reply(answer | ({"Resources": resources} if resources else {}))
+
+
+@router.post("/spot", summary="Spot labels", openapi_extra=in_body({"text": _FIELDS["text"]}))
+@router.get("/spot", summary="Spot labels", openapi_extra=in_query({"text": _FIELDS["text"]}))
+def spot(request: Request, desk: TheDesk, wishes: TheWishes) -> Response:
+    """Every place where a label of the taxonomy stands, before any is linked or dropped."""
+    text, offset = wishes.text, _java_offsets(wishes.text)
+    forms = [{"@name": text[each.start : each.end], "@offset": offset(each.start)} for each in desk.spot(text)[1]]
+    return _surface_forms(request, text, forms)
+
+
+@router.post("/candidates", summary="List candidates", openapi_extra=in_body(_FIELDS))
+@router.get("/candidates", summary="List candidates", openapi_extra=in_query(_FIELDS))
+def candidates(request: Request, desk: TheDesk, wishes: TheWishes) -> Response:
+    """Each spot with the entities that it may name, best first, also where the model keeps none."""
+    tagger, spots = desk.explain(wishes.text)
+    offset, forms = _java_offsets(wishes.text), []
+    for each in spots:
+        if resources := list(_candidates(each, wishes, tagger.taxonomy)):
+            # Spotlight writes a lone candidate as an object, and its clients expect that.
+            resource = resources[0] if len(resources) == 1 else resources
+            forms.append({"@name": each.text, "@offset": offset(each.start), "resource": resource})
+    return _surface_forms(request, wishes.text, forms)
+
+
+def _candidates(spot: Explanation, wishes: Wishes, taxonomy: Taxonomy) -> Iterator[Node]:
+    popularities = [taxonomy.concepts[candidate.iri].popularity or 1 for candidate in spot.candidates]
+    for rank, candidate in enumerate(spot.candidates):
+        if wishes.admits(candidate, taxonomy):
+            yield {
+                "@label": candidate.label,
+                "@uri": candidate.iri,
+                "@contextualScore": str(candidate.score),
+                "@percentageOfSecondRank": _next_rank(spot, rank),
+                "@priorScore": str(round(popularities[rank] / sum(popularities), 3)),
+                "@finalScore": str(candidate.score),
+                **_standing(candidate, taxonomy),
+            }
+
+
+def _standing(candidate: Candidate, taxonomy: Taxonomy) -> Node:
+    types = ",".join(iri.replace(",", "%2C") for iri in taxonomy.ancestors(candidate.iri))
+    return {"@support": str(round(taxonomy.concepts[candidate.iri].popularity or 0)), "@types": types}
+
+
+def _next_rank(spot: Explanation, rank: int) -> str:
+    own, following, *_ = [*(candidate.score for candidate in spot.candidates[rank:]), 0.0]
+    return str(round(following / own, 3) if own else 0.0)
+
+
+def _java_offsets(text: str) -> Callable[[int], str]:
+    """Spotlight counts in UTF-16, where an emoji is two."""
+    doubles = [match.start() for match in _ASTRAL.finditer(text)]
+    return lambda offset: str(offset + bisect_left(doubles, offset))
+
+
+def _squeezed(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def _surface_forms(request: Request, text: str, forms: list[Node]) -> Response:
+    answer = {"@text": text} | ({"surfaceForm": forms} if forms else {})
+    return _xml_reply("annotation", answer) if _wants_xml(request) else json_reply({"annotation": answer})
+
+
+def _wants_xml(request: Request) -> bool:
+    return preferred(request, (JSON, *_XML)) in _XML
+
+
+def _xml_reply(name: str, node: Node) -> Response:
+    content = ElementTree.tostring(_element(name, node), "utf-8", xml_declaration=True)
+    return Response(content, media_type=_XML[0], headers=VARY)
+
+
+def _element(name: str, node: Node) -> ElementTree.Element:
+    element = ElementTree.Element(name)
+    for key, value in node.items():
+        if key.startswith("@"):
+            element.set(key[1:], _NOT_XML.sub(" ", value))
+        else:
+            element.extend([_element(key, child) for child in (value if isinstance(value, list) else [value])])
+    return element

@@ -1,0 +1,72 @@
+"""Which entities a term stands for. The taxonomy is asked at query time, so editing it needs no re-indexing."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+from ...schemas.errors import WebglossError
+from ...taxonomy.taxonomy import Taxonomy
+from ..archive import Archive
+from .syntax import Entities
+
+_EARTH_RADIUS_KM = 6371.0088
+
+
+def kilometres_between(one: tuple[float, float], other: tuple[float, float]) -> float:
+    """By the haversine formula, from (latitude, longitude) in degrees."""
+    north, east, other_north, other_east = map(math.radians, (*one, *other))
+    across = math.cos(north) * math.cos(other_north) * math.sin((other_east - east) / 2) ** 2
+    return 2 * _EARTH_RADIUS_KM * math.asin(min(1, math.sqrt(math.sin((other_north - north) / 2) ** 2 + across)))
+
+
+def concepts_named(taxonomy: Taxonomy, name: str) -> list[str]:
+    """By IRI, by label, or by the id in the user's table. The likeliest comes first."""
+    from ...taxonomy.from_table import concept_iri
+
+    if name in taxonomy.concepts:
+        return [name]
+    return taxonomy.named(name) or [iri for iri in [concept_iri(name)] if iri in taxonomy.concepts]
+
+
+class Mentioned:
+    """The entities that one state of the view mentions. The taxonomy is loaded only if a question needs it."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._lineages: dict[str, frozenset[str]] = {}
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return self._archive.taxonomy()
+
+    @cached_property
+    def _iris(self) -> frozenset[str]:
+        return frozenset(self._archive.database.column("SELECT DISTINCT iri FROM view_mentions"))
+
+    def resolve(self, term: Entities) -> frozenset[str] | None:
+        """None if the taxonomy has no such name."""
+        if term.reach == "entity" and term.name in self._iris:
+            return frozenset([term.name])
+        named = concepts_named(self.taxonomy, term.name)
+        if not named:
+            return None
+        if term.reach == "entity":
+            return self._iris.intersection(named)
+        if term.reach == "within":
+            return frozenset(self._around(named, term))
+        return frozenset(iri for iri in self._iris if iri in named or not self.classes_of(iri).isdisjoint(named))
+
+    def classes_of(self, iri: str) -> frozenset[str]:
+        if iri not in self._lineages:
+            self._lineages[iri] = frozenset(self.taxonomy.ancestors(iri))
+        return self._lineages[iri]
+
+    def _around(self, named: list[str], term: Entities) -> Iterable[str]:
+        concepts = self.taxonomy.concepts
+        centre = next(filter(None, (concepts[iri].coordinates for iri in named)), None)
+        if centre is None:
+            raise WebglossError(f"the taxonomy has no coordinates for {term.name}: name a place that has them")
+        for iri in self._iris:
+            place = concepts[iri].coordinates if iri in concepts else None
+            if place and kilometres_between(centre, place) <= term.kilometres:
+                yield iri
