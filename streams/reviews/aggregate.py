@@ -8,9 +8,8 @@ from turbohtml import Element, Node
 from ...schemas.reviews import AggregateRating
 from .card import Card
 from .hotspots import Hotspot, pictured_ratings
-from .icons import Shown, Trust
 from .likeness import are_alike
-from .ratings import Rating, number, on_scale, ratings_in
+from .ratings import Rating, Shown, Trust, number, on_scale, ratings_in
 from .scores import Score, is_aggregate, own_score, scores_in
 from .vocabulary import pattern, says
 

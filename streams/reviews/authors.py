@@ -147,7 +147,7 @@ def _name_at(card: Card, start: int, end: int, taken: list[Span]) -> Span | None
 
 
 def _without_full_stop(card: Card, name: Span) -> Span:
-    """ "by Ann Lee." ends a sentence, while "by Ann L." ends in an initial."""
+    """The stop in "by Ann Lee." ends a sentence, while that in "by Ann L." ends an initial."""
     text = card.text_of(name)
     sentence = re.search(r"(?<=\w{4})\.(?:\s|$)|(?<=\s\w{3})\.$|(?<=^\w{3})\.$", text)
     return Span(name.start, name.start + sentence.start()) if sentence else name
@@ -196,7 +196,7 @@ def _leads(card: Card, line: Line, text: str, taken: list[Span]) -> Iterator[tup
 
 
 def _opens_label(card: Card, line: Line, lead: Span, taken: list[Span]) -> bool:
-    """ "by" introduces an author at the start of a line or node, or after a date or rating; not in a sentence."""
+    """A byline opens a line or a node, or follows a date or rating; it does not stand in a sentence."""
     if any(span.start < lead.end - 1 < span.end for span in taken):
         return False
     before = card.text[line.start : lead.start].rstrip(" " + SEAM)
@@ -226,15 +226,12 @@ def _in_named_element(card: Card, taken: list[Span]) -> Iterator[Byline]:
             (box for box in reversed(within) if box.hints & _STRONG_HINTS and box.start <= outer.start + 30), outer
         )
         for piece in card.pieces:
-            if not box.start <= piece.start < box.end or (
-                piece.box.hints & {"avatar", "initials", "initial", "label"} - box.hints
-                and not piece.box.hints & _HINTS
-            ):
-                continue
-            name = _name_at(card, piece.start, piece.end, taken)
-            if (
-                name
-                and _could_be_name(text := card.text_of(name))
-                and not pattern(r"(?:<written>\s)?<by>\b").match(text)
-            ):
+            is_inside = box.start <= piece.start < box.end and not _is_decoration(piece.box, box)
+            name = _name_at(card, piece.start, piece.end, taken) if is_inside else None
+            text = card.text_of(name) if name else ""
+            if name and _could_be_name(text) and not pattern(r"(?:<written>\s)?<by>\b").match(text):
                 yield Byline(name, name, certain=True)
+
+
+def _is_decoration(inner: Box, outer: Box) -> bool:
+    return bool(inner.hints & {"avatar", "initials", "initial", "label"} - outer.hints) and not inner.hints & _HINTS

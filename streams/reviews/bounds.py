@@ -7,6 +7,7 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
+from .card import is_only_child
 from .hotspots import Hotspot, is_section_heading
 from .reading import Reading
 from .runs import is_landmark, run_around, split_into_runs, tag_of
@@ -103,7 +104,7 @@ class Bounds:
         survey = self._survey
         best: Reading | None = None
         last_size = 0
-        below: Node | None = hotspot.text if len(hotspot.element) > 1 else None
+        below: Node | None = hotspot.text if hotspot.text and not is_only_child(hotspot.text) else None
         for element in _lineage(hotspot.element, _MOST_LEVELS if hotspot.is_rating else _LEVELS_ABOVE_CUE):
             if below is not None and not (best and best.is_whole) and (runs := self._runs(element, below)):
                 return runs

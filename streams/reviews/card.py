@@ -105,6 +105,16 @@ def child_elements(node: Node, limit: int | None = None) -> list[Element]:
     return list(islice((child for child in node if isinstance(child, Element)), limit))
 
 
+def is_only_child(node: Node) -> bool:
+    """Unlike `len(node.parent)`, this does not walk a million siblings."""
+    return node.previous_sibling is None and node.next_sibling is None
+
+
+def brief_text(element: Element) -> str:
+    """The start of the element's text, for telling a short label from prose without copying a whole page."""
+    return " ".join(text[:40] for text in islice(element.stripped_strings, 20))
+
+
 def _opening(element: Element) -> list[tuple[str, str]]:
     return [(inner.tag, (inner.attr("class") or "").partition(" ")[0]) for inner in islice(element.iter_elements(), 3)]
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
-from .card import HEADINGS, child_elements, hints_of, word_set
+from .card import HEADINGS, child_elements, hints_of, is_only_child, word_set
 from .haystack import Haystack
-from .icons import STAR_HINTS, Shown, shown_rating
 from .likeness import are_alike, repeated_children
+from .pictures import shown_rating
 from .prose import names_a_section
-from .ratings import FULL_STARS, rating_in_label, ratings_in
+from .ratings import FULL_STARS, STAR_HINTS, Shown, rating_in_label, ratings_in
 from .scores import stands_apart
 
 REVIEW_HINTS = word_set(
@@ -52,7 +52,8 @@ def _pictures(elements: Iterable[Node | None]) -> Iterator[Hotspot]:
         if element.parent in rows:
             rows.add(element)
         elif shown := shown_rating(element):
-            rows.update([element] * shown.is_row)
+            if shown.is_row:
+                rows.add(element)
             yield Hotspot(element, True, shown)
 
 
@@ -63,8 +64,9 @@ def named_elements(body: Element) -> Iterator[Hotspot]:
     distinct = list(dict.fromkeys(names))
     haystack = Haystack(distinct)
     wanted = {distinct[at] for expression in (_RATING_NAME, _REVIEW_NAME) for at in haystack.matching(expression)}
+    named = [element for element, name in zip(elements, names, strict=True) if name in wanted] if wanted else []
     rated: list[Node | None] = []
-    for element in (element for element, name in zip(elements, names, strict=True) if name in wanted) if wanted else ():
+    for element in named:
         hints = hints_of(element)
         if hints & STAR_HINTS:
             children = child_elements(element, 4)
@@ -134,7 +136,7 @@ def _is_rating(text: str, loosely: bool = False) -> bool:
 
 def _is_part(node: Text) -> bool:
     """Whether a text as short as "4" is a rating here, and not merely the same as one elsewhere."""
-    outer = node.parent.parent if node.parent is not None and len(node.parent) == 1 else node.parent
+    outer = node.parent.parent if node.parent is not None and is_only_child(node) else node.parent
     text = " ".join(text[:200] for text in islice(outer.stripped_strings, 12)) if outer is not None else ""
     return _is_rating(node.data, loosely=True) or _is_rating(text, loosely=True)
 

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from ...schemas.reviews import Number
+from .card import word_set
 from .vocabulary import lowered, pattern, position
 
 FULL_STARS = "★⭐✭✮✯🌟"
 EMPTY_STARS = "☆✩"
 SCALES = (5, 10, 100)
+STAR_HINTS = word_set("star stars rating ratings rate rated sterren sterne")
+RATING_HINTS = STAR_HINTS | {"score", "note"}
 
 # The first digit comes before the look-behind, so that a search can skip to it.
 _VALUE = r"(?P<value>[0-9](?<![\w.,/$€£-][0-9])[0-9]{0,2}(?:[.,][0-9]{1,2})?½?)"
@@ -38,6 +42,27 @@ _NAMED = (
 class Rating(NamedTuple):
     value: Number
     best: Number
+
+
+class Trust(IntEnum):
+    """How far a notation can be believed where several stand together."""
+
+    SHAPE = 0  # five like icons that nothing calls stars
+    ROW = 1  # stars that all look alike: a style sheet may still clip them
+    GLYPHS = 2
+    NAME = 3
+    COUNT = 4
+    WIDTH = 5
+    NUMBER = 6
+    WORDS = 7
+
+
+class Shown(NamedTuple):
+    """A rating that an element shows without text. `is_row` says that the element's children are its icons."""
+
+    rating: Rating
+    trust: Trust
+    is_row: bool = False
 
 
 class Written(NamedTuple):

@@ -10,8 +10,8 @@ from turbohtml import Element
 from .authors import Byline, likely_author, stated_author
 from .card import Box, Card, Span, clean
 from .dates import Calendar, Dated, dates_in
-from .icons import Shown
 from .prose import body_of, is_sentence, is_title, joined, names_a_section, summary_of
+from .ratings import Shown
 from .scores import Score, own_score, scores_in
 from .vocabulary import pattern
 

@@ -8,7 +8,7 @@ from turbohtml import Element
 from .bounds import Candidate
 from .card import HEADINGS, hints_of
 from .hotspots import REVIEW_HINTS, is_section_heading
-from .icons import Trust
+from .ratings import Trust
 from .reading import Reading
 from .scores import is_aggregate
 from .vocabulary import lowered, pattern, says

@@ -7,8 +7,19 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from .card import Box, Card, Span
-from .icons import RATING_HINTS, STAR_HINTS, Shown, Trust
-from .ratings import EMPTY_STARS, FULL_STARS, Rating, Written, number, on_scale, ratings_in
+from .ratings import (
+    EMPTY_STARS,
+    FULL_STARS,
+    RATING_HINTS,
+    STAR_HINTS,
+    Rating,
+    Shown,
+    Trust,
+    Written,
+    number,
+    on_scale,
+    ratings_in,
+)
 from .vocabulary import pattern, says
 
 _NEARBY = 40

@@ -1,0 +1,104 @@
+"""Ratings that an element shows without text: in labels, data attributes, names, bar widths and rows of icons."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element
+
+from .card import brief_text, child_elements, hints_of, split_hints
+from .icons import counted_rating
+from .ratings import (
+    EMPTY_STARS,
+    FULL_STARS,
+    RATING_HINTS,
+    STAR_HINTS,
+    Shown,
+    Trust,
+    number,
+    on_scale,
+    rating_in_label,
+    rating_in_name,
+)
+
+_LABELS = ("aria-label", "alt", "title")
+_DATA = re.compile(r"data-(?:[a-z]+-){0,2}(?:rating|score|stars?|rate)(?:-value)?|rating|score|stars")
+_WIDTH = re.compile(r"(?<![-\w])width\s?:\s?([0-9]{1,3}(?:\.[0-9]+)?)%")
+_VARIABLE = re.compile(r"--(?:[a-z]+-)?(?:rating|stars|score)(?:-value)?\s?:\s?([0-9](?:\.[0-9]+)?)\s?(?:;|$)")
+
+
+def shown_rating(element: Element) -> Shown | None:
+    """The rating that `element` itself shows, in its most reliable notation."""
+    if element.tag in ("input", "label", "option", "select"):
+        return None
+    row = counted_rating(element)
+    shown = _labelled(element) or _valued(element) or _filled(element) or _named(element)
+    if row and (shown is None or shown.trust < row.trust):
+        shown = row
+    return shown._replace(is_row=row is not None) if shown and shown.rating.value else None
+
+
+def _labelled(element: Element) -> Shown | None:
+    for name in _LABELS:
+        label = element.attr(name)
+        if label and len(label) < 80 and (rating := rating_in_label(label)) and not _is_one_of_many(element, name):
+            return Shown(rating, Trust.WORDS)
+    return None
+
+
+def _valued(element: Element) -> Shown | None:
+    names = [name for name in element.attrs if _DATA.fullmatch(name)]
+    if names and next(element.stripped_strings, None):
+        names = [name for name in names if "score" not in name]  # on a post or a number, that is its votes
+    best = None
+    if element.tag == "meter" or (element.tag == "data" and hints_of(element) & RATING_HINTS):
+        names, best = ["value"], number(element.attr("max") or "")
+    for name in names:
+        value = number(element.attr(name) or "")
+        if value and not _is_one_of_many(element, name) and (best or value <= 10) and (rating := on_scale(value, best)):
+            return Shown(rating, Trust.NUMBER)
+    return None
+
+
+def _is_one_of_many(element: Element, attribute: str) -> bool:
+    """The stars of a row, above all one to click on, may each carry their own number."""
+    near = (*islice(element.previous_siblings, 2), *islice(element.next_siblings, 2))
+    twins = (other for other in near if isinstance(other, Element) and other.tag == element.tag)
+    is_numbered = any(other.attr(attribute) not in (None, element.attr(attribute)) for other in twins)
+    return is_numbered and len(list(islice(element.stripped_strings, 2))) < 2 and len(brief_text(element)) < 12
+
+
+def _filled(element: Element) -> Shown | None:
+    """A bar of stars, filled to a share of its width."""
+    style = element.attr("style")
+    if not style:
+        return None
+    if (variable := _VARIABLE.search(style)) and (rating := on_scale(float(variable[1]))):
+        return Shown(rating, Trust.NUMBER)
+    width, parent = _WIDTH.search(style), element.parent
+    if not width or not isinstance(parent, Element) or len(child_elements(parent, 4)) > 3:
+        return None
+    text = brief_text(element)
+    is_glyphs = bool(text) and not text.strip(FULL_STARS + EMPTY_STARS + " ")
+    rating = on_scale(float(width[1]) / 20, 5)
+    if rating is None or len(text) > 30:
+        return None
+    if is_glyphs or (hints_of(element) | hints_of(parent)) & RATING_HINTS:
+        return Shown(rating, Trust.WIDTH)
+    is_bare = element.tag in ("span", "div", "i") and not brief_text(parent) and not child_elements(element, 1)
+    return Shown(rating, Trust.SHAPE) if is_bare and rating.value in (1, 2, 3, 4, 5) else None
+
+
+def _named(element: Element) -> Shown | None:
+    names = (element.attr("class") or "")[:300].split()
+    if element.tag == "img":
+        names += [(element.attr(name) or "").partition("?")[0].rpartition("/")[2][:80] for name in ("src", "data-src")]
+    if not split_hints(" ".join(names)) & (STAR_HINTS | {"bubble"}):
+        return None
+    rating = next(filter(None, map(rating_in_name, names)), None)
+    if rating and element.tag != "div" and _is_one_of_many(element, "class") and _is_in_row(element):
+        return None
+    return Shown(rating, Trust.NAME) if rating and len(brief_text(element)) < 30 else None
+
+
+def _is_in_row(element: Element) -> bool:
+    return isinstance(element.parent, Element) and len(child_elements(element.parent, 5)) == 5
