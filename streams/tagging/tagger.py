@@ -14,9 +14,9 @@ from .linker import DefaultLinker
 from .readings import Option, Reading
 from .signals import SIGNALS, WEIGHTS
 from .spotter import Spotter
-from .tbd import VARIANTS, Tbd
+from .tbd import BEST_VARIANT, VARIANTS, Tbd
 
-LINKERS = ("default", *VARIANTS)
+LINKERS = ("default", "tbd", *VARIANTS)
 DEFAULT_MIN_SCORE = 0.5
 _SECTION_SPOTS = 10_000
 
@@ -37,7 +37,7 @@ class Tagger:
         self._vocabulary = Vocabulary(taxonomy)
         self._learned = Learned.from_bytes(learned) if learned else Learned()
         self._default = DefaultLinker(self._vocabulary, weights) if options.linker == "default" else None
-        self._tbd = Tbd(taxonomy, self._learned, "tbd-tfidf-cosine" if self._default else options.linker)
+        self._tbd = Tbd(taxonomy, self._learned, options.linker if options.linker in VARIANTS else BEST_VARIANT)
         self._verdicts = Verdicts(self._learned.judgments)
 
     def spot(self, text: str) -> tuple[Spot, ...]:

@@ -10,13 +10,14 @@ from .context import window_words
 from .learned import ROOT, Learned, Vector
 from .readings import Option, Reading
 
-# Each variant's weighting and similarity. The first is the paper's best.
+# Each variant's weighting and similarity.
 VARIANTS = {
     "tbd-tfidf-cosine": ("tfidf", "cosine"),
     "tbd-tfidf-bayes": ("tfidf", "bayes"),
     "tbd-prob-cosine": ("prob", "cosine"),
     "tbd-prob-bayes": ("prob", "bayes"),
 }
+BEST_VARIANT = "tbd-tfidf-cosine"  # in the paper, so plain "tbd" means it
 _UNMEASURED_SCORE = 0.5
 _SMOOTHING = 0.5  # the share of a node's word distribution that comes from the root's
 
