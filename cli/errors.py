@@ -28,12 +28,10 @@ def one_line_errors() -> Iterator[None]:
         _stop(str(error))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (OSError, sqlite3.Error) as error:
-        _stop(_explain(error))
     except Exception as error:
         if os.environ.get("WEBGLOSS_DEBUG"):
             raise
-        _stop(_explain(error) if "No space left" in str(error) else f"{error!r}: WEBGLOSS_DEBUG=1 shows where it arose")
+        _stop(_explain(error))
 
 
 def _explain(error: Exception) -> str:
@@ -44,7 +42,9 @@ def _explain(error: Exception) -> str:
         return f"cannot use the workspace ({error}): check whether its disk is full, and its permissions"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}: check the path"
-    return str(error)
+    if type(error).__module__.startswith(("kafka.", "aiokafka.")):
+        return f"Kafka failed ({error}): check the broker, then run the command again; nothing is lost"
+    return f"{type(error).__name__}: {error}: set WEBGLOSS_DEBUG=1 to see where this arose"
 
 
 def _stop(message: str, status: int = 1) -> None:

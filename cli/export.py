@@ -96,8 +96,8 @@ def _write_pages(
         count += 1
         if reviews_only:
             show(f"{written.path.relative_to(output)}: {describe(written.annotation)}")
-        if written.outdated:
-            say(f"Warning: {written.path} is older than its source, which was edited after `ingest`")
+        if written.warning:
+            say(f"Warning: {written.path}: {written.warning}")
     say(f"Wrote {counted(count, 'page')} to {output}")
 
 

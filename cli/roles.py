@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import cast
 
 from ..streams.jobs import Stage
+from ..streams.kafka.cluster import WORKER_PATIENCE_SECONDS
 from ..streams.kafka.metrics import serve_metrics
 from ..streams.worker_process import exit_with_parent
 from ..streams.workspace import Workspace
@@ -61,6 +62,7 @@ def _run(role: Role) -> None:
     if role.metrics_port:
         serve_metrics(role.metrics_host, role.metrics_port)
     workspace = Workspace(role.workspace)
+    workspace.cluster.patience = WORKER_PATIENCE_SECONDS
     if role.name == "sinks":
         from ..sinks.from_kafka import run_sinks
 

@@ -8,8 +8,9 @@ from itertools import groupby
 from typing import Any
 
 import msgspec
-from kafka import ConsumerRebalanceListener, TopicPartition
+from kafka import ConsumerRebalanceListener
 from kafka.errors import KafkaError
+from kafka.structs import TopicPartition
 
 from ..schemas import topics
 from ..schemas.crawling import Host, Lead, Link, Revisit, Scope, Target
@@ -116,14 +117,14 @@ class _Member(ConsumerRebalanceListener):
         """Read what earlier owners knew, before making a single request."""
         self._frontier.forget((), self._frontier.hosts)
         self._hosts.seek_to_beginning()
-        every_host = records_until(self._hosts, self._hosts.end_offsets(self._cluster.partitions_of(topics.HOSTS)))
+        every_host = records_until(self._hosts, self._cluster.offsets(self._cluster.partitions_of(topics.HOSTS)))
         self._frontier.save({host.site: host for host in _decoded(every_host, Host)}.values())
         ours = [p for p in self._cluster.partitions_of(topics.FRONTIER) if p.partition in partitions]
         if not ours:
             return
         with closing(self._cluster.consumer(max_poll_records=10_000)) as consumer:
             consumer.assign(ours)
-            targets = _decoded(records_until(consumer, consumer.end_offsets(ours)), Target)
+            targets = _decoded(records_until(consumer, self._cluster.offsets(ours)), Target)
             for _, batch in groupby(enumerate(targets), lambda numbered: numbered[0] // 10_000):
                 self._frontier.save(target for _, target in batch)
 

@@ -110,6 +110,8 @@ def _explain(error: Exception, url: str, max_bytes: int) -> Refusal:
             return FetchFailure("cut-off", "the reply ended early")
         case exceptions.DownloadConnectionRefusedError():
             return FetchFailure("connection-refused")
+    if any(codec in type(error).__module__ for codec in ("gzip", "zlib", "brotli", "zstd")):
+        return Refusal("undecodable", f"the body does not match its Content-Encoding: {detail}")
     if "certificate" in str(error).lower() or "VerificationError" in str(error):
         return FetchFailure("bad-certificate", "it is not valid for this host, or nobody trusted has signed it")
     return FetchFailure("fetch-failed", detail or type(error).__name__)

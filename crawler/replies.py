@@ -105,8 +105,8 @@ def _page(link: Link, reply: Reply, scope: Scope, agent: str) -> Reading:
     page = admit(link.url, reply.received_at, reply.content, reply.headers.get("content-type", "").split("\n")[-1])
     document = parse(page)
     directives = _directives(reply.headers.get("x-robots-tag", ""), document.tree, agent)
-    follow = document.tree is not None and not directives & {"nofollow", "none"}
-    links = _links(document.tree, link) if document.tree and follow else ()
+    follow = not directives & {"nofollow", "none"}
+    links = _links(document.tree, link) if document.tree is not None and follow else ()
     outline = skeleton(link.url, document.tree.to_text() if document.tree else document.source)
     if directives & {"noindex", "none"}:
         return Reading(skeleton=outline, links=links, refusal=Refusal("noindex"), retires=True)
@@ -133,7 +133,7 @@ def _directives(header: str, tree: Document | None, agent: str) -> set[str]:
 
 def _links(tree: Document, source: Link) -> tuple[Link, ...]:
     declared = tree.select_one("base[href]")
-    base = (declared and resolve(source.url, declared.attr("href") or "")) or source.url
+    base = source.url if declared is None else resolve(source.url, declared.attr("href") or "") or source.url
     hrefs = [a.attr("href") for a in tree.select('a[href]:not([rel~="nofollow" i]), area[href]')]
     hrefs += [frame.attr("src") for frame in tree.select("frame[src]")]
     if refresh := tree.meta_refresh():

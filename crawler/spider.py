@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import signal
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -52,6 +53,7 @@ class FrontierSpider(Spider):
         except BaseException as error:  # Scrapy would only log it
             self.job.error = error
             await self.drop_sites()
+            _reactor().crash()  # an orderly close would wait for every download in hand
         return
         yield
 
@@ -66,6 +68,8 @@ class FrontierSpider(Spider):
         next_search = 0.0
         while True:
             await self.job.each_round(self)
+            if self.job.error:
+                raise self.job.error
             for site in [site for site, task in self._tasks.items() if task.done()]:
                 self._tasks.pop(site).result()
             if (started := time.monotonic()) >= next_search or (not self._tasks and self.job.revisit != "always"):
@@ -120,7 +124,25 @@ def run_crawl(job: Crawl) -> None:
     logging.getLogger().addHandler(logging.NullHandler())
     process = AsyncCrawlerProcess(SCRAPY_SETTINGS)
     started = process.crawl(FrontierSpider, job)
-    process.start(install_signal_handlers=False)
+
+    def interrupt(*_: object) -> None:
+        # Twisted would swallow a KeyboardInterrupt raised in the middle of one of its callbacks.
+        job.error = KeyboardInterrupt()
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        process.start(install_signal_handlers=False)
+    finally:
+        if signal.getsignal(signal.SIGINT) is interrupt:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        _reactor().getThreadPool().stop()
     if job.error:
         raise job.error
     started.result()
+
+
+def _reactor() -> Any:
+    from twisted.internet import reactor  # importing it earlier would install the wrong kind
+
+    return reactor

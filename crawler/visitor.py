@@ -160,7 +160,7 @@ class Visitor:
             await self._add_version(target, reading.page, reading.fingerprint or "", changes)
         elif reply and reading.retires and (target.fingerprint or target.publishing) and not target.link.listing:
             await self._add_version(target, retirement(url, reply.received_at, reply.status), _GONE, changes)
-        elif target.fingerprint and not reading.refusal:
+        elif reply and (reading.page or reply.status == 304):
             self._tally["unchanged"] += not target.link.listing
         if reading.refusal:
             changes.messages.append(skip("crawl", url, now(), reading.refusal.reason, reading.refusal.detail))

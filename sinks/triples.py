@@ -178,7 +178,7 @@ def _review(iri: str, review: Review) -> Iterator[Statement]:
         NamedNode(iri),
         "schema:Review",
         {
-            "schema:reviewBody": review.body,
+            "schema:reviewBody": review.body or None,
             "schema:name": review.summary,
             "schema:datePublished": _date(review.date),
             "schema:author": author,
@@ -197,7 +197,8 @@ def _review(iri: str, review: Review) -> Iterator[Statement]:
 
 
 def _date(day: str | None) -> Literal | None:
-    return typed(day, "xsd:date") if day else None
+    """A page's own markup may give only a month or a year."""
+    return typed(day, ("xsd:gYear", "xsd:gYearMonth", "xsd:date")[min(day.count("-"), 2)]) if day else None
 
 
 def _value(result: Any) -> Any:

@@ -36,7 +36,7 @@ def consume(
         from .kafka.cluster import Cluster
         from .kafka.settings import KafkaSettings
 
-        topics = Cluster(KafkaSettings(broker, topic_prefix, config=kafka_config and os.fspath(kafka_config)))
+        topics = Cluster(KafkaSettings(broker, topic_prefix, config=os.fspath(kafka_config) if kafka_config else None))
     else:
         from .workspace import Workspace
 

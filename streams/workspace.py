@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -127,11 +126,14 @@ class Workspace:
         return [Judgment(iri, before, label, after, bool(correct)) for iri, before, label, after, correct in rows]
 
     def add_judgments(self, judgments: Iterable[Judgment]) -> None:
-        """A new answer to the same question replaces the old one."""
+        """A new answer to the same question replaces the old one, even after a spreadsheet has trimmed its cells."""
         with self.database.transaction() as connection:
             connection.executemany(
                 "INSERT OR REPLACE INTO judgments VALUES (?, ?, ?, ?, ?)",
-                [(j.iri, j.before, j.label, j.after, j.correct) for j in judgments],
+                [
+                    (j.iri, *(" ".join(part.split()) for part in (j.before, j.label, j.after)), j.correct)
+                    for j in judgments
+                ],
             )
 
     @contextmanager
@@ -146,9 +148,7 @@ class Workspace:
                 f"the workspace in {self.path} is held by {who}: wait for it, stop it, or use another --workspace"
             ) from None
         try:
-            holder.write_text(
-                f"`{' '.join([Path(sys.argv[0]).name, *sys.argv[1:2]])}` (process {os.getpid()})", "utf-8"
-            )
+            holder.write_text(f"`webgloss {''.join(sys.argv[1:2])}` (process {os.getpid()})", "utf-8")
             yield
         finally:
             lock.release()
@@ -163,7 +163,7 @@ def _create(file: Path) -> None:
         for leftover in file.parent.glob("new.sqlite*"):
             leftover.unlink()
         draft = file.with_name("new.sqlite")
-        schema = resources.files(__package__).joinpath("data/workspace.sql").read_text("utf-8")
+        schema = (Path(__file__).parent / "data" / "workspace.sql").read_text("utf-8")
         with closing(sqlite3.connect(draft)) as connection:
             connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {WORKSPACE_FORMAT}; COMMIT;")
             connection.execute("PRAGMA journal_mode = WAL")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
-from ...schemas.errors import WebglossError
+from ...schemas.errors import Refusal, WebglossError
 from ...schemas.models import digest
 from ...schemas.records import Annotation
 from ...schemas.urls import site_of
@@ -23,11 +23,9 @@ _DEEPEST = 8
 
 @dataclass(frozen=True)
 class Written:
-    """`outdated`: the file that the page came from has changed since it was ingested."""
-
     annotation: Annotation
     path: Path
-    outdated: bool
+    warning: str | None
 
 
 def write_folder(
@@ -51,9 +49,15 @@ def write_folder(
         path = mirrors[base] / relative if base else _copy_path(annotation.url, output, taken)
         taken.add(str(path).casefold())
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(render(page, text, annotation, style, reviews_only=reviews_only, in_place=bool(base)))
-        source = folders[base] / relative if base else None
-        yield Written(annotation, path, bool(source and source.exists() and modified_at(source) > page.fetched_at))
+        source, warning = folders[base] / relative if base else None, None
+        if source and source.exists() and modified_at(source) > page.fetched_at:
+            warning = "its source was edited after `ingest`, and this is the earlier version"
+        try:
+            path.write_bytes(render(page, text, annotation, style, reviews_only=reviews_only, in_place=bool(base)))
+        except Refusal as refusal:
+            path.write_bytes(page.content)
+            warning = f"it is copied as it was: {refusal.detail}"
+        yield Written(annotation, path, warning)
 
 
 def _distinct_name(base: str, folders: dict[str, Path]) -> str:

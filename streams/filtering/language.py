@@ -8,6 +8,7 @@ from turbohtml.detect import LanguageDetection, detect_language
 _PRIMARY_SUBTAG = re.compile(r"\s*([a-zA-Z]{2,3})(?![a-zA-Z])")
 _NO_LANGUAGE = frozenset({"und", "zxx", "mul"})
 _SAMPLE = 2000
+_FEWEST_LATIN = 60
 _CONFIDENT = LanguageDetection(threshold=0.5)
 
 # The detector answers in ISO 639-3; BCP 47 wants two letters where they exist.
@@ -36,5 +37,7 @@ def declared_language(tree: turbohtml.Document) -> str | None:
 
 def detected_language(text: str) -> str | None:
     """None where the text is too short or too mixed to tell."""
+    if len(text) < _FEWEST_LATIN and all(character < "\u0250" or not character.isalpha() for character in text):
+        return None  # a line or two in a script that many languages share is mostly guessed wrong
     code = detect_language(text[:_SAMPLE], _CONFIDENT).language
     return code and _TWO_LETTERS.get(code, code)

@@ -124,10 +124,10 @@ def run_agent(workspace: Workspace, stage: Stage, step_seconds: float, session_s
         inputs = app.topic(*map(settings.name, INPUTS[stage]), key_serializer="raw", value_serializer="raw")
         app.agent(inputs, name=stage)(process)
         app.finalize()
+        runner = faust.Worker(app, loop=loop, quiet=True, redirect_stdouts=False, override_logging=False)
+        runner.spinner = None
         try:
-            faust.Worker(
-                app, loop=loop, quiet=True, redirect_stdouts=False, override_logging=False
-            ).execute_from_commandline()
+            runner.execute_from_commandline()
         except SystemExit as stop:
             if failures:
                 raise failures[0] from None

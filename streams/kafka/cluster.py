@@ -2,16 +2,18 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import msgspec
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetAndMetadata, TopicPartition
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 from kafka.partitioner import murmur2
+from kafka.structs import OffsetAndMetadata, TopicPartition
 
 from ...schemas import topics
 from ...schemas.errors import WebglossError
@@ -25,6 +27,9 @@ from .settings import MAX_MESSAGE_BYTES, KafkaSettings
 # An unreachable broker must be reported within 15 seconds of the command's start.
 _BOOTSTRAP_MS = 8000
 _POLL_MS = 200
+_LATEST, _EARLIEST = -1, -2
+# As long as the producer goes on trying.
+WORKER_PATIENCE_SECONDS = 120.0
 _REQUEUE_BATCH = 32
 
 INPUTS = {
@@ -55,8 +60,11 @@ class Cluster:
         self.client_options = settings.client_options()
         self._models: Mirror | None = None
         self._lock = threading.RLock()
+        self.patience = 5.0
+        """How many seconds of a broker's absence to sit out. Workers raise it."""
         try:
-            self._admin = KafkaAdminClient(**self.client_options, bootstrap_timeout_ms=_BOOTSTRAP_MS)
+            # The type stubs that pyright has are those of kafka-python 2.
+            self._admin = cast(Any, KafkaAdminClient)(**self.client_options, bootstrap_timeout_ms=_BOOTSTRAP_MS)
             self.id: str = self._admin.describe_cluster()["cluster_id"]
             self.partitions = self._ensure_topics()
         except (KafkaError, OSError, ValueError) as error:
@@ -65,8 +73,8 @@ class Cluster:
             ) from None
 
     def _ensure_topics(self) -> dict[str, int]:
-        specs = self.settings.topic_specs()
-        if missing := [spec for spec in specs if spec.name not in set(self._admin.list_topics())]:
+        specs, present = self.settings.topic_specs(), set(self._admin.list_topics())
+        if missing := [spec for spec in specs if spec.name not in present]:
             wanted = {
                 spec.name: {
                     "num_partitions": spec.partitions,
@@ -114,9 +122,18 @@ class Cluster:
             metrics_enabled=False,
         )
 
-    @cached_property
-    def _offsets(self) -> KafkaConsumer:
-        return self.consumer()
+    def offsets(self, partitions: list[TopicPartition], which: int = _LATEST) -> dict[TopicPartition, int]:
+        """Asked through the admin client: a consumer leaves out the partitions whose leader it does not know yet."""
+        deadline = time.monotonic() + self.patience
+        while True:
+            try:
+                with self._lock:
+                    found = self._admin.list_partition_offsets(dict.fromkeys(partitions, which))
+                return {partition: at.offset for partition, at in found.items()}
+            except KafkaError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.5)
 
     def publish(self, messages: Iterable[Message | Keyed]) -> None:
         """Return once Kafka has acknowledged them all. That wait is the back-pressure: the producer has none."""
@@ -152,20 +169,18 @@ class Cluster:
 
     def copy_models(self, log: Log) -> None:
         with self._lock:
-            # Waiting on a quiet topic would hold up the next question on the same connection.
-            self._models = self._models or Mirror(self, log, (topics.MODELS,), fetch_max_wait_ms=1)
+            self._models = self._models or Mirror(self, log, (topics.MODELS,))
             for _ in self._models.catch_up():
                 pass
 
     def count(self, topic: str) -> int:
-        with self._lock:
-            return sum(self._offsets.end_offsets(self.partitions_of(topic)).values())
+        return sum(self.offsets(self.partitions_of(topic)).values())
 
     def lag(self) -> dict[str, int]:
         """How many records wait for each role."""
         with self._lock:
             partitions = self.partitions_of(*{topic for inputs in INPUTS.values() for topic in inputs})
-            first, end = self._offsets.beginning_offsets(partitions), self._offsets.end_offsets(partitions)
+            first, end = self.offsets(partitions, _EARLIEST), self.offsets(partitions)
             committed = self._admin.list_group_offsets([self.settings.group(role) for role in INPUTS])
         lag = {}
         for role, inputs in INPUTS.items():
@@ -183,9 +198,9 @@ class Cluster:
                 consumer.subscribe([self.settings.name(topic)])
             else:
                 consumer.assign(partitions)
-            end = None if follow else consumer.end_offsets(partitions)
+            end = None if follow else self.offsets(partitions)
             if isinstance(start, int) and end:
-                for partition, first in consumer.beginning_offsets(partitions).items():
+                for partition, first in self.offsets(partitions, _EARLIEST).items():
                     consumer.seek(partition, max(first, end[partition] - start))
                 newest = sorted(records_until(consumer, end), key=lambda record: record.timestamp)
                 yield from (record.value for record in deque(newest, start))

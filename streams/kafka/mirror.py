@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from kafka import OffsetAndMetadata
+from kafka.structs import OffsetAndMetadata
 
 from ...schemas import topics
 from ...schemas.records import check_format
@@ -23,7 +23,7 @@ class Mirror:
     """The offsets are stored with the records, in one transaction, so a new workspace starts at the beginning."""
 
     def __init__(self, cluster: "Cluster", log: Log, names: tuple[str, ...], **options: Any) -> None:
-        self._log = log
+        self._cluster, self._log = cluster, log
         self._prefix = cluster.settings.prefix
         self._consumer = cluster.consumer(**options)
         self._partitions = cluster.partitions_of(*names)
@@ -37,7 +37,7 @@ class Mirror:
 
     def catch_up(self) -> Iterator[int]:
         """Copy all that the topics hold now, and say after each batch how many records it had."""
-        end = self._consumer.end_offsets(self._partitions)
+        end = self._cluster.offsets(self._partitions)
         while any((self._consumer.position(partition) or 0) < offset for partition, offset in end.items()):
             yield self.copy_batch()
 

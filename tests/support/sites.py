@@ -89,7 +89,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def chain_of_pages(count, pause=0.0):
+def chain_of_pages(count, pause=lambda: 0):
     """A site whose pages differ in more than numbers, each linked from the two before it."""
     places = ["Brazil", "Coventry", "the Pantanal"]
 
@@ -97,6 +97,6 @@ def chain_of_pages(count, pause=0.0):
         word = "".join(chr(ord("a") + int(digit)) for digit in str(number))
         links = [f"/p{n}" for n in (number + 1, number + 2) if n < count]
         body = html(f"We travelled to {places[number % 3]} and wrote it down in the notebook called {word}.", *links)
-        return lambda handler: time.sleep(pause) or body
+        return lambda handler: time.sleep(pause()) or body
 
     return {"/" if number == 0 else f"/p{number}": page(number) for number in range(count)}

@@ -1,0 +1,208 @@
+"""The whole pipeline's speed and memory, as ratios within one run. CPU time includes child processes.
+
+Usage: python benchmarks/throughput.py PAGES.warc.gz TAXONOMY [PART...]
+The parts are ingest, workers, kafka, crawl, scale, start and stages; the default is all.
+"""
+
+import gzip
+import os
+import random
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import structs
+
+from webgloss.crawler.warc import Capture, read_warc
+from webgloss.schemas.limits import MAX_PAGE_BYTES
+from webgloss.schemas.records import Page
+from webgloss.sinks.archive import Archive
+from webgloss.sinks.exports.warc import write_warc
+from webgloss.sinks.triples import all_statements
+from webgloss.streams.workspace import Workspace
+from webgloss.taxonomy.loading import compile_taxonomy
+from webgloss.taxonomy.taxonomy import Taxonomy
+
+HERE = Path(__file__).parent
+sys.path.append(str(HERE.parent / "tests"))
+
+from stages import report_stages  # noqa: E402
+
+from support.broker import Broker  # noqa: E402
+from support.sites import Site, html  # noqa: E402
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu: float
+    wall: float
+    megabytes: float
+    """The peak of the largest process."""
+    output: str
+
+
+class Running:
+    def __init__(self, *arguments: object) -> None:
+        self.started = time.monotonic()
+        self._output = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        self.process = subprocess.Popen(
+            [sys.executable, *map(str, arguments)], stdout=self._output, stderr=self._output
+        )
+
+    def cost(self) -> Cost:
+        _, status, usage = os.wait4(self.process.pid, 0)
+        self.process.returncode = status
+        self._output.seek(0)
+        if status:
+            sys.exit(f"{self.process.args} failed: {self._output.read()}")
+        return Cost(
+            usage.ru_utime + usage.ru_stime,
+            time.monotonic() - self.started,
+            usage.ru_maxrss / 1024,
+            self._output.read(),
+        )
+
+
+def webgloss(*arguments: object) -> Running:
+    return Running("-m", "webgloss", *arguments)
+
+
+def report(what: str, figure: float, detail: str) -> None:
+    print(f"{what:58} {figure:6.2f}   {detail}", flush=True)
+
+
+class Benchmark:
+    def __init__(self, archive: Path, taxonomy: Path, scratch: Path) -> None:
+        self.archive, self.taxonomy, self.scratch = archive, taxonomy, scratch
+        os.environ["WEBGLOSS_CACHE"] = str(scratch / "cache")
+        self.count = sum(1 for _ in self.pages())
+
+    def pages(self) -> Iterator[Page]:
+        captures = (record for record in read_warc(self.archive, MAX_PAGE_BYTES) if isinstance(record, Capture))
+        return (capture.outcome for capture in captures if isinstance(capture.outcome, Page))
+
+    def ingest_into(self, name: str, *options: object, archive: Path | None = None) -> Cost:
+        where = "--workspace", self.scratch / name
+        return webgloss("ingest", archive or self.archive, "--taxonomy", self.taxonomy, *where, *options).cost()
+
+    @cached_property
+    def fast(self) -> Cost:
+        """The first to run, so it also pays for compiling the taxonomy."""
+        return self.ingest_into("fast", "--filter", "fast")
+
+    @cached_property
+    def default(self) -> Cost:
+        return self.ingest_into("default", "--workers", 2)
+
+    def ingest(self) -> None:
+        fast, default = self.fast, self.default
+        concepts = Taxonomy.from_bytes(compile_taxonomy([str(self.taxonomy)])).concepts.values()
+        labels = self.scratch / "labels.txt"
+        labels.write_text(
+            "\n".join({" ".join(label.split()) for concept in concepts for label in concept.labels} - {""})
+        )
+        bare = Running(HERE / "baselines.py", "bare_loop", self.archive, labels).cost()
+        report("the bare loop, pages per CPU-second", self.count / bare.cpu, f"{bare.cpu:.1f} s")
+        for name, cost in (("ingest --filter fast", fast), ("ingest with trafilatura", default)):
+            detail = f"{cost.cpu:.1f} s of CPU, {self.count / cost.wall:.0f} pages/s, {cost.megabytes:.0f} MB"
+            report(f"{name} / bare loop", bare.cpu / cost.cpu, detail)
+        for part in ("log.sqlite*", "rdf/store/*", "search/*"):
+            size = sum(file.stat().st_size for file in (self.scratch / "default").glob(part))
+            report(f"kB a page in {part}", size / self.count / 1000, "")
+
+        # The edit is to the file itself, so the replay pays for compiling it again.
+        edited, turtle = self.scratch / "edited.ttl", self.taxonomy.read_bytes()
+        label = b'\n<https://example.org/new> <http://www.w3.org/2004/02/skos/core#prefLabel> "Kubernetes" .\n'
+        edited.write_bytes((gzip.decompress(turtle) if self.taxonomy.suffix == ".gz" else turtle) + label)
+        replay = webgloss("replay", "--taxonomy", edited, "--workspace", self.scratch / "default").cost()
+        report("replay after a taxonomy edit / bare loop", bare.cpu / replay.cpu, f"{replay.cpu:.1f} s of CPU")
+        report("that replay / the ingest, wall clock", replay.wall / default.wall, f"{replay.wall:.1f} s")
+        print(webgloss("diff", "--workspace", self.scratch / "default").cost().output[:600])
+
+    def workers(self) -> None:
+        two, one = self.default, self.ingest_into("one", "--workers", 1)
+        report("two workers / one, wall clock", one.wall / two.wall, f"{two.wall:.1f} s and {one.wall:.1f} s")
+
+    def kafka(self) -> None:
+        embedded, broker = self.fast, Broker(self.scratch / "kafka").start()
+        try:
+            sinks = Workspace(self.scratch / "sinks", create=True)
+            workers = webgloss(
+                "worker", "filter", "spot", "annotate", "sinks", "--broker", broker.address, "--workspace", sinks.path
+            )
+            ingest = self.ingest_into("producer", "--filter", "fast", "--broker", broker.address)
+            while sinks.database.value("SELECT count(*) FROM view") < self.count and workers.process.poll() is None:
+                time.sleep(0.2)
+            wall = time.monotonic() - workers.started
+            workers.process.send_signal(signal.SIGTERM)
+            cpu = ingest.cpu + workers.cost().cpu
+        finally:
+            broker.kill()
+        report(
+            "Kafka / embedded, CPU of our processes (fast)",
+            embedded.cpu / cpu,
+            f"{cpu:.1f} s of CPU, {self.count / wall:.0f} pages/s",
+        )
+        pairs = zip(Archive(sinks).view(), Archive(Workspace(self.scratch / "fast")).view(), strict=True)
+        same = sum(
+            ours == theirs and set(all_statements(ours)) == set(all_statements(theirs)) for ours, theirs in pairs
+        )
+        report("share with the same records and triples on both", same / self.count, f"{same} of {self.count}")
+
+    def crawl(self) -> None:
+        """20 hosts of 75 pages, each page about 40 kB with 50 links."""
+        chance = random.Random(0)
+        words = ["".join(chance.choices("abcdefghijklmnop", k=7)) for _ in range(5000)]
+
+        def page(number: int) -> str:
+            paragraphs = "</p><p>".join(" ".join(chance.choices(words, k=50)) for _ in range(95))
+            return html(paragraphs, *(f"/page/{n % 75}" for n in range(number + 1, number + 51)))
+
+        sites = [Site({f"/page/{n}": page(n) for n in range(75)}, host=f"127.0.0.{host}") for host in range(1, 21)]
+        seeds = [f"{site.url}/page/0" for site in sites]
+        ours = Running(HERE / "baselines.py", "crawl_without_stages", self.scratch / "crawl", *seeds).cost()
+        bare = Running(HERE / "baselines.py", "bare_spider", *seeds).cost()
+        rates = [int(cost.output.split()[-1]) / cost.cpu for cost in (ours, bare)]
+        report(
+            "crawler / bare Scrapy spider, pages per CPU-second",
+            rates[0] / rates[1],
+            f"{rates[0]:.0f} and {rates[1]:.0f}",
+        )
+
+    def scale(self) -> None:
+        once, larger = self.fast, self.scratch / "ten-times.warc"
+        with larger.open("wb") as file:
+            copies = (structs.replace(page, url=f"{page.url}?copy={n}") for n in range(10) for page in self.pages())
+            write_warc(copies, file, compress=True)
+        ten = self.ingest_into("ten", "--filter", "fast", archive=larger)
+        report("ten times the pages: time per page", ten.cpu / 10 / once.cpu, f"{ten.cpu:.0f} s of CPU")
+        report("ten times the pages: peak memory", ten.megabytes / once.megabytes, f"{ten.megabytes:.0f} MB")
+
+    def start(self) -> None:
+        file = self.scratch / "page.html"
+        file.write_bytes(sorted(self.pages(), key=lambda page: len(page.body))[self.count // 2].content)
+        for name, command in (
+            ("--help", ["--help"]),
+            ("annotate of the median page", ["annotate", file, "--taxonomy", self.taxonomy]),
+        ):
+            report(f"{name}, seconds", sorted(webgloss(*command).cost().wall for _ in range(5))[2], "median of 5")
+
+    def stages(self) -> None:
+        report_stages(list(self.pages())[::3], self.taxonomy, report)
+
+
+def main(archive: str, taxonomy: str, *parts: str) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark(Path(archive), Path(taxonomy), Path(scratch))
+        for part in parts or ("ingest", "workers", "kafka", "crawl", "scale", "start", "stages"):
+            getattr(benchmark, part)()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
