@@ -21,20 +21,26 @@ _CHANGES_KEPT = 3000
 
 
 @router.get("/diff")
-def diff(request: Request, desk: TheDesk, old: str = "", new: str = "", page: PageNumber = 1) -> Response:
+def diff(
+    request: Request, desk: TheDesk, old: str = "", new: str = "", about: str = "", page: PageNumber = 1
+) -> Response:
+    """`about` is the IRI of an entity, or the name of an annotator, whose changes alone are listed."""
     archive, registry = desk.archive, Registry.read(desk.workspace.log)
     before = registry.resolve(old) if old else registry.previous
     after = registry.resolve(new) if new else registry.active
     if not (before and after):
         return show(request, "diff.html", totals=None)
-    totals, changes = _compared(archive, before, after, archive.log.end(ANNOTATIONS), archive.log.count(ANNOTATIONS))
+    log_state = archive.log.end(ANNOTATIONS), archive.log.count(ANNOTATIONS)
+    totals, changes = _compared(archive, before, after, about, log_state)
     return show(
         request,
         "diff.html",
         registry=registry,
         old=before,
         new=after,
+        about=about,
         totals=totals,
+        is_cut=len(changes) == _CHANGES_KEPT,
         listed=len(changes),
         changes=islice(changes, (page - 1) * _PER_PAGE, page * _PER_PAGE),
         uncompared=not_compared(archive, before, after),
@@ -44,13 +50,13 @@ def diff(request: Request, desk: TheDesk, old: str = "", new: str = "", page: Pa
 
 
 @lru_cache(4)
-def _compared(archive: Archive, old: str, new: str, *log_state: int) -> tuple[Totals, list[Change]]:
+def _compared(archive: Archive, old: str, new: str, about: str, log_state: object) -> tuple[Totals, list[Change]]:
     """This reads every page twice, so it is kept for as long as the log stays as it is."""
     kept: list[Change] = []
 
     def keeping_the_first() -> Iterator[Change]:
         for change in model_changes(archive, old, new):
-            if len(kept) < _CHANGES_KEPT:
+            if len(kept) < _CHANGES_KEPT and about in ("", change.iri, change.old_iri, change.annotator):
                 kept.append(change)
             yield change
 

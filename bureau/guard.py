@@ -1,7 +1,6 @@
 """Who may ask, and how much they may send. Every request passes here."""
 
 import base64
-import ipaddress
 import secrets
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -10,6 +9,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from .listening import is_loopback
 
 HEALTH = "/health"
 
@@ -20,13 +21,6 @@ _HEADERS = {
     "referrer-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
 }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 class Guard:

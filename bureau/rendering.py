@@ -10,7 +10,6 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 
 from ..schemas.moments import iso
-from ..sinks.search.syntax import quoted
 
 T = TypeVar("T")
 
@@ -62,7 +61,6 @@ _TEMPLATES.filters.update(
     when=_when,
     iso=iso,
     sentence=_sentence,
-    quoted=quoted,
     highlighted=lambda text, ranges: pieces(text, ((start, end, True) for start, end in ranges)),
 )
 _TEMPLATES.tests.update(on_the_web=lambda url: url.startswith(("http://", "https://")))

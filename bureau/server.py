@@ -20,7 +20,7 @@ from ..sinks.sparql import QueryTimeout
 from ..streams.workspace import Workspace
 from . import api, browsing, diffing, gerbil, judging, openapi, sparql, spotlight, trying
 from .desk import Desk, Settings
-from .guard import HEALTH, Guard, is_loopback
+from .guard import HEALTH, Guard
 from .rendering import show
 
 # A form spends up to three bytes on each byte of a page.
@@ -43,19 +43,6 @@ def create_app(desk: Desk) -> FastAPI:
         app.add_exception_handler(kind, _explain)
     app.add_middleware(Guard, token=desk.settings.token, max_body_bytes=_FORM_OVERHEAD * desk.settings.max_page_bytes)
     return app
-
-
-def listen(host: str, port: int, token: str | None) -> socket.socket:
-    if not token and not is_loopback(host):
-        raise WebglossError(f"on {host} others could reach the bureau: give --token TEXT, or set WEBGLOSS_TOKEN")
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        cause = (error.strerror or str(error)).partition(" (")[0]
-        raise WebglossError(f"cannot listen on {host}, port {port} ({cause}): give another --port or --host") from None
-    # Connections inherit this. Without it each reply on a kept connection waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def run(workspace: Workspace, settings: Settings, listener: socket.socket, announce: Callable[[str], None]) -> None:

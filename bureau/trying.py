@@ -49,6 +49,7 @@ def attempt(request: Request, desk: TheDesk, fields: Fields) -> Response:
     except (WebglossError, Refusal) as error:
         return _form(request, 400, **typed, problem=str(error))
     markup = marked.decode(document.encoding if document.tree is not None else "utf-8", errors="replace")
+    markup = markup.replace("\r\n", "\n")  # as in `document.source`; a form always sends CRLF
     added = [script for script in _SCRIPT.findall(markup) if script not in document.source]
     return _form(
         request,

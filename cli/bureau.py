@@ -115,11 +115,13 @@ def serve(
     place: Place,
 ) -> None:
     """Run the bureau: web pages, an HTTP API and a SPARQL endpoint."""
-    from ..bureau.desk import Settings
-    from ..bureau.server import listen, run
-    from .intake import settle_model
+    from ..bureau.listening import listen
 
     with listen(host, port, token) as listener:
+        from ..bureau.desk import Settings
+        from ..bureau.server import run
+        from .intake import settle_model
+
         workspace = place.open(create=True)
         # Unasked, we choose no model: a crawl that starts beside us may be choosing one.
         if changes:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -11,7 +12,7 @@ from ...schemas.records import Annotation
 from ...streams.annotators import spans_of
 from .index import span_term
 from .syntax import AnyOf, Clause, Entities, Near, Placed, Spans, Words
-from .words import FoldedText, Range
+from .words import FoldedText, Range, words_after, words_before
 
 _SNIPPET_CHARACTERS = 240
 _LEAD_CHARACTERS = 60
@@ -34,17 +35,28 @@ class PageMatcher:
     def _text(self) -> FoldedText:
         return FoldedText(self._page.text)
 
+    def has(self, near: Near) -> bool:
+        """As `any(pairs)`. This is asked of every candidate, so it reads only around mentions and spans if it can."""
+        text = self._page.text
+        match near.one, near.other:
+            case (Words(words), Entities() | Spans() as anchor) | (Entities() | Spans() as anchor, Words(words)):
+                wanted, reach = f" {' '.join(words)} ", near.words + len(words) - 1
+                return any(
+                    wanted
+                    in f" {' '.join(words_before(text, start, reach))} | {' '.join(words_after(text, end, reach))} "
+                    for start, end in self._marked(anchor)
+                )
+            case Entities() | Spans() as one, Entities() | Spans() as other:
+                gaps = ((first[1], second[0]) for first, second in _neighbours(self._marked(one), self._marked(other)))
+                return any(len(words_after(text, start, near.words, end)) < near.words for start, end in gaps)
+            case _:
+                return any(self.pairs(near))
+
     def pairs(self, near: Near) -> Iterator[tuple[Range, Range]]:
-        """The two terms, in either order and without overlapping, with fewer than `near.words` words between."""
-        ones, others = self._places(near.one), self._places(near.other)
-        for earlier, later in ((ones, others), (others, ones)):
-            # Only the last that ends before a place can be the nearest, which keeps this linear.
-            last_before = {bisect_left(later, (end, 0)): (start, end) for start, end in sorted(earlier, key=_end)}
-            for number, first in last_before.items():
-                if number < len(later):
-                    between = self._text.folded[first[1] : later[number][0]].split(maxsplit=near.words)
-                    if len(between) < near.words:
-                        yield first, later[number]
+        """The two terms, with fewer than `near.words` words between them, as ranges of the folded text."""
+        for first, second in _neighbours(self._places(near.one), self._places(near.other)):
+            if len(self._text.folded[first[1] : second[0]].split(maxsplit=near.words)) < near.words:
+                yield first, second
 
     def snippet(self, clauses: Sequence[Clause]) -> Snippet:
         """The passage that shows most of the clauses."""
@@ -77,24 +89,28 @@ class PageMatcher:
 
     def _places(self, term: Placed) -> list[Range]:
         """In order, as ranges of the folded text."""
-        page = self._page
-        match term:
-            case Words():
-                return list(self._text.find(term.words))
-            case Entities():
-                wanted = self._entities[term]
-                places = [(mention.start, mention.end) for mention in page.mentions if mention.iri in wanted]
-            case Spans(name, text):
-                places = sorted(
-                    (span["start"], span["end"])
-                    for span in spans_of(page.annotators.get(name))
-                    if text is None or span_term(name, text) == span_term(name, span["text"])
-                )
-        return [(self._text.to_folded(start), self._text.to_folded(end)) for start, end in places]
+        if isinstance(term, Words):
+            return list(self._text.find(term.words))
+        return [(self._text.to_folded(start), self._text.to_folded(end)) for start, end in self._marked(term)]
+
+    def _marked(self, term: Entities | Spans) -> list[Range]:
+        """In order, as ranges of the page's text."""
+        if isinstance(term, Entities):
+            wanted = self._entities[term]
+            return [(mention.start, mention.end) for mention in self._page.mentions if mention.iri in wanted]
+        name = term.annotator
+        return sorted(
+            (span["start"], span["end"])
+            for span in spans_of(self._page.annotators.get(name))
+            if term.text is None or span_term(name, term.text) == span_term(name, span["text"])
+        )
 
 
-def _end(place: Range) -> int:
-    return place[1]
+def _neighbours(ones: list[Range], others: list[Range]) -> Iterator[tuple[Range, Range]]:
+    """Each place of one list with the last of the other list that ends before it: no other pair can be nearer."""
+    for earlier, later in ((ones, others), (others, ones)):
+        last_before = {bisect_left(later, (place[1], 0)): place for place in sorted(earlier, key=itemgetter(1))}
+        yield from ((place, later[number]) for number, place in last_before.items() if number < len(later))
 
 
 def _passage(text: str, focus: Range) -> Range:

@@ -110,8 +110,9 @@ class Searcher:
                 index = Index.open(str(folder))
                 index.config_reader("manual")
                 self._state = _State(stamp, index.searcher(), Mentioned(self._archive))
-        except (OSError, ValueError):
-            if has_index(self._archive.workspace.path):
+        except (FileNotFoundError, ValueError) as error:
+            # There is no index before the first page, nor at the start of a rebuild.
+            if isinstance(error, ValueError) and has_index(self._archive.workspace.path):
                 raise
             self._state = _State((), None, Mentioned(self._archive))
         return self._state
@@ -135,7 +136,7 @@ class Searcher:
             for number, url, site, position, master, rank in rows:
                 if nears:
                     page = PageMatcher(self._archive.log.record_at(ANNOTATIONS, position), entities)
-                    if not all(any(page.pairs(near)) for near in nears):
+                    if not all(map(page.has, nears)):
                         continue
                 # PageRank sums to 1, so this is the page's rank against the average.
                 standing = (rank or 0) * state.index.num_docs

@@ -110,11 +110,6 @@ def parse(query: str) -> list[Clause]:
     return clauses
 
 
-def quoted(text: str) -> str:
-    """`text` as the value of a term."""
-    return '"' + re.sub(rf"[\\{_QUOTES}]", r"\\\g<0>", text) + '"'
-
-
 def _term(token: re.Match[str]) -> Term | None:
     """None for mere punctuation."""
     unescaped = re.sub(r"\\(.)", r"\1", token["quoted"] or "")

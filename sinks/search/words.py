@@ -1,5 +1,6 @@
 """What counts as a word, for the index, for queries and for highlighting alike."""
 
+import codecs
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
@@ -9,7 +10,6 @@ from itertools import accumulate
 
 Range = tuple[int, int]
 
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ASCII = bytes(ord(chr(n).lower()) if chr(n).isalnum() else 32 for n in range(128)) + bytes(range(128, 256))
 # Accents, the vowel points of Hebrew and Arabic, and variation selectors. In other scripts a mark is a letter.
 _OPTIONAL = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\ufe00-\ufe0f]")
@@ -20,6 +20,7 @@ _UNSPACED = re.compile(
 _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 _ZERO_WIDTH_SPACE = "\u200b"
 _STRIDE = 512
+_WORD_CHARACTERS = 8
 
 
 class _Folds(dict[int, str]):
@@ -43,7 +44,14 @@ def _fold_letter(letter: str) -> str:
     return f" {letter} " if _UNSPACED.match(letter) else _UNDECOMPOSED.get(letter, letter)
 
 
+def _fold_run(run: UnicodeError) -> tuple[bytes, int]:
+    assert isinstance(run, UnicodeEncodeError)
+    return run.object[run.start : run.end].translate(_FOLDS).encode(), run.end
+
+
 _FOLDS = _Folds()
+# The ASCII encoder finds the runs of other characters several times faster than a regular expression does.
+codecs.register_error("webgloss-fold", _fold_run)
 
 
 def fold(text: str) -> str:
@@ -51,9 +59,22 @@ def fold(text: str) -> str:
 
     It goes a character at a time, so `fold(a + b) == fold(a) + fold(b)`.
     """
-    if not text.isascii():
-        text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_FOLDS), text)
-    return text.encode().translate(_ASCII).decode()
+    return text.encode("ascii", "webgloss-fold").translate(_ASCII).decode()
+
+
+def words_after(text: str, start: int, count: int, end: int | None = None) -> list[str]:
+    """The first `count` words of `text[start:end]`, folding little more than those."""
+    size, end = _WORD_CHARACTERS * (count + 1), len(text) if end is None else end
+    while len(words := fold(text[start : min(end, start + size)]).split()) <= count and start + size < end:
+        size *= 4
+    return words[:count]
+
+
+def words_before(text: str, end: int, count: int) -> list[str]:
+    size = _WORD_CHARACTERS * (count + 1)
+    while len(words := fold(text[max(0, end - size) : end]).split()) <= count and size < end:
+        size *= 4
+    return words[-count:]
 
 
 class FoldedText:

@@ -1,0 +1,65 @@
+import os
+import re
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+import requests
+
+from support.commands import EXAMPLES, QUICK, Webgloss, wait_for
+from support.sites import Site
+
+HOSTILE = """<title>=1+1 &lt;script&gt;window.hacked = 1&lt;/script&gt;</title>
+<p>A trip to Brazil &lt;img src=x onerror="window.hacked = 1"&gt; &lt;/textarea&gt; went well.</p>
+<script>document.title = "hacked"; window.hacked = 1</script>"""
+
+
+class Bureau:
+    """`webgloss serve`, running in a user's folder."""
+
+    def __init__(self, user, *options):
+        self.user = user
+        self.process = user.start("serve", "--port", 0, *options)
+        wait_for(lambda: self.process.log.read_text().endswith("\n"))
+        self.url = re.search(r"(http://\S+)/ ", self.process.log.read_text())[1]
+
+    def get(self, path, headers=None, **parameters):
+        return requests.get(self.url + path, parameters, headers=headers, timeout=120)
+
+    def post(self, path, data, headers=None, **parameters):
+        return requests.post(self.url + path, data, params=parameters, headers=headers, timeout=120)
+
+
+def write(file, text, day):
+    file.write_text(text, "utf-8")
+    os.utime(file, (moment := datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp(), moment))
+
+
+@pytest.fixture(scope="session")
+def seeded_site():
+    site = Site({"/": "<title>Seed</title><p>Hello.", "/lodge": (EXAMPLES / "site" / "lodge.html").read_text("utf-8")})
+    yield site
+    site.close()
+
+
+@pytest.fixture(scope="session")
+def bureau(tmp_path_factory, private_cache, seeded_site):
+    """The sample site, a page with two versions, a hostile page, one crawled host, and two models."""
+    user = Webgloss(tmp_path_factory.mktemp("bureau"))
+    site = shutil.copytree(EXAMPLES / "site", user.folder / "site")
+    write(site / "trip.html", "<title>Trip</title><p>Our notes.<p>We flew to Brazil in May.", "2024-01-10")
+    write(site / "hostile.html", HOSTILE, "2024-02-10")
+    user("ingest", site, "--base-url", "https://example.org/", *QUICK)
+    write(site / "trip.html", "<title>Trip</title><p>Our notes.<p>We drove to Coventry in May.", "2024-03-10")
+    user("ingest", site, "--base-url", "https://example.org/", *QUICK)
+    user.crawl(seeded_site.url)
+    taxonomy = user.folder / "taxonomy.csv"
+    taxonomy.write_text(f"{(EXAMPLES / 'taxonomy.csv').read_text()}https://example.org/id/lodge,Reed Bank Lodge,,,\n")
+    user("replay", "--taxonomy", taxonomy, "--workers", 1)
+    yield Bureau(user, "--max-page-bytes", 2_000_000)
+    user.close()
+
+
+@pytest.fixture
+def new_bureau(webgloss):
+    return lambda *options: Bureau(webgloss, *options)

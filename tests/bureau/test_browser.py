@@ -1,0 +1,161 @@
+import json
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support.commands import EXAMPLES, IRI
+from support.needs import require
+from webgloss.streams.workspace import Workspace
+
+SITE = "https://example.org/"
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require(shutil.which("chromium"), "Chromium (apt install chromium)")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def tab(browser, bureau):
+    """Fails the test if a page asks for anything from elsewhere."""
+    context, strays = browser.new_context(base_url=bureau.url, permissions=["clipboard-read", "clipboard-write"]), []
+    context.route(
+        lambda url: not url.startswith(f"{bureau.url}/"),
+        lambda route: strays.append(route.request.url) or route.abort(),
+    )
+    context.set_default_timeout(60_000)
+    yield context.new_page()
+    context.close()
+    assert strays == []
+
+
+def test_the_overview_leads_to_an_entity(tab):
+    tab.goto("/")
+    expect(tab.locator(".figure").first).to_have_text("7 current pages")
+    expect(tab.locator("#losses")).to_contain_text("style.css")
+    expect(tab.locator(".chart a title").first).to_have_text("2024-02: 1 page")
+    tab.locator("#entities").get_by_text("Brazil").click()
+    expect(tab.locator("h1")).to_have_text("Brazil")
+    expect(tab.locator("#mentions mark").first).to_have_text("Brazil")
+    expect(tab.locator("#company")).to_contain_text("Pantanal")
+    tab.locator(".chart a").first.click()
+    expect(tab.locator(".hit .address")).to_have_text([SITE + "hostile.html"])
+
+
+def test_search_narrows_by_facet(tab):
+    tab.goto("/search")
+    tab.get_by_label("Query").fill("coventry")
+    tab.keyboard.press("Enter")
+    expect(tab.locator(".hit mark").first).to_have_text("Coventry")
+    expect(tab.locator(".hit", has_text="trip.html")).to_have_count(1)
+    tab.locator("#class-facets").get_by_text("Car maker").click()
+    expect(tab.get_by_label("Query")).to_have_value(f"coventry class:<{IRI}car-maker>")
+    expect(tab.locator(".hit", has_text="trip.html")).to_have_count(0)
+    tab.get_by_title("Remove this filter").click()
+    expect(tab.get_by_label("Query")).to_have_value("coventry")
+    tab.goto("/search?q=date:May")
+    expect(tab.get_by_role("alert")).to_contain_text("is not a date")
+
+
+def test_a_page_shows_mentions_versions_and_reviews(tab):
+    tab.goto(f"/page?url={SITE}trip.html")
+    expect(tab.locator("#text mark")).to_have_text(["Coventry"])
+    expect(tab.locator("#changes del")).to_have_text(["We flew to Brazil in May."])
+    expect(tab.locator("#changes ins")).to_have_text(["We drove to Coventry in May."])
+    tab.locator("#versions").get_by_text("2024-01-10").click()
+    expect(tab.locator("#text mark")).to_have_text(["Brazil"])
+    tab.goto(f"/page?url={SITE}lodge.html")
+    expect(tab.locator("#reviews .meta")).to_contain_text(["5/5", "3/5"])
+    assert tab.goto(f"/page?url={SITE}nowhere").status == 404
+    expect(tab.get_by_role("alert")).to_contain_text("no version of")
+
+
+def test_what_was_mined_is_shown(tab, bureau):
+    database = Workspace(bureau.user.workspace).database
+    sql = "INSERT INTO mirrors SELECT a.url, a.fetched_at, b.url, b.fetched_at FROM view a, view b WHERE a.url = ?"
+    database.execute(f"{sql} AND b.url = ?", SITE + "index.html", SITE + "lodge.html")
+    database.execute("""INSERT INTO ranks VALUES (?, 1, 3, '["Stays"]')""", SITE + "lodge.html")
+    pair = [{"iri": IRI + "brazil", "other_iri": IRI + "porsche"}]
+    database.execute("INSERT INTO mined VALUES ('related', 0, '', ?)", json.dumps(pair))
+    try:
+        tab.goto(f"/page?url={SITE}index.html")
+        tab.locator("#master a").click()
+        expect(tab.locator("#mirrors a")).to_have_text([SITE + "index.html"])
+        expect(tab.locator("#links")).to_contain_text(re.compile("3 links.*Stays", re.DOTALL))
+        tab.goto("/entity?iri=Brazil")
+        expect(tab.locator("#related a")).to_have_text(["Porsche"])
+    finally:
+        for table in ("mirrors", "ranks", "mined"):
+            database.execute(f"DELETE FROM {table}")
+
+
+def test_the_model_diff(tab):
+    tab.goto("/diff")
+    tab.locator("#gained").get_by_text("Reed Bank Lodge").click()
+    expect(tab.get_by_text("Show those of every entity")).to_be_visible()
+    expect(tab.locator("#changes td").first).to_have_text("added")
+    expect(tab.locator("#changes mark").first).to_have_text("Reed Bank Lodge")
+
+
+def test_judging_by_keyboard(tab, bureau):
+    tab.goto("/judge")
+    asked = []
+    for key in "uyn":
+        asked.append(json.loads(tab.locator("[name=question]").input_value()))
+        with tab.expect_navigation():
+            tab.keyboard.press(key)
+    expect(tab.locator("#judged")).to_have_text("2 judgments stored")
+    stored = {(j.iri, *j.after.split()): j.correct for j in Workspace(bureau.user.workspace).judgments()}
+    assert [stored.get((each["iri"], *each["after"].split())) for each in asked] == [None, True, False]
+
+
+def test_trying_pasted_html(tab):
+    tab.goto("/try")
+    tab.get_by_label("or paste HTML").fill((EXAMPLES / "site" / "lodge.html").read_text("utf-8") + "</textarea><h1>é")
+    tab.get_by_role("button", name="Annotate").click()
+    expect(tab.locator(".snippet .meta")).to_contain_text(re.compile(r"4/5\s+2 reviews"))
+    expect(tab.locator("#markup")).to_have_value(re.compile("</textarea><h1>é$"))
+    tab.locator("[data-copy=script]").click()
+    expect(tab.locator("[data-copy=script]")).to_have_text("Copied")
+    copied = tab.evaluate("navigator.clipboard.readText()")
+    things = json.loads(copied.partition(">")[2].removesuffix("</script>"))
+    assert [thing["author"]["name"] for thing in things[:2]] == ["Sample Guest A", "Sample Guest B"]
+
+
+def test_the_api_docs(tab):
+    tab.goto("/docs")
+    tab.get_by_text("/api/annotations").click()
+    expect(tab.get_by_text("A bare date means the end of that day.")).to_be_visible()
+
+
+@pytest.mark.parametrize("path", [f"/page?url={SITE}hostile.html", "/search?q=onerror", "/entity?iri=Brazil"])
+def test_crawled_text_stays_text(tab, path):
+    tab.goto(path)
+    expect(tab.locator("main")).to_contain_text("<script>window.hacked = 1</script>")
+    expect(tab.locator("main")).to_contain_text("<img src=x onerror=")
+    expect(tab.locator("main img, main script")).to_have_count(0)
+
+
+def test_a_stored_page_runs_no_script_and_is_not_our_origin(tab):
+    tab.goto(f"/stored?url={SITE}hostile.html")
+    expect(tab.locator("p")).to_contain_text("A trip to Brazil")
+    assert tab.evaluate("[window.hacked, window.origin]") == [None, "null"]
+
+
+def test_another_sites_form_cannot_judge(browser, bureau, new_site):
+    question = json.dumps({"iri": IRI + "brazil", "before": "forged", "label": "Brazil", "after": "", "score": 1})
+    fields = f"<input name=question value='{question}'><button name=answer value=no>Go</button>"
+    site = new_site({"/": f"<form method=post action='{bureau.url}/judge'>{fields}</form>"})
+    tab = browser.new_page()
+    tab.route(lambda url: not url.startswith((f"{bureau.url}/", f"{site.url}/")), lambda route: route.abort())
+    tab.goto(site.url)
+    with tab.expect_response(f"{bureau.url}/judge") as reply:
+        tab.get_by_text("Go").click()
+    assert reply.value.status == 403
+    assert "forged" not in [judgment.before for judgment in Workspace(bureau.user.workspace).judgments()]
