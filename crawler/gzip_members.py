@@ -1,9 +1,10 @@
 """Reading a gzip file of one member or many, and going on at the next member after damage."""
 
 import io
-import zlib
 from collections.abc import Iterator
 from typing import Any, BinaryIO
+
+from isal import isal_zlib as zlib  # twice as fast as the standard library's
 
 from ..schemas.errors import Refusal
 

@@ -16,8 +16,9 @@ RECORD_FORMAT = 1
 
 Moment = Annotated[datetime, Meta(tz=True)]
 
-# JSON spends six bytes on each of these.
+# JSON spends six bytes on each of these, which could take a large page past Kafka's message size.
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
+_LARGE = 2**21
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s;"',]+)""", re.IGNORECASE)
 
 
@@ -47,7 +48,9 @@ class Page(Record, frozen=True, kw_only=True):
             body = content.decode()
         except UnicodeDecodeError:
             body = None
-        if body is None or len(content.translate(None, _CONTROL_BYTES)) < 0.95 * len(content):
+        if body is None or (
+            len(content) > _LARGE and len(content.translate(None, _CONTROL_BYTES)) < 0.95 * len(content)
+        ):
             encoding, body = "base64", base64.b64encode(content).decode()
         return cls(url=url, fetched_at=fetched_at, content_type=content_type, body_encoding=encoding, body=body)
 

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
+from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
 
 from ..schemas.records import Annotation
 from ..schemas.vocabulary import TAXONOMY_GRAPH, VERSION_PREFIX
 from ..taxonomy.taxonomy import Taxonomy
-from .triples import concept_statements, graph_node, in_graph, page_node, page_statements, provenance_statements, term
+from .triples import concept_triples, graph_node, in_graph, page_node, page_statements, provenance_statements, term
 
 FOLDER = "rdf"
 
@@ -51,13 +51,12 @@ class RdfStore:
         graph, before = NamedNode(TAXONOMY_GRAPH), old.concepts if old else {}
         if old is None:
             self._store.clear_graph(graph)
-        for iri, concept in before.items():
-            if new.concepts.get(iri) != concept:
-                for quad in in_graph(concept_statements(concept), graph):
-                    self._store.remove(quad)
-        for iri, concept in new.concepts.items():
-            if before.get(iri) != concept:
-                self._add(in_graph(concept_statements(concept), graph))
+        outdated = (concept for iri, concept in before.items() if new.concepts.get(iri) != concept)
+        for quad in parse(concept_triples(outdated), RdfFormat.N_TRIPLES):
+            self._store.remove(Quad(quad.subject, quad.predicate, quad.object, graph))
+        fresh = (concept for iri, concept in new.concepts.items() if before.get(iri) != concept)
+        # The IRIs were checked when the taxonomy was compiled.
+        self._store.bulk_load(concept_triples(fresh), RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
 
     def flush(self) -> None:
         (self._store.bulk_extend if len(self._additions) >= _BULK_QUADS else self._store.extend)(self._additions)

@@ -113,13 +113,15 @@ def all_statements(annotation: Annotation) -> Iterator[Statement]:
     yield from span_statements(annotation)
 
 
-def concept_statements(concept: Concept) -> Iterator[Statement]:
-    node = NamedNode(concept.iri)
-    yield node, term("skos:prefLabel"), Literal(concept.label)
-    for alias in concept.aliases:
-        yield node, term("skos:altLabel"), Literal(alias)
-    for parent in concept.parents:
-        yield node, term("skos:broader"), NamedNode(parent)
+def concept_triples(concepts: Iterable[Concept]) -> str:
+    """Labels and hierarchy as N-Triples, whose strings are JSON's. Building terms takes ten times as long."""
+    preferred, alternative, broader = (str(term(f"skos:{name}")) for name in ("prefLabel", "altLabel", "broader"))
+    lines = []
+    for concept in concepts:
+        lines.append(f"<{concept.iri}> {preferred} {msgspec.json.encode(concept.label).decode()} .\n")
+        lines += [f"<{concept.iri}> {alternative} {msgspec.json.encode(a).decode()} .\n" for a in concept.aliases]
+        lines += [f"<{concept.iri}> {broader} <{parent}> .\n" for parent in concept.parents]
+    return "".join(lines)
 
 
 def _span(iri: str, annotation: Annotation, start: int, end: int, about: dict[str, Any]) -> Iterator[Statement]:

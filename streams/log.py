@@ -52,7 +52,7 @@ class Header(Record, frozen=True, kw_only=True):
 
 
 def _row(message: Message) -> tuple[str, str, int, str, bool, str | None, bytes]:
-    packed = zstandard.compress(message.value, 3)
+    packed = zstandard.compress(message.value, 1)
     if message.topic == topics.MODELS:
         event = msgspec.json.decode(message.value, type=ModelEvent)
         if isinstance(event, Chunk):
