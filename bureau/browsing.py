@@ -16,7 +16,6 @@ from ..sinks.search.searcher import FACET_HITS
 from ..sinks.status import losses, top_entities
 from ..streams.annotators import spans_of
 from ..streams.filtering.document import parse
-from ..taxonomy.taxonomy import Taxonomy
 from . import lookups
 from .charts import chart
 from .desk import TheDesk, moment
@@ -113,19 +112,15 @@ def entity(request: Request, desk: TheDesk, iri: str, page: PageNumber = 1) -> R
         request,
         "entity.html",
         concept=taxonomy.concepts[iri],
-        classes=_labelled(taxonomy, taxonomy.ancestors(iri)),
+        classes=[(each, taxonomy.label(each)) for each in taxonomy.ancestors(iri)[:_LISTED]],
         members=len(taxonomy.children.get(iri, ())),
         found=lookups.entity_mentions(archive, iri, _PER_PAGE, (page - 1) * _PER_PAGE)[0],
         chart=chart(lookups.pages_by_day(archive, iri)),
         company=lookups.seen_with(archive, iri, _LISTED),
-        related=_labelled(taxonomy, lookups.related(archive, iri)),
+        related=lookups.related(archive, iri, _LISTED),
         page=page,
         per_page=_PER_PAGE,
     )
-
-
-def _labelled(taxonomy: Taxonomy, iris: list[str]) -> list[tuple[str, str]]:
-    return [(iri, taxonomy.label(iri)) for iri in iris[:_LISTED]]
 
 
 def _blocks(page: Annotation) -> list[list[tuple[str, Mention | str | None]]]:

@@ -52,6 +52,7 @@ def chart(pages_by_day: Sequence[tuple[str, int]]) -> Chart | None:
         earlier = sum(pages for number, pages in counts.items() if number < first)
         if earlier <= _OUTLIERS * total or unit == "year":
             step = -((first - last - 1) // _AXIS_LABELS)
-            bars = [Bar(name_of(n), counts[n], (n - first) % step == step // 2) for n in range(first, last + 1)]
+            labelled = range(first + step // 2, last + 1 - step // 3, step)  # clear of the edges
+            bars = [Bar(name_of(n), counts[n], n in labelled) for n in range(first, last + 1)]
             return Chart(unit, bars, earlier)
     return None

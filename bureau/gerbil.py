@@ -18,6 +18,8 @@ from .openapi import in_body, replies
 router = APIRouter(tags=["NIF"])
 
 _TYPES = ("application/x-turtle", TURTLE)
+# Deeply nested ones overflow Oxigraph's stack, which would end the server.
+_MOST_TRIPLE_TERMS = 100
 
 Properties = dict[object, object]
 
@@ -25,8 +27,13 @@ Properties = dict[object, object]
 @router.post("/nif", summary="Link a NIF document", responses=replies(None, _TYPES), openapi_extra=in_body({}, _TYPES))
 def nif(request: Request, desk: TheDesk, body: Body) -> Response:
     """Returns each `nif:Context` with its mentions. A span that the request marks gets its best candidate."""
+    turtle = decode(body, "the document")
+    if turtle.count("<<(") > _MOST_TRIPLE_TERMS:
+        raise WebglossError(
+            f"the document has more than {_MOST_TRIPLE_TERMS} triple terms, and NIF needs none: drop them"
+        )
     try:
-        quads = list(parse(decode(body, "the document"), RdfFormat.TURTLE, base_iri=str(request.base_url)))
+        quads = list(parse(turtle, RdfFormat.TURTLE, base_iri=str(request.base_url)))
     except (SyntaxError, ValueError, MemoryError) as error:
         raise WebglossError(f"the document is not Turtle ({error}): correct it there") from None
     reply = rdf_reply(dict.fromkeys(_answer(desk, quads)), TURTLE)

@@ -1,7 +1,7 @@
 """Questions to the current view about one entity or one page. Mirrors count once."""
 
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from fastapi import HTTPException
@@ -98,18 +98,17 @@ def seen_with(archive: Archive, iri: str, limit: int) -> list[TopEntity]:
     return [TopEntity(*row) for row in rows]
 
 
-def related(archive: Archive, iri: str) -> list[str]:
-    """The entities that `mine related` paired with this one, in its order. A row is any object that names both."""
-    concepts = archive.taxonomy().concepts
-    rows: list[dict[str, Any]] = [
-        msgspec.json.decode(row)
-        for row in archive.database.column(
-            "SELECT value FROM mined, json_each(rows) WHERE miner = 'related' AND instr(value, ?)",
-            msgspec.json.encode(iri).decode(),
-        )
-    ]
-    names = (value for row in rows for value in row.values() if isinstance(value, str))
-    return list(dict.fromkeys(name for name in names if name != iri and name in concepts))
+def related(archive: Archive, iri: str, limit: int) -> list[tuple[str, str, float]]:
+    """The IRI, label and lift of the entities that `mine related` paired with this one, strongest first."""
+    return archive.database.execute(
+        """SELECT json_extract(value, iif(is_first, '$.other_iri', '$.iri')),
+                  json_extract(value, iif(is_first, '$.other_label', '$.label')), json_extract(value, '$.lift')
+           FROM (SELECT value, json_extract(value, '$.iri') = ?1 AS is_first FROM mined, json_each(mined.rows)
+                 WHERE miner = 'related')
+           WHERE is_first OR json_extract(value, '$.other_iri') = ?1 LIMIT ?2""",
+        iri,
+        limit,
+    ).fetchall()
 
 
 def mirrors(archive: Archive, url: str) -> tuple[str | None, list[str]]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...schemas.errors import WebglossError
 from ...taxonomy.taxonomy import Taxonomy
@@ -10,6 +10,7 @@ from ..archive import Archive
 from .syntax import Entities
 
 _EARTH_RADIUS_KM = 6371.0088
+_PAGES_REMEMBERED = 20_000
 
 
 def kilometres_between(one: tuple[float, float], other: tuple[float, float]) -> float:
@@ -34,6 +35,7 @@ class Mentioned:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._lineages: dict[str, frozenset[str]] = {}
+        self.classes_on = lru_cache(_PAGES_REMEMBERED)(self._classes_on)
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
@@ -54,12 +56,16 @@ class Mentioned:
             return self._iris.intersection(named)
         if term.reach == "within":
             return frozenset(self._around(named, term))
-        return frozenset(iri for iri in self._iris if iri in named or not self.classes_of(iri).isdisjoint(named))
+        return frozenset(iri for iri in self._iris if iri in named or not self._classes_of(iri).isdisjoint(named))
 
-    def classes_of(self, iri: str) -> frozenset[str]:
+    def _classes_of(self, iri: str) -> frozenset[str]:
         if iri not in self._lineages:
             self._lineages[iri] = frozenset(self.taxonomy.ancestors(iri))
         return self._lineages[iri]
+
+    def _classes_on(self, url: str) -> tuple[str, ...]:
+        iris = self._archive.database.column("SELECT iri FROM view_mentions WHERE url = ?", url)
+        return tuple(set[str]().union(*map(self._classes_of, iris)))
 
     def _around(self, named: list[str], term: Entities) -> Iterable[str]:
         concepts = self.taxonomy.concepts

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import msgspec
@@ -13,6 +13,7 @@ import tantivy
 from msgspec import Struct
 from tantivy import FieldType, Index, Occur, Query
 
+from ...schemas.records import Annotation
 from ...schemas.topics import ANNOTATIONS
 from ..archive import Archive, day_of
 from .entities import Mentioned
@@ -25,6 +26,7 @@ MAX_HITS = 10_000
 FACET_HITS = 1000
 
 _BATCH = 1000
+_CHARACTERS_KEPT = 25_000_000
 _FACET_VALUES = 12
 _TITLE_BOOST = 2.0
 _RANK_WEIGHT = 0.15
@@ -76,6 +78,17 @@ class _State:
     index: tantivy.Searcher | None
     mentioned: Mentioned
     urls: dict[tuple[int, int], str] = field(default_factory=dict)
+    pages: dict[int, Annotation] = field(default_factory=dict)
+    characters: int = 0
+
+    def page(self, archive: Archive, position: int) -> Annotation:
+        """Reading is half of what NEAR costs, and the next page of hits, or a facet, asks for the same records."""
+        if (page := self.pages.get(position)) is None:
+            page = archive.log.record_at(ANNOTATIONS, position)
+            if self.characters + len(page.text) <= _CHARACTERS_KEPT:
+                self.pages[position] = page
+                self.characters += len(page.text)
+        return page
 
 
 class Searcher:
@@ -135,7 +148,7 @@ class Searcher:
             ).fetchall()
             for number, url, site, position, master, rank in rows:
                 if nears:
-                    page = PageMatcher(self._archive.log.record_at(ANNOTATIONS, position), entities)
+                    page = PageMatcher(state.page(self._archive, position), entities)
                     if not all(map(page.has, nears)):
                         continue
                 # PageRank sums to 1, so this is the page's rank against the average.
@@ -153,12 +166,7 @@ class Searcher:
         )
 
     def _facets(self, state: _State, matches: Sequence[_Match]) -> tuple[list[Facet], list[Facet]]:
-        classes: Counter[str] = Counter()
-        for iris in self._archive.database.column(
-            "SELECT (SELECT group_concat(iri, ' ') FROM view_mentions WHERE url = value) FROM json_each(?)",
-            msgspec.json.encode([match.url for match in matches]).decode(),
-        ):
-            classes.update(set[str]().union(*map(state.mentioned.classes_of, (iris or "").split())))
+        classes = Counter(chain.from_iterable(state.mentioned.classes_on(match.url) for match in matches))
         sites = Counter(match.site for match in matches if match.site)
         return (
             [Facet(iri, state.mentioned.taxonomy.label(iri), pages) for iri, pages in _commonest(classes)],

@@ -75,6 +75,7 @@ def test_posted_text_and_html(bureau):
         (lambda b: b.post("/rest/annotate", {"text": "a " * 600_000}), 413, "in parts"),
         (lambda b: b.get("/rest/annotate"), 400, "no text"),
         (lambda b: b.get("/rest/annotate", text="a", confidence="high"), 400, "number"),
+        (lambda b: b.post("/nif", f"<a> <b> {'<<( <a> <b> ' * 200_000}1{' )>>' * 200_000} ."), 400, "triple terms"),
         (lambda b: b.post("/nif", "not turtle"), 400, "not Turtle"),
         (lambda b: b.post("/nif", "<a> <b> <c> ."), 400, "nif:isString"),
     ],

@@ -7,6 +7,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from support.commands import EXAMPLES, IRI
 from support.needs import require
+from webgloss.miners.related import Relation
+from webgloss.miners.store import store
 from webgloss.streams.workspace import Workspace
 
 SITE = "https://example.org/"
@@ -81,15 +83,16 @@ def test_what_was_mined_is_shown(tab, bureau):
     sql = "INSERT INTO mirrors SELECT a.url, a.fetched_at, b.url, b.fetched_at FROM view a, view b WHERE a.url = ?"
     database.execute(f"{sql} AND b.url = ?", SITE + "index.html", SITE + "lodge.html")
     database.execute("""INSERT INTO ranks VALUES (?, 1, 3, '["Stays"]')""", SITE + "lodge.html")
-    pair = [{"iri": IRI + "brazil", "other_iri": IRI + "porsche"}]
-    database.execute("INSERT INTO mined VALUES ('related', 0, '', ?)", json.dumps(pair))
+    store(database, "related", "", [Relation(IRI + "brazil", "Brazil", IRI + "porsche", "Porsche", 3, 3, 4.5, 1)])
     try:
         tab.goto(f"/page?url={SITE}index.html")
         tab.locator("#master a").click()
         expect(tab.locator("#mirrors a")).to_have_text([SITE + "index.html"])
-        expect(tab.locator("#links")).to_contain_text(re.compile("3 links.*Stays", re.DOTALL))
+        expect(tab.locator("#links")).to_contain_text(re.compile("3 pages.*Stays", re.DOTALL))
         tab.goto("/entity?iri=Brazil")
         expect(tab.locator("#related a")).to_have_text(["Porsche"])
+        tab.locator("#related a").click()
+        expect(tab.locator("#related li")).to_have_text(["Brazil4.5"])
     finally:
         for table in ("mirrors", "ranks", "mined"):
             database.execute(f"DELETE FROM {table}")
