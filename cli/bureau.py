@@ -128,6 +128,3 @@ def serve(
             settle_model(workspace, changes)
         settings = Settings(token or None, max_page_bytes, page_timeout, limits)
         run(workspace, settings, listener, lambda address: say(f"The bureau is at {address} (Ctrl-C stops it)."))
-
-
-COMMANDS: list[click.Command] = [search, query, serve]

@@ -61,7 +61,7 @@ def _summarise(workspace: Workspace, tally: Counter[str], position: int, seconds
         sql = "SELECT count(*), coalesce(sum(mentions), 0), coalesce(sum(reviews), 0) FROM view"
         say(f"In all    {view_counts(*workspace.database.execute(sql).fetchone())}")
         if top := top_entities(workspace, 5):
-            say(f"Top       {listed((entity.label, entity.mentions) for entity in top)}")
+            say(f"Top       {listed((entity.label, entity.pages) for entity in top)} (by pages)")
         if failed := workspace.database.value("SELECT count(DISTINCT url) FROM view_failures"):
             say(
                 f"Failed    an annotator, on {counted(failed, 'page')} (`{command_line(workspace, 'status')}` says why)"

@@ -1,6 +1,7 @@
 """Seeds, as people type them and as spreadsheets save them."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -18,12 +19,14 @@ _ADDRESS = re.compile(
     r"https?://\S|(?:localhost|\d+\.\d+\.\d+\.\d+|[\w-]+(?:\.[\w-]+)*\.[^\W\d_][\w-]+|[\w-]+(?=:\d\d+(?:/|$)))(?::\d+)?(?:[/?#]|$)",
     re.IGNORECASE,
 )
+_HEADER = re.compile(r"(?:seed |start )?(?:urls?|links?|address|website|site|seeds?|domain|homepage)", re.IGNORECASE)
+_QUOTES = "<>\"'“”"
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
 
 def typed_url(text: str) -> str:
     """With no scheme it is https, or http for localhost, an IP address or a port of its own."""
-    typed = text.translate(_INVISIBLE).strip().strip("<>\"'“”")
+    typed = text.translate(_INVISIBLE).strip().strip(_QUOTES)
     if _SCHEME.match(typed):
         url = normalise(typed)
     else:
@@ -33,7 +36,7 @@ def typed_url(text: str) -> str:
             if _ADDRESS.match(typed)
             else None
         )
-    if url is None:
+    if url is None or "\t" in typed:
         cure = (
             "`webgloss ingest` takes files" if typed.startswith("file:") or Path(typed[:200]).exists() else "check it"
         )
@@ -57,23 +60,16 @@ def stored_url(log: Log, text: str) -> str:
 
 def read_seeds(file: Path) -> list[str]:
     """One address a row, alone or in a table. Rows above the first address are taken for a title or a header."""
-    lines = decode(file.read_bytes(), str(file)).translate(_INVISIBLE).splitlines()
-    rows = [
-        (n, line.strip())
-        for n, line in enumerate(lines, 1)
-        if line.strip(' \t,;"\xa0') and not line.lstrip(' "').startswith("#")
-    ]
-    delimiter = _delimiter([line for _, line in rows])
+    text = decode(file.read_bytes(), str(file)).translate(_INVISIBLE)
+    tables = (rows for delimiter in "\t;," if _is_table(rows := _rows(text, delimiter), delimiter))
     seeds: list[str] = []
-    for number, line in rows:
-        cells = [re.split(r"\s+#", cell)[0].strip().strip("<>\"'“”") for cell in _cells(line, delimiter)]
-        addresses = [cell for cell in cells if "://" in cell] or [cell for cell in cells if _ADDRESS.match(cell)][:1]
+    for line, cells in next(tables, None) or _rows(text, None):
         try:
-            if seeds and not addresses and line != rows[0][1]:
-                raise WebglossError(f"{line[:80]!r} is not an address: correct it, or start the line with #")
-            seeds += [typed_url(part) for cell in addresses for part in re.split(r"[\s,;]+(?=https?://)(?<=\s)", cell)]
+            if seeds and not _addresses(cells) and not any(map(_HEADER.fullmatch, cells)):
+                raise WebglossError(f"{' '.join(cells)[:80]!r} is not an address: correct it, or start the line with #")
+            seeds += map(typed_url, _addresses(cells))
         except WebglossError as error:
-            raise WebglossError(f"{file}, line {number}: {error}") from None
+            raise WebglossError(f"{file}, line {line}: {error}") from None
     if not seeds:
         raise WebglossError(f"{file} has no address in it: write one on each line")
     return seeds
@@ -83,21 +79,35 @@ def crawl_id(seeds: Iterable[str]) -> str:
     return digest("\n".join(sorted(set(seeds))).encode())[:12]
 
 
-def _delimiter(lines: list[str]) -> str | None:
-    """Commas and semicolons also occur within addresses, so they divide cells only where every row has them."""
-    body = lines[next((n for n, line in enumerate(lines) if "." in line or ":" in line), 0) :]
-    if any("\t" in line for line in lines):
-        return "\t"
-    for delimiter in ";,":
-        everywhere = all(len(_cells(line, delimiter)) > 1 for line in body)
-        # With no header to show it, a row is a table's only if its address is not just running on.
-        runs_on = len(body) == len(lines) and all(
-            re.match(rf"\S*[/?][^\s{delimiter}]*{delimiter}\S*[=/.]\S*$", line) for line in body
-        )
-        if everywhere and not runs_on:
-            return delimiter
-    return None
+def _rows(text: str, delimiter: str | None) -> list[tuple[int, list[str]]]:
+    """With their line numbers, and without empty rows and comments."""
+    if delimiter is None:
+        rows = [(number, [line.rstrip(",; \t")]) for number, line in enumerate(text.splitlines(), 1)]
+    else:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        try:
+            rows = [(reader.line_num, cells) for cells in reader]
+        except csv.Error:
+            return []
+    rows = [(line, [re.split(r"\s#", cell)[0].strip().strip(_QUOTES) for cell in cells]) for line, cells in rows]
+    return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
 
 
-def _cells(line: str, delimiter: str | None) -> list[str]:
-    return next(csv.reader([line], delimiter=delimiter)) if delimiter else [line.rstrip(",;")]
+def _is_table(rows: list[tuple[int, list[str]]], delimiter: str) -> bool:
+    """Commas and semicolons also occur within addresses, so it takes a header, or the delimiter in every row."""
+    first = next((n for n, (_, cells) in enumerate(rows) if _addresses(cells)), len(rows))
+    if any(len(cells) > 1 and any(map(_HEADER.fullmatch, cells)) for _, cells in rows[:first]):
+        return True
+    body = [cells for _, cells in rows[first:]]
+    runs_on = delimiter != "\t" and all(
+        re.fullmatch(r"\S*[=/.]\S*", cells[-1]) and "://" not in cells[-1] for cells in body
+    )
+    return (
+        bool(body) and all(len(cells) > 1 for cells in body) and not (runs_on and all(_addresses(c[:1]) for c in body))
+    )
+
+
+def _addresses(cells: list[str]) -> list[str]:
+    """Every cell that starts with a scheme, or else the first that looks like an address."""
+    found = [cell for cell in cells if re.match(r"[a-zA-Z]+://", cell)] or [c for c in cells if _ADDRESS.match(c)][:1]
+    return [part for cell in found for part in re.split(r"[,;]?\s+(?=https?://)", cell)]

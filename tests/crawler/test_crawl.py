@@ -78,7 +78,7 @@ def test_sitemaps_and_feeds(webgloss, new_site):
         {f"/{name}": html(f"The page called {name}.") for name in ("", "one", "two", "rss-item", "atom-entry")}
     )
     space = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
-    urls = f"<urlset {space}><url><loc> {site.url}/one </loc></url><url><loc>https://elsewhere.example/x</loc></url></urlset>"
+    urls = f"<urlset {space}><url><loc> {site.url}/one </loc></url><url><loc>{new_site().url}/x</loc></url></urlset>"
     laughs = '<!DOCTYPE urlset [<!ENTITY a "ha"><!ENTITY b "&a;&a;&a;">]><urlset><url><loc>&b;</loc></url></urlset>'
     maps = "".join(
         f"<sitemap><loc>{site.url}/{name}</loc></sitemap>" for name in ("map.xml.gz", "map.txt", "laughs.xml")

@@ -17,6 +17,7 @@ SEEDS = ["https://example.org/", "https://example.com/a,b?c=1;d=2"]
         'URL\nhttps://example.org\n"https://example.com/a,b?c=1;d=2"\n',
         'Sites to watch;\n;\nName;Url\nFirst;example.org\nSecond;"https://example.com/a,b?c=1;d=2"\n;\n',
         'url,note\nhttps://example.org,home page\n"https://example.com/a,b?c=1;d=2",\n',
+        'url,note\nhttps://example.org,"two\nlines\tand a tab"\n"https://example.com/a,b?c=1;d=2"\n',
         "url\tnote\nhttps://example.org\tx\nhttps://example.com/a,b?c=1;d=2\t\n".encode("utf-16"),
     ],
 )

@@ -1,0 +1,50 @@
+"""What programs may rely on. Words and lines may be added to interface.txt, but none is ever removed."""
+
+import inspect
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+import webgloss
+from webgloss.bureau.desk import Desk, Settings
+from webgloss.bureau.server import create_app
+from webgloss.cli.main import webgloss as commands
+from webgloss.sinks.sparql import Limits
+from webgloss.streams.workspace import Workspace
+
+
+def command_lines(name, command):
+    words = []
+    for parameter in command.params:
+        choices = f"={'|'.join(parameter.type.choices)}" if isinstance(parameter.type, click.Choice) else ""
+        is_option = isinstance(parameter, click.Option)
+        words += [
+            word + choices
+            for word in ([*parameter.opts, *parameter.secondary_opts] if is_option else [parameter.name.upper()])
+        ]
+    yield f"command {name} {' '.join(sorted(words))}".strip()
+    for inner in getattr(command, "commands", {}).values():
+        yield from command_lines(f"{name} {inner.name}", inner)
+
+
+def routes(app):
+    for route in app.routes:
+        for inner in getattr(getattr(route, "original_router", None), "routes", [route]):
+            yield from (f"route {method} {inner.path}" for method in getattr(inner, "methods", ["GET"]))
+
+
+def python_names():
+    for name in webgloss.__all__:
+        thing = getattr(webgloss, name)
+        parameters = () if name == "WebglossError" else inspect.signature(thing).parameters
+        yield f"python {name} {' '.join(parameters)}".strip()
+
+
+def interface(folder):
+    with closing(Desk(Workspace(folder, create=True), Settings(None, 1000, 1, Limits(1, 1)))) as desk:
+        return sorted({*command_lines("webgloss", commands), *routes(create_app(desk)), *python_names()})
+
+
+def test_the_public_interface_is_the_listed_one(tmp_path):
+    assert interface(tmp_path) == Path(__file__).with_name("interface.txt").read_text().splitlines()
