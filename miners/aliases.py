@@ -1,0 +1,186 @@
+"""Names that the taxonomy probably lacks, as rows that can be added to it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from math import sqrt
+from typing import BinaryIO, Literal
+
+from msgspec import Struct
+
+from ..schemas.urls import site_of
+from ..sinks.archive import Archive
+from ..sinks.spreadsheet import write_spreadsheet
+from ..streams.tagging.forms import Vocabulary, skeleton
+from ..taxonomy.taxonomy import Concept
+from ..taxonomy.words import WORD, ordinariness
+from .evidence import Evidence, Tally, clear_winner
+from .store import store
+
+MIN_PAGES = 3
+
+# One definition or link does not speak for a name that more sites than this use without it.
+_SITES_PER_CLUE = 5
+# Another name for a concept that the user chose is worth more than a concept that the user did not.
+_ALIAS_WEIGHT = 3
+# Capitals that no page troubles to spell out are mostly jargon.
+_JARGON_WEIGHT = 0.3
+_MID_SENTENCE_SHARE = 0.2
+
+Clue = Literal["acronym", "anchor", "name"]
+
+
+class Suggestion(Struct, frozen=True):
+    """`name` is an alias for the concept `iri` or, without an `iri`, a name of a new concept, `label`."""
+
+    name: str
+    iri: str | None
+    label: str
+    source: Clue
+    pages: int
+    sites: int
+    mentions: int
+    score: float
+    example: str
+    url: str
+
+
+def mine_aliases(archive: Archive, min_pages: int = MIN_PAGES) -> list[Suggestion]:
+    with archive.database.snapshot():
+        model = archive.model or ""
+        rows = _Adviser(archive, min_pages).suggestions()
+    store(archive.database, "aliases", model, rows)
+    return rows
+
+
+def write_additions(rows: Iterable[Suggestion], output: BinaryIO) -> None:
+    """A taxonomy table. Its loader passes over the columns after the third."""
+    header = ("id", "label", "aliases", "source", "pages", "sites", "mentions", "example", "url")
+    cells = (
+        (r.iri, r.label, "" if r.name == r.label else r.name, r.source, r.pages, r.sites, r.mentions, r.example, r.url)
+        for r in rows
+    )
+    write_spreadsheet(header, cells, output)
+
+
+class _Adviser:
+    def __init__(self, archive: Archive, min_pages: int) -> None:
+        self._evidence, self._taxonomy, self._min_pages = Evidence(archive), archive.taxonomy(), min_pages
+        self._vocabulary = Vocabulary(self._taxonomy)
+        forms = self._vocabulary.forms
+        # The linker saw these and let them go, so to add them would change nothing.
+        self._known = {skeleton(form) for concept in self._taxonomy.concepts.values() for form, _ in forms(concept)}
+        self._database = archive.database
+
+    def suggestions(self) -> list[Suggestion]:
+        """One for each name, from its most telling clue."""
+        rows, taken = [], set(self._known)
+        for row in (*self._from_acronyms(), *self._from_anchors(), *self._from_names()):
+            key = skeleton(row.name)
+            if key not in taken and skeleton(row.name.removesuffix("s")) not in taken:
+                taken |= {key, skeleton(row.label)}
+                rows.append(row)
+        return sorted(rows, key=lambda row: (-row.score, row.name))
+
+    def _from_acronyms(self) -> Iterator[Suggestion]:
+        for acronym, long_forms in self._evidence.definitions.items():
+            form, definitions = _agreed_long_form(long_forms)
+            if not definitions:
+                continue
+            defined = long_forms[form]
+            if skeleton(acronym) in self._known:
+                if (iri := self._meaning(acronym)) and _may_spell_out(form, acronym, self._taxonomy.concepts[iri]):
+                    yield self._suggest(form, iri, "acronym", defined, defined)
+                continue
+            if (len(acronym) < 3 or ordinariness(acronym) > 0.5) and definitions < self._min_pages:
+                continue
+            used, in_full = self._uses(acronym, defined), max(definitions, self._uses(form, defined).pages)
+            if iri := self._meaning(form):
+                if definitions > 1 or self._is_borne_out(used, iri):
+                    yield self._suggest(acronym, iri, "acronym", used, defined)
+            elif used.pages >= self._min_pages and skeleton(form) not in self._known and _speak_for(in_full, used):
+                yield self._suggest(acronym, None, "acronym", used, defined, form)
+
+    def _from_anchors(self) -> Iterator[Suggestion]:
+        for name, targets in self._evidence.anchors.items():
+            target = clear_winner(Counter({target: tally.pages for target, tally in targets.items()}))
+            if not (target and (iri := self._evidence.subject_of(target))):
+                continue
+            linking, used = targets[target], self._uses(name, targets[target])
+            is_agreed = linking.pages >= min(2, self._min_pages) and _speak_for(linking.pages, used)
+            if is_agreed and not self._extends_a_name(name, iri):
+                yield self._suggest(name, iri, "anchor", used, linking)
+
+    def _extends_a_name(self, name: str, iri: str) -> bool:
+        """As "Shell Careers" does, which is not Shell."""
+        words = set(name.split())
+        has_label = any(set(label.split()) < words for label in self._taxonomy.concepts[iri].labels)
+        return has_label or (len(words) > 1 and iri in map(self._meaning, words))
+
+    def _from_names(self) -> Iterator[Suggestion]:
+        names = self._evidence.names
+        frequent = [name for name, tally in names.items() if tally.pages >= self._min_pages and self._is_name(name)]
+        # The commonest spelling comes first, and a singular before its plural.
+        for name in sorted(frequent, key=lambda name: (name.endswith("s"), -names[name].pages, name)):
+            yield self._suggest(name, None, "name", names[name], names[name])
+
+    def _uses(self, name: str, clue: Tally) -> Tally:
+        """The name's unlinked uses, and the clue's other pages, where it may be linked or outside the prose."""
+        unlinked = self._evidence.names.get(name, Tally())
+        urls = sorted({*unlinked.urls, *clue.urls})
+        return Tally(unlinked.mentions + len(urls) - unlinked.pages, urls)
+
+    def _is_name(self, name: str) -> bool:
+        """By the corpus's own use of capitals."""
+        proofs = self._evidence.mid_sentence[name]
+        is_word = name.istitle() and self._evidence.lower_case[name.lower()] > proofs
+        return proofs >= _MID_SENTENCE_SHARE * self._evidence.names[name].mentions and not is_word
+
+    def _is_borne_out(self, acronym: Tally, iri: str) -> bool:
+        """For an acronym that one page defines. Organisations go by their initials; places and people seldom do."""
+        query = "SELECT count(*) FROM view_mentions WHERE url = ? AND iri = ?"
+        together = sum(self._database.value(query, url, iri) for url in acronym.urls)
+        is_likely = self._vocabulary.kind(self._taxonomy.concepts[iri]) == "other" and _speak_for(2, acronym)
+        return is_likely or together >= min(2, acronym.pages / 2)
+
+    def _meaning(self, name: str) -> str | None:
+        """What the corpus's mentions of a label of the taxonomy were linked to."""
+        return clear_winner(self._evidence.meanings.get(skeleton(name), Counter()))
+
+    def _suggest(
+        self, name: str, iri: str | None, clue: Clue, used: Tally, shown: Tally, label: str = ""
+    ) -> Suggestion:
+        sites = Counter(map(site_of, used.urls))
+        weight = _ALIAS_WEIGHT if iri else _JARGON_WEIGHT if clue == "name" and name.isupper() else 1
+        # Nine pages of one site weigh as much as three of three.
+        score = round(weight * sum(map(sqrt, sites.values())), 1)
+        label = self._taxonomy.label(iri) if iri else label or name
+        counts = used.pages, len(sites), used.mentions
+        return Suggestion(name, iri, label, clue, *counts, score, shown.example, shown.urls[0])
+
+
+def _agreed_long_form(long_forms: Mapping[str, Tally]) -> tuple[str, int]:
+    """An acronym's long form, and the pages that give it in any spelling; 0 if the pages disagree."""
+    readings: Counter[str] = Counter()
+    for form, tally in long_forms.items():
+        readings[_stem(form)] += tally.pages
+    if not (reading := clear_winner(readings)):
+        return "", 0
+    spellings = (form for form in long_forms if _stem(form) == reading)
+    # A term in lower case matches in any case, and in the plural.
+    best = max(spellings, key=lambda form: (form.islower(), not form.endswith("s"), long_forms[form].pages))
+    return best, readings[reading]
+
+
+def _speak_for(clues: int, used: Tally) -> bool:
+    return clues >= MIN_PAGES or len(set(map(site_of, used.urls))) <= _SITES_PER_CLUE * clues
+
+
+def _may_spell_out(long_form: str, acronym: str, concept: Concept) -> bool:
+    """The news channel CNN is no convolutional neural network."""
+    described = set(WORD.findall(concept.description.lower()))
+    words = {word for word in WORD.findall(long_form.lower()) if len(word) > 3}
+    return concept.label == acronym and (not described or bool(described & words))
+
+
+def _stem(long_form: str) -> str:
+    return skeleton(long_form.replace("&", "and")).removesuffix("s")

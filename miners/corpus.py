@@ -1,0 +1,50 @@
+"""The corpus as evidence, in which nothing that was only said once counts twice."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from msgspec import Struct
+
+from ..schemas.linking import Mention
+from ..schemas.records import Annotation
+from ..schemas.topics import ANNOTATIONS
+from ..sinks.archive import Archive
+from .mirrors import find_mirrors
+
+
+class Line(Struct, frozen=True):
+    """The page's `text[start:end]`."""
+
+    start: int
+    end: int
+    mentions: list[Mention]
+
+
+class Source(Struct, frozen=True):
+    site: str
+    page: Annotation
+    lines: list[Line]
+
+
+def sources(archive: Archive) -> Iterator[Source]:
+    """Site by site, each page that is no mirror, with the lines that its site has not had before."""
+    copies = {mirror.url for mirror in find_mirrors(archive)}
+    rows = archive.database.execute("SELECT site, url, position FROM view ORDER BY site, url")
+    for site, pages in groupby(rows, lambda row: row[0]):
+        seen: set[int] = set()
+        for _, url, position in pages:
+            if url not in copies:
+                page = archive.log.record_at(ANNOTATIONS, position)
+                yield Source(site, page, list(_new_lines(page, seen)))
+
+
+def _new_lines(page: Annotation, seen: set[int]) -> Iterator[Line]:
+    start = first = last = 0
+    for line in page.text.split("\n"):
+        end = start + len(line)
+        while last < len(page.mentions) and page.mentions[last].start < end:
+            last += 1
+        if hash(line) not in seen:
+            seen.add(hash(line))
+            yield Line(start, end, list(page.mentions[first:last]))
+        start, first = end + 1, last
