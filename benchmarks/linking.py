@@ -9,10 +9,12 @@ refitted weights for a benchmark come from the other benchmarks only.
 import json
 import sys
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 import numpy as np
+from linking_genres import read_genres
 from linking_pages import page_texts
 from scipy.optimize import minimize
 
@@ -27,6 +29,9 @@ from webgloss.taxonomy.loading import compile_taxonomy
 from webgloss.taxonomy.taxonomy import Taxonomy
 
 SAMPLE_PAGES = 300
+FITTING_ROUNDS = 3
+PRIOR_VARIANCE = 4
+WANTED_PRECISION = 0.8
 
 
 class Bench:
@@ -41,12 +46,13 @@ class Bench:
         return Tagger(self.taxonomy, LinkOptions(linker), learned, WEIGHTS | weights)
 
     def link(self, tagger_for: Callable[[str], Tagger]) -> list[Linked]:
+        return [pair for name, documents in self.gold.items() for pair in self.link_with(tagger_for(name), documents)]
+
+    def link_with(self, tagger: Tagger, documents: list[GoldDocument]) -> list[Linked]:
         linked: list[Linked] = []
-        for name, documents in self.gold.items():
-            tagger = tagger_for(name)
-            for document in documents:
-                mentions = tagger.link(document.text, self.spots[document.url])
-                linked.append((document, [Link(m.start, m.end, m.iri, m.score) for m in mentions]))
+        for document in documents:
+            spots = self.spots.get(document.url) or self.default.spot(document.text)
+            linked.append((document, [Link(m.start, m.end, m.iri, m.score) for m in tagger.link(document.text, spots)]))
         return linked
 
     def others(self, benchmark: str) -> list[GoldDocument]:
@@ -59,25 +65,56 @@ class Bench:
                 if (right := answers(document, reading.spot)) is not None:
                     yield Judgment(reading.best.iri, *sides(document.text, reading.spot), reading.best.iri in right)
 
-    def fit(self, documents: list[GoldDocument], prior: dict[str, float], variance: float) -> dict[str, float]:
-        """The most probable weights under a normal prior."""
+    def fit(self, documents: list[GoldDocument], basis: np.ndarray) -> dict[str, float]:
+        """Weights `basis @ x` for the most probable `x`, from zero. Page signals depend on weights, hence rounds."""
+        weights = dict.fromkeys(WEIGHTS, 0.0)
+        for _ in range(FITTING_ROUNDS):
+            signals, groups, target = self._examples(self.tagger(**weights), documents)
+            weights = dict(zip(WEIGHTS, (basis @ most_probable(signals @ basis, groups, target)).tolist(), strict=True))
+        return weights
+
+    def balanced(self, documents: list[GoldDocument], weights: dict[str, float]) -> dict[str, float]:
+        """The most probable weights are too shy for F1: adds the base weight that is best at the precision wanted."""
+
+        def merit(shifted: dict[str, float]) -> tuple[bool, float]:
+            scores = score(self.link_with(self.tagger(**shifted), documents))
+            return scores.precision >= WANTED_PRECISION, scores.f1
+
+        return max((weights | {"label": weights["label"] + shift / 5} for shift in range(6)), key=merit)
+
+    def cross_validated(self, basis: np.ndarray) -> list[Linked]:
+        def tagger_for(benchmark: str) -> Tagger:
+            others = self.others(benchmark)
+            return self.tagger(**self.balanced(others, self.fit(others, basis)))
+
+        return self.link(tagger_for)
+
+    def _examples(self, tagger: Tagger, documents: list[GoldDocument]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each candidate: its signals, the number of its spot, and whether it is right."""
         rows, groups, targets = [], [], []
         for document in documents:
-            for reading in self.default.read(document.text, self.spots[document.url]):
+            for reading in tagger.read(document.text, self.spots[document.url]):
                 if (right := answers(document, reading.spot)) is not None:
-                    rows += [[option.signals.get(name, 0) for name in prior] for option in reading.options]
+                    rows += [[option.signals.get(name, 0) for name in WEIGHTS] for option in reading.options]
                     targets += [option.iri in right for option in reading.options]
                     groups += [groups[-1] + 1 if groups else 0] * len(reading.options)
-        signals, target, centre = np.array(rows, float), np.array(targets, float), np.array(list(prior.values()))
+        return np.array(rows, float), np.array(groups), np.array(targets, float)
 
-        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            odds = np.exp(signals @ weights)
-            totals = 1 + np.bincount(groups, odds)
-            drift = weights - centre
-            value = np.log(totals).sum() - target @ signals @ weights + drift @ drift / variance / 2
-            return value, signals.T @ (odds / totals[groups] - target) + drift / variance
 
-        return dict(zip(prior, minimize(loss, centre, jac=True, method="L-BFGS-B").x.tolist(), strict=True))
+def most_probable(signals: np.ndarray, groups: np.ndarray, target: np.ndarray) -> np.ndarray:
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = np.exp(signals @ weights)
+        totals = 1 + np.bincount(groups, odds)
+        value = np.log(totals).sum() - target @ signals @ weights + weights @ weights / PRIOR_VARIANCE / 2
+        return value, signals.T @ (odds / totals[groups] - target) + weights / PRIOR_VARIANCE
+
+    return minimize(loss, np.zeros(signals.shape[1]), jac=True, method="L-BFGS-B").x
+
+
+def shared_basis() -> np.ndarray:
+    """A column for each weight that signals share, with their signs."""
+    weights = np.array(list(WEIGHTS.values()))
+    return np.array([np.sign(weights) * (abs(weights) == size) for size in np.unique(abs(weights))]).T
 
 
 def answers(document: GoldDocument, spot: Spot) -> set[str] | None:
@@ -100,8 +137,13 @@ def main(folder: Path, pages: str) -> None:
         report(path.stem, [(document, links.get(document.url, [])) for document in bench.documents])
     linked = bench.link(lambda _: bench.default)
     report("default", linked)
-    zero = dict.fromkeys(WEIGHTS, 0.0)
-    report("default, cross-validated", bench.link(lambda name: bench.tagger(**bench.fit(bench.others(name), zero, 4))))
+    report("default, shared weights cross-validated", bench.cross_validated(shared_basis()))
+    report("default, every weight cross-validated", bench.cross_validated(np.eye(len(WEIGHTS))))
+    for path in sorted(Path(__file__).parent.glob("linking_genres_*.txt")):
+        genres = read_genres(path)
+        report(path.stem, bench.link_with(bench.default, list(chain.from_iterable(genres.values()))))
+        for genre, documents in genres.items():
+            report(f"{path.stem}, {genre}", bench.link_with(bench.default, documents))
 
     texts = page_texts(pages)[:SAMPLE_PAGES] + [document.text for document in bench.documents]
     unjudged = learn(bench.taxonomy, texts, [])
@@ -114,6 +156,12 @@ def main(folder: Path, pages: str) -> None:
         if group not in ("base", "rules", "learned"):
             ablated = bench.tagger(**{name: 0.0 for name, signal in SIGNALS.items() if signal.group == group})
             report(f"default without {group}", bench.link(lambda _, ablated=ablated: ablated))
+
+    fitted = bench.balanced(bench.documents, bench.fit(bench.documents, shared_basis()))
+    shared = {abs(WEIGHTS[name]): abs(fitted[name]) for name in reversed(WEIGHTS)}
+    print(
+        "\nShared weights, shipped and fitted:", *(f"{size}: {shared[size]:.1f}" for size in sorted(shared)), sep="\n"
+    )
 
     print("\n| Score | Links | Right |\n|---|---|---|")
     for low, high in ((0.5, 0.7), (0.7, 0.9), (0.9, 1.01)):

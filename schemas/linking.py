@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Spot(Struct, frozen=True):
+class Spot(Struct, frozen=True, gc=False):
     """A label at `text[start:end]`, with ten words each side in `text[context_start:context_end]`."""
 
     start: int
@@ -13,7 +13,7 @@ class Spot(Struct, frozen=True):
     candidates: tuple[str, ...]
 
 
-class Mention(Struct, frozen=True):
+class Mention(Struct, frozen=True, gc=False):
     """`text[start:end]` names the entity `iri`, whose preferred label is `label`."""
 
     start: int

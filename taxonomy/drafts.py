@@ -54,8 +54,10 @@ def merge(drafts: Drafts, iri: str, later: Draft) -> None:
 
 def tidy(text: str) -> str:
     if not text.isprintable():
-        text = _CONTROLS.sub(" ", text)
-    return " ".join(unicodedata.normalize("NFC", text).split())
+        text = " ".join(_CONTROLS.sub(" ", text).split())
+    elif "  " in text:
+        text = " ".join(text.split())
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def local_name(iri: str) -> str:

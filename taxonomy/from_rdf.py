@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from sys import intern
 from xml.parsers import expat
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, parse
@@ -130,10 +131,12 @@ def _drafts(fields: dict[str, _Values]) -> Drafts:
     for field in ("hidden", "requires", "excludes"):
         for iri, terms in fields[field].items():
             setattr(drafts[iri], field, texts(terms))
-    for field in reversed(_POPULARITY):
+    rated: set[str] = set()
+    for field in _POPULARITY:
         for iri, terms in fields[field].items():
-            if (number := _largest(terms)) is not None:
+            if iri not in rated and (number := _largest(terms)) is not None:
                 drafts[iri].popularity = number
+                rated.add(iri)
     for iri, terms in fields["latitude"].items():
         latitude, longitude = _largest(terms), _largest(fields["longitude"].get(iri, ()))
         if latitude is not None and longitude is not None:
@@ -147,8 +150,11 @@ def _add_hierarchy(drafts: Drafts, fields: dict[str, _Values]) -> set[str]:
     """Returns the subjects whose type shows that they are no concepts: schemes, properties and the like."""
     left_out = set()
     for iri, terms in fields["parent"].items():
-        # Reasoners state that every class is its own subclass.
-        drafts[iri].parents = tuple(p for p in _iris(terms) if p != iri and not p.startswith(_BUILT_IN))
+        draft = drafts[iri]
+        for term in terms:
+            # Reasoners state that every class is its own subclass.
+            if type(term) is NamedNode and (parent := term.value) != iri and not parent.startswith(_BUILT_IN):
+                draft.parents += (intern(parent),)
     for iri, terms in fields["child"].items():
         for child in () if iri.startswith("_:") else _iris(terms):
             drafts[child].parents += (iri,)

@@ -4,7 +4,6 @@ benchmarks/linking_words.py builds the tables, and data/CREDITS.txt names their 
 """
 
 import re
-from bisect import bisect_left
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -33,6 +32,11 @@ class Usage(Struct, frozen=True, gc=False):
     ordinary: float
     is_date: bool = False
 
+    @property
+    def information(self) -> float:
+        """How much the word says about a topic: 0 for the commonest words, and 1 for all that are not frequent."""
+        return min((6.0 - self.zipf) / 1.5, 1) if self.zipf < 5.7 else 0
+
 
 def encode(zipf: float, lower_share: float, flags: int) -> int:
     return round(zipf * 4) << 8 | round(lower_share * 15) << 4 | flags
@@ -55,7 +59,7 @@ def usage(word: str, language: str = "en") -> Usage:
     word = word.lower()
     if _CALENDAR.fullmatch(word):
         return Usage(5.0, 1.0, IN_DICTIONARY, 1.0, is_date=True)
-    return decode(_code(word, language) or _code(word, "en"))
+    return decode(_table(language).get(word) or _table("en").get(word, 0))
 
 
 def ordinariness(phrase: str, language: str = "en") -> float:
@@ -73,13 +77,7 @@ def table_path(language: str) -> Path:
     return Path(__file__).parent / "data" / f"words-{language}.bin"
 
 
-def _code(word: str, language: str) -> int:
-    words, codes = _table(language)
-    index = bisect_left(words, word)
-    return codes[index] if index < len(words) and words[index] == word else 0
-
-
 @cache
-def _table(language: str) -> tuple[list[str], list[int]]:
+def _table(language: str) -> dict[str, int]:
     words, codes = unpack(table_path(language).read_bytes(), "word table", WORDS_FORMAT, tuple[str, list[int]])
-    return words.split(" "), codes
+    return dict(zip(words.split(" "), codes, strict=True))

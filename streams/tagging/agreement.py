@@ -7,13 +7,15 @@ from msgspec import Struct
 
 from ...schemas.linking import Spot
 from ...taxonomy.taxonomy import Taxonomy
-from .context import window_words, words_of
+from .descriptions import Descriptions
 from .readings import Option
 from .senses import Sense
 from .signals import Signals
 from .surroundings import Surroundings
 
 _LIST_GAP = re.compile(r" ?, |,? (and|or|&|vs\.?) | ?/ ?|\n+(- )?")
+_WORD_REACH = 5000
+_NO_CHANCE, _BEYOND_DOUBT = 0.01, 0.9  # first-pass scores that the page would hardly overturn
 
 
 class Place(Struct, gc=False):
@@ -27,69 +29,92 @@ class Place(Struct, gc=False):
     sure: Sense | None = None
 
 
-class _Page:
-    def __init__(self, taxonomy: Taxonomy, whole: str, places: list[Place]) -> None:
-        self.taxonomy = taxonomy
-        self.written = set(words_of(whole))
-        self.words = set(" ".join(self.written).lower().split())
+class Page:
+    def __init__(self, taxonomy: Taxonomy, text: str, title: str, language: str, places: list[Place]) -> None:
+        self.taxonomy, self.text, self.title, self.language = taxonomy, text, title, language
+        # The surfaces that the first pass was sure of: by concept, and by each parent of the concept.
         self.sure_names: dict[str, set[str]] = {}
+        self.names_below: dict[str, set[str]] = {}
         for place in places:
             if place.sure:
                 self.sure_names.setdefault(place.sure.concept.iri, set()).add(place.surface)
-        self._names_within: dict[str, set[str]] = {}
         for iri, names in self.sure_names.items():
-            for region in _regions(taxonomy, iri):
-                self._names_within.setdefault(region, set()).update(names)
+            for parent in taxonomy.concepts[iri].parents:
+                self.names_below.setdefault(parent, set()).update(names)
+
+    def has_word(self, word: str, near: Spot) -> bool:
+        stretch = self.text[max(near.start - _WORD_REACH, 0) : near.end + _WORD_REACH]
+        return word in stretch and any(f" {word}{end}" in stretch for end in " .,")
 
     def relatives(self, iri: str, surface: str) -> float:
         """Sure concepts right below or above this one count 1, and those beside it a half. No name supports itself."""
+        count = _others(self.names_below, iri, surface)
+        for region in _regions(self.taxonomy, iri):
+            count += bool(_others(self.sure_names, region, surface))
+            count += bool(_others(self.names_below, region, surface)) / 2
+        return count
 
-        def others(names: dict[str, set[str]], key: str) -> int:
-            return len(names[key]) - (surface in names[key]) if key in names else 0
 
-        around = (
-            bool(others(self.sure_names, region)) + bool(others(self._names_within, region)) / 2
-            for region in _regions(self.taxonomy, iri)
-        )
-        return others(self._names_within, iri) + sum(around)
+def _others(names: dict[str, set[str]], key: str, surface: str) -> int:
+    return len(names[key]) - (surface in names[key]) if key in names else 0
 
 
 def add_page_signals(
-    taxonomy: Taxonomy, whole: str, text: str, places: list[Place], meanings: dict[str, set[str]]
+    page: Page, descriptions: Descriptions, places: list[Place], introduced: dict[str, set[str]]
 ) -> None:
-    """`whole` is the text with its title, and `meanings` the short names that the page has introduced.
+    """`introduced` has the short names that the page has given in full.
 
     All spots of one name share these signals, which is what gives a name one sense on a page.
     """
-    page = _Page(taxonomy, whole, places)
     groups: dict[tuple[str, tuple[str, ...]], list[Place]] = {}
     for place in places:
         groups.setdefault((place.surface, place.spot.candidates), []).append(place)
     for (surface, _), group in groups.items():
-        _add_group_signals(page, text, group, meanings.get(surface, set()))
+        meanings, senses = introduced.get(surface, set()), group[0].senses
+        scores = [option.score for place in group for option in place.options]
+        contenders = [
+            index
+            for index, sense in enumerate(senses)
+            if max(scores[index :: len(senses)]) > _NO_CHANCE or sense.concept.iri in meanings or sense.concept.requires
+        ]
+        if contenders:
+            _add_group_signals(page, group, contenders, meanings)
+        if contenders and (len(contenders) > 1 or min(scores[contenders[0] :: len(senses)]) < _BEYOND_DOUBT):
+            spots, rivals = [place.spot for place in group], [senses[index] for index in contenders]
+            described = descriptions.signals(page.text, page.title, spots, rivals, page.language)
+            for index, signals in zip(contenders, described, strict=True):
+                for place in group:
+                    place.options[index].signals |= signals
 
 
-def _add_group_signals(page: _Page, text: str, group: list[Place], meanings: set[str]) -> None:
-    surface = group[0].surface
-    in_prose = [place.around for place in group if not place.around.in_title]
-    stands_as_name = any(not (a.opens_sentence or a.left or a.right) for a in in_prose) and not surface.isupper()
-    is_personal = any(place.around.in_personal_name for place in group)
-    joined_share = sum(bool(around.left or around.right) for around in in_prose) / len(group)
-    is_someones_label = any(sense.concept.label == surface for sense in group[0].senses)
-    for index, sense in enumerate(group[0].senses):
+def _add_group_signals(page: Page, group: list[Place], contenders: list[int], meanings: set[str]) -> None:
+    surface, senses = group[0].surface, group[0].senses
+    stands_as_name = is_personal = False
+    joined = 0
+    for place in group:
+        around = place.around
+        is_personal |= around.in_personal_name
+        if not around.in_title and (around.left or around.right):
+            joined += 1
+        elif not (around.in_title or around.opens_sentence or surface.isupper()):
+            stands_as_name = True
+    for index in contenders:
+        sense = senses[index]
         iri = sense.concept.iri
         shared: Signals = {}
-        if page.sure_names.get(iri, {surface}) != {surface} and (
-            sense.concept.label == surface or not is_someones_label
+        if _others(page.sure_names, iri, surface) and (
+            sense.concept.label == surface or all(other.concept.label != surface for other in senses)
         ):
             shared["other_name"] = 1
-        if sense.ordinary and surface.istitle() and surface.lower() in page.written:
+        if sense.ordinary and surface.istitle() and page.has_word(surface.lower(), group[0].spot):
             shared["lower_on_page"] = sense.ordinary * (0.5 if stands_as_name else 1)
         if relatives := page.relatives(iri, surface):
             shared["related"] = min(relatives, 1.5)
-        if cues := sorted(page.words.intersection(sense.cues)):
-            # On a long page, some word of any description turns up.
-            shared["described_on_page"] = min(sum(map(sense.cues.__getitem__, cues)), 2) / (1 + len(page.words) / 500)
+        # Nearly every page names some person or place, so only the other kinds say what it is about.
+        if sense.kind not in ("person", "place") and not sense.is_term:
+            classes = (parent for parent in sense.concept.parents if page.taxonomy.concepts[parent].is_class)
+            if kindred := sum(_others(page.names_below, parent, surface) for parent in classes):
+                shared["kindred"] = min(kindred / 2, 1)
         for place in group:
             signals, around = place.options[index].signals, place.around
             signals |= shared
@@ -97,28 +122,27 @@ def _add_group_signals(page: _Page, text: str, group: list[Place], meanings: set
                 signals["capital_by_position"] *= 0.4
             if iri in meanings and "in_personal_name" not in signals:
                 signals["introduced"] = 1
-                for answered in ("personal_name", "overshadowed", "code", "less_popular", "runner_up"):
+                for answered in (
+                    "personal_name",
+                    "overshadowed",
+                    "ordinary_obscure",
+                    "code",
+                    "less_popular",
+                    "runner_up",
+                ):
                     signals.pop(answered, None)
             elif not (sense.is_term or around.left or around.right):
                 if is_personal:
                     signals["name_elsewhere"] = 0.4 if "after_preposition" in signals else 1
-                elif joined_share and " " not in surface:
-                    signals["joined_elsewhere"] = joined_share * min(sense.obscurity + sense.ordinary, 1.5)
-            if cues and (nearby := _cues_nearby(text, place.spot, sense, cues)):
-                signals["described_nearby"] = nearby
-
-
-def _cues_nearby(text: str, spot: Spot, sense: Sense, cues: list[str]) -> float:
-    window = text[spot.context_start : spot.context_end].lower()
-    if not any(map(window.__contains__, cues)):
-        return 0
-    words = set(window_words(text, spot))
-    return min(sum(sense.cues[cue] for cue in cues if cue in words), 1.5)
+                elif joined and " " not in surface:
+                    signals["joined_elsewhere"] = joined / len(group) * min(sense.obscurity + sense.ordinary, 1.5)
 
 
 def add_neighbour_signals(taxonomy: Taxonomy, text: str, places: list[Place]) -> None:
     """Lists ("Slack, Zoom and Teams") and addresses ("Paris, Texas")."""
     for first, second in pairwise(places):
+        if second.spot.start - first.spot.end == 1 and text[first.spot.end] in "-–":
+            _part_hyphenated(first, second)
         if not (gap := _LIST_GAP.fullmatch(text, first.spot.end, second.spot.start)):
             continue
         if gap[0].lstrip() == ", ":
@@ -127,6 +151,14 @@ def add_neighbour_signals(taxonomy: Taxonomy, text: str, places: list[Place]) ->
             for sense, option in zip(place.senses, place.options, strict=True):
                 if other.sure and other.sure.concept.parents[-1:] == sense.concept.parents[-1:]:
                     option.signals["in_list"] = 1
+
+
+def _part_hyphenated(first: Place, second: Place) -> None:
+    """Two well-known places with a hyphen between them are a pair, not a longer name: "the Polish-Czech border"."""
+    if all(any(s.kind == "place" and s.obscurity < 0.5 for s in place.senses) for place in (first, second)):
+        for place, joined in ((first, "joined_right"), (second, "joined_left")):
+            for option in place.options:
+                option.signals.pop(joined, None)
 
 
 def _add_address_signals(taxonomy: Taxonomy, first: Place, second: Place) -> None:

@@ -1,13 +1,12 @@
 """Folds text into the form in which labels are matched, and keeps the way back.
 
-Folded text is its tokens, each after one space: " st . john ' s ". A token is a word, a punctuation mark, a newline or
-one character of a script without spaces. Case, accents, soft hyphens and the kind of space, hyphen or quote are gone.
-So a label matches on word boundaries exactly when its folded form is a substring.
+A token is a word, a punctuation mark, a newline or one character of a script without spaces. Case, accents, soft
+hyphens and the kind of space, hyphen or quote are gone. So a label matches on word boundaries when its tokens do.
 """
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,43 +22,40 @@ _PLAIN = str.maketrans("‘’ʼʻ`´“”„øłđı\0", "''''''\"\"\"oldi ") 
 # By code point, filled in as characters are met. Untouched pages of these arrays take no memory.
 _kinds = np.zeros(0x110000, np.uint8)
 _lengths = np.zeros(0x110000, np.uint8)
-_folds = np.zeros((0x110000, _LONGEST_FOLD), np.uint32)
+_folds = np.zeros((_LONGEST_FOLD, 0x110000), np.uint32)
+_BY_POSITION = np.cumprod(np.full(256, 0x9E3779B97F4A7C15, np.uint64))
 
 
 class Folded:
-    """Token `i` follows `text[gaps[i]]` and comes from `original[starts[i]:ends[i]]`."""
+    """Token `i` comes from `original[starts[i]:ends[i]]`. Tokens that fold alike have the same 64-bit hash."""
 
     def __init__(self, original: str) -> None:
-        source = np.frombuffer(original.encode("utf-32-le", "surrogatepass"), np.uint32)
-        self.source = source
-        codes, origins = _fold_characters(source)
-        kinds = _kinds[codes]
-        opens = (kinds != _SPACE) & (kinds != _ATTACHED)
-        opens[1:] &= (kinds[1:] != _WORD) | (kinds[:-1] != _WORD)
-        opens[1:] |= (kinds[1:] == _ATTACHED) & (kinds[:-1] == _SPACE)
-        opens[:1] = kinds[:1] != _SPACE
-        kept = kinds != _SPACE
-        firsts = np.flatnonzero(opens)
+        self.source = np.frombuffer(original.encode("utf-32-le", "surrogatepass"), np.uint32)
+        codes, origins = _fold_characters(self.source)
+        kinds = _kinds.take(codes)
+        kept, is_letter = kinds != _SPACE, kinds == _WORD
+        opens = kept.copy()
+        opens[1:] &= ~((is_letter[1:] & is_letter[:-1]) | ((kinds[1:] == _ATTACHED) & kept[:-1]))
         closes = kept.copy()
         closes[:-1] &= opens[1:] | ~kept[1:]
-        lasts = np.flatnonzero(closes)
+        firsts, lasts = opens.nonzero()[0], closes.nonzero()[0]
         self.starts: NDArray[np.int32] = origins[firsts]
         # A token ends where the next folded character begins, so it keeps its trailing combining accents.
-        self.ends: NDArray[np.int32] = np.maximum(
-            np.append(origins, np.int32(len(source)))[lasts + 1], origins[lasts] + 1
-        )
+        self.ends: NDArray[np.int32] = np.maximum(origins[lasts + 1], origins[lasts] + 1)
         self.is_word: NDArray[np.bool_] = kinds[firsts] != _ALONE
-        self.gaps: NDArray[np.int64] = np.concatenate(([0], np.cumsum(lasts - firsts + 2)))
-        spaced = np.full(self.gaps[-1] + 1, ord(" "), np.uint32)
-        is_letter = np.ones(len(spaced), np.bool_)
-        is_letter[self.gaps] = False
-        spaced[is_letter] = codes[kept]
-        self.text: str = spaced.tobytes().decode("utf-32-le")
+        self._letters, self._sizes = codes[kept], lasts - firsts + 1
 
+    @cached_property
+    def hashes(self) -> NDArray[np.uint64]:
+        firsts = np.cumsum(self._sizes) - self._sizes
+        positions = np.arange(len(self._letters), dtype=np.uint8) - np.repeat(firsts.astype(np.uint8), self._sizes)
+        return np.add.reduceat(_BY_POSITION.take(positions) * self._letters, firsts)
 
-def fold_all(labels: Sequence[str]) -> list[str]:
-    """Each label's tokens, with a space on both sides. Labels have no newlines."""
-    return Folded("\n".join(labels)).text.split("\n") if labels else []
+    @property
+    def text(self) -> str:
+        """The tokens between spaces: " st . john ' s "."""
+        spaced = np.insert(self._letters, np.cumsum(self._sizes), ord(" "))
+        return " " + spaced.tobytes().decode("utf-32-le")
 
 
 def is_unspaced(text: str) -> bool:
@@ -68,17 +64,22 @@ def is_unspaced(text: str) -> bool:
 
 
 def _fold_characters(source: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
-    """The folded characters, and the position in the source of each."""
-    unseen = source[_kinds[source] == _UNSEEN]
+    """The folded characters, and the position in the source of each, followed by the source's length."""
+    points = source.astype(np.intp)
+    unseen = source[_kinds.take(points) == _UNSEEN]
     for code in set(unseen.tolist()) if len(unseen) < 100_000 else np.flatnonzero(np.bincount(unseen)).tolist():
         _learn_character(chr(code))
-    lengths = _lengths[source]
-    origins = np.arange(len(source), dtype=np.int32)
+    lengths = _lengths.take(points)
+    origins = np.arange(len(source) + 1, dtype=np.int32)
     if (lengths == 1).all():
-        return _folds[:, 0][source], origins
-    origins = np.repeat(origins, lengths)
-    within = np.arange(len(origins), dtype=np.int32) - (np.cumsum(lengths, dtype=np.int32) - lengths)[origins]
-    return _folds[source[origins], within], origins
+        return _folds[0].take(points), origins
+    origins = np.repeat(origins, np.append(lengths, 1))
+    codes = _folds[0].take(points[origins[:-1]])
+    expanded = (lengths > 1).nonzero()[0].astype(np.int32)
+    for part in range(1, _LONGEST_FOLD):
+        expanded = expanded[lengths[expanded] > part]
+        codes[np.searchsorted(origins, expanded) + part] = _folds[part].take(points[expanded])
+    return codes, origins
 
 
 def _learn_character(character: str) -> None:
@@ -91,7 +92,7 @@ def _learn_character(character: str) -> None:
     folded = _INVISIBLE.sub("", folded)[:_LONGEST_FOLD]
     code = ord(character)
     _lengths[code] = len(folded)
-    _folds[code, : len(folded)] = [ord(part) for part in folded]
+    _folds[: len(folded), code] = [ord(part) for part in folded]
     for part in folded:
         if part != character and _kinds[ord(part)] == _UNSEEN:
             _learn_character(part)

@@ -13,21 +13,23 @@ from ...taxonomy.taxonomy import Concept, Taxonomy
 from ...taxonomy.words import WORD, ordinariness
 
 Origin = Literal["label", "alias", "shortened"]
-Kind = Literal["person", "place", "work", "other"]
+Kind = Literal["person", "place", "work", "team", "other"]
 
 _KIND_BY_CLASS: dict[str, Kind] = {
     **dict.fromkeys(("person", "persons", "people", "human"), "person"),
     **dict.fromkeys(("place", "places", "location", "locations", "city", "cities", "country", "countries"), "place"),
     **dict.fromkeys(("work", "works", "film", "films", "book", "books", "album", "albums", "song", "songs"), "work"),
+    **dict.fromkeys(("sports team", "sports teams", "sports club", "football club", "football team"), "team"),
 }
-_LEGAL_FORMS = frozenset(
-    "Inc. Inc Corp. Corp Corporation Ltd Ltd. Limited LLC plc PLC AG GmbH SE S.A. N.V. Co. F.C. FC A.F.C. RFC".split()  # noqa: SIM905
+LEGAL_FORMS = frozenset(
+    "Inc. Inc Corp. Corp Corporation Ltd Ltd. Limited LLC plc PLC AG GmbH SE S.A. N.V. Co Co.".split()  # noqa: SIM905
 )
+_CLUB_FORMS = frozenset(("F.C.", "FC", "A.F.C.", "AFC", "RFC", "CF", "A.C.", "AC"))
 _DESIGNATORS = frozenset(
     ("University", "Company", "Group", "Motors", "Airlines", "Province", "Holdings", "Ocean", "Railway")
 )
-_ENDINGS = (")", *(" " + word for word in sorted(_LEGAL_FORMS | _DESIGNATORS)))
-_OPTIONAL_PUNCTUATION = re.compile(r":(?= )|(?<=\w\w\w)!$|(?<=\bSt)\.")
+_ENDINGS = (")", *(" " + word for word in sorted(LEGAL_FORMS | _CLUB_FORMS | _DESIGNATORS)))
+_OPTIONAL_PUNCTUATION = re.compile(r":(?= )|(?<=\w\w)!$|(?<=\bSt)\.")
 _NAME_SUFFIX = re.compile(r",? (Jr|Sr)\.?$")
 _HAND_PICKED = 2000  # whoever lists this few concepts expects to meet them
 _WELL_KNOWN = 200
@@ -49,21 +51,32 @@ class Vocabulary:
             # "Paris, France" is two mentions, unlike "Washington, D.C.".
             if ", " not in alias or not (alias.startswith(f"{label}, ") and alias[-1].islower()):
                 yield alias, "alias"
+            if len(alias) <= 3 and alias.isupper() and alias == initials(label):
+                yield ".".join(alias) + ".", "alias"
         if (":" in label or "!" in label or "St." in label) and _OPTIONAL_PUNCTUATION.search(label):
             yield _OPTIONAL_PUNCTUATION.sub("", label), "alias"
+        if "ization" in label:
+            yield label.replace("ization", "isation"), "label"
         if label.endswith(_ENDINGS):
             stem, _, ending = label.rpartition(" (" if label[-1] == ")" else " ")
             if stem:
-                yield stem.rstrip(",& "), "shortened" if ending in _DESIGNATORS else "label"
+                origin = "shortened" if ending in _DESIGNATORS else "alias" if ending in _CLUB_FORMS else "label"
+                yield stem.rstrip(",& "), origin
         elif (self._capitalises_terms or label.islower()) and self.is_term(concept):
             for term in concept.labels:
                 if other := _other_number(term):
                     yield other, "alias"
         elif (kind := self.kind(concept)) == "person":
             yield from self._short_personal_names(concept)
+        elif kind == "team" and " " in label:
+            first, _, rest = label.partition(" ")
+            if first in _CLUB_FORMS:
+                yield rest, "alias"
+            elif label[-1] == "s" and (nickname := label.rpartition(" ")[2]).istitle():
+                yield nickname, "shortened"
         elif kind == "place":
             for alias in concept.aliases:
-                if alias.endswith(("ian", "ican")):  # "Canadians"
+                if alias.endswith(("ian", "ican")) or (alias[-1] == "i" and alias[:-1] == label):  # "Canadians"
                     yield alias + "s", "alias"
 
     def _short_personal_names(self, person: Concept) -> Iterator[tuple[str, Origin]]:
@@ -111,7 +124,8 @@ class Vocabulary:
             return False  # "Tokyo-to" is not in "Tokyo to Nara"
         pairs = zip(WORD.findall(surface), WORD.findall(form), strict=False)
         lowered = [ours for ours, theirs in pairs if ours.islower() and not theirs.islower()]
-        if not lowered or (not surface.islower() and max(map(len, lowered)) <= 3):
+        ends_lowered = bool(lowered) and surface.endswith(" " + lowered[-1])  # "This was" is not the title "This Was"
+        if not lowered or (not surface.islower() and max(map(len, lowered)) <= 3 and not ends_lowered):
             return True
         return len(surface) >= 4 and ordinariness(surface) < 0.4
 
@@ -132,6 +146,10 @@ class Vocabulary:
 def skeleton(text: str) -> str:
     """Letters and digits alone, without case or accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def initials(name: str) -> str:
+    return "".join([word[0] for word in name.split() if word[0].isupper() and word != "The"])
 
 
 def surname(name: str) -> str | None:

@@ -10,16 +10,18 @@ from math import exp
 
 from ...schemas.linking import Spot
 from ...taxonomy.words import GIVEN_NAME, usage
-from .agreement import Place, add_neighbour_signals, add_page_signals
-from .forms import Vocabulary
+from .agreement import Page, Place, add_neighbour_signals, add_page_signals
+from .descriptions import Descriptions
+from .forms import LEGAL_FORMS, Vocabulary
 from .readings import Option, Reading
 from .senses import Sense, senses_of
-from .short_names import short_forms, with_short_names
+from .short_names import short_forms, short_name_spots
 from .signals import WEIGHTS, Signals
-from .surroundings import ROLES, UNSURVEYED, Surroundings, survey
+from .surroundings import ROLES, Surroundings, survey
 
 _SURE = 0.65
 _HOPELESS = -3.5
+LOWEST_MIN_SCORE = 1 / (1 + exp(-_HOPELESS))  # no hopeless spot scores above it
 
 
 class DefaultLinker:
@@ -27,31 +29,38 @@ class DefaultLinker:
         self._vocabulary = vocabulary
         self._taxonomy = vocabulary.taxonomy
         self._weights = weights
+        self._descriptions = Descriptions(self._taxonomy)
         self._senses = lru_cache(maxsize=1 << 15)(self._weighed_senses)
+        self._first_options = lru_cache(maxsize=1 << 13)(self._weighed_options)
 
-    def read(self, text: str, spots: Sequence[Spot], title: str, language: str) -> list[Reading]:
-        """The options have their signals; `score` turns those into scores."""
-        places = [place for spot in spots if (place := self._first_pass(text, spot, language)).senses]
-        meanings: dict[str, set[str]] = {}
-        for place in places:
-            if place.sure:
+    def read(self, text: str, spots: Sequence[Spot], title: str, language: str, *, hopeless: bool) -> list[Reading]:
+        """The options have their signals; `score` turns those into scores. `hopeless` keeps spots with no chance."""
+        places = {spot.start: place for spot in spots if (place := self._first_pass(text, spot, language))}
+        introduced: dict[str, set[str]] = {}
+        for place in places.values():
+            if place.sure and " " in place.surface:
                 for form in short_forms(text, place.spot, place.sure):
-                    meanings.setdefault(form, set()).add(place.sure.concept.iri)
-        if meanings:
-            done = {place.spot: place for place in places if place.surface not in meanings}
-            widened = with_short_names(text, [place.spot for place in places], meanings)
-            places = [done.get(spot) or self._first_pass(text, spot, language, thorough=True) for spot in widened]
-        if open_places := [place for place in places if place.around is not UNSURVEYED]:
-            add_page_signals(self._taxonomy, f"{title}\n{text}", text, open_places, meanings)
-            add_neighbour_signals(self._taxonomy, text, open_places)
-        return [Reading(place.spot, place.options) for place in places]
+                    introduced.setdefault(form, set()).add(place.sure.concept.iri)
+        for spot in short_name_spots(text, spots, introduced):
+            if place := self._first_pass(text, spot, language, thorough=True):
+                places[spot.start] = place
+        ordered = [places[start] for start in sorted(places)]
+        add_page_signals(Page(self._taxonomy, text, title, language, ordered), self._descriptions, ordered, introduced)
+        add_neighbour_signals(self._taxonomy, text, ordered)
+        readings = [Reading(place.spot, place.options) for place in ordered]
+        for spot in spots if hopeless else ():
+            senses, _ = self._senses(text[spot.start : spot.end], spot.candidates, language)
+            if senses and spot.start not in places:
+                readings.append(Reading(spot, [Option(s.concept.iri, 0, dict(s.signals)) for s in senses]))
+        return sorted(readings, key=lambda reading: reading.spot.start) if hopeless else readings
 
     def score(self, options: Sequence[Option]) -> None:
         """Options that a rule or a judgment has settled keep their score, and take no share from the others."""
         total = 1.0
         for option in options:
             if not option.note:
-                option.score = exp(min(self._log_odds(option.signals), 30))
+                log_odds = self._log_odds(option.signals)
+                option.score = exp(log_odds if log_odds < 30 else 30)
                 total += option.score
         for option in options:
             if not option.note:
@@ -71,19 +80,25 @@ class DefaultLinker:
             for sense in senses
         )
 
-    def _first_pass(self, text: str, spot: Spot, language: str, *, thorough: bool = False) -> Place:
+    def _first_pass(self, text: str, spot: Spot, language: str, *, thorough: bool = False) -> Place | None:
         surface = text[spot.start : spot.end]
         senses, has_chance = self._senses(surface, spot.candidates, language)
         if not (has_chance or thorough):
-            return Place(spot, surface, senses, UNSURVEYED, [Option(s.concept.iri, 0, dict(s.signals)) for s in senses])
+            return None
         around = survey(text, spot.start, spot.end, language)
+        options, sure = self._first_options(surface, spot.candidates, language, around)
+        return Place(spot, surface, senses, around, [Option(o.iri, o.score, o.signals.copy()) for o in options], sure)
+
+    def _weighed_options(
+        self, surface: str, iris: tuple[str, ...], language: str, around: Surroundings
+    ) -> tuple[list[Option], Sense | None]:
+        senses, _ = self._senses(surface, iris, language)
         options = [Option(sense.concept.iri, 0, _local_signals(sense, surface, around)) for sense in senses]
         self.score(options)
-        place = Place(spot, surface, senses, around, options)
-        for index, option in enumerate(options):
+        for sense, option in zip(senses, options, strict=True):
             if option.score >= _SURE:
-                place.sure = senses[index]
-        return place
+                return options, sense
+        return options, None
 
 
 def _may_be_region_code(sense: Sense, surface: str) -> bool:
@@ -102,11 +117,13 @@ def _local_signals(sense: Sense, surface: str, around: Surroundings) -> Signals:
         signals["capital_by_position"] = sense.ordinary * (0.5 + sense.obscurity / 2 if is_phrase else 1)
         if around.is_subject and not around.in_title:
             signals["subject"] = sense.ordinary / (1 + sense.obscurity)
-    if around.left or around.right or around.joined_by_of or around.owns_name:
+    if around.left or around.right or around.after_of or around.before_of or around.owns_name:
         signals |= _longer_name_signals(sense, around)
     is_surname = "lone_name" in signals and surface != sense.concept.label and not usage(surface).flags & GIVEN_NAME
     if around.is_subject and is_surname:
         signals["subject"] = 0.6
+    if around.after_article and sense.kind != "person":
+        signals.pop("personal_name", None)
     if around.after_name_and_comma and _may_be_region_code(sense, surface):
         signals["region_code"] = 1
     if around.after_preposition and sense.kind == "place" and "alias" not in signals and not around.right:
@@ -123,7 +140,7 @@ def _local_signals(sense: Sense, surface: str, around: Surroundings) -> Signals:
 
 def _longer_name_signals(sense: Sense, around: Surroundings) -> Signals:
     # A well-known brand is still meant inside a longer name ("Samsung Galaxy"). A place or a person is not.
-    doubt = 1.3 if sense.kind != "other" else min(0.3 + sense.ordinary + sense.obscurity / 2, 1.5)
+    doubt = 1.3 if sense.kind not in ("team", "other") else min(0.3 + sense.ordinary + sense.obscurity / 2, 1.5)
     doubt *= 0.7 if around.in_title else 1
     is_person, is_phrase = sense.kind == "person", "phrase" in sense.signals
     signals: Signals = {}
@@ -133,8 +150,16 @@ def _longer_name_signals(sense: Sense, around: Surroundings) -> Signals:
     if around.left and not has_role:
         is_full_name = is_phrase and is_person and not {"alias", "shortened"} & sense.signals.keys()
         signals["joined_left"] = doubt * (0.3 if is_full_name else 0.7 if is_phrase else 1)
-    if around.right and not (sense.kind == "place" and around.right.lower() in sense.cues):  # "Ondo State"
+    if around.right in LEGAL_FORMS and sense.kind == "other":
+        signals["legal_form"] = 1
+    elif around.right and not (
+        sense.kind == "place" and around.right.lower() in sense.concept.description.split()
+    ):  # "Ondo State"
         signals["joined_right"] = doubt
-    if around.joined_by_of or (around.owns_name and sense.kind == "place"):
+    if (
+        around.after_of
+        or (around.before_of and not (is_person and is_phrase))
+        or (around.owns_name and sense.kind == "place")
+    ):
         signals["joined_by_of"] = doubt
     return signals

@@ -1,14 +1,12 @@
 """Signals that depend only on the written form and the concept, so they are worked out once."""
 
 import unicodedata
-from functools import lru_cache
 from math import log
 
 from msgspec import Struct
 
 from ...taxonomy.taxonomy import Concept
 from ...taxonomy.words import GIVEN_NAME, PLACE, SURNAME, WORD, Usage, ordinariness, usage
-from .context import words_of
 from .folding import is_unspaced
 from .forms import Kind, Origin, Vocabulary, skeleton
 from .signals import Signals
@@ -17,14 +15,11 @@ _COMMON_ZIPF = 5.25
 
 
 class Sense(Struct, frozen=True, gc=False):
-    """`cues` are the words of its description and ancestors, each with how much it tells."""
-
     concept: Concept
     kind: Kind
     is_term: bool
     ordinary: float
     obscurity: float
-    cues: dict[str, float]
     signals: Signals
 
 
@@ -43,14 +38,17 @@ def _compare_namesakes(senses: tuple[Sense, ...]) -> None:
     claims = {}
     for sense in senses:
         concept, signals = sense.concept, sense.signals
-        share = 0.25 if "shortened" in signals else 0.9 if "alias" in signals else 1
+        share = 0.25 if "shortened" in signals else 0.4 if "nickname" in signals else 0.9 if "alias" in signals else 1
         around_it = [labels[parent] for parent in concept.parents if parent in labels]
         if concept.label in around_it:
             signals["inside_namesake"] = 1
+            share /= 2
         elif around_it:  # a city has its region's name as an alias only if that is what the name usually means
             share = 4
         if concept.popularity is not None:
-            claims[concept.iri] = ((max(concept.popularity, 0) + 1) * share, len(concept.aliases), concept.iri)
+            # Of equals, the better known has more names, and does not need its region: "Paris, Texas".
+            names = sum(-1 if alias.startswith(f"{concept.label}, ") else 1 for alias in concept.aliases)
+            claims[concept.iri] = ((max(concept.popularity, 0) + 1) * share, names, concept.iri)
     best = max(claims.values(), default=None)
     for sense in senses:
         if best and (claim := claims.get(sense.concept.iri, best)) != best:
@@ -65,6 +63,8 @@ def _sense(vocabulary: Vocabulary, surface: str, concept: Concept, language: str
     signals: Signals = {"label": 1, "obscure": obscurity}
     if origin != "label":
         signals[origin] = 1 if origin == "shortened" else min(obscurity + 0.5, 1)
+    if origin == "alias" and not (is_term or form.isupper()) and _is_nickname(form, concept.label):
+        signals["nickname"] = min(obscurity + 0.01, 1)
     if not concept.description and not concept.aliases and " " not in surface:
         signals["undescribed"] = min(obscurity, 1) * bool(concept.popularity)
     ordinary = 0.0
@@ -88,7 +88,7 @@ def _sense(vocabulary: Vocabulary, surface: str, concept: Concept, language: str
     if vocabulary.is_hand_picked:
         signals["hand_picked"] = 1 - ordinary / 2
     signals = {name: value for name, value in signals.items() if value}
-    return Sense(concept, kind, is_term, ordinary, obscurity, _cues(vocabulary, concept, surface), signals)
+    return Sense(concept, kind, is_term, ordinary, obscurity, signals)
 
 
 def _written_form(vocabulary: Vocabulary, surface: str, concept: Concept) -> tuple[str, Origin]:
@@ -103,6 +103,12 @@ def _written_form(vocabulary: Vocabulary, surface: str, concept: Concept) -> tup
     return surface, "alias" if any(skeleton(form) == "the" + key for form, _ in forms) else "shortened"
 
 
+def _is_nickname(alias: str, label: str) -> bool:
+    """Whether no word of the alias opens like one of the label, as "Chinese" does for "Republic of China"."""
+    known = skeleton(label)
+    return not any(skeleton(word)[:3] in known for word in alias.split() if not word.islower())
+
+
 def _spelling_signals(surface: str, form: str, obscurity: float, ordinary: float, language: str) -> Signals:
     if surface.islower() and (form != surface or ordinary > 0.5):
         return {"lower_case": 1 + ordinary}
@@ -110,6 +116,8 @@ def _spelling_signals(surface: str, form: str, obscurity: float, ordinary: float
         return {"respelled": 2}  # "Male" for "Malé"
     if form.istitle() and form.isalpha() and not (surface.istitle() or surface.isupper()):
         return {"respelled": min(0.5 + 3 * obscurity, 2)}  # "PoE" is not Poe
+    if surface != form and surface.isupper() and len(surface) > 4 and " " not in surface:
+        return {"respelled": min(obscurity / 2 + ordinary, 1)}  # too long for most acronyms
     if surface != form and " " not in surface and (surface.isupper() or not form[1:].islower()):
         return {"respelled": min(obscurity + ordinary + 0.3, 1)}
     return {}
@@ -134,13 +142,14 @@ def _word_signals(word: Usage, kind: Kind, obscurity: float, ordinary: float) ->
     # A word that is famous as a place does not mean a small town of that name.
     is_known_place = kind == "place" and word.flags & PLACE and (obscurity < 1.5 or word.zipf < 3.5)
     # A frequent word that is nothing but a name, such as a brand, most likely means the brand.
-    is_plain_name = kind == "other" and not word.flags & (GIVEN_NAME | PLACE)
+    is_plain_name = kind in ("team", "other") and not word.flags & (GIVEN_NAME | PLACE)
     share = 0.3 if is_known_place else max(ordinary, 0.25) if is_plain_name else 1
     signals: Signals = {
         "ordinary": ordinary,
         "ordinary_obscure": ordinary * obscurity,
         "title_of_work": kind == "work",
-        "lone_name": kind == "person",
+        "lone_name": (kind == "person")
+        * min(obscurity / 2 + bool(word.flags & (GIVEN_NAME | SURNAME)) / 2 + ordinary, 1),
         "overshadowed": max(word.zipf - 2.5, 0) * obscurity * share,
         "function_word": 1.5 if word.is_date else min(max(word.zipf - _COMMON_ZIPF, 0), 1) * ordinary,
     }
@@ -149,33 +158,3 @@ def _word_signals(word: Usage, kind: Kind, obscurity: float, ordinary: float) ->
     elif word.flags & SURNAME and not is_known_place:
         signals["personal_name"] = min(0.2 + obscurity / 2, 1)
     return signals
-
-
-def _cues(vocabulary: Vocabulary, concept: Concept, surface: str) -> dict[str, float]:
-    own = words_of(surface.lower())
-    cues = dict(_class_cues(vocabulary, concept.parents))
-    for word in words_of(f"{concept.description[:500]} {concept.label}".lower()):
-        if word not in own:
-            cues |= _word_cues(word)
-    for word in own:
-        cues.pop(word, None)
-    return cues
-
-
-@lru_cache(maxsize=1 << 10)
-def _class_cues(vocabulary: Vocabulary, parents: tuple[str, ...]) -> dict[str, float]:
-    taxonomy = vocabulary.taxonomy
-    nearest = [*parents, *(above for parent in parents for above in taxonomy.ancestors(parent))][:3]
-    words = words_of(" ".join(map(taxonomy.label, nearest)).lower())
-    return {form: weight for word in words for form, weight in _word_cues(word).items()}
-
-
-@lru_cache(maxsize=1 << 15)
-def _word_cues(word: str) -> dict[str, float]:
-    """The word and its English inflections. The rarer the word, the more it tells."""
-    weight = min((6.0 - usage(word).zipf) / 1.5, 1)
-    if weight <= 0.2 or (len(word) <= 2 and not is_unspaced(word)):
-        return {}
-    stem = word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word
-    root = stem.removesuffix("e") if len(stem) > 3 else stem + stem[-1]
-    return dict.fromkeys((word, stem, stem + "s", root + "ed", root + "ing"), weight)

@@ -1,17 +1,16 @@
-"""Finds labels in text: Aho-Corasick over folded tokens, longest match first."""
+"""Finds labels in text: over folded tokens, longest match first."""
 
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain
 
 import numpy as np
-from ahocorasick_rs import AhoCorasick, Implementation
 
 from ...schemas.linking import Spot
 from ...taxonomy.packing import collector_paused
 from ...taxonomy.taxonomy import Concept
-from .folding import Folded, fold_all
+from .folding import Folded
 from .forms import Vocabulary
+from .phrases import Phrases
 
 CONTEXT_WORDS = 10
 MAX_CONTEXT_CHARS = 300  # on each side, however long the words are
@@ -29,12 +28,10 @@ class Spotter:
                     for form, _ in vocabulary.forms(concept):
                         self._forms.append(form)
                         self._concepts.append(concept)
-            # Folded text has no tab, so a form that folds to nothing never matches.
-            patterns = [pattern if len(pattern) > 1 else "\t" for pattern in fold_all(self._forms)]
-        self._automaton = AhoCorasick(patterns, store_patterns=False, implementation=Implementation.ContiguousNFA)
+        self._phrases = Phrases(self._forms)
         # Learned as matches are refused, so that "it" and "love" are soon sifted out without a Python loop.
-        self._needs_capital = np.zeros(len(patterns), np.bool_)
-        self._accepts = lru_cache(maxsize=1 << 17)(self._is_written_form)
+        self._needs_capital = np.zeros(len(self._phrases), np.bool_)
+        self._candidates = lru_cache(maxsize=1 << 17)(self._concepts_written)
 
     def spot(self, text: str) -> tuple[Spot, ...]:
         """Long texts go in overlapping pieces, which bounds memory."""
@@ -46,34 +43,28 @@ class Spotter:
             spots += self._spot_piece(piece, offset, range(first - offset, low + _PIECE_CHARS - offset))
         return tuple(spots)
 
-    def _is_written_form(self, index: int, surface: str) -> bool:
-        form = self._forms[index]
-        accepted = self._vocabulary.may_write(surface, form, self._concepts[index])
-        if not accepted and surface == form.lower() and form.isascii() and form.isalpha():
-            self._needs_capital[index] = True
-        return accepted
+    def _concepts_written(self, key: int, surface: str) -> tuple[str, ...]:
+        entries = [(self._forms[index], self._concepts[index]) for index in self._phrases.with_key(key)]
+        iris = {concept.iri for form, concept in entries if self._vocabulary.may_write(surface, form, concept)}
+        if not iris and surface.isascii() and surface.isalpha() and surface.islower():
+            self._needs_capital[key] = True
+        return tuple(sorted(iris))
 
     def _spot_piece(self, text: str, offset: int, allowed_starts: range) -> list[Spot]:
         folded = Folded(text)
-        matches = self._automaton.find_matches_as_indexes(folded.text, overlapping=True)
-        if not matches:
-            return []
-        indexes, lows, highs = np.fromiter(chain.from_iterable(matches), np.int64).reshape(-1, 3).T
-        starts = folded.starts[np.searchsorted(folded.gaps, lows)]
-        ends = folded.ends[np.searchsorted(folded.gaps, highs - 1) - 1]
-        others = np.concatenate(([0], np.cumsum((folded.source < ord("a")) | (folded.source > ord("z")))))
-        wanted = (others[ends] > others[starts]) | ~self._needs_capital[indexes]
-        indexes, starts, ends = indexes[wanted], starts[wanted], ends[wanted]
-        candidates: dict[tuple[int, int], set[str]] = {}
-        accepts = self._accepts
-        for index, start, end in zip(indexes.tolist(), starts.tolist(), ends.tolist(), strict=True):
-            if accepts(index, text[start:end]):
+        keys, firsts, lasts = self._phrases.find(folded)
+        starts, ends = folded.starts[firsts], folded.ends[lasts]
+        others = ((folded.source < ord("a")) | (folded.source > ord("z"))).nonzero()[0]
+        wanted = ~self._needs_capital[keys] | (np.searchsorted(others, ends) > np.searchsorted(others, starts))
+        candidates: dict[tuple[int, int], tuple[str, ...]] = {}
+        for key, start, end in zip(keys[wanted].tolist(), starts[wanted].tolist(), ends[wanted].tolist(), strict=True):
+            if iris := self._candidates(key, surface := text[start:end]):
                 # The article is no part of the mention, and "the Sun" may also be any other "Sun".
-                skipped = 4 if text.startswith("the ", start, end) and text[start + 4].isupper() else 0
-                candidates.setdefault((start + skipped, end), set()).add(self._concepts[index].iri)
+                span = (start + 4 if surface[:4] == "the " and surface[4].isupper() else start, end)
+                candidates[span] = tuple(sorted({*iris, *candidates[span]})) if span in candidates else iris
         spans = [span for span in _longest(candidates, len(text)) if span[0] in allowed_starts]
         return [
-            Spot(start + offset, end + offset, low + offset, high + offset, tuple(sorted(candidates[start, end])))
+            Spot(start + offset, end + offset, low + offset, high + offset, candidates[start, end])
             for (start, end), (low, high) in zip(spans, _contexts(folded, spans), strict=True)
         ]
 
@@ -94,8 +85,9 @@ def _contexts(folded: Folded, spans: list[tuple[int, int]]) -> list[tuple[int, i
     word_starts, word_ends = folded.starts[folded.is_word], folded.ends[folded.is_word]
     if not spans or not len(word_starts):
         return spans
-    starts, ends = np.array(spans).T
+    starts, ends = np.array(list(zip(*spans, strict=True)), np.int32)
     lows = word_starts[np.maximum(np.searchsorted(word_starts, starts) - CONTEXT_WORDS, 0)]
     highs = word_ends[np.minimum(np.searchsorted(word_starts, ends) + CONTEXT_WORDS, len(word_ends)) - 1]
-    lows, highs = np.clip(lows, starts - MAX_CONTEXT_CHARS, starts), np.clip(highs, ends, ends + MAX_CONTEXT_CHARS)
+    lows = np.minimum(np.maximum(lows, starts - MAX_CONTEXT_CHARS), starts)
+    highs = np.minimum(np.maximum(highs, ends), ends + MAX_CONTEXT_CHARS)
     return list(zip(lows.tolist(), highs.tolist(), strict=True))

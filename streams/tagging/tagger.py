@@ -10,7 +10,7 @@ from ...taxonomy.words import table_language
 from .context import Verdicts, first_present, sides, window_words
 from .forms import Vocabulary, skeleton
 from .learned import Learned
-from .linker import DefaultLinker
+from .linker import LOWEST_MIN_SCORE, DefaultLinker
 from .readings import Option, Reading
 from .signals import SIGNALS, WEIGHTS
 from .spotter import Spotter
@@ -39,6 +39,7 @@ class Tagger:
         self._default = DefaultLinker(self._vocabulary, weights) if options.linker == "default" else None
         self._tbd = Tbd(taxonomy, self._learned, options.linker if options.linker in VARIANTS else BEST_VARIANT)
         self._verdicts = Verdicts(self._learned.judgments)
+        self._ruled = self._verdicts.iris | {c.iri for c in taxonomy.concepts.values() if c.requires or c.excludes}
 
     def spot(self, text: str) -> tuple[Spot, ...]:
         return self._spotter.spot(text)
@@ -48,7 +49,8 @@ class Tagger:
     ) -> tuple[Mention, ...]:
         """In order and without overlaps. Short names that the page introduces are linked although they are no spots."""
         mentions = []
-        for offset, reading in self._read_sections(text, spots, title, lang):
+        hopeless = self.min_score <= LOWEST_MIN_SCORE or bool(self._learned.judgments)
+        for offset, reading in self._read_sections(text, spots, title, lang, hopeless=hopeless):
             if self._keeps(best := reading.best):
                 start, end = reading.spot.start + offset, reading.spot.end + offset
                 mentions.append(Mention(start, end, best.iri, self.taxonomy.label(best.iri), round(best.score, 3)))
@@ -58,7 +60,7 @@ class Tagger:
         self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
     ) -> tuple[Explanation, ...]:
         explanations = []
-        for offset, reading in self._read_sections(text, spots, title, lang):
+        for offset, reading in self._read_sections(text, spots, title, lang, hopeless=True):
             start, end, best = reading.spot.start + offset, reading.spot.end + offset, reading.best
             kept = self._keeps(best)
             reasons = (
@@ -74,13 +76,19 @@ class Tagger:
         self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
     ) -> list[Reading]:
         """Every spot with every candidate's score, before the minimum is applied."""
-        default = self._default
-        readings = (
-            default.read(text, spots, title or "", table_language(lang)) if default else self._tbd.read(text, spots)
-        )
+        return self._read(text, spots, title, lang, hopeless=True)
+
+    def _read(
+        self, text: str, spots: Sequence[Spot], title: str | None, lang: str | None, *, hopeless: bool
+    ) -> list[Reading]:
+        if default := self._default:
+            readings = default.read(text, spots, title or "", table_language(lang), hopeless=hopeless)
+        else:
+            readings = self._tbd.read(text, spots)
         for reading in readings:
             for option in reading.options:
-                self._apply_rules(text, reading.spot, option)
+                if option.iri in self._ruled:
+                    self._apply_rules(text, reading.spot, option)
             if default:
                 if self._learned.windows or self._learned.lessons:
                     self._add_learned_signals(text, reading)
@@ -88,7 +96,7 @@ class Tagger:
         return readings
 
     def _read_sections(
-        self, text: str, spots: Sequence[Spot], title: str | None, lang: str | None
+        self, text: str, spots: Sequence[Spot], title: str | None, lang: str | None, *, hopeless: bool
     ) -> Iterator[tuple[int, Reading]]:
         """Readings with their section's offset. Only a huge page has several sections, which bounds memory."""
         for first in range(0, len(spots), _SECTION_SPOTS):
@@ -100,7 +108,7 @@ class Tagger:
                     Spot(s.start - low, s.end - low, max(s.context_start - low, 0), s.context_end - low, s.candidates)
                     for s in section
                 ]
-            for reading in self.read(text[low:high], section, title=title, lang=lang):
+            for reading in self._read(text[low:high], section, title, lang, hopeless=hopeless):
                 yield low, reading
 
     @cached_property
@@ -109,15 +117,12 @@ class Tagger:
         return Spotter(self._vocabulary)
 
     def _keeps(self, option: Option) -> bool:
-        score = round(option.score, 3)
-        return score > 0 and score >= self.min_score
+        return round(option.score, 3) >= (self.min_score or 0.001)
 
     def _apply_rules(self, text: str, spot: Spot, option: Option) -> None:
         """The user's word is final: first a judgment of this very spot, then `excludes` and `requires`."""
         concept = self.taxonomy.concepts[option.iri]
         is_judged = option.iri in self._verdicts.iris
-        if not (is_judged or concept.requires or concept.excludes):
-            return
         before, label, after = sides(text, spot)
         if is_judged and (correct := self._verdicts.of(option.iri, before, label, after)) is not None:
             option.score, option.note = float(correct), f"judged {'right' if correct else 'wrong'} in this context"
@@ -126,7 +131,7 @@ class Tagger:
         elif concept.requires and not first_present(concept.requires, f"{before} | {after}"):
             option.score, option.note = 0, f"the context has none of the required words: {', '.join(concept.requires)}"
         elif concept.requires and self._default:
-            option.signals["required_word"] = 1
+            option.signals["required_word"] = 1.5
 
     def _add_learned_signals(self, text: str, reading: Reading) -> None:
         """TBD only chooses among namesakes: as a test of being on topic at all, it costs more than it gains."""

@@ -21,7 +21,7 @@ def taxonomy(taxonomy_of):
     return taxonomy_of(TABLE)
 
 
-@pytest.mark.parametrize("linker", [*VARIANTS, "default"])
+@pytest.mark.parametrize("linker", [*VARIANTS, "tbd", "default"])
 def test_vectors_learned_from_other_concepts_choose_the_sense(taxonomy, links, linker):
     tagger = Tagger(taxonomy, LinkOptions(linker), learn(taxonomy, TEXTS, []))
     assert links(tagger, "one Jaguar with spotted fur") == [("Jaguar", "cat")]

@@ -69,6 +69,10 @@ def test_thesaurus_terms_link_in_any_case_broader_ones_too(tagger_of, names, tab
         ("The jaguar hunted by the river.", "cat"),
         ("Jaguar unveiled a car with a new engine.", "car"),
         ("Luxury sells, and so Jaguar grew.", "car"),
+        ("We saw a Jaguar on the motorway.", "car"),
+        ("We saw a Jaguar at the dealership.", "car"),
+        ("We saw a Jaguar stalk its prey.", "cat"),
+        ("We saw a Jaguar in the zoo.", "cat"),
     ],
 )
 def test_descriptions_and_parents_choose_between_namesakes(tagger_of, links, text, sense):
@@ -85,6 +89,41 @@ def test_short_names_and_acronyms_follow_the_full_name(tagger_of, links):
     text = "Ada Lovelace wrote to the World Health Organization (WHO). WHO thanked Lovelace, not Linda Lovelace."
     assert [iri for _, iri in links(tagger, text)] == ["ada", "who", "who", "who", "ada"]
     assert links(tagger, "WHO thanked Lovelace.") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The Nigerian Foreign Minister met two Iraqis.", ["Nigerian", "Iraqis"]),
+        ("Trade on the Iraq-Nigeria route grew.", ["Iraq", "Nigeria"]),
+        ("So said Ann Mori of Zorblax Corp today.", ["Zorblax"]),
+        ("They wrote to the W.H.O. and the World Health Organisation.", ["W.H.O.", "World Health Organisation"]),
+        ("The Dayton Flyers lost, and then the Flyers won.", ["Dayton Flyers", "Flyers"]),
+        ("He signed for Zorbia last year.", ["Zorbia"]),
+        ("This was fun.", []),
+    ],
+)
+def test_names_as_news_writes_them(tagger_of, names, text, expected):
+    table = """label,aliases,parent
+Nigeria,Nigerian,country
+Iraq,Iraqi,country
+Zorblax,,company
+World Health Organization,WHO,body
+Dayton Flyers,,sports team
+FC Zorbia,,sports team
+This Was,,album
+"""
+    assert names(tagger_of(table), text) == expected
+
+
+def test_a_label_outranks_a_slightly_more_popular_nickname(tagger_of, links):
+    tagger = tagger_of("id,label,aliases,popularity\nnew,Zorbia,,90\nold,Grand Union,Zorbia,100")
+    assert links(tagger, "They left Zorbia.") == [("Zorbia", "new")]
+
+
+def test_a_low_minimum_reaches_spots_with_next_to_no_chance(tagger_of, names):
+    table, text = "label\nThe\nZorblax", "The end came."
+    assert [names(tagger_of(table, min_score=cut), text) for cut in (0, None)] == [["The"], []]
 
 
 def test_requires_and_excludes_are_final(tagger_of, names):
