@@ -1,7 +1,7 @@
 """The whole pipeline's speed and memory, as ratios within one run. CPU time includes child processes.
 
 Usage: python benchmarks/throughput.py PAGES.warc.gz TAXONOMY [PART...]
-The parts are ingest, workers, kafka, crawl, scale, start and stages; the default is all.
+The parts are ingest, workers, kafka, faults, crawl, scale, start and stages; the default is all.
 """
 
 import gzip
@@ -81,6 +81,7 @@ class Benchmark:
     def __init__(self, archive: Path, taxonomy: Path, scratch: Path) -> None:
         self.archive, self.taxonomy, self.scratch = archive, taxonomy, scratch
         os.environ["WEBGLOSS_CACHE"] = str(scratch / "cache")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
         self.count = sum(1 for _ in self.pages())
 
     def pages(self) -> Iterator[Page]:
@@ -112,7 +113,7 @@ class Benchmark:
         for name, cost in (("ingest --filter fast", fast), ("ingest with trafilatura", default)):
             detail = f"{cost.cpu:.1f} s of CPU, {self.count / cost.wall:.0f} pages/s, {cost.megabytes:.0f} MB"
             report(f"{name} / bare loop", bare.cpu / cost.cpu, detail)
-        for part in ("log.sqlite*", "rdf/store/*", "search/*"):
+        for part in ("log.sqlite*", "rdf/store/*", "index/*"):
             size = sum(file.stat().st_size for file in (self.scratch / "default").glob(part))
             report(f"kB a page in {part}", size / self.count / 1000, "")
 
@@ -149,7 +150,47 @@ class Benchmark:
             embedded.cpu / cpu,
             f"{cpu:.1f} s of CPU, {self.count / wall:.0f} pages/s",
         )
-        pairs = zip(Archive(sinks).view(), Archive(Workspace(self.scratch / "fast")).view(), strict=True)
+        self._compare_with_embedded(sinks)
+
+    def faults(self) -> None:
+        """Kill each role in mid-stream, add a second worker, and restart the broker."""
+        broker, sinks = Broker(self.scratch / "shaken-kafka").start(), Workspace(self.scratch / "shaken", create=True)
+        where = "--broker", broker.address, "--workspace", sinks.path
+        workers: dict[str, Running] = {}
+
+        def wait_until(share: float) -> None:
+            while sinks.database.value("SELECT count(*) FROM view") < share * self.count:
+                for worker in workers.values():
+                    if (status := worker.process.poll()) is not None:
+                        sys.exit(f"{worker.process.args} ended with status {status}")
+                time.sleep(0.1)
+
+        try:
+            self.ingest_into("shaken-producer", "--filter", "fast", "--broker", broker.address)
+            workers |= {role: webgloss("worker", role, *where) for role in ("filter", "spot", "annotate", "sinks")}
+            for number, role in enumerate(list(workers), 1):
+                wait_until(number / 10)
+                workers[role].process.kill()
+                workers[role] = webgloss("worker", role, *where)
+            workers["second"] = webgloss("worker", "filter", "spot", "annotate", *where)
+            wait_until(0.6)
+            broker.stop()
+            report(
+                "share in the view when the broker stopped",
+                sinks.database.value("SELECT count(*) FROM view") / self.count,
+                "",
+            )
+            broker.start()
+            wait_until(1)
+            self._compare_with_embedded(sinks)
+        finally:
+            for worker in workers.values():
+                worker.process.kill()
+            broker.kill()
+
+    def _compare_with_embedded(self, sinks: Workspace) -> None:
+        _ = self.fast
+        pairs = zip(Archive(sinks).versions(), Archive(Workspace(self.scratch / "fast")).versions(), strict=True)
         same = sum(
             ours == theirs and set(all_statements(ours)) == set(all_statements(theirs)) for ours, theirs in pairs
         )
@@ -200,7 +241,7 @@ class Benchmark:
 def main(archive: str, taxonomy: str, *parts: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(Path(archive), Path(taxonomy), Path(scratch))
-        for part in parts or ("ingest", "workers", "kafka", "crawl", "scale", "start", "stages"):
+        for part in parts or ("ingest", "workers", "kafka", "faults", "crawl", "scale", "start", "stages"):
             getattr(benchmark, part)()
 
 

@@ -120,7 +120,7 @@ def serve(
     with listen(host, port, token) as listener:
         from ..bureau.desk import Settings
         from ..bureau.server import run
-        from .intake import settle_model
+        from .advice import settle_model
 
         workspace = place.open(create=True)
         # Unasked, we choose no model: a crawl that starts beside us may be choosing one.

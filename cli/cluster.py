@@ -23,7 +23,7 @@ ROLES = ["crawler", "filter", "spot", "annotate", "sinks"]
 def seed(leads: list[Lead], changes: "Changes", place: Place) -> None:
     """Queue seeds for the crawler workers."""
     from ..crawler.cluster import lead_message
-    from .intake import settle_model
+    from .advice import settle_model
 
     workspace = place.open()
     cluster = workspace.cluster
@@ -70,7 +70,7 @@ def worker(
 
     from ..streams.annotators import find_code
     from ..streams.bundles import keep_annotators
-    from .intake import settle_model
+    from .advice import settle_model
     from .roles import Role, run_roles
 
     workspace = place.open()

@@ -30,7 +30,8 @@ def crawl(leads: list[Lead], changes: "Changes", pool: "Pool", place: Place) -> 
     A seed may be a page, a sitemap or a feed. The same command resumes a crawl that was stopped.
     """
     from ..crawler import local
-    from .intake import command_line, intake
+    from .advice import command_line
+    from .intake import intake
 
     workspace, tally = place.open(create=True), Counter[str]()
     with intake(workspace, changes, pool, tally) as tick:
@@ -69,7 +70,7 @@ def recrawl(everything: bool, watch: bool, revisit: tuple[Bounds, ...], pool: "P
 def _report_hosts(workspace: "Workspace") -> bool:
     """Say what is left undone, if anything is."""
     from ..crawler.frontier import Frontier
-    from .intake import command_line
+    from .advice import command_line
 
     blocked = [host for host in Frontier(workspace.database).hosts.values() if host.blocked]
     for host in blocked[:_BLOCKED_SHOWN]:

@@ -46,10 +46,12 @@ def export(
 ) -> None:
     """Write the current view, or the view at an earlier time."""
     from ..sinks.archive import Archive, day_of
+    from .advice import notice_edits
 
     if kind == "html" and (output is None or all_versions):
         raise WebglossError("--format html writes one file for each URL: give --output FOLDER, and no --all-versions")
     archive = Archive(place.open())
+    notice_edits(archive.workspace)
     first, last = (moment.date().isoformat() if moment else None for moment in (since, until))
     selected = (
         page

@@ -27,6 +27,7 @@ _LAST_RECORDS = 10
 def status(by_host: bool, skips: bool, as_json: bool, place: Place) -> None:
     """Show counts by stage, lag, and skips by reason."""
     from ..sinks.status import losses, read_status
+    from .advice import notice_edits
 
     workspace = place.open()
     if by_host:
@@ -40,6 +41,7 @@ def status(by_host: bool, skips: bool, as_json: bool, place: Place) -> None:
         show_json(read_status(workspace))
     else:
         _show_status(read_status(workspace))
+        notice_edits(workspace)
 
 
 def _show_hosts(workspace: "Workspace", as_json: bool) -> None:

@@ -1,38 +1,18 @@
 """What `crawl`, `recrawl` and `ingest` share: a pipeline behind them, and a closing summary."""
 
-import shlex
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 
 from ..sinks.archive import Archive
 from ..sinks.pipeline import Pool, embedded_pipeline
 from ..sinks.status import skip_reasons, top_entities
 from ..streams.bundles import read_bundle
-from ..streams.consuming import DEFAULT_WORKSPACE
-from ..streams.recipes import Changes, prepare_model
+from ..streams.recipes import Changes
 from ..streams.workspace import Workspace
+from .advice import command_line, settle_model
 from .output import counted, listed, progress_bar, say, view_counts
-
-
-def command_line(workspace: Workspace, command: str, changes: Changes | None = None) -> str:
-    """A command that the user can paste."""
-    words = ["webgloss", *command.split()]
-    for field in fields(changes) if changes else ():
-        value = getattr(changes, field.name)
-        for each in value if isinstance(value, tuple) else () if value is None else (value,):
-            words += [f"--{field.name.replace('_', '-')}", str(each)]
-    if str(workspace.path) != DEFAULT_WORKSPACE:
-        words += ["--workspace", str(workspace.path)]
-    return shlex.join(words)
-
-
-def settle_model(workspace: Workspace, changes: Changes) -> None:
-    if prepare_model(workspace, changes):
-        say("The taxonomy or the options differ from the active model's. Carrying on with the active model.")
-        say(f"To switch, run: {command_line(workspace, 'replay', changes)}")
 
 
 @contextmanager

@@ -32,7 +32,7 @@ def learn(sample: int, changes: "Changes", place: Place) -> None:
     from ..streams.recipes import check_runnable, newest_recipe
     from ..streams.tagging import learning
     from ..taxonomy.taxonomy import Taxonomy
-    from .intake import command_line
+    from .advice import command_line
 
     workspace = place.open()
     pages = min(sample, workspace.database.value("SELECT count(*) FROM view"))
@@ -58,7 +58,7 @@ def judge(source: Path | None, export_all: bool, limit: int, place: Place) -> No
     from ..sinks.archive import Archive
     from ..sinks.spreadsheet import write_spreadsheet
     from ..streams.tagging.judging import read_judgments
-    from .intake import command_line
+    from .advice import command_line
 
     workspace = place.open()
     if export_all:
@@ -138,7 +138,8 @@ def evaluate(gold: Path, model: str | None, as_json: bool, changes: "Changes", p
     base = None
     if model or not changes or Workspace.exists(place.workspace):
         workspace = place.open()
-        base = stored_recipe(workspace, workspace.registry().resolve(model)) if model else active_recipe(workspace)
+        registry = workspace.registry()
+        base = stored_recipe(workspace, registry.resolve(model)) if model else active_recipe(workspace)
     recipe = base if base and not changes else make_recipe(changes, base)
     result = evaluation.evaluate(Engine(recipe.bundle).tagger, gold)
     if as_json:

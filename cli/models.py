@@ -58,7 +58,7 @@ def replay(
 def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "Pool", *, wait: bool) -> None:
     from ..sinks.replay import complete, request
     from ..streams.backlog import dead_letters
-    from .intake import command_line
+    from .advice import command_line
 
     before = workspace.registry().active
     needed = request(workspace, model, versions)

@@ -15,6 +15,7 @@ from ..taxonomy.loading import DEFAULT_SOURCE, compile_taxonomy
 from . import annotators
 from .bundles import Bundle, read_bundle, register
 from .log import Message
+from .registry import Registry
 from .workspace import Workspace
 
 
@@ -62,11 +63,11 @@ class Recipe:
 
 def stored_recipe(workspace: Workspace, model: str) -> Recipe:
     sources = workspace.setting(f"sources:{model}", Sources) or Sources()
-    return Recipe(read_bundle(workspace, model), sources, workspace.registry().models[model].taxonomy_name)
+    return Recipe(read_bundle(workspace, model), sources, Registry.read(workspace.log).models[model].taxonomy_name)
 
 
 def active_recipe(workspace: Workspace) -> Recipe | None:
-    active = workspace.registry().active
+    active = Registry.read(workspace.log).active
     return stored_recipe(workspace, active) if active else None
 
 
@@ -135,22 +136,27 @@ def check_runnable(bundle: Bundle, changes: Changes) -> None:
             annotators.load(code)
 
 
-def prepare_model(workspace: Workspace, changes: Changes) -> bool:
-    """See that there is an active model. True if it is not the one asked for, which then takes a replay."""
+def prepare_model(workspace: Workspace, changes: Changes) -> None:
+    """See that there is an active model. Until there are pages, that is simply the one asked for."""
     active = workspace.registry().active
     if active and workspace.has_pages():
-        try:
-            return make_recipe(changes, stored_recipe(workspace, active)).bundle.model.id != active
-        except WebglossError:
-            if changes:
-                raise
-            return True  # a remembered file is in the middle of an edit
+        return
     recipe = newest_recipe(workspace, changes)
     check_runnable(recipe.bundle, changes)
     recipe.register(workspace)
     if recipe.bundle.model.id != active:
         workspace.topics.publish([Message.of(MODELS, Activated(model=recipe.bundle.model.id, at=now()))])
-    return False
+
+
+def needs_replay(workspace: Workspace, changes: Changes) -> bool:
+    """Whether `changes`, or edits to the active model's files, would make another model."""
+    active = active_recipe(workspace)
+    try:
+        return active is not None and make_recipe(changes, active).bundle.model.id != active.bundle.model.id
+    except WebglossError:
+        if changes:
+            raise
+        return True  # a remembered file is in the middle of an edit
 
 
 def _is_here(source: str) -> bool:
