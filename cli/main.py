@@ -12,7 +12,7 @@ from .errors import one_line_errors
 _SECTIONS: dict[str, list[click.Command]] = {
     "Bring pages in": [crawl.crawl, crawl.recrawl, ingest.ingest, annotate.annotate],
     "See the results": [inspect.status, inspect.tail, inspect.history, export.export],
-    "Ask questions": [bureau.search, bureau.query, bureau.serve, *mine.COMMANDS],
+    "Ask questions": [bureau.search, bureau.query, bureau.serve, mine.mine],
     "Change the model": [models.replay, models.diff, models.models, learning.learn, learning.judge, learning.evaluate],
     "Run on Kafka": [cluster.seed, cluster.worker, cluster.topics],
     "Look after the workspace": [upkeep.retry, upkeep.prune, upkeep.rebuild],

@@ -162,6 +162,3 @@ def _taxonomy_files(archive: "Archive") -> tuple[str, ...]:
 
 def _addition(row: "Suggestion") -> str:
     return f"alias of {row.label}" if row.iri else "new" if row.name == row.label else f"new: {row.label}"
-
-
-COMMANDS: list[click.Command] = [mine]
