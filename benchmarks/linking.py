@@ -42,7 +42,9 @@ class Bench:
         self.default = self.tagger()
         self.spots = {document.url: self.default.spot(document.text) for document in self.documents}
 
-    def tagger(self, linker: str = "default", learned: bytes | None = None, **weights: float) -> Tagger:
+    def tagger(
+        self, linker: str = "default", learned: bytes | None = None, weights: dict[str, float] = WEIGHTS
+    ) -> Tagger:
         return Tagger(self.taxonomy, LinkOptions(linker), learned, WEIGHTS | weights)
 
     def link(self, tagger_for: Callable[[str], Tagger]) -> list[Linked]:
@@ -69,7 +71,7 @@ class Bench:
         """Weights `basis @ x` for the most probable `x`, from zero. Page signals depend on weights, hence rounds."""
         weights = dict.fromkeys(WEIGHTS, 0.0)
         for _ in range(FITTING_ROUNDS):
-            signals, groups, target = self._examples(self.tagger(**weights), documents)
+            signals, groups, target = self._examples(self.tagger(weights=weights), documents)
             weights = dict(zip(WEIGHTS, (basis @ most_probable(signals @ basis, groups, target)).tolist(), strict=True))
         return weights
 
@@ -77,7 +79,7 @@ class Bench:
         """The most probable weights are too shy for F1: adds the base weight that is best at the precision wanted."""
 
         def merit(shifted: dict[str, float]) -> tuple[bool, float]:
-            scores = score(self.link_with(self.tagger(**shifted), documents))
+            scores = score(self.link_with(self.tagger(weights=shifted), documents))
             return scores.precision >= WANTED_PRECISION, scores.f1
 
         return max((weights | {"label": weights["label"] + shift / 5} for shift in range(6)), key=merit)
@@ -85,7 +87,7 @@ class Bench:
     def cross_validated(self, basis: np.ndarray) -> list[Linked]:
         def tagger_for(benchmark: str) -> Tagger:
             others = self.others(benchmark)
-            return self.tagger(**self.balanced(others, self.fit(others, basis)))
+            return self.tagger(weights=self.balanced(others, self.fit(others, basis)))
 
         return self.link(tagger_for)
 
@@ -154,7 +156,7 @@ def main(folder: Path, pages: str) -> None:
 
     for group in dict.fromkeys(signal.group for signal in SIGNALS.values()):
         if group not in ("base", "rules", "learned"):
-            ablated = bench.tagger(**{name: 0.0 for name, signal in SIGNALS.items() if signal.group == group})
+            ablated = bench.tagger(weights={name: 0.0 for name, signal in SIGNALS.items() if signal.group == group})
             report(f"default without {group}", bench.link(lambda _, ablated=ablated: ablated))
 
     fitted = bench.balanced(bench.documents, bench.fit(bench.documents, shared_basis()))
