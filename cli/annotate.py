@@ -2,26 +2,29 @@
 
 import re
 import sys
-from contextlib import redirect_stdout
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import msgspec
 
 from ..schemas.crawling import Scope
-from ..schemas.errors import WebglossError
+from ..schemas.errors import Refusal, WebglossError
 from ..schemas.moments import now
-from ..schemas.records import Page
+from ..schemas.records import Annotation, Page, Spots
+from ..schemas.topics import RECORD_TYPES
 from .export import STYLES
-from .options import max_page_bytes_option, model_options
-from .output import show_json
+from .options import max_page_bytes_option, model_options, page_timeout_option
+from .output import say, show_json
 from .scope import user_agent_option
 
 if TYPE_CHECKING:
+    from ..streams.bundles import Bundle
     from ..streams.recipes import Changes
 
 
-@click.command(params=[max_page_bytes_option, user_agent_option])
+@click.command(params=[max_page_bytes_option, page_timeout_option, user_agent_option])
 @click.argument("source", metavar="FILE|URL|-")
 @click.option(
     "--format", "kind", type=click.Choice(["json", *STYLES, "turtle", "nif"]), default="json", show_default=True
@@ -42,13 +45,11 @@ def annotate(
     base_url: str | None,
     workspace: Path | None,
     max_page_bytes: int,
+    page_timeout: float,
     user_agent: str | None,
     changes: "Changes",
 ) -> None:
     """Annotate one page and print the result. Keeps no state."""
-    import msgspec
-
-    from ..streams.annotators import describe
     from ..streams.engine import Engine
     from ..streams.recipes import active_recipe, make_recipe
     from ..streams.workspace import Workspace
@@ -57,17 +58,15 @@ def annotate(
         raise WebglossError("--explain adds to the JSON record: leave out --format")
     page = _read(source, base_url, Scope(crawl="", delay=0, user_agent=user_agent, max_page_bytes=max_page_bytes))
     base = active_recipe(Workspace(workspace)) if workspace and Workspace.exists(workspace) else None
+    if workspace and not base and not changes.taxonomy:
+        say(f"Warning: {workspace} has no model, so the default taxonomy is used.")
     engine = Engine((base if base and not changes else make_recipe(changes, base)).bundle)
     engine.load_names_tagger()
     text = engine.filter(page)
-    spots, running = engine.spot(text), []
-    try:
-        with redirect_stdout(sys.stderr):
-            annotation = engine.annotate(spots, announce=running.append)
-    except Exception as error:
-        if not running:
-            raise
-        raise WebglossError(f"the annotator {running[-1]} failed on this page: {describe(error)}") from None
+    spots = engine.spot(text)
+    annotation = (
+        _with_annotators(engine.bundle, spots, page_timeout) if engine.model.annotators else engine.annotate(spots)
+    )
 
     if explain:
         reasons = engine.tagger.explain(text.text, spots.spots, title=text.title, lang=text.lang)
@@ -85,6 +84,21 @@ def annotate(
             write_nif(annotation, sys.stdout.buffer)
         else:
             write_turtle([annotation], sys.stdout.buffer)
+
+
+def _with_annotators(bundle: "Bundle", spots: Spots, seconds: float) -> Annotation:
+    """Users' code runs in a worker process, as it does in the pipeline."""
+    from ..streams.jobs import Job
+    from ..streams.worker import Worker
+
+    with closing(Worker(lambda model: bundle, seconds)) as worker:
+        [(topic, value)] = worker.run([Job(msgspec.json.encode(spots), bundle.model.id, ("annotate",))])
+    record = msgspec.json.decode(value, type=RECORD_TYPES[topic])
+    if not isinstance(record, Annotation):
+        raise Refusal(record.reason, record.detail)
+    for name, cause in record.annotator_failures.items():
+        say(f"Warning: the annotator {name} failed ({cause}).")
+    return record
 
 
 def _read(source: str, base_url: str | None, scope: Scope) -> Page:

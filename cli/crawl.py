@@ -42,17 +42,20 @@ def crawl(leads: list[Lead], changes: "Changes", pool: "Pool", place: Place) -> 
 
 @click.command(params=[revisit_option])
 @click.option("--all", "everything", is_flag=True, help="Fetch every URL, due or not.")
+@click.option("--delay", type=click.FloatRange(0, 86400), metavar="SECONDS", help="Replace the remembered delay.")
 @click.option("--watch", is_flag=True, help="Keep going until stopped.")
 @pool_options
 @place_options
-def recrawl(everything: bool, watch: bool, revisit: tuple[Bounds, ...], pool: "Pool", place: Place) -> None:
+def recrawl(
+    everything: bool, watch: bool, delay: float | None, revisit: tuple[Bounds, ...], pool: "Pool", place: Place
+) -> None:
     """Fetch seeds, feeds and what is due, and follow new links."""
     from ..crawler import local
     from ..schemas.topics import HOSTS
     from ..streams.recipes import Changes
     from .intake import intake
 
-    workspace, tally, order = place.open(), Counter[str](), Revisit(everything, revisit)
+    workspace, tally, order = place.open(), Counter[str](), Revisit(everything, revisit, delay)
     crawled_here = workspace.database.value("SELECT count(*) FROM hosts")
     if workspace.kafka and workspace.cluster.count(HOSTS):
         from ..crawler.cluster import order_revisit

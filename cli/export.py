@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
+from gzip import GzipFile
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 import click
 import msgspec
@@ -52,6 +54,8 @@ def export(
         raise WebglossError("--format html writes one file for each URL: give --output FOLDER, and no --all-versions")
     archive = Archive(place.open())
     notice_edits(archive.workspace)
+    if archive.workspace.kafka and archive.model is None:
+        say(f"Warning: no `worker sinks` has written to {place.workspace} yet, so there is nothing to export.")
     first, last = (moment.date().isoformat() if moment else None for moment in (since, until))
     selected = (
         page
@@ -62,25 +66,27 @@ def export(
         assert output
         _write_pages(archive, selected, output, style, reviews_only)
         return
+    zipped = output is not None and output.suffix == ".gz"
     with _opened(output) as stream:
-        _write(archive, selected, kind, stream, compress=bool(output and output.suffix == ".gz"))
+        if kind == "warc":
+            from ..sinks.exports.warc import write_warc
+
+            failed = archive.failed_pages(at) if all_versions and not (since or until) else ()
+            write_warc(chain(map(archive.page, selected), failed), stream, compress=zipped)
+        else:
+            with GzipFile(fileobj=stream, mode="wb") if zipped else nullcontext(stream) as target:
+                _write(archive, selected, kind, cast(BinaryIO, target))
     if output:
         say(f"Wrote {output}")
 
 
-def _write(
-    archive: "Archive", annotations: Iterable[Annotation], kind: str, stream: BinaryIO, *, compress: bool
-) -> None:
+def _write(archive: "Archive", annotations: Iterable[Annotation], kind: str, stream: BinaryIO) -> None:
     if kind == "jsonl":
         stream.writelines(msgspec.json.encode(annotation) + b"\n" for annotation in annotations)
     elif kind == "csv":
         from ..sinks.exports.table import write_csv
 
         write_csv(annotations, archive.taxonomy(), stream)
-    elif kind == "warc":
-        from ..sinks.exports.warc import write_warc
-
-        write_warc(map(archive.page, annotations), stream, compress=compress)
     else:
         from ..sinks.exports.rdf import write_nquads, write_turtle
 

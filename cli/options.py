@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
-POSITIVE = click.FloatRange(0, 1e9, min_open=True)
+POSITIVE = click.FloatRange(0, 1e6, min_open=True)
 COUNT = click.IntRange(min=1)
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

@@ -66,6 +66,8 @@ def prune(
         raise WebglossError("say what to remove: --before, --keep, --model, --old-models, --url or --host")
     workspace, plan = place.open(), pruning.Plan()
     sites = {site_of(host if "://" in host else f"http://{host}") for host in hosts}
+    if "" in sites or "" in urls:
+        raise WebglossError("--host or --url is empty: name what to erase")
     addresses = {stored_url(workspace.log, url) for url in urls}
     with workspace.writing():
         registry = workspace.registry()

@@ -25,7 +25,7 @@ _TYPES = {
 
 
 def folder_url(folder: Path, base_url: str | None) -> str:
-    return (base_url or folder.resolve().as_uri()).rstrip("/") + "/"
+    return (base_url or folder.resolve().as_uri()).removesuffix("/") + "/"
 
 
 def file_url(file: Path, folder: Path, base_url: str | None) -> str:
@@ -44,7 +44,8 @@ def read_file(file: Path, url: str, max_bytes: int, *, named: bool) -> Page:
     except (OSError, EOFError, zlib.error) as error:
         raise Refusal("unreadable", getattr(error, "strerror", None) or str(error)) from None
     check_size(len(content), max_bytes)
-    return admit(url, modified_at(file), content, _TYPES.get(suffix, ""))
+    unmarked = "text/plain" if named and not suffix and not looks_like_html(content) else ""
+    return admit(url, modified_at(file), content, _TYPES.get(suffix, unmarked))
 
 
 def read_stream(stream: BinaryIO, url: str, moment: datetime, max_bytes: int) -> Page:

@@ -2,13 +2,15 @@
 
 import io
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 from isal import isal_zlib as zlib  # twice as fast as the standard library's
 
 from ..schemas.errors import Refusal
 
 MAGIC = b"\x1f\x8b\x08"
+
+IsalError: type[Exception] = cast(Any, zlib.error)  # its stub declares an instance
 
 _INPUT_BYTES = 64 * 1024
 _OUTPUT_BYTES = 1024 * 1024
@@ -55,7 +57,7 @@ def _pieces(file: BinaryIO) -> Iterator[bytes | Refusal]:
                 data = inflater.unconsumed_tail or (b"" if inflater.eof else file.read(_INPUT_BYTES))
                 if inflater.eof or not (data or piece):
                     break
-        except zlib.error:
+        except IsalError:
             yield Refusal("damaged-archive", f"the compressed data from byte {start:,} on is corrupt")
             start = _next_member(file, start + 1)
             continue
@@ -78,7 +80,7 @@ def _next_member(file: BinaryIO, position: int) -> int | None:
         try:
             if zlib.decompressobj(_GZIP_WINDOW).decompress(file.read(4096), 5) == b"WARC/":
                 return position
-        except zlib.error:
+        except IsalError:
             pass
         position += 1
     return None

@@ -1,15 +1,16 @@
 """Putting archives, files and folders on the `pages` topic."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import structs
 
-from ..schemas.errors import Refusal
+from ..schemas.errors import Refusal, WebglossError
 from ..schemas.moments import from_micros, to_micros
 from ..schemas.records import Page
-from ..schemas.topics import PAGES
+from ..schemas.topics import PAGES, SKIPS
 from ..streams.folders import files_in, modified_at, remember_folder
 from ..streams.log import Message, Version
 from ..streams.workspace import Workspace
@@ -36,28 +37,38 @@ class Ingest:
         self.flaws: list[str] = []
 
     def run(self, paths: Sequence[Path], base_url: str | None) -> None:
+        if pipes := [path for path in paths if not (path.is_file() or path.is_dir())]:
+            raise WebglossError(f"{pipes[0]} is not a file or a folder: save its content to a file first")
+        # Files that are named one by one keep their places relative to each other.
+        parents = [path.parent.resolve() for path in paths if path.is_file()]
+        root = Path(os.path.commonpath(parents)) if parents else Path()
         for path in paths:
-            for file, url in self._files(path, base_url):
-                if is_warc(file):
-                    self._take_archive(file)
-                else:
-                    self._take_file(file, url, named=file == path)
+            if path.is_dir():
+                self._take_folder(path, base_url)
+            else:
+                url = file_url(path.parent.resolve() / path.name, root, base_url)
+                self._take_file(path, url, named=True)
         self._flush()
         self._resolve_revisits()
         self._retire_missing()
 
-    def _files(self, path: Path, base_url: str | None) -> Iterator[tuple[Path, str]]:
-        if not path.is_dir():
-            yield path, file_url(path, path.parent, base_url)
-            return
-        files = list(files_in(path, [self._workspace.path]))
+    def _take_folder(self, folder: Path, base_url: str | None) -> None:
+        def unreadable(error: OSError) -> None:
+            url = file_url(Path(error.filename), folder, base_url)
+            self._queue(skip("ingest", url, modified_at(folder), "unreadable", error.strerror or ""))
+
+        files = list(files_in(folder, [self._workspace.path], unreadable))
         if not any(map(is_warc, files)):
-            remember_folder(self._workspace, folder_url(path, base_url), path)
-        yield from ((file, file_url(file, path, base_url)) for file in files)
+            remember_folder(self._workspace, folder_url(folder, base_url), folder)
+        for file in files:
+            self._take_file(file, file_url(file, folder, base_url), named=False)
 
     def _take_file(self, file: Path, url: str, *, named: bool) -> None:
         try:
-            self._take_page(read_file(file, url, self._max_bytes, named=named))
+            if is_warc(file):
+                self._take_archive(file)
+            else:
+                self._take_page(read_file(file, url, self._max_bytes, named=named))
         except Refusal as refusal:
             self._queue(skip("ingest", url, modified_at(file), refusal.reason, refusal.detail))
 
@@ -156,13 +167,14 @@ class Ingest:
     def _retire_missing(self) -> None:
         """A capture that says "not here any more" retires a URL that had a page before it, whichever came first."""
         rows = self._log.database.execute(
-            """SELECT url, fetched_at, reason FROM records skip
+            """SELECT url, fetched_at, reason, position FROM records skip
                WHERE topic = 'skips' AND reason IN ('http-404', 'http-410', 'http-301', 'http-308')
-               AND 0 = (SELECT gone FROM records WHERE topic = 'pages' AND url = skip.url
-                        AND fetched_at <= skip.fetched_at ORDER BY fetched_at DESC LIMIT 1)
+               AND EXISTS (SELECT 1 FROM records
+                           WHERE topic = 'pages' AND url = skip.url AND fetched_at < skip.fetched_at AND NOT gone)
                AND NOT EXISTS (SELECT 1 FROM records
                                WHERE topic = 'pages' AND url = skip.url AND fetched_at = skip.fetched_at)"""
         ).fetchall()
-        for url, moment, reason in rows:
-            self._take_page(retirement(url, from_micros(moment), int(reason.removeprefix("http-"))))
+        for url, moment, reason, position in rows:
+            if self._log.record_at(SKIPS, position).stage == "ingest":  # the crawler retires its own
+                self._take_page(retirement(url, from_micros(moment), int(reason.removeprefix("http-"))))
         self._flush()

@@ -17,7 +17,13 @@ from .admission import check_size
 # What the sitemap protocol allows.
 MAX_LISTING_BYTES = 50 * 1024 * 1024
 
-_ROOT = re.compile(rb"<(?:[\w-]+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]")
+# The first element decides. Pages have such elements further down, in comments and in SVG.
+_ROOT = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*+>|<!--(?>.*?-->)|<!DOCTYPE(?:[^\[>]|\[[^\]]*+\])*+>)*+"
+    rb"<(?:[\w-]+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]",
+    re.DOTALL,
+)
+_ADDRESSES = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+https?://\S++)++\s*+")
 
 
 class Entry(NamedTuple):
@@ -34,10 +40,9 @@ def read_listing(content: bytes, *, expected: bool) -> list[Entry] | None:
         except (OSError, EOFError, zlib.error) as error:
             raise Refusal("undecodable", str(error)) from None
         check_size(len(content), MAX_LISTING_BYTES)
-    root = _ROOT.search(content, 0, 8192)
-    if root and root[1] != b"html":
+    if _ROOT.match(content):
         return list(_entries(content))
-    if expected and content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"http"):
+    if expected and _ADDRESSES.fullmatch(content):
         return [Entry(line) for line in content.decode("utf-8-sig", "replace").split()]
     return None
 

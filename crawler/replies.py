@@ -88,7 +88,7 @@ def _redirect(link: Link, reply: Reply) -> Reading:
 
 
 def _listing(link: Link, reply: Reply) -> Reading | None:
-    entries = read_listing(reply.content, expected=link.listing)
+    entries = read_listing(reply.content, expected=link.listing or link.seed)
     if entries is None:
         return None
     # A listing stands for its pages, so they are no deeper than it is.
@@ -108,7 +108,7 @@ def _page(link: Link, reply: Reply, scope: Scope, agent: str) -> Reading:
     follow = not directives & {"nofollow", "none"}
     links = _links(document.tree, link) if document.tree is not None and follow else ()
     outline = skeleton(link.url, document.tree.to_text() if document.tree else document.source)
-    if directives & {"noindex", "none"}:
+    if directives & {"noindex", "none"} and not scope.keep_noindex:
         return Reading(skeleton=outline, links=links, refusal=Refusal("noindex"), retires=True)
     return Reading(page, fingerprint(document), outline, links)
 

@@ -17,7 +17,7 @@ from .frontier import Frontier
 from .schedule import bounds_for
 from .traps import grows_without_end
 
-_NOT_PAGES = frozenset(IGNORED_EXTENSIONS) - {"rss"}
+_NOT_PAGES = frozenset(IGNORED_EXTENSIONS) - {"rss", "js"}  # /wiki/Node.js is a page
 _EXTENSION = re.compile(r"://[^/]+/[^?]*\.(\w{1,5})(?:\?|$)")
 
 
@@ -61,6 +61,8 @@ def revisit(frontier: Frontier, host: Host, order: Revisit) -> list[Target | Hos
     host.retry_at = 0
     if order.bounds:
         host.scope = structs.replace(host.scope, revisit=order.bounds)
+    if order.delay is not None:
+        host.scope = structs.replace(host.scope, delay=order.delay)
     entries: list[Target | Host] = [host]
     for target in frontier.targets(host.site):
         due = target.due
@@ -99,7 +101,9 @@ def rescope(frontier: Frontier, host: Host, scope: Scope, changes: Changes) -> N
     host.scope, host.retry_at = scope, 0
     changes.entries.append(host)
     for target in frontier.targets(host.site):
-        state = target.state if target.state == "visited" else "queued" if _admits(scope, target.link) else "held"
+        if target.state == "visited" and (target.link.seed or not _excludes(scope, target.link)):
+            continue
+        state = "queued" if _admits(scope, target.link) else "held"
         if state != target.state or (state == "queued" and target.due):
             changes.entries.append(structs.replace(target, state=state, due=0))
 
@@ -115,6 +119,9 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, changes: Changes) ->
         target.state, target.due = "queued", 0
     elif target.state == "visited" and link.seed and not target.fingerprint and link.url not in link.via:
         target.state, target.due = "queued", 0  # a seed that gave no page last time is worth asking again
+    elif target.state == "visited" and link.depth < known.link.depth and host.scope.depth is not None:
+        # Its links have come nearer too, and only the page knows them.
+        target.state, target.due, target.etag, target.last_modified = "queued", 0, None, None
     elif link.modified_at and target.visited_at and target.visited_at < link.modified_at <= time.time():
         target.due = 0
     if target.state == "queued" and link.via:
@@ -129,9 +136,13 @@ def _admits(scope: Scope, link: Link) -> bool:
         return True
     if (scope.depth is not None and link.depth > scope.depth) or (link.listing and not scope.sitemaps) or _flaw(link):
         return False
-    if any(re.search(pattern, link.url) for pattern in scope.exclude):
+    if _excludes(scope, link):
         return False
     return link.listing or not scope.include or any(re.search(pattern, link.url) for pattern in scope.include)
+
+
+def _excludes(scope: Scope, link: Link) -> bool:
+    return any(re.search(pattern, link.url) for pattern in scope.exclude)
 
 
 def _flaw(link: Link) -> str | None:

@@ -33,7 +33,7 @@ def _fetch(url: str, scope: Scope, trust_host: bool) -> Page:
         workspace = Workspace(Path(folder), create=True)
         outlet, changes = Outlet(workspace, Frontier(workspace.database)), Changes()
         # At this depth not even the entries of a sitemap are followed, but a seed's redirects still are.
-        scope = structs.replace(scope, depth=-1)
+        scope = structs.replace(scope, depth=-1, keep_noindex=True)
         outlet.route(scope, [Link(url, seed=True)], changes)
         for host in outlet.frontier.hosts.values():
             host.seeded = trust_host

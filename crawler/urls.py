@@ -32,6 +32,15 @@ def resolve(base: str, href: str) -> str | None:
         return None
 
 
+def with_session(url: str, location: str) -> str | None:
+    """Where a redirect leads, if it only adds what `normalise` takes away. Some sites insist on a session id."""
+    if not location or resolve(url, location) != url:
+        return None
+    target = urlsplit(urljoin(url, location.strip()))
+    dressed = _origin(url) + target.path + (f"?{target.query}" if target.query else "")
+    return dressed if dressed != url else None
+
+
 @lru_cache(4096)
 def normalise(url: str) -> str | None:
     """Without fragment, credentials, default port, dot segments, tracking parameters and session ids."""

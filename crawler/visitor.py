@@ -20,15 +20,16 @@ from .admission import retirement, skip
 from .fetching import USER_AGENT, Fetcher, FetchFailure
 from .listings import MAX_LISTING_BYTES
 from .outlet import Outlet
-from .replies import SLOW_DOWN, Reading, Reply, read_reply
+from .replies import REDIRECTS, SLOW_DOWN, Reading, Reply, read_reply
 from .robots import Rules, fetch_rules
 from .scope import Changes, covers
 from .traps import repeat_limits
-from .urls import hostname_of, resolve
+from .urls import hostname_of, resolve, with_session
 
 # A site that asks for a longer wait than this is left for the next run.
 PATIENCE_SECONDS = 45.0
 
+_LONGEST_CRAWL_DELAY = 300.0
 _ROBOTS_SECONDS = 20.0
 _RETRY_PAUSE = 1.0
 _TRIES_WHEN_SLOWED = 3
@@ -44,7 +45,6 @@ class Visitor:
         self._frontier = outlet.frontier
         self._tally = tally
         self._rules: dict[str, Rules] = {}
-        self._robots_delay = 0.0
 
     @property
     def _agent(self) -> str:
@@ -62,7 +62,7 @@ class Visitor:
         try:
             if not rules.allows(target.link.url):
                 raise Refusal("robots", "robots.txt disallows it")
-            reply = await self._fetch_page(target)
+            reply = await self._fetch_page(target, rules)
         except FetchFailure as failure:
             return await self._postpone(target, failure)
         except Refusal as refusal:
@@ -76,15 +76,21 @@ class Visitor:
             seconds = min(_ROBOTS_SECONDS, self.host.scope.fetch_timeout)
             rules = await fetch_rules(origin, self._agent, lambda url: self._fetch(url, seconds, robots=True))
             self._rules[origin] = rules
-            self._robots_delay = max(known.delay for known in self._rules.values())
-            self._pause(self._robots_delay, "robots.txt asks for a Crawl-delay")
+            self.host.crawl_delay = max(known.delay for known in self._rules.values())
+            # Each run reads robots.txt anew. If that always cost a wait too long to sit out, no run would get a page.
+            self._pause(self.host.crawl_delay if self.host.crawl_delay <= _LONGEST_CRAWL_DELAY else 0)
         return rules
 
-    async def _fetch_page(self, target: Target) -> Reply:
+    async def _fetch_page(self, target: Target, rules: Rules) -> Reply:
         validators = {"If-None-Match": target.etag, "If-Modified-Since": target.last_modified}
         headers = {name: value for name, value in validators.items() if value and target.fingerprint}
         maybe_listing = target.link.listing or target.link.url.endswith((".xml", ".gz"))
         reply = await self._fetch(target.link.url, self.host.scope.fetch_timeout, headers, large=maybe_listing)
+        dressed = (
+            with_session(target.link.url, reply.headers.get("location", "")) if reply.status in REDIRECTS else None
+        )
+        if dressed and rules.allows(dressed) and can_wait_for(self.host):
+            reply = await self._fetch(dressed, self.host.scope.fetch_timeout, headers, large=maybe_listing)
         if reply.status >= 500 or reply.status in (408, 429):
             raise FetchFailure(f"http-{reply.status}")
         return reply
@@ -111,7 +117,7 @@ class Visitor:
             finally:
                 self._tally["requests"] += 1
                 self._pause(scope.delay)
-                self._pause(self._robots_delay, "robots.txt asks for a Crawl-delay")
+                self._pause(0 if robots else self.host.crawl_delay, "robots.txt asks for a Crawl-delay")
             if reply.status < 500 and reply.status not in SLOW_DOWN:
                 return reply
             asked = reply.retry_after if reply.status in SLOW_DOWN else None
@@ -252,4 +258,5 @@ class Visitor:
 
 def can_wait_for(host: Host) -> bool:
     moment = time.time()
-    return host.retry_at <= moment and host.not_before - moment <= max(PATIENCE_SECONDS, host.scope.delay)
+    pace = max(host.scope.delay, host.crawl_delay if host.crawl_delay <= _LONGEST_CRAWL_DELAY else 0)
+    return host.retry_at <= moment and host.not_before - moment <= max(PATIENCE_SECONDS, pace)

@@ -15,7 +15,7 @@ from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
 from ..schemas.errors import Refusal, WebglossError
 from ..schemas.moments import parse_moment
 from ..schemas.records import Page
-from .admission import admit, check_size
+from .admission import PAGE_TYPES, admit, check_size, media_type
 from .gzip_members import MAGIC, GzipMembers
 
 _LONGEST_HEADER = 256 * 1024
@@ -46,10 +46,9 @@ class RevisitRecord:
 
 
 def is_warc(path: Path) -> bool:
-    if any(suffix.lower() in (".warc", ".wet") for suffix in path.suffixes[-2:]):
-        return True
-    with path.open("rb") as file, suppress(Refusal):
-        return _decompressed(file).read(7) == b"WARC/1."
+    with suppress(Refusal, OSError), path.open("rb") as file:
+        is_named_so = any(suffix.lower() in (".warc", ".wet") for suffix in path.suffixes[-2:])
+        return is_named_so or _decompressed(file).read(7) == b"WARC/1."
     return False
 
 
@@ -104,6 +103,8 @@ def _read_record(stream: BinaryIO, first_line: bytes, max_bytes: int) -> Capture
     fetched_at, digest = _moment(header, "WARC-Date"), header.get_header("WARC-Payload-Digest")
     if fetched_at is None:
         raise Refusal("damaged-archive", f"the record of {url[:200]} has no valid WARC-Date")
+    if kind == "revisit" and (refusal := _not_a_page(block)):
+        return Capture(url, fetched_at, refusal)
     if kind == "revisit":
         original = _address(header, "WARC-Refers-To-Target-URI") or url, _moment(header, "WARC-Refers-To-Date")
         return RevisitRecord(url, fetched_at, digest, header.get_header("WARC-Refers-To"), *original)
@@ -137,6 +138,17 @@ def _http_payload(block: bytes, max_bytes: int, *, cut: bool) -> tuple[bytes, st
         except urllib3.exceptions.HTTPError:
             raise Refusal("undecodable", f"the body is not {coding[:20]}") from None
     return body, header.get_header("Content-Type") or ""
+
+
+def _not_a_page(block: bytes) -> Refusal | None:
+    """What a revisit record's own HTTP header, if it has one, says against it."""
+    if not block.startswith(b"HTTP/"):
+        return None
+    header = _PARSER.parse(io.BytesIO(block))
+    if (status := header.get_statuscode()).isdecimal() and status not in ("200", "203", "304"):
+        return Refusal(f"http-{status}")
+    kind = media_type(header.get_header("Content-Type") or "")
+    return Refusal("not-html", kind[:100]) if kind and kind not in PAGE_TYPES else None
 
 
 def _present(data: bytes) -> bytes:

@@ -36,6 +36,8 @@ class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_page_bytes: int = MAX_PAGE_BYTES
     fetch_timeout: float = FETCH_SECONDS
     max_repeats: int = MAX_REPEATS
+    keep_noindex: bool = False
+    """For a single page that someone has asked about, which is not stored."""
 
 
 class Link(Struct, frozen=True, omit_defaults=True):
@@ -61,6 +63,7 @@ class Revisit(Struct, frozen=True, tag="revisit", tag_field="order"):
 
     everything: bool
     bounds: tuple[Bounds, ...] = ()
+    delay: float | None = None
 
 
 class ChangeHistory(Struct, frozen=True, array_like=True):
@@ -100,6 +103,7 @@ class Host(Struct, kw_only=True, omit_defaults=True):
     spent: int = 0
     last_success: float | None = None
     blocked: str | None = None
+    crawl_delay: float = 0
     not_before: float = 0
     """Set by politeness and by the server, and always obeyed."""
     retry_at: float = 0

@@ -84,6 +84,16 @@ class Archive:
                 if position:
                     yield self.log.record_at(ANNOTATIONS, position)
 
+    def failed_pages(self, until: datetime | None = None) -> Iterator[Page]:
+        """The versions that have no record under any model: dead letters, and pages still on their way."""
+        positions = self.database.column(
+            """SELECT position FROM records page WHERE topic = 'pages' AND fetched_at <= ?
+               AND NOT EXISTS (SELECT 1 FROM records
+                               WHERE topic = 'annotations' AND url = page.url AND fetched_at = page.fetched_at)""",
+            to_micros(until) if until else _END_OF_TIME,
+        )
+        return (self.log.record_at(PAGES, position) for position in positions)
+
     def page(self, annotation: Annotation) -> Page:
         return self._source(PAGES, annotation, "")
 

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from ..schemas.linking import Mention
+from ..schemas.models import digest
 from ..schemas.records import Annotation
 from ..schemas.topics import ANNOTATIONS
 from ..streams.annotators import spans_of
@@ -68,7 +69,7 @@ def _placed(page: Annotation, mentions: Iterable[Mention]) -> dict[tuple[str, in
     line, line_start, line_end = "", 0, 0
     for mention in mentions:
         while mention.start >= line_end and (match := next(lines, None)):
-            line, (line_start, line_end) = match[0], match.span()
+            line, (line_start, line_end) = digest(match[0].encode()), match.span()
             repeats[line] += 1
         placed[line, repeats[line], mention.start - line_start, mention.end - line_start] = mention
     return placed

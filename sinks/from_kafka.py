@@ -14,16 +14,23 @@ def run_sinks(workspace: Workspace, stopping: threading.Event) -> None:
     with workspace.writing(), sinks_writer(workspace, partial(cluster.requeue, log), finish_replays=True) as sinks:
         mirror = Mirror(cluster, log, SINK_TOPICS, group_id=cluster.settings.group("sinks"))
         counter = metrics.RECORDS_IN.labels("sinks")
+        unpublished = 0
         while not stopping.is_set():
             # Models first: a replay is then judged on all that was published before it was asked for.
             cluster.copy_models(log)
+            arrived = 0
             for copied in mirror.catch_up():
                 counter.inc(copied)
-                sinks.step_while_behind()
+                arrived += copied
+                if sinks.step_while_behind():
+                    mirror.report_progress()
                 if stopping.is_set():
                     break
             else:
-                sinks.step()
-            mirror.report_progress()
-            stopping.wait(0.3)
+                unpublished += arrived
+                # A lag of 0 promises that search and SPARQL have it too. In a lull there is no reason to wait.
+                if sinks.step(at_once=bool(unpublished and not arrived)):
+                    mirror.report_progress()
+                    unpublished = 0
+            stopping.wait(0.2)
         sinks.step_while_behind(at_once=True)

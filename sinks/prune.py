@@ -1,5 +1,6 @@
 """Removing things from the workspace, and rebuilding the sinks from the log."""
 
+import re
 import shutil
 from collections import Counter
 from dataclasses import dataclass, field
@@ -57,7 +58,7 @@ def plan_erasure(workspace: Workspace, plan: Plan, urls: set[str], hosts: set[st
 def is_on(url: str, hosts: set[str]) -> bool:
     """A host without a port stands for all its ports."""
     site = site_of(url)
-    return site in hosts or site.rpartition(":")[0] in hosts
+    return bool(site) and (site in hosts or re.sub(r":\d+$", "", site) in hosts)
 
 
 def plan_models(workspace: Workspace, plan: Plan, models: list[str]) -> None:
@@ -123,4 +124,5 @@ def _forget_sinks(workspace: Workspace) -> None:
         for table in (*view.TABLES, "stale"):
             database.execute(f"DELETE FROM {table}")
         database.execute("DELETE FROM cursors WHERE reader IN (?, ?)", view.READER, stores.READER)
-        database.execute("DELETE FROM settings WHERE name IN (?, ?)", VIEW_MODEL, stores.STORED_TAXONOMY)
+        for setting in (VIEW_MODEL, stores.STORED_MODEL, stores.STORED_TAXONOMY):
+            database.execute("DELETE FROM settings WHERE name = ?", setting)

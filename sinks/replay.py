@@ -22,6 +22,7 @@ from ..streams.workspace import Workspace, WorkspaceBusy
 from .archive import Archive
 from .diff import Change, changes_between
 from .pipeline import Pool, Report, embedded_pipeline
+from .stores import STORED_MODEL
 
 Versions = Literal["current", "all"]
 
@@ -31,7 +32,10 @@ _POLL_SECONDS = 0.3
 def request(workspace: Workspace, model: str, versions: Versions) -> bool:
     """Ask for `model` to become active. False if it is, and there is nothing to do."""
     registry = workspace.registry()
-    if registry.active == model and not registry.requested and not stragglers(workspace.log, model, versions):
+    only_sinks_know = versions == "all" and workspace.kafka and Archive(workspace).model is None
+    if registry.active == model and not (
+        registry.requested or only_sinks_know or stragglers(workspace.log, model, versions)
+    ):
         return False
     asked = registry.requested
     if not asked or asked.model != model or (asked.versions, versions) == ("current", "all"):
@@ -57,8 +61,8 @@ def complete(workspace: Workspace, pool: Pool, report: Report) -> None:
                     return
         registry = workspace.registry()
         if not (asked := registry.requested):
-            # Only the sinks' machine has a view to wait for.
-            if Archive(workspace).model in (registry.active, None):
+            # Only the sinks' machine has stores to wait for.
+            if Archive(workspace).model is None or workspace.setting(STORED_MODEL, str) == registry.active:
                 return
         elif workspace.kafka:
             behind = len(stragglers(workspace.log, asked.model, asked.versions))

@@ -16,6 +16,7 @@ from .search import index
 
 READER = "stores"
 STORED_TAXONOMY = "stored-taxonomy"
+STORED_MODEL = "stored-model"
 FOLDERS = (rdf_store.FOLDER, index.FOLDER)
 
 
@@ -42,7 +43,8 @@ class Stores:
             with workspace.database.transaction():
                 workspace.database.execute("INSERT OR IGNORE INTO stale SELECT url FROM view")
         stale = workspace.database.column("SELECT url FROM stale")
-        if not (self._follow_taxonomy() or stale or end > done):
+        is_new_model = workspace.setting(STORED_MODEL, str) != self._archive.model
+        if not (self._follow_taxonomy() or is_new_model or stale or end > done):
             return
         for _, value in log.between(ANNOTATIONS, done, end):
             self._rdf.add(msgspec.json.decode(value, type=Annotation))
@@ -57,6 +59,7 @@ class Stores:
             workspace.database.execute("DELETE FROM stale")
             log.advance(READER, ANNOTATIONS, end)
             workspace.remember(STORED_TAXONOMY, self._wanted_taxonomy())
+            workspace.remember(STORED_MODEL, self._archive.model or "")
 
     def close(self) -> None:
         self.__dict__.pop("_rdf", None)

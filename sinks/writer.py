@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from ..schemas.models import Activated, Model
 from ..schemas.moments import now
-from ..schemas.topics import MODELS
+from ..schemas.topics import MODELS, PAGES
 from ..streams.backlog import stragglers
 from ..streams.log import Message, Version
 from ..streams.registry import Registry
@@ -25,11 +25,13 @@ class _Pace:
         self._shortest_pause = shortest_pause
         self._not_before = 0.0
 
-    def run(self, chore: Callable[[], None], at_once: bool) -> None:
+    def run(self, chore: Callable[[], None], at_once: bool) -> bool:
         started = time.monotonic()
-        if at_once or started >= self._not_before:
-            chore()
-            self._not_before = started + min(60, max(self._shortest_pause, 10 * (time.monotonic() - started)))
+        if started < self._not_before and not at_once:
+            return False
+        chore()
+        self._not_before = started + min(60, max(self._shortest_pause, 10 * (time.monotonic() - started)))
+        return True
 
 
 class SinksWriter:
@@ -43,16 +45,16 @@ class SinksWriter:
         self._judging = _Pace(0.5)
         self._publishing = _Pace(2)
 
-    def step(self, *, at_once: bool = False) -> None:
-        """Take in what is new. The slower chores are done when their turn has come, or `at_once`."""
+    def step(self, *, at_once: bool = False) -> bool:
+        """Take in what is new. The slower chores are done in their turn, or `at_once`. True if readers now see it."""
         self._follow_log()
         self._judging.run(self._judge_models, at_once)
-        self._publishing.run(self._stores.publish, at_once)
+        return self._publishing.run(self._stores.publish, at_once)
 
-    def step_while_behind(self, *, at_once: bool = False) -> None:
+    def step_while_behind(self, *, at_once: bool = False) -> bool:
         """As `step`, for a log that is still catching up with Kafka and cannot tell whether a replay is complete."""
         self._follow_log()
-        self._publishing.run(self._stores.publish, at_once)
+        return self._publishing.run(self._stores.publish, at_once)
 
     def _follow_log(self) -> None:
         active = Registry.read(self._workspace.log).active
@@ -64,7 +66,8 @@ class SinksWriter:
         registry = Registry.read(log)
         self._requeued = {model: sent for model, sent in self._requeued.items() if model in registry.wanted}
         if request := registry.requested:
-            behind = stragglers(log, request.model, request.versions)
+            # A record that someone else has put on a topic may have no page, and must not hold us up.
+            behind = [v for v in stragglers(log, request.model, request.versions) if log.position(PAGES, v)]
             if not behind:
                 self._workspace.topics.publish([Message.of(MODELS, Activated(model=request.model, at=now()))])
                 registry = self._workspace.registry()

@@ -112,4 +112,4 @@ def describe(error: BaseException) -> str:
 
 
 def _plain(value: Any) -> Any:
-    return msgspec.json.decode(msgspec.json.encode(value, order="deterministic"))
+    return msgspec.json.decode(msgspec.json.encode(msgspec.to_builtins(value, str_keys=True), order="deterministic"))

@@ -1,7 +1,7 @@
 """The folders that a workspace has ingested, which `export` mirrors."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -22,17 +22,17 @@ def remember_folder(workspace: Workspace, base: str, folder: Path) -> None:
     workspace.remember(_SETTING, {base: str(folder) for base, folder in folders.items()})
 
 
-def files_in(folder: Path, leave_out: Iterable[Path]) -> Iterator[Path]:
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def files_in(folder: Path, leave_out: Iterable[Path], unreadable: Callable[[OSError], None] = _raise) -> Iterator[Path]:
     """Regular files at any depth, in a fixed order."""
     unwanted = {path.resolve() for path in leave_out}
-    for parent, folders, names in os.walk(folder, onerror=_raise):
+    for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = sorted(f for f in folders if f not in _NOT_CONTENT and Path(parent, f).resolve() not in unwanted)
         yield from (file for name in sorted(names) if (file := Path(parent, name)).is_file())
 
 
 def modified_at(file: Path) -> datetime:
     return from_micros(file.stat().st_mtime_ns // 1000)
-
-
-def _raise(error: OSError) -> None:
-    raise error

@@ -94,6 +94,9 @@ def make_recipe(changes: Changes, base: Recipe | None = None) -> Recipe:
             raise WebglossError(f"the model has no annotator {dropped!r}: `webgloss models` shows those that it has")
         references.pop(dropped, None)
     still_here = [reference for reference in references.values() if _is_here(reference.rpartition(":")[0] or ".")]
+    named = [annotators.find_code(reference).name for reference in set(map(annotators.absolute, changes.annotator))]
+    if twice := [name for name in named if named.count(name) > 1]:
+        raise WebglossError(f"two annotators are called {twice[0]!r}, and results go by name: rename one function")
     for reference in [*still_here, *changes.annotator]:
         found = annotators.find_code(reference)
         specs[found.name], code[found.name], references[found.name] = found.spec, found, annotators.absolute(reference)

@@ -70,7 +70,7 @@ class Worker:
             raise WebglossError("the worker was stopped")
         ours, theirs = self._context.Pipe()
         self._clock.stop()
-        process = self._context.Process(target=serve, args=(theirs, self._clock))
+        process = self._context.Process(target=serve, args=(theirs, self._clock, self._step_seconds))
         process.start()
         theirs.close()
         return process, ours
@@ -78,7 +78,7 @@ class Worker:
     def _receive(self) -> list[Message] | Failure:
         assert self._running
         connection = self._running[1]
-        while not connection.poll(_WATCH_SECONDS):
+        while not connection.poll(min(_WATCH_SECONDS, self._step_seconds / 2)):
             started = self._clock.started
             if started and time.monotonic() - started > self._step_seconds:
                 self._discard()
@@ -119,7 +119,7 @@ def _dead_letter(job: Job, failure: Failure) -> Message:
     loss = Loss(
         url=header.url,
         fetched_at=header.fetched_at,
-        model=job.model,
+        model=None if failure.reason == "bad-record" else job.model,  # no model could do better
         stage=failure.step,
         reason=failure.reason,
         detail=failure.detail,

@@ -1,6 +1,7 @@
 """The inside of a worker process: it takes jobs through the stages, and shows its parent which step it is on."""
 
 import ctypes
+import math
 import multiprocessing
 import os
 import signal
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 # The active model and the one that a replay is bringing in.
 MODELS_HELD = 2
 
+_LOADING_SECONDS = 300
+
 
 class Clock(ctypes.Structure):
     """Shared memory, so that the parent can read it while the worker hangs, or after it has died."""
@@ -37,7 +40,7 @@ class Clock(ctypes.Structure):
         self.started = 0
 
 
-def serve(parent: Connection, clock: Clock) -> None:
+def serve(parent: Connection, clock: Clock, step_seconds: float) -> None:
     """Each request is (model ids to keep, new bundles, jobs). Each job is answered in turn, up to a failure."""
     # Ctrl-C and SIGTERM may reach the whole process group; the parent decides when we are done.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -55,7 +58,11 @@ def serve(parent: Connection, clock: Clock) -> None:
             try:
                 engines |= {bundle.model.id: Engine(bundle) for bundle in bundles}
                 for job in jobs:
-                    answer = _run(job, engines[job.model], clock)
+                    engine = engines[job.model]
+                    # If the parent is killed while a step holds the GIL, only the kernel can end us.
+                    signal.alarm(math.ceil(_LOADING_SECONDS + step_seconds * (3 + len(engine.model.annotators))))
+                    answer = _run(job, engine, clock)
+                    signal.alarm(0)
                     parent.send(answer)
                     if isinstance(answer, Failure):
                         break

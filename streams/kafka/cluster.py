@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
 from typing import Any, NamedTuple, cast
@@ -60,7 +60,7 @@ class Cluster:
         self.client_options = settings.client_options()
         self._models: Mirror | None = None
         self._lock = threading.RLock()
-        self.patience = 5.0
+        self.patience = 10.0
         """How many seconds of a broker's absence to sit out. Workers raise it."""
         try:
             # The type stubs that pyright has are those of kafka-python 2.
@@ -124,16 +124,20 @@ class Cluster:
 
     def offsets(self, partitions: list[TopicPartition], which: int = _LATEST) -> dict[TopicPartition, int]:
         """Asked through the admin client: a consumer leaves out the partitions whose leader it does not know yet."""
+        found = self._ask(self._admin.list_partition_offsets, dict.fromkeys(partitions, which))
+        return {partition: at.offset for partition, at in found.items()}
+
+    def _ask(self, question: Callable[[Any], Any], about: Any) -> Any:
+        """A broker that is restarting, or so new that it has no group coordinator yet, answers a moment later."""
         deadline = time.monotonic() + self.patience
         while True:
             try:
                 with self._lock:
-                    found = self._admin.list_partition_offsets(dict.fromkeys(partitions, which))
-                return {partition: at.offset for partition, at in found.items()}
+                    return question(about)
             except KafkaError:
                 if time.monotonic() > deadline:
                     raise
-                time.sleep(0.5)
+                time.sleep(0.3)
 
     def publish(self, messages: Iterable[Message | Keyed]) -> None:
         """Return once Kafka has acknowledged them all. That wait is the back-pressure: the producer has none."""
@@ -178,10 +182,9 @@ class Cluster:
 
     def lag(self) -> dict[str, int]:
         """How many records wait for each role."""
-        with self._lock:
-            partitions = self.partitions_of(*{topic for inputs in INPUTS.values() for topic in inputs})
-            first, end = self.offsets(partitions, _EARLIEST), self.offsets(partitions)
-            committed = self._admin.list_group_offsets([self.settings.group(role) for role in INPUTS])
+        partitions = self.partitions_of(*{topic for inputs in INPUTS.values() for topic in inputs})
+        committed = self._ask(self._admin.list_group_offsets, [self.settings.group(role) for role in INPUTS])
+        first, end = self.offsets(partitions, _EARLIEST), self.offsets(partitions)
         lag = {}
         for role, inputs in INPUTS.items():
             done = {partition: at.offset for partition, at in committed.get(self.settings.group(role), {}).items()}

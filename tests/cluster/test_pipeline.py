@@ -65,6 +65,8 @@ def test_kafka_gives_what_the_embedded_runner_gives(new_webgloss, new_site, kafk
         sinks(*arguments)
         embedded(*arguments)
         assert sinks.view() == embedded.view()
+    rivers = "SELECT (COUNT(*) AS ?n) { ?page schema:mentions <https://example.org/id/river> }"
+    assert sinks("query", rivers).stdout == embedded("query", rivers).stdout
     assert sinks.lines("diff", "--json") == embedded.lines("diff", "--json")
 
     site.pages["/coupe.html"] = Answer(status=410)
@@ -148,6 +150,7 @@ def test_large_pages_poison_and_dead_letters(webgloss, kafka, broker, prefix, tm
     with closing(KafkaProducer(bootstrap_servers=broker.address)) as producer:
         for topic, value in (
             ("pages", b"\xff not json"),
+            ("pages", b'{"url": "x:y", "fetched_at": "2026-01-01T00:00:00Z", "body": null}'),
             ("texts", b'{"url": 1}'),
             ("annotations", b"[]"),
             ("spots", None),
@@ -155,7 +158,7 @@ def test_large_pages_poison_and_dead_letters(webgloss, kafka, broker, prefix, tm
             producer.send(prefix + topic, value, key=b"poison").get()
     hasty = webgloss.start("worker", "filter", "--page-timeout", 0.001)
     others = webgloss.start("worker", "spot", "annotate", "sinks")
-    wait_for(lambda: webgloss.status()["dead_letters"] == 5)
+    wait_for(lambda: webgloss.status()["dead_letters"] == 6)
     letters = {(loss["stage"], loss["reason"]) for loss in webgloss.lines("status", "--skips", "--json")}
     assert letters == {("filter", "time-out"), *((stage, "bad-record") for stage in (*STAGES, "sinks"))}
 
@@ -165,7 +168,8 @@ def test_large_pages_poison_and_dead_letters(webgloss, kafka, broker, prefix, tm
     assert webgloss.status()["lag"]["filter"] == 1
     wait_for_view(webgloss, 1, webgloss.start("worker", "filter"), others)
     assert entities(webgloss.view()["https://example.org/large"]) == ["brazil"]
-    assert wait_for_no_lag(webgloss)["dead_letters"] == 4
+    assert wait_for_no_lag(webgloss)["dead_letters"] == 5
+    assert "is active" in webgloss("replay", "--min-score", 0.4).stderr
 
 
 def test_annotator_code_never_travels(new_webgloss, kafka, tmp_path):

@@ -62,6 +62,31 @@ def test_a_larger_scope_goes_on_from_a_smaller_one(webgloss, new_site):
     assert sorted(site.paths[5:]) == ["/p3", "/p6", "/p7"]
 
 
+def test_a_new_seed_brings_its_links_nearer_and_a_new_exclusion_ends_revisits(webgloss, new_site):
+    site = new_site(
+        {"/": html("Home.", "/docs/", "/b"), "/docs/": html("Docs.", "a"), "/docs/a": html("A."), "/b": html("B.")}
+    )
+    webgloss.crawl(site.url, "--depth", 1)
+    webgloss.crawl(f"{site.url}/docs/", "--depth", 1, "--exclude", "/b$")
+    assert f"{site.url}/docs/a" in webgloss.view()
+    webgloss("recrawl", "--all", "--delay", 0)
+    assert (site.paths.count("/b"), site.paths.count("/docs/a"), webgloss.status()["versions"]) == (1, 2, 4)
+
+
+def test_pages_that_only_look_like_something_else(webgloss, new_site):
+    pages = {
+        "/licence": "<HTML><BODY><!-- <rdf:RDF xmlns='x'> --><P>Licensed.",
+        "/drawing": "<!doctype html><svg><metadata><rdf:RDF ></rdf:RDF></metadata></svg><p>Drawn.",
+        "/notes": Answer("Atom's root is <feed>.", type="text/plain"),
+        "/wiki/Node.js": html("Not a script."),
+        "/shop": redirect("/shop?PHPSESSID=abc", 302),
+    }
+    site = new_site(pages | {"/shop?PHPSESSID=abc": html("The shop."), "/listed": html("Listed.")})
+    site.pages |= {"/": html("Home.", *pages), "/sitemap.txt": Answer(f"{site.url}/listed\r\n", type="text/plain")}
+    webgloss.crawl(site.url, f"{site.url}/sitemap.txt")
+    assert set(webgloss.view()) == {site.url + path for path in (*pages, "/", "/listed")}
+
+
 def test_budgets_in_all_and_for_each_host(new_webgloss, new_site, tmp_path):
     sites = [new_site(chain_of_pages(9)) for _ in range(3)]
     seeds = tmp_path / "seeds.txt"

@@ -60,9 +60,11 @@ def test_records_that_are_not_pages(tmp_path):
         response(URL, b"", status="500 Oops"),
         response(URL, gzip.compress(b" " * 10**8), headers="Content-Type: text/html\r\nContent-Encoding: gzip"),
         response(URL, b" " * 4_000_000),
+        record("revisit", URL, date, b"HTTP/1.1 404 Not Found\r\n\r\n"),
+        record("revisit", URL, date, b"HTTP/1.1 200 OK\r\nContent-Type: image/png\r\n\r\n"),
         record("resource", URL, date, BODY, Content_Type="text/html"),
     )
-    assert outcomes(archive) == ["not-html", "http-500", "too-large", "too-large", BODY]
+    assert outcomes(archive) == ["not-html", "http-500", "too-large", "too-large", "http-404", "not-html", BODY]
 
 
 def test_damage_costs_only_the_damaged_records(tmp_path):
@@ -140,6 +142,19 @@ def test_captures_become_versions_in_any_order_and_survive_a_round_trip(new_webg
         assert other.view() == forward.view()
     assert "0 new, 5 already stored" in forward("ingest", tmp_path / "all.warc.gz").stderr
     assert forward.status()["topics"]["annotations"] == 6
+
+
+def test_named_files_keep_their_places_and_failed_pages_are_exported(webgloss, tmp_path):
+    files = [tmp_path / "a" / "index.html", tmp_path / "b" / "index.html", tmp_path / "b" / "NOTES"]
+    for file, content in zip(files, (BODY, bytes(range(256)), b"Plain words."), strict=True):
+        file.parent.mkdir(exist_ok=True)
+        file.write_bytes(content)
+    webgloss("ingest", *files, "--base-url", "https://example.org", *QUICK)
+    assert set(webgloss.view()) == {"https://example.org/a/index.html", "https://example.org/b/NOTES"}
+    webgloss("export", "--format", "warc", "--all-versions", "--output", tmp_path / "all.warc")
+    assert sorted(outcomes(tmp_path / "all.warc")) == sorted(file.read_bytes() for file in files)
+    webgloss("export", "--format", "jsonl", "--output", tmp_path / "view.jsonl.gz")
+    assert len(gzip.decompress((tmp_path / "view.jsonl.gz").read_bytes()).splitlines()) == 2
 
 
 def test_files_and_folders(webgloss, tmp_path):

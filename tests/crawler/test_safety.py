@@ -55,6 +55,13 @@ def test_requests_keep_their_distance(webgloss, new_site):
     assert closed.paths == ["/", "/a"]
 
 
+def test_a_very_long_crawl_delay_gives_a_page_a_run(webgloss, new_site):
+    site = new_site(chain_of_pages(3) | {"/robots.txt": robots("User-agent: *\nCrawl-delay: 3600")})
+    for _ in range(2):
+        assert "asks for a Crawl-delay: no request before" in webgloss.crawl(site.url).stderr
+    assert [hit.path for hit in site.hits] == ["/robots.txt", "/"]
+
+
 def test_local_files_are_never_read(webgloss, new_site, tmp_path):
     secret = tmp_path / "secret.html"
     secret.write_text(html("A secret."))

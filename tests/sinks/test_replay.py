@@ -132,7 +132,7 @@ def test_learn_registers_a_model_and_judgments_feed_it(webgloss, tmp_path):
     gold = {"text": "We flew to Brazil.", "mentions": [{"start": 11, "end": 17, "iri": f"{IRI}brazil"}], "ignore": []}
     (tmp_path / "gold.jsonl").write_text(json.dumps(gold))
     assert webgloss.lines("evaluate", tmp_path / "gold.jsonl", "--json")[0]["overall"]["hits"] == 1
-    webgloss("replay", "--linker", "tbd-tfidf-cosine")
+    webgloss("replay", "--linker", "tbd")
     assert "linker tbd" in webgloss("models").stdout
 
 
@@ -159,6 +159,7 @@ def test_prune_and_rebuild(webgloss, taxonomy, tmp_path):
         assert b"private.example" not in file.read_bytes(), file
     assert webgloss("search", "Zanzibarquux").stdout == ""
 
+    assert "is empty" in webgloss.error("prune", "--host", "", "--yes")
     assert "is active" in webgloss.error("prune", "--model", view[URL]["model"])
     assert "alone covers 1 past version" in webgloss("prune", "--old-models", "--yes").stdout
     assert "Nothing to remove" in webgloss("prune", "--before", "2026-01-20").stdout

@@ -104,3 +104,15 @@ def test_an_annotator_that_does_not_load_is_not_stored(webgloss, tmp_path):
     (tmp_path / "a.txt").write_text("Brazil")
     assert "line 2" in webgloss.error("ingest", tmp_path / "a.txt", *QUICK, "--annotator", f"{tmp_path}/broken.py:f")
     assert webgloss.count("models") == 0
+
+
+def test_one_page_with_annotators_that_hang_clash_or_return_odd_keys(webgloss, tmp_path):
+    for name in ("one", "two"):
+        (tmp_path / f"{name}.py").write_text(
+            "def counts(page): return {1: 2}\ndef hangs(page):\n    while True: pass\n"
+        )
+    options = "annotate", "-", *QUICK[:2], "--annotator", f"{tmp_path}/one.py:counts"
+    result = webgloss(*options, "--annotator", f"{tmp_path}/one.py:hangs", "--page-timeout", 0.5, input="Brazil")
+    assert '"annotators":{"counts":{"1":2}}' in result.stdout
+    assert "hangs failed (time-out" in result.stderr
+    assert "rename one" in webgloss.error(*options, "--annotator", f"{tmp_path}/two.py:counts", input="Brazil")
