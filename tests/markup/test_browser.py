@@ -1,4 +1,3 @@
-# ruff: noqa: E501  (a case reads best on one line)
 """A marked-up page looks, pixel for pixel, as it did."""
 
 import shutil

@@ -1,4 +1,3 @@
-# ruff: noqa: E501  (a case reads best on one line)
 """Copies open elsewhere, mirrors keep their bytes, and neither changes what a reader sees."""
 
 import codecs

@@ -1,4 +1,3 @@
-# ruff: noqa: E501  (a case reads best on one line)
 """Each style is read back by extruct, an independent parser."""
 
 import extruct

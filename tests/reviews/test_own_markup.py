@@ -1,4 +1,3 @@
-# ruff: noqa: E501  (a case reads best on one line)
 """Review markup as pages really have it."""
 
 import pytest

@@ -1,4 +1,3 @@
-# ruff: noqa: E501  (a case reads best on one line)
 """Small pages as site owners write them, with no help from class names unless a case is about those."""
 
 import msgspec
