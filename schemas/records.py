@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from msgspec import Meta, Struct, json
+from msgspec import Meta, Struct, ValidationError, json
 
 from .errors import WebglossError
 from .linking import Mention, Spot
@@ -119,9 +119,19 @@ class _Stamp(Struct):
     format: int = RECORD_FORMAT
 
 
-def check_format(value: bytes) -> None:
-    """A record from a later release must stop its reader: to pass over it would lose it."""
-    if (found := json.decode(value, type=_Stamp).format) > RECORD_FORMAT:
+def read_record(value: bytes, kind: Any) -> Any:
+    """Decode a record from Kafka. One from a later release must stop its reader: to pass over it would lose it."""
+    try:
+        record = json.decode(value, type=kind)
+    except ValidationError:
+        _check_format(json.decode(value, type=_Stamp).format)
+        raise
+    _check_format(record.format)
+    return record
+
+
+def _check_format(found: int) -> None:
+    if found > RECORD_FORMAT:
         raise WebglossError(
             f"a record has format {found}, newer than the {RECORD_FORMAT} that this webgloss reads: upgrade webgloss"
         )

@@ -32,5 +32,5 @@ def run_sinks(workspace: Workspace, stopping: threading.Event) -> None:
                 if sinks.step(at_once=bool(unpublished and not arrived)):
                     mirror.report_progress()
                     unpublished = 0
-            stopping.wait(0.2)
+            stopping.wait(0.5 if arrived else 0.3)
         sinks.step_while_behind(at_once=True)

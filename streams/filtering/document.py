@@ -81,7 +81,8 @@ def parse(page: Page, max_nesting: int = MAX_NESTING) -> Document:
     label = _encoding_label(content, page.charset or _xml_encoding(content))
     if label == "replacement":
         raise Refusal("undecodable", "browsers no longer read the declared encoding")
-    decoded = content.decode(f"whatwg-{label}").removeprefix("\ufeff")
+    is_decoded = label == page.body_encoding == "utf-8"
+    decoded = (page.body if is_decoded else content.decode(f"whatwg-{label}")).removeprefix("\ufeff")
     _refuse_junk(decoded)
     source = decoded.replace("\r\n", "\n").replace("\r", "\n") if "\r" in decoded else decoded
     encoding = _python_codec(label, content)

@@ -1,13 +1,14 @@
 """One stage as a Faust agent.
 
 Faust's defaults lose records: it acknowledges an event whose agent raised, and only logs a send that the broker
-refused. So we take one event at a time, wait for the delivery of its results, and acknowledge it last.
+refused. So we take one batch at a time, wait for the delivery of its results, and acknowledge it last, in order.
 """
 
 import asyncio
 import logging
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any
@@ -18,7 +19,7 @@ import msgspec
 
 from ...schemas import topics
 from ...schemas.errors import WebglossError
-from ...schemas.records import Loss, check_format
+from ...schemas.records import Loss, read_record
 from ..bundles import read_bundle
 from ..jobs import Job, Stage
 from ..log import Header, Message
@@ -31,7 +32,10 @@ from .poison import poison_letter
 from .settings import MAX_MESSAGE_BYTES, KafkaSettings
 
 # Faust counts its buffer in records, and a record can be megabytes.
-_BUFFERED_RECORDS = 16
+_BUFFERED_RECORDS = 32
+_BATCH = 16
+_BATCH_SECONDS = 0.5
+_ENVELOPE_BYTES = 65536
 
 
 class StageAgent:
@@ -48,26 +52,36 @@ class StageAgent:
             if stage == "annotate":
                 bundle.check_annotators()
 
-    def results(self, message: Any) -> tuple[str, list[Message]]:
-        """The key and the records that follow from one Kafka message. It blocks, so it runs in a thread."""
+    def results(self, batch: Sequence[Any]) -> list[tuple[str, Message]]:
+        """The keyed records that follow from some Kafka messages. It blocks, so it runs in a thread."""
+        work = [each for message in batch for each in self._work_for(message)]
+        results = [letter for letter in work if isinstance(letter, Message)]
+        results += self._worker.run(job for job in work if isinstance(job, Job))
+        keyed = []
+        for result in results:
+            header = msgspec.json.decode(result.value, type=Header)
+            if len(result.value) > MAX_MESSAGE_BYTES - _ENVELOPE_BYTES:
+                result = self._dead_letter(
+                    header, "too-large", f"a record of {len(result.value):,} bytes", header.model
+                )
+            keyed.append((header.url, result))
+        return keyed
+
+    def _work_for(self, message: Any) -> Sequence[Job | Message]:
+        """A message's jobs, or its dead letter."""
         value = message.value or b""
         try:
-            check_format(value)
-            header = msgspec.json.decode(value, type=Header)
+            header = read_record(value, Header)
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
-            letter = poison_letter(
-                self._stage, message.topic, message.partition, message.offset, message.timestamp, error
-            )
-            return msgspec.json.decode(letter.value, type=Header).url, [letter]
+            return [
+                poison_letter(self._stage, message.topic, message.partition, message.offset, message.timestamp, error)
+            ]
         if header.model and header.model not in self._registry.models:
             self._refresh_models()
         if header.model and header.model not in self._registry.models:
-            return header.url, [self._dead_letter(header, "unknown-model", header.model)]
+            return [self._dead_letter(header, "unknown-model", header.model)]
         models = [header.model] if header.model else self._models_for_new_page(message.timestamp)
-        results = self._worker.run(Job(value, model, (self._stage,)) for model in models)
-        return header.url, [
-            result if len(result.value) < MAX_MESSAGE_BYTES - 65536 else self._too_large(result) for result in results
-        ]
+        return [Job(value, model, (self._stage,)) for model in models]
 
     def _models_for_new_page(self, published_at: float) -> list[str]:
         # Clocks may differ and so make us miss an activation; the sinks then requeue the page.
@@ -81,10 +95,6 @@ class StageAgent:
         self._models_read_at = time.time()
         self._registry = self._workspace.registry()
 
-    def _too_large(self, result: Message) -> Message:
-        header = msgspec.json.decode(result.value, type=Header)
-        return self._dead_letter(header, "too-large", f"a record of {len(result.value):,} bytes", header.model)
-
     def _dead_letter(self, header: Header, reason: str, detail: str, model: str | None = None) -> Message:
         loss = Loss(
             url=header.url, fetched_at=header.fetched_at, model=model, stage=self._stage, reason=reason, detail=detail
@@ -93,7 +103,7 @@ class StageAgent:
 
 
 def run_agent(workspace: Workspace, stage: Stage, step_seconds: float, session_seconds: float) -> None:
-    """Work until SIGTERM or Ctrl-C, which wait for the record in hand."""
+    """Work until SIGTERM or Ctrl-C, which wait for the records in hand."""
     settings = workspace.cluster.settings
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
@@ -106,20 +116,23 @@ def run_agent(workspace: Workspace, stage: Stage, step_seconds: float, session_s
         app = _app(settings, workspace.cluster.client_options, stage, step_seconds, session_seconds, unused_datadir)
 
         async def process(stream: Any) -> None:
-            async for event in stream.noack().events():
+            async for events in stream.noack_take(_BATCH, within=_BATCH_SECONDS):
                 try:
-                    with metrics.RECORD_SECONDS.labels(stage).time():
-                        key, results = await asyncio.to_thread(agent.results, event.message)
-                        for topic, value in results:
-                            await app.producer.send_and_wait(
-                                settings.name(topic), key.encode(), value, None, None, None
-                            )
-                            metrics.RECORDS_OUT.labels(stage, topic).inc()
+                    with metrics.BATCH_SECONDS.labels(stage).time():
+                        results = await asyncio.to_thread(agent.results, [event.message for event in events])
+                        deliveries = [
+                            await app.producer.send(settings.name(topic), key.encode(), value, None, None, None)
+                            for key, (topic, value) in results
+                        ]
+                        await asyncio.gather(*deliveries)
                 except Exception as error:
                     failures.append(error)
                     raise
-                await stream.ack(event)
-                metrics.RECORDS_IN.labels(stage).inc()
+                for event in events:
+                    await stream.ack(event)
+                metrics.RECORDS_IN.labels(stage).inc(len(events))
+                for _, result in results:
+                    metrics.RECORDS_OUT.labels(stage, result.topic).inc()
 
         inputs = app.topic(*map(settings.name, INPUTS[stage]), key_serializer="raw", value_serializer="raw")
         app.agent(inputs, name=stage)(process)
@@ -144,8 +157,8 @@ def _app(
     datadir: str,
 ) -> faust.App:
     logging.getLogger().addHandler(logging.NullHandler())
-    # A page may be tried twice under each of two models, and a rebalance waits for it.
-    longest_record = max(60.0, 4 * step_seconds + 30, session_seconds)
+    # A rebalance waits for the batch in hand. A worker that outlasts this is dropped, and its batch is done again.
+    longest_batch = max(60.0, 4 * step_seconds + 30, session_seconds)
     return faust.App(
         settings.group(stage),
         broker=[f"kafka://{server}" for server in options["bootstrap_servers"]],
@@ -155,8 +168,8 @@ def _app(
         broker_credentials=_credentials(options),
         broker_session_timeout=session_seconds,
         broker_heartbeat_interval=min(1.0, session_seconds / 3),
-        broker_rebalance_timeout=longest_record,
-        broker_request_timeout=longest_record + 30,
+        broker_rebalance_timeout=longest_batch,
+        broker_request_timeout=longest_batch + 30,
         broker_commit_interval=1.0,
         broker_max_poll_records=_BUFFERED_RECORDS,
         stream_buffer_maxsize=_BUFFERED_RECORDS,

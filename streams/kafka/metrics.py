@@ -6,7 +6,7 @@ from ...schemas.errors import WebglossError
 
 RECORDS_IN = Counter("webgloss_records_in", "Records that a role has finished with.", ["role"])
 RECORDS_OUT = Counter("webgloss_records_out", "Records that Kafka has acknowledged.", ["role", "topic"])
-RECORD_SECONDS = Histogram("webgloss_record_seconds", "From taking a record to its acknowledged result.", ["role"])
+BATCH_SECONDS = Histogram("webgloss_batch_seconds", "From taking a batch to its acknowledged results.", ["role"])
 
 
 def serve_metrics(host: str, port: int) -> None:

@@ -7,7 +7,7 @@ import msgspec
 from kafka.structs import OffsetAndMetadata
 
 from ...schemas import topics
-from ...schemas.records import check_format
+from ...schemas.records import read_record
 from ..log import Log, Message
 from .poison import poison_letter
 
@@ -59,8 +59,7 @@ class Mirror:
     def _checked(self, record: Any) -> list[Message]:
         topic, value = record.topic.removeprefix(self._prefix), record.value or b""
         try:
-            check_format(value)
-            msgspec.json.decode(value, type=topics.RECORD_TYPES[topic])
+            read_record(value, topics.RECORD_TYPES[topic])
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
             if topic in (topics.PAGES, topics.TEXTS):
                 return []  # the stage that reads this topic files the dead letter
