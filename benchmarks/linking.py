@@ -9,12 +9,10 @@ refitted weights for a benchmark come from the other benchmarks only.
 import json
 import sys
 from collections.abc import Callable, Iterator
-from itertools import chain
 from pathlib import Path
 
 import msgspec
 import numpy as np
-from linking_genres import read_genres
 from linking_pages import page_texts
 from scipy.optimize import minimize
 
@@ -141,11 +139,6 @@ def main(folder: Path, pages: str) -> None:
     report("default", linked)
     report("default, shared weights cross-validated", bench.cross_validated(shared_basis()))
     report("default, every weight cross-validated", bench.cross_validated(np.eye(len(WEIGHTS))))
-    for path in sorted(Path(__file__).parent.glob("linking_genres_*.txt")):
-        genres = read_genres(path)
-        report(path.stem, bench.link_with(bench.default, list(chain.from_iterable(genres.values()))))
-        for genre, documents in genres.items():
-            report(f"{path.stem}, {genre}", bench.link_with(bench.default, documents))
 
     texts = page_texts(pages)[:SAMPLE_PAGES] + [document.text for document in bench.documents]
     unjudged = learn(bench.taxonomy, texts, [])

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import groupby
@@ -10,7 +11,7 @@ from typing import Any
 import msgspec
 from kafka import ConsumerRebalanceListener
 from kafka.errors import KafkaError
-from kafka.structs import TopicPartition
+from kafka.structs import OffsetAndMetadata, TopicPartition
 
 from ..schemas import topics
 from ..schemas.crawling import Host, Lead, Link, Revisit, Scope, Target
@@ -26,6 +27,7 @@ from .spider import Crawl, FrontierSpider, run_crawl
 from .urls import normalise
 
 _MOST_LEADS_REMEMBERED = 200_000
+_ANSWER_MS = 5000
 
 
 def lead_message(lead: Lead) -> Keyed:
@@ -39,6 +41,8 @@ class ClusterOutlet(Outlet):
         super().__init__(workspace, frontier)
         self.cluster = workspace.cluster
         self.partitions: set[int] = set()
+        self.lease_until = 0.0
+        """Until this moment the group cannot have given our partitions to another crawler."""
         self._partition_of: dict[str, int] = {}
         self._handed_over: set[Link] = set()
 
@@ -51,6 +55,12 @@ class ClusterOutlet(Outlet):
         return self.partition_of(site) in self.partitions
 
     async def commit(self, changes: Changes) -> None:
+        """A crawler that has lost touch with its group waits here, until it is confirmed or its sites are dropped."""
+        while time.monotonic() > self.lease_until:
+            await asyncio.sleep(0.05)
+        await self.replicate(changes)
+
+    async def replicate(self, changes: Changes) -> None:
         leads = [lead for lead in changes.leads if lead.link.seed or lead.link not in self._handed_over]
         # Each step is acknowledged before the next, so a URL is never done while its page or links could be lost.
         await self.publish([*changes.messages, *map(lead_message, leads)])
@@ -74,6 +84,7 @@ class _Member(ConsumerRebalanceListener):
 
     def __init__(self, outlet: ClusterOutlet, stopping: threading.Event, session_seconds: float) -> None:
         self._outlet, self._stopping = outlet, stopping
+        self._lease_seconds = 0.8 * session_seconds
         self._cluster, self._frontier = outlet.cluster, outlet.frontier
         self._assigned: set[int] | None = None
         self._spider: FrontierSpider | None = None
@@ -90,7 +101,7 @@ class _Member(ConsumerRebalanceListener):
         self._hosts.assign(self._cluster.partitions_of(topics.HOSTS))
 
     def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
-        self._outlet.partitions, self._assigned = set(), None
+        self._outlet.partitions, self._outlet.lease_until, self._assigned = set(), 0.0, None
         if self._spider and self._loop and self._loop.is_running():
             asyncio.run_coroutine_threadsafe(self._spider.drop_sites(), self._loop).result()
 
@@ -110,8 +121,10 @@ class _Member(ConsumerRebalanceListener):
             self._frontier.save(host for host in _decoded(records, Host) if not self._outlet.owns(host.site))
         for partition, records in batches.items():
             await self._obey(partition.partition, records)
-        if batches:
+        if batches or self._outlet.lease_until - time.monotonic() < 0.7 * self._lease_seconds:
             await asyncio.to_thread(self._commit_seeds)
+        if spider.stopping and time.monotonic() > self._outlet.lease_until:
+            await spider.drop_sites()
 
     def _take_over(self, partitions: set[int]) -> None:
         """Read what earlier owners knew, before making a single request."""
@@ -146,17 +159,23 @@ class _Member(ConsumerRebalanceListener):
                 for host in list(self._frontier.hosts.values()):
                     if self._outlet.partition_of(host.site) == partition:
                         changes.entries += revisit(self._frontier, host, order)
-        await self._outlet.commit(changes)
+        await self._outlet.replicate(changes)
         for scope, scoped in links.items():
             self._outlet.route(scope, scoped, changes := Changes())
-            await self._outlet.commit(changes)
+            await self._outlet.replicate(changes)
         metrics.RECORDS_IN.labels("crawler").inc(len(records))
 
     def _commit_seeds(self) -> None:
+        """Kafka takes a commit only from a present member, and counts it as a heartbeat. So it renews the lease."""
+        asked_at = time.monotonic()
         try:
-            self.seeds.commit(timeout_ms=30_000)
+            positions = {p: self.seeds.position(p, timeout_ms=_ANSWER_MS) for p in self.seeds.assignment()}
+            offsets = {p: OffsetAndMetadata(at, "", -1) for p, at in positions.items() if at is not None}
+            if offsets:
+                self.seeds.commit(offsets, timeout_ms=_ANSWER_MS)
+                self._outlet.lease_until = asked_at + self._lease_seconds
         except KafkaError:
-            return  # the group is rebalancing, and the next owner will read these seeds again
+            return  # the broker is away, or our partitions are moving; a next owner reads these seeds again
 
 
 def _decoded(records: Iterable[Any], kind: Any) -> Iterable[Any]:

@@ -1,5 +1,6 @@
 import json
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -140,6 +141,28 @@ def test_each_host_has_one_crawler_and_a_new_owner_forgets_nothing(new_webgloss,
     sites[2].pages["/p5"] = html("This page has changed since the crawl.")
     assert "told to revisit" in second("recrawl", "--all").stderr
     wait_for(lambda: sum("has changed" in page["body"] for page in consume("pages", workspace=second.workspace)) == 1)
+
+
+def test_a_crawler_that_wakes_after_its_session_has_ended_doubles_nothing(new_webgloss, new_site, kafka):
+    first, second, site = new_webgloss(), new_webgloss(), new_site(chain_of_pages(60))
+    first("seed", site.url, "--delay", 0, *QUICK[:4], *kafka)
+    page = site.pages["/p10"]
+
+    def freeze_the_crawler(handler):
+        site.pages["/p10"] = page
+        sleeper.send_signal(signal.SIGSTOP)
+        return page(handler)
+
+    site.pages["/p10"] = freeze_the_crawler
+    sleeper = first.start("worker", "crawler", *QUICK_SESSION)
+    wait_for(lambda: "/p10" in site.paths)
+    second.start("worker", "crawler", *kafka, *QUICK_SESSION)
+    wait_for(lambda: "/p59" in site.paths and second.status()["topics"]["pages"] == 60)
+    sleeper.send_signal(signal.SIGCONT)
+    time.sleep(3)
+    sleeper.terminate()
+    assert sleeper.wait(60) == 0
+    assert len({(page["url"], page["fetched_at"]) for page in consume("pages", workspace=second.workspace)}) == 60
 
 
 def test_large_pages_poison_and_dead_letters(webgloss, kafka, broker, prefix, tmp_path):
