@@ -132,6 +132,9 @@ class _Member(ConsumerRebalanceListener):
         self._hosts.seek_to_beginning()
         every_host = records_until(self._hosts, self._cluster.offsets(self._cluster.partitions_of(topics.HOSTS)))
         self._frontier.save({host.site: host for host in _decoded(every_host, Host)}.values())
+        for host in self._frontier.hosts.values():
+            # The last owner may have made a request that it had no time to tell of.
+            host.not_before = max(host.not_before, time.time() + max(host.scope.delay, host.crawl_delay))
         ours = [p for p in self._cluster.partitions_of(topics.FRONTIER) if p.partition in partitions]
         if not ours:
             return
