@@ -69,9 +69,9 @@ def finish(drafts: Drafts, name: str) -> Taxonomy:
     inner = {parent for draft in drafts.values() for parent in draft.parents}
     for iri in inner:
         draft = drafts.setdefault(iri, Draft())
-        if not draft.label:
+        if not draft.label.strip():
             draft.label, draft.is_class = unquote(local_name(iri)).replace("_", " ") or iri, True
-    taxonomy = Taxonomy(_concept(iri, draft) for iri, draft in drafts.items() if draft.label)
+    taxonomy = Taxonomy(_concept(iri, draft) for iri, draft in drafts.items() if draft.label.strip())
     try:
         top_down = list(
             TopologicalSorter({iri: taxonomy.concepts[iri].parents for iri in sorted(inner)}).static_order()

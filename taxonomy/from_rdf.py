@@ -5,15 +5,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from sys import intern
-from xml.parsers import expat
 
-from pyoxigraph import Literal, NamedNode, RdfFormat, parse
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
 from ..schemas.errors import WebglossError
+from .cells import items
 from .drafts import Draft, Drafts, local_name, merge
+from .rdf_xml import checked_xml
 
 BASE_IRI = "https://webgloss.invalid/taxonomy"
-MAX_ENTITY_CHARS = 2000
 
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _XL = "http://www.w3.org/2008/05/skos-xl#"
@@ -35,6 +35,10 @@ _FIELDS = {
     _SKOS + "hiddenLabel": "hidden",
     _XL + "hiddenLabel": "hidden",
     _XL + "literalForm": "form",
+    _RDF + "value": "form",
+    _SKOS + "inScheme": "scheme",
+    _SKOS + "topConceptOf": "scheme",
+    _SKOS + "hasTopConcept": "top",
     _SKOS + "broader": "parent",
     _RDFS + "subClassOf": "parent",
     _WDT + "P279": "parent",
@@ -59,6 +63,7 @@ _FIELDS_BY_LOCAL_NAME = {
 _POPULARITY = ("popularity", "sitelinks", "population")
 _NOT_CONCEPTS = re.compile(
     r"http://www\.w3\.org/.*#(ConceptScheme|(Ordered)?Collection|Ontology|\w*Property|Label|Restriction|Datatype)"
+    r"|http://(rdfs\.org/ns/void|www\.w3\.org/ns/dcat)#Dataset"
 )
 _BUILT_IN = (_SKOS, _XL, _RDFS, _RDF, _OWL)
 
@@ -68,7 +73,7 @@ _Values = dict[str, list]  # a field's RDF terms, by subject
 def add_rdf(drafts: Drafts, text: str, syntax: RdfFormat, name: str, popularity: str | None) -> bool:
     """Whether the graph has the popularity property that the user named."""
     if syntax == RdfFormat.RDF_XML:
-        text = _checked_xml(text, name)
+        text = checked_xml(text, name)
     try:
         fields = _gather(text, syntax, popularity)
     except SyntaxError as error:
@@ -89,9 +94,9 @@ def _gather(text: str, syntax: RdfFormat, popularity: str | None) -> dict[str, _
         except KeyError:
             field = _field(predicate.value, popularity)
             values = by_predicate[predicate] = fields[field] if field else None
-        if values is not None:
+        if values is not None and type(term := quad.object) is not Triple:
             subject = quad.subject
-            values[subject.value if type(subject) is NamedNode else str(subject)].append(quad.object)
+            values[subject.value if type(subject) is NamedNode else str(subject)].append(term)
     return fields
 
 
@@ -109,7 +114,7 @@ def _drafts(fields: dict[str, _Values]) -> Drafts:
     drafts: Drafts = defaultdict(Draft)
 
     def texts(terms: list) -> tuple[str, ...]:
-        """English first, then untagged, then by language. SKOS-XL labels give their literal forms."""
+        """English first, then untagged, then by language. A label or a note that is a node gives its text."""
         if len(terms) == 1 and type(terms[0]) is Literal:
             return (terms[0].value,)
         literals = [
@@ -117,20 +122,23 @@ def _drafts(fields: dict[str, _Values]) -> Drafts:
             for term in terms
             for literal in ([term] if type(term) is Literal else forms.get(term.value) or forms.get(str(term), ()))
         ]
+        literals = [literal for literal in literals if type(literal) is Literal and literal.value.strip()]
         return tuple(literal.value for literal in sorted(literals, key=_language_order))
 
     for field in ("label", "name", "alias"):
         for iri, terms in fields[field].items():
             draft, labels = drafts[iri], texts(terms)
-            if labels and not draft.label and field != "alias":
+            if labels and not draft.label.strip() and field != "alias":
                 draft.label, labels = labels[0], labels[1:]
             draft.aliases += labels
     for field in ("note", "definition"):
         for iri, terms in fields[field].items():
             drafts[iri].description = next(iter(texts(terms)), "")
-    for field in ("hidden", "requires", "excludes"):
+    for iri, terms in fields["hidden"].items():
+        drafts[iri].hidden = texts(terms)
+    for field in ("requires", "excludes"):
         for iri, terms in fields[field].items():
-            setattr(drafts[iri], field, texts(terms))
+            setattr(drafts[iri], field, items(texts(terms)))
     rated: set[str] = set()
     for field in _POPULARITY:
         for iri, terms in fields[field].items():
@@ -143,17 +151,34 @@ def _drafts(fields: dict[str, _Values]) -> Drafts:
             drafts[iri].coordinates = (latitude, longitude)
     left_out = _add_hierarchy(drafts, fields)
     left_out.update(iri for iri, terms in fields["deprecated"].items() if texts(terms)[:1] in (("true",), ("1",)))
+    if left_out:
+        for draft in drafts.values():
+            if not left_out.isdisjoint(draft.parents):
+                draft.parents = _parents_past(left_out, draft, drafts)
     return {iri: draft for iri, draft in drafts.items() if iri not in left_out and not iri.startswith("_:")}
 
 
+def _parents_past(left_out: set[str], draft: Draft, drafts: Drafts) -> tuple[str, ...]:
+    """The children of a deprecated concept move up to its parents."""
+    parents = list(draft.parents)
+    for parent in parents:
+        if parent in left_out and parent in drafts:
+            parents += [above for above in drafts[parent].parents if above not in parents]
+    return tuple(parent for parent in parents if parent not in left_out)
+
+
 def _add_hierarchy(drafts: Drafts, fields: dict[str, _Values]) -> set[str]:
-    """Returns the subjects whose type shows that they are no concepts: schemes, properties and the like."""
-    left_out = set()
+    """Returns the subjects that are no concepts, by their type or use: schemes, properties and the like."""
+    schemes = {term for terms in fields["scheme"].values() for term in terms}
+    # Some thesauri put their terms "in the scheme" of a concept, which then has a place in the hierarchy.
+    left_out = {*fields["top"], *_iris(schemes)} - fields["parent"].keys() - fields["scheme"].keys()
     for iri, terms in fields["parent"].items():
         draft = drafts[iri]
         for term in terms:
+            # JSON-LD gives a string where its context does not say that the value is an IRI.
+            is_link = type(term) is NamedNode or (type(term) is Literal and term.value in drafts)
             # Reasoners state that every class is its own subclass.
-            if type(term) is NamedNode and (parent := term.value) != iri and not parent.startswith(_BUILT_IN):
+            if is_link and (parent := term.value) != iri and not parent.startswith(_BUILT_IN):
                 draft.parents += (intern(parent),)
     for iri, terms in fields["child"].items():
         for child in () if iri.startswith("_:") else _iris(terms):
@@ -169,7 +194,7 @@ def _add_hierarchy(drafts: Drafts, fields: dict[str, _Values]) -> set[str]:
     return left_out
 
 
-def _iris(terms: list) -> list[str]:
+def _iris(terms: Iterable) -> list[str]:
     return [term.value for term in terms if type(term) is NamedNode]
 
 
@@ -188,32 +213,6 @@ def _largest(terms: Iterable) -> float | None:
         if math.isfinite(number) and (largest is None or number > largest):
             largest = number
     return largest
-
-
-def _checked_xml(text: str, name: str) -> str:
-    """Ontology editors abbreviate namespaces with entities, so these are allowed, but only short, flat ones."""
-    parser = expat.ParserCreate("utf-8")
-    declared: list[str] = []
-
-    def check_entity(entity: str, _is_parameter: bool, value: str | None, *_: str | None) -> None:
-        if value is None or "&" in value or len(value) > MAX_ENTITY_CHARS:
-            raise WebglossError(
-                f"{name}, line {parser.CurrentLineNumber}: the XML entity {entity!r} is external, nested or too long. "
-                "Write its value out in full."
-            )
-        declared.append(entity)
-
-    parser.EntityDeclHandler = check_entity
-    try:
-        parser.Parse(text.encode(), True)
-    except expat.ExpatError as error:
-        raise WebglossError(
-            f"{name}, line {error.lineno}: {expat.ErrorString(error.code)}. Correct the XML."
-        ) from error
-    # The RDF parser finds declarations by itself, also inside comments and repeats that expat passes over.
-    if text.count("<!ENTITY") > len(declared):
-        raise WebglossError(f"{name} repeats or comments out an XML entity declaration: remove it.")
-    return re.sub(r"^<\?xml[^>\n]*\?>", "", text)  # it may name an encoding that the text no longer has
 
 
 def _syntax_error(error: SyntaxError, text: str, name: str) -> WebglossError:

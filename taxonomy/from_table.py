@@ -1,67 +1,73 @@
 """Concepts from CSV or TSV: a spreadsheet, a plain list of labels, or a Wikidata query's result."""
 
-import math
 import re
-from urllib.parse import quote
 
 from ..schemas.errors import WebglossError
+from .cells import NO_VALUE, decimal_marks, items, number, yes_or_no
 from .drafts import Draft, Drafts, merge, tidy
-from .tables import Row, Table, header_key, read_table, yes_or_no
+from .identifiers import concept_iri
+from .table_parents import add_parents
+from .tables import Row, Table, header_key, header_spellings, read_table
 
-MINTED = "urn:webgloss:concept:"
-
-_COLUMNS = {
-    "id": "id iri uri identifier qid item conceptid",
-    "label": "label labels name preflabel preferredlabel term itemlabel",
-    "aliases": "aliases alias altlabel altlabels alternativelabels synonyms synonym itemaltlabel",
-    "hidden": "hidden hiddenlabel hiddenlabels",
-    "parent": "parent parents parentid broader class type category",
-    "parent_label": "parentlabel classlabel typelabel broaderlabel",
-    "description": "description definition itemdescription",
-    "popularity": "popularity sitelinks population linkcount",
-    "requires": "requires require",
-    "excludes": "excludes exclude",
-    "spot": "spot",
-    "latitude": "latitude lat",
-    "longitude": "longitude lon lng long",
-}
-_IRI = re.compile(r"(https?://|urn:|tag:|[a-z][a-z0-9+.-]*://)\S+", re.IGNORECASE)
+# Where a table has several headers for one column, the one that is earlier here leads.
+_HEADERS = header_spellings(
+    id="iri uri concepturi conceptiri id identifier qid item conceptid termid",
+    label="label labels preflabel preferredlabel preferredterm preferredname itemlabel name term",
+    aliases="aliases alias altlabel altlabels alternativelabel alternativelabels synonyms synonym itemaltlabel"
+    " alternativenames alternatenames othernames alsoknownas aka",
+    hidden="hidden hiddenlabel hiddenlabels",
+    parent="parent parents parentid parentiri parenturi broader broaderterm class type instanceof category",
+    parent_label="parentlabel parentname broaderlabel classlabel typelabel instanceoflabel categorylabel",
+    description="description definition itemdescription scopenote",
+    popularity="popularity sitelinks population linkcount",
+    requires="requires require",
+    excludes="excludes exclude",
+    spot="spot",
+    latitude="latitude lat",
+    longitude="longitude lon lng long",
+    point="coord coords coordinates coordinatelocation",
+)
 _SPARQL_TERM = re.compile(r'<(\S*)>|"(.*)"(?:@[\w-]+|\^\^<\S*>)?')
-_GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*")
-_SEPARATOR = re.compile(r"[|;\n]")
-_SEPARATING_COMMA = re.compile(r",(?! ?(?:Inc|Ltd|LLC|Jr)\b|\d{3})")
-_NO_VALUE = {"", "-", "–", "—", "n/a", "#n/a", "na", "null", "none", "nan"}
+_POINT = re.compile(r"Point\((\S+) (\S+)\)", re.IGNORECASE)
+# "NA" may be a name or a code. A label is always what it says, and a parent is looked up first.
+_PLACEHOLDERS = dict.fromkeys(("id", "aliases", "hidden"), NO_VALUE - {"na"}) | dict.fromkeys(
+    ("description", "requires", "excludes", "spot"), NO_VALUE
+)
 
 
 def add_table(drafts: Drafts, text: str, name: str, popularity: str | None) -> bool:
     """Whether the table has the popularity column that the user named."""
     table = _table(text, name, popularity)
+    _drop_placeholders(table)
     iris = _identify(table, name)
     labelled = {iri for row, iri in zip(table.rows, iris, strict=True) if row.get("label")}
+    decimal = decimal_marks(row.get("popularity") for row in table.rows)
     for row, iri in zip(table.rows, iris, strict=True):
         if iri not in labelled and iri not in drafts:
-            raise WebglossError(f"{name}, line {row.line}: the row has no label. Add one or remove the row.")
-        merge(drafts, iri, _draft(row, f"{name}, line {row.line}"))
-    _add_parents(drafts, table, iris, name)
+            raise _no_label(name, row)
+        merge(drafts, iri, _draft(row, f"{name}, line {row.line}", decimal))
+    if table.columns & {"parent", "parent_label"}:
+        add_parents(drafts, list(zip(table.rows, iris, strict=True)), name)
     return "popularity" in table.columns
 
 
 def _table(text: str, name: str, popularity: str | None) -> Table:
-    headers = {header: column for column, spellings in _COLUMNS.items() for header in spellings.split()}
     first_line = text.lstrip().partition("\n")[0]
-    if not re.search(r"\bitemLabel\b", first_line) and (entity := re.match(r"\W*(\w+)\W+\1Label\b", first_line)):
-        # A Wikidata query whose variable is not called ?item.
-        suffixes = {"": "id", "label": "label", "altlabel": "aliases", "description": "description"}
-        headers |= {header_key(entity[1]) + suffix: column for suffix, column in suffixes.items()}
+    headers = _HEADERS | _wikidata_headers(first_line)
     if popularity:
         headers = {header: column for header, column in headers.items() if column != "popularity"}
         headers[header_key(popularity)] = "popularity"
     table = read_table(text, name, headers, ["label"]) or read_table(text, name, headers, ["id", "aliases"])
-    if table is None and name.lower().removesuffix(".gz").endswith(".txt"):
-        lines = enumerate(text.splitlines(), 1)
-        return Table(frozenset(["label"]), [Row(n, {"label": [line]}) for n, line in lines if line.strip()], ",")
+    # Further down a plain list, "Name" is a label and no header.
+    has_header = table is not None and (table.width > 1 or header_key(first_line) in headers)
+    if not has_header and name.lower().removesuffix(".gz").endswith(".txt"):
+        lines = enumerate(map(str.strip, text.splitlines()), 1)
+        table = Table(frozenset(["label"]), [Row(n, {"label": [line]}) for n, line in lines if line], 1)
     if table is None:
-        raise WebglossError(f"{name}, line 1: no column is headed 'label'. Add a header row that has one.")
+        raise WebglossError(
+            f"{name}, line 1: no column is headed 'label'. Give that header to the column of names, "
+            "in a new first row if there is no header row."
+        )
     if first_line.startswith("?"):
         for row in table.rows:
             for cells in row.cells.values():
@@ -69,18 +75,30 @@ def _table(text: str, name: str, popularity: str | None) -> Table:
     return table
 
 
+def _wikidata_headers(first_line: str) -> dict[str, str]:
+    """For a query whose variable is not called ?item: the first that has a label is the entity."""
+    variables = re.findall(r"\b([a-z]\w*?)Label\b", first_line)
+    entity = next((each for each in variables if header_key(each + "label") not in _HEADERS), None)
+    if entity is None or any(_HEADERS.get(header_key(word)) == "label" for word in re.findall(r"\w+", first_line)):
+        return {}
+    suffixes = {"": "id", "label": "label", "altlabel": "aliases", "description": "description"}
+    return {header_key(entity) + suffix: column for suffix, column in suffixes.items()}
+
+
 def _plain_term(cell: str) -> str:
     term = _SPARQL_TERM.fullmatch(cell)
     return (term[1] or term[2] or "").replace('\\"', '"') if term else cell
 
 
-def concept_iri(identifier: str) -> str:
-    identifier = tidy(identifier)
-    if _IRI.fullmatch(identifier):
-        return re.sub(r'[<>"{}|\\^`]|%(?![0-9A-Fa-f]{2})', lambda unsafe: quote(unsafe[0]), identifier)
-    if re.fullmatch(r"wd:Q\d+", identifier):
-        return "http://www.wikidata.org/entity/" + identifier[3:]
-    return MINTED + quote(identifier.replace(" ", "_"), safe="")
+def _drop_placeholders(table: Table) -> None:
+    for column in table.columns & _PLACEHOLDERS.keys():
+        placeholders = _PLACEHOLDERS[column]
+        for row in table.rows:
+            if (cells := row.cells.get(column)) and not placeholders.isdisjoint(map(str.casefold, cells)):
+                cells[:] = [cell for cell in cells if cell.casefold() not in placeholders]
+    if table.width == 1:  # a list that was typed with a comma after each name
+        for row in table.rows:
+            row.cells["label"] = [row.get("label").rstrip(",; ")]
 
 
 def _identify(table: Table, name: str) -> list[str]:
@@ -91,85 +109,42 @@ def _identify(table: Table, name: str) -> list[str]:
             senses.setdefault(tidy(row.get("label")), set()).add((row.get("parent"), row.get("description")))
     iris = []
     for row in table.rows:
-        label = tidy(row.get("label"))
-        if not row.get("id") and not label:
-            raise WebglossError(f"{name}, line {row.line}: the row has no label. Add one or remove the row.")
-        if not row.get("id") and len(senses[label]) > 1:
-            parents_differ = len({parent for parent, _ in senses[label]}) == len(senses[label])
-            label += f" ({row.get('parent') if parents_differ else row.get('description')})"
-        iris.append(concept_iri(row.get("id") or label))
+        if not (identifier := row.get("id")):
+            if not (identifier := tidy(row.get("label"))):
+                raise _no_label(name, row)
+            if len(namesakes := senses[identifier]) > 1:
+                parents_differ = len({parent for parent, _ in namesakes}) == len(namesakes)
+                identifier += f" ({row.get('parent') if parents_differ else row.get('description')})"
+        iris.append(concept_iri(identifier))
     return iris
 
 
-def _items(row: Row, column: str) -> tuple[str, ...]:
-    """Commas separate only where nothing else does, so that 'Washington, D.C.|DC' has two items."""
-    joined = "|".join(row.cells.get(column, ()))
-    items = _SEPARATOR.split(joined) if _SEPARATOR.search(joined) else _SEPARATING_COMMA.split(joined)
-    return tuple(filter(None, map(str.strip, items)))
+def _no_label(name: str, row: Row) -> WebglossError:
+    return WebglossError(f"{name}, line {row.line}: the row has no label. Add one or remove the row.")
 
 
-def _draft(row: Row, where: str) -> Draft:
+def _draft(row: Row, where: str, decimal: set[str]) -> Draft:
     label, *other_labels = row.cells.get("label", [""])
-    latitude, longitude = (_number(row.get(column), where, grouped=False) for column in ("latitude", "longitude"))
-    popularity = _number(row.get("popularity"), where, grouped=True)
     spot = row.get("spot")
     return Draft(
         label=label,
-        aliases=(*other_labels, *_items(row, "aliases")),
-        hidden=_items(row, "hidden"),
+        aliases=(*other_labels, *items(row.all("aliases"))),
+        hidden=items(row.all("hidden")),
         description=row.get("description"),
-        popularity=popularity,
-        requires=_items(row, "requires"),
-        excludes=_items(row, "excludes"),
-        coordinates=None if latitude is None or longitude is None else (latitude, longitude),
+        popularity=number(row.get("popularity"), where, decimal),
+        requires=items(row.all("requires")),
+        excludes=items(row.all("excludes")),
+        coordinates=_coordinates(row, where),
         is_class=not yes_or_no(spot, where) if spot else None,
     )
 
 
-def _number(cell: str, where: str, *, grouped: bool) -> float | None:
-    """With `grouped`, a separator before exactly three digits marks thousands: popularity is a count."""
-    cell = tidy(cell)
-    if cell.casefold() in _NO_VALUE:
+def _coordinates(row: Row, where: str) -> tuple[float, float] | None:
+    point = _POINT.fullmatch(row.get("point")) if "point" in row.cells else None
+    north, east = (point[2], point[1]) if point else (row.get("latitude"), row.get("longitude"))
+    latitude, longitude = number(north, where), number(east, where)
+    if latitude is None or longitude is None:
         return None
-    if grouped and (groups := _GROUPED_NUMBER.match(cell)) and re.fullmatch(r"([.,]\d+)?", cell[groups.end() :]):
-        cell = cell.replace(groups[1], "")
-    try:
-        number = float(cell.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise WebglossError(f"{where}: {cell!r} is not a number. Write it in digits or leave the cell empty.")
-    return number
-
-
-def _add_parents(drafts: Drafts, table: Table, iris: list[str], name: str) -> None:
-    """A parent is given by id or by label. One that has no row of its own becomes a class."""
-    if not table.columns & {"parent", "parent_label"}:
-        return
-    by_label: dict[str, list[str]] = {}
-    for iri, draft in drafts.items():
-        by_label.setdefault(tidy(draft.label).casefold(), []).append(iri)
-    spellings: dict[str, list[str]] = {}
-    for row, iri in zip(table.rows, iris, strict=True):
-        whole = row.get("parent") or row.get("parent_label")
-        one_parent = tidy(whole).casefold() in by_label and len(row.cells.get("parent", ())) < 2
-        for reference in (whole,) if one_parent or not row.get("parent") else _items(row, "parent"):
-            if not reference:
-                continue
-            parent, key = concept_iri(reference), tidy(reference).casefold()
-            if parent == iri or parent not in drafts:
-                named = [other for other in by_label.get(key, ()) if other != iri]
-                if len(named) > 1:
-                    raise WebglossError(
-                        f"{name}, line {row.line}: {len(named)} concepts are labelled {reference!r}. "
-                        "Give the parent an id, and use that here."
-                    )
-                if named:
-                    parent = named[0]
-                elif parent != iri:
-                    parent = concept_iri(key) if parent.startswith(MINTED) else parent
-                    label = row.get("parent_label") or (reference if parent.startswith(MINTED) else "")
-                    spellings.setdefault(parent, []).append(label)
-            drafts[iri].parents += (parent,)
-    for parent, labels in spellings.items():
-        drafts.setdefault(parent, Draft(label=min(labels), is_class=True))
+    if abs(latitude) > 90 or abs(longitude) > 360:
+        raise WebglossError(f"{where}: there is no latitude {north} at longitude {east}. Write decimal degrees.")
+    return latitude, longitude

@@ -65,6 +65,7 @@ def _compile(contents: list[tuple[str, bytes]], popularity: str | None) -> bytes
     from .from_rdf import add_rdf
     from .from_table import add_table
     from .geonames import add_geonames
+    from .rdf_xml import as_declared
     from .tables import decode
 
     drafts: Drafts = {}
@@ -74,7 +75,8 @@ def _compile(contents: list[tuple[str, bytes]], popularity: str | None) -> bytes
             add_geonames(drafts)
             has_popularity |= popularity == "population"
             continue
-        text = decode(_unzipped(content, source), source)
+        content = _unzipped(content, source)
+        text = as_declared(content, source) or decode(content, source)
         if (extension := _rdf_extension(source, text)) and (syntax := RdfFormat.from_extension(extension)):
             has_popularity |= add_rdf(drafts, text, syntax, source, popularity)
         else:
@@ -84,7 +86,8 @@ def _compile(contents: list[tuple[str, bytes]], popularity: str | None) -> bytes
         raise WebglossError(f"{name} has no property or column {popularity!r}: check --popularity.")
     taxonomy = finish(drafts, name)
     if all(concept.is_class for concept in taxonomy.concepts.values()):
-        raise WebglossError(f"{name} has no concept to look for: give each a skos:prefLabel, an rdfs:label or a row.")
+        cure = "give each a row or, in RDF, an IRI and a skos:prefLabel or an rdfs:label"
+        raise WebglossError(f"{name} has no concept to look for: {cure}.")
     return taxonomy.to_bytes()
 
 

@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
 from msgspec import Struct
@@ -14,26 +14,13 @@ from ..schemas.errors import WebglossError
 _DELIMITERS = "\t,;|"  # a tab first, so that a single column keeps its commas
 _HEADER_WITHIN_ROWS = 30
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
-# With the words that Excel writes for TRUE and FALSE in some other languages.
-_YES = {
-    "yes",
-    "y",
-    "true",
-    "t",
-    "1",
-    "1.0",
-    "correct",
-    "right",
-    "ok",
-    "✓",
-    "ja",
-    "oui",
-    "sí",
-    "wahr",
-    "vrai",
-    "verdadero",
-}
-_NO = {"no", "n", "false", "f", "0", "0.0", "incorrect", "wrong", "✗", "nein", "non", "falsch", "faux", "falso"}
+_REMARK = re.compile(r"\s*[(\[].*", re.DOTALL)
+_PREFIX_OR_SUFFIX = re.compile(
+    r"^(?:skos|rdfs|schema):|[ _]?\d$|@[a-z-]+$|[ _.:-](?:en|de|es|fr|it|nl|pt|sv|pl|ru|ja|zh)$", re.IGNORECASE
+)
+
+# A column that we pass over may hold a country's whole outline.
+csv.field_size_limit(2**31 - 1)
 
 
 class Row(Struct, frozen=True):
@@ -43,13 +30,19 @@ class Row(Struct, frozen=True):
     cells: dict[str, list[str]]
 
     def get(self, column: str) -> str:
-        return self.cells.get(column, [""])[0]
+        cells = self.cells.get(column)
+        return cells[0] if cells else ""
+
+    def all(self, column: str) -> Sequence[str]:
+        return self.cells.get(column, ())
 
 
 class Table(Struct, frozen=True):
+    """`width` counts the unknown columns too."""
+
     columns: frozenset[str]
     rows: list[Row]
-    delimiter: str
+    width: int
 
 
 def decode(content: bytes, name: str) -> str:
@@ -60,7 +53,10 @@ def decode(content: bytes, name: str) -> str:
         return content.decode("utf-16" if content[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise WebglossError(f"{name}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from error
+        cure = "Save the file as UTF-8."
+        if name.lower().endswith((".csv", ".tsv", ".txt")):
+            cure += " In Excel choose 'CSV UTF-8': its plain 'CSV' has an encoding that varies by country."
+        raise WebglossError(f"{name}, line {line}: the text is not UTF-8. {cure}") from error
 
 
 def header_key(header: str) -> str:
@@ -68,33 +64,56 @@ def header_key(header: str) -> str:
     return "".join(filter(str.isalnum, header.casefold()))
 
 
+def header_spellings(**columns: str) -> dict[str, str]:
+    """The column for each `header_key`, from each column's keys between spaces."""
+    return {key: column for column, keys in columns.items() for key in keys.split()}
+
+
 def read_table(text: str, name: str, headers: Mapping[str, str], required: Collection[str]) -> Table | None:
     """`headers` maps each `header_key` to its column. None if no row near the top names the `required` columns."""
     found = [
-        (len(set(columns) - {None}), len(cells), -line, delimiter, columns, cells)
+        (len(columns), len(cells), -line, delimiter, places, cells)
         for delimiter in _DELIMITERS
         for line, cells in islice(_records(text, name, delimiter, strict=False), _HEADER_WITHIN_ROWS)
-        if set(columns := [headers.get(header_key(cell)) for cell in cells]).issuperset(required)
+        if (columns := set((places := _places(cells, headers)).values())).issuperset(required)
     ]
     if not found:
         return None
-    _, width, negated_line, delimiter, columns, header = max(found, key=lambda header: header[:3])
+    _, width, negated_line, delimiter, places, header = max(found, key=lambda header: header[:3])
     rows = []
     for line, cells in _records(text, name, delimiter, strict=True):
         if line <= -negated_line or cells == header:
             continue
-        if any(cell.strip() for cell in cells[width:]):
+        if "".join(cells[width:]).strip():
             raise WebglossError(
                 f"{name}, line {line}: {len(cells)} cells under {width} headers. "
                 f"Put quotes around a cell that contains {delimiter!r}."
             )
         known: dict[str, list[str]] = {}
-        for column, cell in zip(columns, cells, strict=False):
-            if column and cell.strip():
-                known.setdefault(column, []).append(_FORMULA_GUARD.sub("", cell.strip()))
+        for place, column in places.items():
+            if place < len(cells) and (cell := cells[place].strip()):
+                known.setdefault(column, []).append(_FORMULA_GUARD.sub("", cell) if cell[0] == "'" else cell)
         if known:
             rows.append(Row(line, known))
-    return Table(frozenset(filter(None, columns)), rows, delimiter)
+    return Table(frozenset(places.values()), rows, width)
+
+
+def _places(cells: Sequence[str], headers: Mapping[str, str]) -> dict[int, str]:
+    """The column at each place of a header row, in the order of `headers`.
+
+    'skos:altLabel@en' and 'Alias 2' count. 'Name (required)' counts only where no header is plainly a name.
+    """
+
+    def key_of(cell: str) -> str:
+        return key if (key := header_key(cell)) in headers else header_key(_PREFIX_OR_SUFFIX.sub("", cell.strip()))
+
+    keys = {place: key for place, cell in enumerate(cells) if (key := key_of(cell)) in headers}
+    plain = {headers[key] for key in keys.values()}
+    for place, cell in enumerate(cells):
+        if (key := key_of(_REMARK.sub("", cell))) in headers and headers[key] not in plain:
+            keys[place] = key
+    order = list(headers)
+    return {place: headers[keys[place]] for place in sorted(keys, key=lambda place: order.index(keys[place]))}
 
 
 def _records(text: str, name: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
@@ -109,16 +128,9 @@ def _records(text: str, name: str, delimiter: str, *, strict: bool) -> Iterator[
                 return
             if cells and cells[-1].endswith("\0"):  # an open quote has swallowed the end mark
                 raise csv.Error
-            if any(cell.strip() for cell in cells):
+            if "".join(cells).strip():
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
             raise WebglossError(f"{name}, line {line}: a quote is never closed. Close or remove it.") from error
-
-
-def yes_or_no(cell: str, where: str) -> bool:
-    answer = cell.strip().casefold()
-    if answer not in _YES and answer not in _NO:
-        raise WebglossError(f"{where}: {cell!r} is neither yes nor no. Write one of those.")
-    return answer in _YES

@@ -1,6 +1,8 @@
 """A compiled taxonomy: its concepts, and the stored form that workspaces and Kafka carry."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+import unicodedata
+from collections.abc import Iterable
 from functools import cached_property
 
 import msgspec
@@ -9,6 +11,8 @@ from msgspec import Struct
 from .packing import pack, unpack
 
 TAXONOMY_FORMAT = 1
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 class Concept(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -52,22 +56,23 @@ class Taxonomy:
 
     def ancestors(self, iri: str) -> list[str]:
         """Nearest first."""
-        return _reachable(iri, lambda node: self.concepts[node].parents) if iri in self.concepts else []
-
-    def descendants(self, iri: str) -> list[str]:
-        """Nearest first."""
-        return _reachable(iri, lambda node: self.children.get(node, ()))
+        order, seen = [iri] if iri in self.concepts else [], {iri}
+        for node in order:
+            for parent in self.concepts[node].parents:
+                if parent not in seen:
+                    seen.add(parent)
+                    order.append(parent)
+        return order[1:]
 
     def named(self, label: str) -> list[str]:
-        """The concepts with this label in any case: those that prefer it first, then by popularity."""
-        wanted = label.strip().casefold()
-        return [
-            concept.iri
-            for concept in sorted(
-                self._by_label.get(wanted, ()),
-                key=lambda concept: (concept.label.casefold() != wanted, -(concept.popularity or 0), concept.iri),
-            )
-        ]
+        """The concepts with this label in any case, or failing that with any accents.
+
+        Those that prefer it come first, and then the popular ones.
+        """
+        wanted = unicodedata.normalize("NFC", " ".join(label.split())).casefold()
+        alike = self._by_label.get(_plain(wanted), ())
+        found = [concept for concept in alike if wanted in map(str.casefold, concept.labels)] or alike
+        return [c.iri for c in sorted(found, key=lambda c: (c.label.casefold() != wanted, -(c.popularity or 0), c.iri))]
 
     @cached_property
     def children(self) -> dict[str, list[str]]:
@@ -81,16 +86,12 @@ class Taxonomy:
     def _by_label(self) -> dict[str, list[Concept]]:
         by_label: dict[str, list[Concept]] = {}
         for concept in self.concepts.values():
-            for label in {label.casefold() for label in concept.labels}:
+            for label in set(map(_plain, concept.labels)):
                 by_label.setdefault(label, []).append(concept)
         return by_label
 
 
-def _reachable(start: str, neighbours: Callable[[str], Sequence[str]]) -> list[str]:
-    order, seen = [start], {start}
-    for node in order:
-        for neighbour in neighbours(node):
-            if neighbour not in seen:
-                seen.add(neighbour)
-                order.append(neighbour)
-    return order[1:]
+def _plain(label: str) -> str:
+    if label.isascii():
+        return label.lower()
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", label.casefold())).replace("’", "'")

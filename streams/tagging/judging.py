@@ -1,6 +1,7 @@
 """Judgments: reading them from a file, and choosing which spots to ask about."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -10,21 +11,22 @@ from msgspec import Struct
 
 from ...schemas.errors import WebglossError
 from ...schemas.linking import Judgment
-from ...taxonomy.from_table import concept_iri
-from ...taxonomy.tables import Row, decode, header_key, read_table, yes_or_no
+from ...taxonomy.cells import NO_VALUE, yes_or_no
+from ...taxonomy.identifiers import concept_iri
+from ...taxonomy.tables import Row, decode, header_key, header_spellings, read_table
 from .context import ContextKey, context_key, sides
 from .forms import skeleton
 from .tagger import Tagger
 
-_COLUMNS = {
-    "iri": "iri uri id entity concept entityiri",
-    "before": "before left leftcontext",
-    "label": "label mention spot surface",
-    "after": "after right rightcontext",
-    "context": "context sentence text",
-    "correct": "correct answer judgment judgement verdict ontopic",
-}
-_HEADERS = {header: column for column, spellings in _COLUMNS.items() for header in spellings.split()}
+_HEADERS = header_spellings(
+    iri="iri uri entityiri entity concept id",
+    before="before left leftcontext",
+    label="mention label spot surface surfaceform",
+    after="after right rightcontext",
+    context="context sentence text",
+    correct="correct answer judgment judgement verdict ontopic",
+)
+_NO_ANSWER = NO_VALUE | {"unsure", "skip", "maybe", "unknown"}
 _REQUIRED = ("iri", "label", "correct")
 
 
@@ -52,8 +54,12 @@ def read_judgments(path: Path | str) -> list[Judgment]:
     elif table := read_table(text, str(path), _HEADERS, _REQUIRED):
         rows = table.rows
     else:
-        raise WebglossError(f"{path}, line 1: no header row. Head the columns iri, before, label, after and correct.")
-    return [_judgment(row, f"{path}, line {row.line}") for row in rows if row.get("correct")]
+        missing = next((c for c in _REQUIRED if not read_table(text, str(path), _HEADERS, [c])), _REQUIRED[0])
+        raise WebglossError(
+            f"{path}, line 1: no column is headed {missing!r}. Head the columns iri, before, label, after and correct."
+        )
+    answered = (row for row in rows if row.get("correct").casefold() not in _NO_ANSWER)
+    return [_judgment(row, f"{path}, line {row.line}") for row in answered]
 
 
 def _json_rows(text: str, name: str) -> Iterator[Row]:
@@ -75,10 +81,11 @@ def _judgment(row: Row, where: str) -> Judgment:
         raise WebglossError(f"{where}: the {missing[0]} is missing. Add it or remove the row.")
     before, label, after = row.get("before"), row.get("label"), row.get("after")
     if (context := row.get("context")) and not (before or after):
-        before, found, after = context.partition(label)
-        before, after = before.strip(), after.strip()
-        if not found:
+        # As a whole word if it can be, and not as in "Shellfish".
+        patterns = (pattern.format(re.escape(label)) for pattern in (r"(?<!\w){}(?!\w)", r"(?i)(?<!\w){}(?!\w)", "{}"))
+        if not (found := next(filter(None, (re.search(pattern, context) for pattern in patterns)), None)):
             raise WebglossError(f"{where}: the context does not contain {label!r}. Correct one of them.")
+        before, label, after = context[: found.start()].strip(), found[0], context[found.end() :].strip()
     return Judgment(concept_iri(row.get("iri")), before, label, after, yes_or_no(row.get("correct"), where))
 
 

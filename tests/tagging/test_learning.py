@@ -104,6 +104,7 @@ def test_questions_start_with_doubt_and_never_repeat(tagger_of):
             "utf-8-sig"
         ),
         "IRI\tContext\tLabel\tCorrect?\ncat\tone Jaguar ran\tJaguar\t0\n".encode("utf-16"),
+        b"iri,context,label,correct\ncat,one Jaguar ran,jaguar,FALSCH\ncar,a Jaguar,Jaguar,unsure\n",
         b'{"iri": "cat", "before": "one", "label": "Jaguar", "after": "ran", "correct": false}\r\n',
     ],
 )
@@ -112,12 +113,18 @@ def test_judgment_files_as_people_save_them(tmp_path, content):
     assert read_judgments(tmp_path / "answers") == [Judgment(ID + "cat", "one", "Jaguar", "ran", False)]
 
 
+def test_a_judged_label_is_found_as_a_whole_word(tmp_path):
+    (tmp_path / "answers").write_text("iri,context,label,correct\nshell,Shellfish near the Shell rig,Shell,yes")
+    assert read_judgments(tmp_path / "answers") == [Judgment(ID + "shell", "Shellfish near the", "Shell", "rig", True)]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("iri,label,correct\ncat,Jaguar,yes\ncat,Jaguar,maybe", "line 3: 'maybe' is neither"),
+        ("iri,label,correct\ncat,Jaguar,yes\ncat,Jaguar,yse", "line 3: 'yse' is neither"),
         ("iri,label,correct\n,Jaguar,yes", "line 2: the iri is missing"),
-        ("cat,Jaguar,yes", "no header row"),
+        ("cat,Jaguar,yes", "no column is headed 'iri'"),
+        ("iri,label,rating\ncat,Jaguar,yes", "no column is headed 'correct'"),
         ('{"iri": "cat", "label": "Jaguar", "correct": true}\n{"iri"', "line 2"),
     ],
 )

@@ -52,7 +52,7 @@ def test_skos(load):
     munich = Concept(EX + "munich", "Munich", parents, 1_500_000, "a city", ("Minga", "München"), ("Munchen",))
     assert taxonomy.concepts[EX + "munich"] == munich
     assert (len(taxonomy.concepts), classes(taxonomy)) == (3, {"city"})
-    assert taxonomy.named("MÜNCHEN") == taxonomy.descendants(EX + "city") == [EX + "munich"]
+    assert taxonomy.named("MÜNCHEN") == taxonomy.named("Munchén") == [EX + "munich"]
     assert load(a_ttl=SKOS, popularity="visitors").concepts[EX + "munich"].popularity == 7
 
 
@@ -99,6 +99,66 @@ def test_tables_as_people_save_them(compiled, saved):
     assert compiled(a_csv=saved) == compiled(b_csv=TABLE)
 
 
+@pytest.mark.parametrize(
+    ("saved", "clean"),
+    [
+        ("Name (required),Alias 1,Alias 2\nAcme,AC,ACME Co", "label,aliases\nAcme,AC|ACME Co"),
+        ("skos:prefLabel@en,skos:altLabel@de\nMunich,Minga", "label,aliases\nMunich,Minga"),
+        (f"id,uri,name,label\n7,{EX}a,acme_co,Acme", f"id,label,aliases\n{EX}a,Acme,acme_co"),
+        (f"id,label\n<{EX}a b>,Acme", f"id,label\n{EX}a%20b,Acme"),
+        ("label,parent\nAcme,tools\nlabel,parent\nZorb,tools", "label,parent\nAcme,tools\nZorb,tools"),
+        ("id,label,aliases,parent,description,requires\nNULL,Acme,n/a,-,\\N,none", "label\nAcme"),
+        ("id,label,parent\n1,tools,0\n2,Acme,1.0", "id,label,parent\n1,tools,\n2,Acme,1"),
+        ("label,popularity\nA,0.5\nB,1.250", "label,popularity\nA,0.5\nB,1.25"),
+        ("label;spot\nShell;WAHR\nV-Power;FALSCH", "label,spot\nShell,yes\nV-Power,no"),
+        ("label\nAcme,\nZorb,", "label\nAcme\nZorb"),
+        ("label,coord\nParis,Point(2.35 48.85)", "label,lat,lon\nParis,48.85,2.35"),
+        (f'?item\t?itemLabel\n<{EX}Q1>\t"Acme"@en', f"id,label\n{EX}Q1,Acme"),
+        ("sitelinks,firmLabel,firm\n9,Acme,wd:Q1", "id,label,popularity\nwd:Q1,Acme,9"),
+    ],
+)
+def test_tables_as_other_programs_write_them(compiled, saved, clean):
+    assert compiled(a_csv=saved) == compiled(b_csv=clean)
+
+
+def test_a_parent_may_have_commas_or_its_childs_name(load):
+    taxonomy = load(a_csv='id,label,parent\n1,Shell,"Oil, gas and coal"\n2,Luxembourg,\n3,Luxembourg,Luxembourg')
+    assert classes(taxonomy) == {"Oil, gas and coal"}
+    assert taxonomy.ancestors(ID + "3") == [ID + "2"]
+
+
+@pytest.mark.parametrize(
+    ("written", "clean"),
+    [
+        (':s skos:prefLabel "All" ; skos:hasTopConcept :a . :a skos:prefLabel "A" .', ':a skos:prefLabel "A" .'),
+        (':s rdfs:label "All" . :a skos:prefLabel "A" ; skos:inScheme :s .', ':a skos:prefLabel "A" .'),
+        (':a skos:prefLabel " "@en, "A"@fr .', ':a skos:prefLabel "A" .'),
+        (':a rdfs:label "A" ; :requires "oil|gas" .', ':a rdfs:label "A" ; :requires "oil", "gas" .'),
+        (
+            ':a rdfs:label "A" ; skos:definition [ <http://www.w3.org/1999/02/22-rdf-syntax-ns#value> "first" ] .',
+            ':a rdfs:label "A" ; skos:definition "first" .',
+        ),
+        (
+            ':a rdfs:label "A" ; skos:broader :old . :old rdfs:label "Old" ; owl:deprecated true ; skos:broader :b .',
+            ':a rdfs:label "A" ; skos:broader :b .',
+        ),
+        (
+            f':a rdfs:label "A" ; skos:broader "{EX}b" . :b rdfs:label "B" .',
+            ':a rdfs:label "A" ; skos:broader :b . :b rdfs:label "B" .',
+        ),
+    ],
+)
+def test_thesauri_as_they_are_published(compiled, written, clean):
+    assert compiled(a_ttl=PREFIXES + written) == compiled(b_ttl=PREFIXES + clean)
+
+
+def test_xml_is_read_in_the_encoding_that_it_names(compiled):
+    text = RDF_XML.format(f'<!ENTITY ex "{EX}">').replace("Acme", "Nestlé")
+    assert compiled(a_rdf=('<?xml version="1.0" encoding="ISO-8859-1"?>' + text).encode("latin-1")) == compiled(
+        b_rdf=text
+    )
+
+
 def test_iris_without_ids_survive_sorting(compiled, load):
     rows = ["Jaguar,animal", "Jaguar,company", "Best Buy,company"]
     table = "label,parent\n" + "\n".join(rows)
@@ -107,7 +167,7 @@ def test_iris_without_ids_survive_sorting(compiled, load):
 
 
 def test_a_single_column_keeps_its_commas(load):
-    for files in ({"a_csv": "Label\nAcme, Inc.\nName"}, {"a_txt": "Acme, Inc.\n\nZorblax"}):
+    for files in ({"a_csv": "Label\nAcme, Inc.\nName"}, {"a_txt": "Acme, Inc.\n\nName\nZorblax"}):
         assert load(**files).named("Acme, Inc.")
 
 
@@ -135,7 +195,10 @@ def test_a_later_file_adds_concepts_and_aliases(load):
         ("a_rdf", "<a>\n<b></a>", "line 2"),
         ("a_rdf", RDF_XML.format('<!ENTITY a "aa"><!ENTITY ex "&a;&a;">'), "line 1: the XML entity 'ex'"),
         ("a_rdf", RDF_XML.format('<!ENTITY ex SYSTEM "other.xml">'), "external"),
+        ("a_rdf", '<?xml version="1.0" encoding="klingon"?><a/>', "the encoding that it names"),
+        ("a_owl", '<?xml version="1.0"?>\n<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>', "OWL/XML"),
         ("a_jsonld", '{\n"@id": }', "line 2"),
+        ("a_csv", "label,lat,lon\nParis,488566,23522", "line 2: there is no latitude 488566"),
         ("a_csv", "colour\nred", "headed 'label'"),
         ("a_csv", "", "headed 'label'"),
         ("a_csv", 'label,parent\nA,\n"B,\nC,', "line 3: a quote"),
