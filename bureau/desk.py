@@ -55,8 +55,9 @@ class Desk:
 
     @property
     def model(self) -> str:
-        """The active model or, in a workspace that has none yet, the default one."""
-        return Registry.read(self.workspace.log).active or self._default_bundle.model.id
+        """The active model on this release's stage code or, in a workspace that has none yet, the default one."""
+        registry = Registry.read(self.workspace.log)
+        return (registry.spec(registry.active).upgraded() if registry.active else self._default_bundle.model).id
 
     def tagger(self) -> Tagger:
         with self._loading:
@@ -105,8 +106,10 @@ class Desk:
         return make_recipe(Changes()).bundle
 
     def _bundle(self, model: str) -> Bundle:
-        is_stored = model in Registry.read(self.workspace.log).models
-        return read_bundle(self.workspace, model) if is_stored else self._default_bundle
+        for stored in Registry.read(self.workspace.log).models.values():
+            if stored.spec.upgraded().id == model:
+                return read_bundle(self.workspace, stored.model).upgraded()
+        return self._default_bundle
 
 
 def moment(at: str | None) -> datetime | None:

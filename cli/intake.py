@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from ..sinks.archive import Archive
 from ..sinks.pipeline import Pool, embedded_pipeline
+from ..sinks.replay import request_upgrade
 from ..sinks.status import skip_reasons, top_entities
-from ..streams.bundles import read_bundle
 from ..streams.recipes import Changes
 from ..streams.workspace import Workspace
 from .advice import command_line, settle_model
@@ -27,10 +27,18 @@ def intake(workspace: Workspace, changes: Changes, pool: Pool, tally: Counter[st
     else:
         with workspace.writing():
             settle_model(workspace, changes)
-            read_bundle(workspace, workspace.registry().wanted[-1]).check_code()
+            finish_upgrade(workspace, pool)
             with progress_bar("Annotating") as report, embedded_pipeline(workspace, pool, report) as pipeline:
                 yield pipeline.tick
     _summarise(workspace, tally, position, time.monotonic() - started)
+
+
+def finish_upgrade(workspace: Workspace, pool: Pool) -> None:
+    """For the embedded runner, whose lock the caller holds. On Kafka only the user knows when all are upgraded."""
+    if request_upgrade(workspace):
+        say("This release annotates differently from the one that made the workspace, so its pages are replayed first.")
+        with progress_bar("Replaying") as report, embedded_pipeline(workspace, pool, report, finish_replays=True):
+            pass
 
 
 def _summarise(workspace: Workspace, tally: Counter[str], position: int, seconds: float) -> None:

@@ -142,8 +142,8 @@ def _show_totals(changes: Iterable["Change"]) -> None:
 @place_options
 def models(rollback: bool, model: str | None, no_wait: bool, as_json: bool, pool: "Pool", place: Place) -> None:
     """List the models with what differs between them, or roll back."""
-    from ..streams.bundles import read_bundle
     from ..streams.lineage import describe_models
+    from ..streams.recipes import upgrade_model
 
     workspace = place.open()
     registry = workspace.registry()
@@ -155,8 +155,7 @@ def models(rollback: bool, model: str | None, no_wait: bool, as_json: bool, pool
         target = registry.resolve(model) if model else registry.active if replaying else registry.previous
         if target is None:
             raise WebglossError("no model was active before this one: name one that `webgloss models` lists")
-        read_bundle(workspace, target).check_code()
-        _activate(workspace, target, "current", pool, wait=not no_wait)
+        _activate(workspace, upgrade_model(workspace, target), "current", pool, wait=not no_wait)
     elif as_json:
         for line in describe_models(workspace):
             show_json(line)

@@ -23,8 +23,13 @@ def retry(pool: "Pool", place: Place) -> None:
     """Send the dead letters through the stages again."""
     from ..sinks.replay import retry_dead_letters
     from ..streams.backlog import dead_letters
+    from .intake import finish_upgrade
 
     workspace = place.open()
+    registry = workspace.registry()
+    if not workspace.kafka and registry.active and (spec := registry.spec(registry.active)) != spec.upgraded():
+        with workspace.writing():
+            finish_upgrade(workspace, pool)
     with progress_bar("Retrying") as report:
         sent = retry_dead_letters(workspace, pool, report)
     left = len(dead_letters(workspace.log, workspace.registry().active))

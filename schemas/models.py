@@ -65,6 +65,16 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     def parts(self) -> list[str]:
         return [part for part in (self.taxonomy, self.learned) if part]
 
+    @property
+    def code(self) -> tuple[int, int]:
+        return self.filter_code, self.tagging_code
+
+    def upgraded(self) -> "Model":
+        """The same choices on this release's stage code. A model of a later release stays what it is."""
+        if self.filter_code > FILTER_CODE or self.tagging_code > TAGGING_CODE:
+            return self
+        return msgspec.structs.replace(self, filter_code=FILTER_CODE, tagging_code=TAGGING_CODE)
+
     @cached_property
     def filter_id(self) -> str:
         """Equal for models under which the filter stage gives the same output."""

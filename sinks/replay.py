@@ -17,6 +17,7 @@ from ..streams.backlog import dead_letters, job_for, stragglers
 from ..streams.bundles import Bundle
 from ..streams.embedded import EmbeddedRunner
 from ..streams.log import Message, Version
+from ..streams.recipes import stored_recipe, upgrade_model
 from ..streams.worker import Worker
 from ..streams.workspace import Workspace, WorkspaceBusy
 from .archive import Archive
@@ -41,6 +42,20 @@ def request(workspace: Workspace, model: str, versions: Versions) -> bool:
     if not asked or asked.model != model or (asked.versions, versions) == ("current", "all"):
         workspace.topics.publish([Message.of(MODELS, Requested(model=model, at=now(), versions=versions))])
     return True
+
+
+def request_upgrade(workspace: Workspace) -> bool:
+    """If an earlier release made the model in use, ask for the same one on our stage code."""
+    registry = workspace.registry()
+    if not registry.newest or not registry.wanted:
+        return False
+    model = upgrade_model(workspace, registry.wanted[0])
+    if model != registry.wanted[0]:
+        request(workspace, model, registry.requested.versions if registry.requested else "current")
+        # What `learn` has made and no replay has activated stays the start of the next change.
+        stored_recipe(workspace, registry.newest).register(workspace)
+    registry = workspace.registry()
+    return registry.running != registry.wanted
 
 
 def complete(workspace: Workspace, pool: Pool, report: Report) -> None:

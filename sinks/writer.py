@@ -75,7 +75,7 @@ class SinksWriter:
             elif self._finish_replays:
                 self._send(behind, registry.spec(request.model))
         # A page that was on its way during an activation arrives under the old model alone.
-        if registry.active and self._complete != registry.active:
+        if registry.active and registry.active in registry.running and self._complete != registry.active:
             behind = stragglers(log, registry.active)
             self._send(behind, registry.spec(registry.active))
             self._complete = None if behind else registry.active

@@ -1,6 +1,6 @@
 """A model with all that it takes to run it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..schemas.errors import WebglossError
 from ..schemas.models import FILTER_CODE, TAGGING_CODE, Model, Registered
@@ -21,8 +21,11 @@ class Bundle:
     learned: bytes | None = None
     annotators: tuple[AnnotatorCode, ...] = ()
 
+    def upgraded(self) -> "Bundle":
+        return replace(self, model=self.model.upgraded())
+
     def check_code(self) -> None:
-        if (self.model.filter_code, self.model.tagging_code) != (FILTER_CODE, TAGGING_CODE):
+        if self.model.code != (FILTER_CODE, TAGGING_CODE):
             raise WebglossError(
                 f"model {self.model.id} needs stage code {self.model.filter_code}.{self.model.tagging_code}, and this"
                 f" webgloss has {FILTER_CODE}.{TAGGING_CODE}: run one release everywhere, then `webgloss replay`"

@@ -102,5 +102,5 @@ class EmbeddedRunner:
 
     def _jobs(self, requeued: list[tuple[Version, Model]], pages: list[int]) -> list[Job]:
         jobs = [job for version, model in requeued if (job := job_for(self._log, version, model))]
-        wanted = Registry.read(self._log).wanted if pages else []
-        return jobs + [Job(value, model, STAGES) for value in map(self._log.value_at, pages) for model in wanted]
+        running = Registry.read(self._log).running if pages else []
+        return jobs + [Job(value, model, STAGES) for value in map(self._log.value_at, pages) for model in running]

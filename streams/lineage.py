@@ -56,5 +56,5 @@ def _differences(log: Log, before: Registered, after: Registered) -> Iterator[st
     for name in had | has:
         if had.get(name) != has.get(name):
             yield f"annotator {name} {'added' if name not in had else 'removed' if name not in has else 'edited'}"
-    if (old.filter_code, old.tagging_code) != (new.filter_code, new.tagging_code):
+    if old.code != new.code:
         yield f"stage code {new.filter_code}.{new.tagging_code}"

@@ -62,8 +62,10 @@ class Recipe:
 
 
 def stored_recipe(workspace: Workspace, model: str) -> Recipe:
+    """As this release would run it: a model of an earlier release gets our stage code, and so another id."""
     sources = workspace.setting(f"sources:{model}", Sources) or Sources()
-    return Recipe(read_bundle(workspace, model), sources, Registry.read(workspace.log).models[model].taxonomy_name)
+    name = Registry.read(workspace.log).models[model].taxonomy_name
+    return Recipe(read_bundle(workspace, model).upgraded(), sources, name)
 
 
 def active_recipe(workspace: Workspace) -> Recipe | None:
@@ -151,11 +153,22 @@ def prepare_model(workspace: Workspace, changes: Changes) -> None:
         workspace.topics.publish([Message.of(MODELS, Activated(model=recipe.bundle.model.id, at=now()))])
 
 
+def upgrade_model(workspace: Workspace, model: str) -> str:
+    """The id under which this release runs `model`, which is registered if it is new."""
+    recipe = stored_recipe(workspace, model)
+    recipe.bundle.check_code()
+    if recipe.bundle.model.id != model:
+        recipe.register(workspace)
+    return recipe.bundle.model.id
+
+
 def needs_replay(workspace: Workspace, changes: Changes) -> bool:
     """Whether `changes`, or edits to the active model's files, would make another model."""
     active = active_recipe(workspace)
+    if not active or active.bundle.model.code != (FILTER_CODE, TAGGING_CODE):
+        return False  # against a later release's model, we cannot tell
     try:
-        return active is not None and make_recipe(changes, active).bundle.model.id != active.bundle.model.id
+        return make_recipe(changes, active).bundle.model.id != active.bundle.model.id
     except WebglossError:
         if changes:
             raise

@@ -55,9 +55,18 @@ class Registry:
 
     @property
     def wanted(self) -> list[str]:
-        """The models that a new page runs under. The coming one is first, so that it never lags the active one."""
+        """The coming model and the active one."""
         coming = self.requested.model if self.requested else None
         return [model for model in dict.fromkeys([coming, self.active]) if model]
+
+    @property
+    def running(self) -> list[str]:
+        """The models that a new page runs under. The coming one is first, so that it never lags the active one.
+
+        No process has the stage code of two releases, so during an upgrade it is the coming one alone.
+        """
+        wanted = self.wanted
+        return [model for model in wanted if self.spec(model).code == self.spec(wanted[0]).code]
 
     def spec(self, model: str) -> Model:
         return self.models[model].spec

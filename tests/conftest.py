@@ -1,9 +1,11 @@
 import os
+import re
+import shutil
 
 import pytest
 from hypothesis import settings
 
-from support.commands import Webgloss
+from support.commands import ROOT, Webgloss
 from support.sites import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -27,6 +29,16 @@ def new_webgloss(tmp_path):
 @pytest.fixture
 def webgloss(new_webgloss):
     return new_webgloss()
+
+
+@pytest.fixture(scope="session")
+def later_release(tmp_path_factory):
+    """The environment for a copy of the package whose stage code is one higher."""
+    folder = tmp_path_factory.mktemp("later")
+    shutil.copytree(ROOT, folder / "webgloss", ignore=shutil.ignore_patterns(".*", "tests", "docs", "build"))
+    models = folder / "webgloss" / "schemas" / "models.py"
+    models.write_text(re.sub(r"(?m)^(\w+_CODE = )", r"\g<1>1 + ", models.read_text("utf-8")), "utf-8")
+    return {"PYTHONPATH": str(folder)}
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ class StageAgent:
         self._registry = Registry()
         self._models_read_at = 0.0
         self._refresh_models()
-        for model in self._registry.wanted:
+        for model in self._registry.running:
             bundle = read_bundle(workspace, model)
             bundle.check_code()
             if stage == "annotate":
@@ -87,9 +87,9 @@ class StageAgent:
         # Clocks may differ and so make us miss an activation; the sinks then requeue the page.
         if published_at >= self._models_read_at or time.time() - self._models_read_at > 1 or not self._registry.active:
             self._refresh_models()
-        if not self._registry.wanted:
+        if not self._registry.running:
             raise WebglossError("pages have arrived, but no model is active: run `webgloss replay --taxonomy FILE`")
-        return self._registry.wanted
+        return self._registry.running
 
     def _refresh_models(self) -> None:
         self._models_read_at = time.time()

@@ -226,6 +226,21 @@ def test_a_worker_stops_at_a_model_that_needs_other_code(webgloss, kafka, broker
     assert webgloss.status()["lag"]["filter"] == 1, "the record waits for a worker that can run it"
 
 
+def test_a_cluster_is_upgraded_as_the_docs_say(webgloss, kafka, later_release, tmp_path):
+    webgloss("ingest", many_pages(tmp_path / "a.warc", 2), *QUICK, *kafka)
+    worker = webgloss.start("worker", *STAGES, "sinks", *QUICK_SESSION)
+    wait_for_view(webgloss, 2, worker)
+    old = wait_for_no_lag(webgloss)["model"]
+    worker.terminate()
+    worker.wait(90)
+
+    webgloss.env = later_release
+    webgloss("replay", "--no-wait")
+    webgloss("ingest", many_pages(tmp_path / "b.warc", 3))
+    wait_for_view(webgloss, 3, webgloss.start("worker", *STAGES, "sinks", *QUICK_SESSION))
+    assert old not in {record["model"] for record in webgloss.view().values()}
+
+
 def test_tls_sasl_and_topics_made_by_an_administrator(webgloss, new_webgloss, broker, prefix, tmp_path):
     config = tmp_path / "kafka.toml"
     settings = f'security_protocol = "SASL_SSL"\nssl_cafile = "{broker.authority}"\nsasl_username = "analyst"\n'
