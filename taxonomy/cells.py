@@ -8,7 +8,7 @@ from ..schemas.errors import WebglossError
 from .drafts import tidy
 
 # How people, databases and statistics packages write an empty cell.
-NO_VALUE = frozenset(("", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "null", "none", "nan", "\\n"))
+NO_VALUE: frozenset[str] = frozenset(("", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "null", "none", "nan", "\\n"))
 
 _SEPARATOR = re.compile(r"[|;\n]")
 _SEPARATING_COMMA = re.compile(r",(?! ?(?:Inc|Ltd|LLC|Jr)\b|\d{3})")
@@ -17,7 +17,7 @@ _FRACTION = re.compile(r"-?\d*([.,])\d+")
 # With the words that Excel writes for TRUE and FALSE in some other languages.
 _YES = "yes y true t 1 1.0 correct right ok ✓ ja oui sí sim wahr waar vrai vero verdadero verdadeiro"
 _NO = "no n false f 0 0.0 incorrect wrong ✗ nein nee non não falsch onwaar faux falso"
-_ANSWERS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_ANSWERS: dict[str, bool] = {word: words is _YES for words in (_YES, _NO) for word in words.split()}
 
 
 def items(cells: Sequence[str]) -> tuple[str, ...]:

@@ -30,9 +30,9 @@ _HEADERS = header_spellings(
 _SPARQL_TERM = re.compile(r'<(\S*)>|"(.*)"(?:@[\w-]+|\^\^<\S*>)?')
 _POINT = re.compile(r"Point\((\S+) (\S+)\)", re.IGNORECASE)
 # "NA" may be a name or a code. A label is always what it says, and a parent is looked up first.
-_PLACEHOLDERS = dict.fromkeys(("id", "aliases", "hidden"), NO_VALUE - {"na"}) | dict.fromkeys(
-    ("description", "requires", "excludes", "spot"), NO_VALUE
-)
+_PLACEHOLDERS: dict[str, frozenset[str]] = dict.fromkeys(
+    ("id", "aliases", "hidden"), NO_VALUE - {"na"}
+) | dict.fromkeys(("description", "requires", "excludes", "spot"), NO_VALUE)
 
 
 def add_table(drafts: Drafts, text: str, name: str, popularity: str | None) -> bool:
@@ -91,8 +91,9 @@ def _plain_term(cell: str) -> str:
 
 
 def _drop_placeholders(table: Table) -> None:
-    for column in table.columns & _PLACEHOLDERS.keys():
-        placeholders = _PLACEHOLDERS[column]
+    """A label is always what it says, and a parent is looked up first. "NA" may be a name or a code."""
+    for column in table.columns & {"id", "aliases", "hidden", "description", "requires", "excludes", "spot"}:
+        placeholders = NO_VALUE - {"na"} if column in ("id", "aliases", "hidden") else NO_VALUE
         for row in table.rows:
             if (cells := row.cells.get(column)) and not placeholders.isdisjoint(map(str.casefold, cells)):
                 cells[:] = [cell for cell in cells if cell.casefold() not in placeholders]
