@@ -48,7 +48,8 @@ def examples_of(page: Page, main_text: str, random: np.random.Generator) -> Iter
         chosen = [passages[number] for number in numbers]
         regions = regions_of(outline, chosen)
         inputs = inputs_of(chosen, regions, title_of(tree) or "")
-        return Example(site_of(page.url), inputs, regions.names, counts[numbers], quoted[numbers], main_words)
+        names = [tuple(regions.namings[naming].split()) for naming in regions.naming]
+        return Example(site_of(page.url), inputs, names, counts[numbers], quoted[numbers], main_words)
 
     is_main = 2 * quoted > counts
     if is_main.any():

@@ -29,10 +29,6 @@ _HEADERS = header_spellings(
 )
 _SPARQL_TERM = re.compile(r'<(\S*)>|"(.*)"(?:@[\w-]+|\^\^<\S*>)?')
 _POINT = re.compile(r"Point\((\S+) (\S+)\)", re.IGNORECASE)
-# "NA" may be a name or a code. A label is always what it says, and a parent is looked up first.
-_PLACEHOLDERS: dict[str, frozenset[str]] = dict.fromkeys(
-    ("id", "aliases", "hidden"), NO_VALUE - {"na"}
-) | dict.fromkeys(("description", "requires", "excludes", "spot"), NO_VALUE)
 
 
 def add_table(drafts: Drafts, text: str, name: str, popularity: str | None) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .network import Array, Weights, inputs_of, scores
 from .outline import Outline, Passage
-from .regions import regions_of
+from .regions import Regions, regions_of
 
 MODEL = Path(__file__).parent / "data" / "fast.npz"
 
@@ -32,16 +32,14 @@ class Network:
         widened["names"] = np.insert(widened["names"], _NO_NAME, 0, axis=0)
         return cls({name: row for row, name in enumerate(names, start=1)}, widened)
 
-    def named(self, names_by_region: list[tuple[str, ...]]) -> Array:
+    def named(self, regions: Regions) -> Array:
         """For each region, the sum of the vectors of its names."""
-        distinct: dict[tuple[str, ...], int] = {}
-        numbers = [distinct.setdefault(names, len(distinct)) for names in names_by_region]
         rows: list[int] = []
         starts = []
-        for names in distinct:
+        for names in regions.namings:
             starts.append(len(rows))
-            rows += {_NO_NAME, *filter(None, map(self.vocabulary.get, names))}
-        return np.add.reduceat(self.weights["names"][rows], starts)[numbers]
+            rows += {_NO_NAME, *filter(None, map(self.vocabulary.get, names.split()))}
+        return np.add.reduceat(self.weights["names"].take(rows, axis=0), starts)[regions.naming]
 
 
 @cache
@@ -57,6 +55,6 @@ def choose(outline: Outline, title: str) -> list[Passage]:
     for start in range(0, len(outline.passages), PASSAGES_AT_ONCE):
         passages = outline.passages[start : start + PASSAGES_AT_ONCE]
         regions = regions_of(outline, passages)
-        verdicts = scores(network.weights, inputs_of(passages, regions, title), network.named(regions.names))
+        verdicts = scores(network.weights, inputs_of(passages, regions, title), network.named(regions))
         kept += compress(passages, (verdicts > _LOWEST_KEPT).tolist())
     return kept

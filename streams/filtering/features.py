@@ -1,7 +1,6 @@
 """What the fast filter's network is told about passages and regions. None of it depends on words or spaces."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
@@ -32,8 +31,8 @@ _LONGEST_TITLE = 300
 def passage_features(passages: Sequence[Passage], title: str) -> tuple[Floats, Floats]:
     """A row for each passage, and each one's length in Latin letters."""
     texts = [passage.text for passage in passages]
-    characters = np.array([len(text) for text in texts])
-    kinds = _kinds()[np.minimum(np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32), 0xFFFF)]
+    characters = np.array(list(map(len, texts)))
+    kinds = _kinds().take(np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32), mode="clip")
     rows = np.repeat(np.arange(len(texts)) * _KINDS, characters)
     counts = np.bincount(rows + kinds, minlength=len(texts) * _KINDS).reshape(-1, _KINDS)
     length = characters + (_LETTERS_PER_IDEOGRAPH - 1) * counts[:, _WIDE]
@@ -42,8 +41,7 @@ def passage_features(passages: Sequence[Passage], title: str) -> tuple[Floats, F
     nodes = np.array([passage.node for passage in passages])
     node_gaps = np.log1p(np.diff(nodes, prepend=nodes[0], append=nodes[-1])) / 2
     title = title[:_LONGEST_TITLE]
-    copies = Counter(texts)
-    first_copy = {text: number for number, text in reversed(list(enumerate(texts)))}
+    first_copy = np.array(list(map({}.setdefault, texts, range(len(texts)))))
     prose = length * (1 - linked) * (length > _PROSE_LENGTH)
     columns = [
         linked,
@@ -58,8 +56,8 @@ def passage_features(passages: Sequence[Passage], title: str) -> tuple[Floats, F
         *(last_kind == kind for kind in (_DIGIT, _STOP, _COLON, _QUESTION, _QUOTE, _SYMBOL)),
         node_gaps[:-1],
         node_gaps[1:],
-        np.log([copies[text] for text in texts]),
-        np.array([first_copy[text] for text in texts]) < np.arange(len(texts)),
+        np.log(np.bincount(first_copy)[first_copy]),
+        first_copy < np.arange(len(texts)),
         [len(text) / len(title) if text in title else 0 for text in texts],
         np.arange(len(texts)) / len(texts),
         (length.cumsum() - length / 2) / length.sum(),
@@ -70,7 +68,7 @@ def passage_features(passages: Sequence[Passage], title: str) -> tuple[Floats, F
 
 def region_features(regions: Regions, passage_rows: Floats, length: Floats) -> Floats:
     """A row for each region: how much of the page's text and prose it holds, and where."""
-    starts, ends, parents = np.array(regions.starts), np.array(regions.ends), np.array(regions.parents)
+    starts, ends, parents = regions.starts, regions.ends, regions.parents
     linked = length * passage_rows[:, 0]
     prose = (length - linked) * (length > _PROSE_LENGTH)
     running = np.zeros((3, len(length) + 1))
@@ -109,11 +107,11 @@ def region_features(regions: Regions, passage_rows: Floats, length: Floats) -> F
     return np.array(columns, np.float32).T
 
 
-def _lookalikes(regions: Regions) -> list[int]:
+def _lookalikes(regions: Regions) -> NDArray[np.intp]:
     """For each region, how many of its siblings bear the same names: the cards of a list, the posts of a thread."""
-    keys = list(zip(regions.parents, regions.names, strict=True))
-    counts = Counter(keys)
-    return [counts[key] for key in keys]
+    keys = regions.parents * len(regions.namings) + regions.naming
+    _, group, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return counts[group]
 
 
 @cache

@@ -42,28 +42,28 @@ class Inputs(NamedTuple):
 def inputs_of(passages: Sequence[Passage], regions: Regions, title: str) -> Inputs:
     rows, length = passage_features(passages, title)
     numbers = np.arange(len(passages))
-    starts, ends = np.array(regions.starts), np.array(regions.ends)
+    starts, ends = regions.starts, regions.ends
     closing_order = ends.argsort(kind="stable")
     return Inputs(
         passages=rows,
         weight=np.sqrt(length)[:, None],
         before=np.maximum(numbers - 1, 0),
         after=np.minimum(numbers + 1, numbers[-1]),
-        innermost=np.array(regions.innermost),
+        innermost=regions.innermost,
         page=np.zeros_like(numbers),
         opened=starts.searchsorted(numbers, "right"),
         closed=ends[closing_order].searchsorted(numbers, "right"),
         regions=region_features(regions, rows, length),
         starts=starts,
         ends=ends,
-        parents=np.array(regions.parents),
+        parents=regions.parents,
         closing_order=closing_order,
     )
 
 
 def scores(weights: Weights, page: Inputs, named: Array, xp: ModuleType = np, product: Any = None) -> Array:
     """For each passage, the log-odds that it is main text. `named` sums the vectors of each region's names."""
-    product = product or _product
+    product = product or np.matmul
 
     def layer(name: str, *parts: Array) -> Array:
         return product(xp.concatenate(parts, axis=1), weights[name]) + weights[f"{name}_bias"]
@@ -92,8 +92,3 @@ def scores(weights: Weights, page: Inputs, named: Array, xp: ModuleType = np, pr
     around = (region[inner], region[parent], sum_around(region), within[page.page])
     passage = relu(layer("settled", passage, passage[page.before], passage[page.after], *around))
     return layer("verdict", passage)[:, 0]
-
-
-def _product(rows: Array, matrix: Array) -> Array:
-    """`rows @ matrix` in slices so small that BLAS keeps to one thread: its others would spin, and cost CPU time."""
-    return np.concatenate([rows[start : start + 24] @ matrix for start in range(0, len(rows), 24)])
