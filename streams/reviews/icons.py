@@ -151,4 +151,6 @@ def _are_pictures(icons: list[Element]) -> bool:
     """Sliders mark their place with a row of dots, which are buttons, links or list items."""
     if icons[0].tag in ("a", "button", "li", "div", "td", "p"):
         return all(icon.select_one("svg") for icon in icons) and icons[0].tag != "a"
-    return icons[0].tag in ("svg", "img", "i", "span")
+    if icons[0].tag == "img":  # full, half and empty; a row of logos has more files
+        return len({(icon.attr("src"), icon.attr("data-src")) for icon in icons}) <= 3
+    return icons[0].tag in ("svg", "i", "span")

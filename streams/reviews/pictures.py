@@ -20,6 +20,7 @@ from .ratings import (
     rating_in_name,
 )
 
+_TALLEST_BADGE = 100
 _LABELS = ("aria-label", "alt", "title")
 _DATA = re.compile(r"data-(?:[a-z]+-){0,2}(?:rating|score|stars?|rate)(?:-value)?|rating|score|stars")
 _WIDTH = re.compile(r"(?<![-\w])width\s?:\s?([0-9]{1,3}(?:\.[0-9]+)?)%")
@@ -90,7 +91,7 @@ def _filled(element: Element) -> Shown | None:
 
 def _named(element: Element) -> Shown | None:
     names = (element.attr("class") or "")[:300].split()
-    if element.tag == "img":
+    if element.tag == "img" and not _is_illustration(element):
         names += [(element.attr(name) or "").partition("?")[0].rpartition("/")[2][:80] for name in ("src", "data-src")]
     if not split_hints(" ".join(names)) & (STAR_HINTS | {"bubble"}):
         return None
@@ -98,6 +99,12 @@ def _named(element: Element) -> Shown | None:
     if rating and element.tag != "div" and _is_one_of_many(element, "class") and _is_in_row(element):
         return None
     return Shown(rating, Trust.NAME) if rating and len(brief_text(element)) < 30 else None
+
+
+def _is_illustration(image: Element) -> bool:
+    """A file of stars is a strip, or a small badge: "star3.svg" at 300 by 300 is somebody's third drawing."""
+    width, height = (number(image.attr(side) or "") or 0 for side in ("width", "height"))
+    return height > _TALLEST_BADGE and width < 2 * height
 
 
 def _is_in_row(element: Element) -> bool:

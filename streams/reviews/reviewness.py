@@ -137,7 +137,9 @@ def _is_about_ratings(reading: Reading) -> bool:
 
 
 def _is_teaser(reading: Reading) -> bool:
-    """A title that links to another page, as in a list of products or articles."""
+    """A title that links to another page, as in a list of products or articles; or a blog's excerpt."""
+    if reading.body.endswith(("[…]", "[...]")) and not reading.score:
+        return True
     author = reading.byline.name.start if reading.byline and reading.is_signed else -1
     for piece in reading.card.pieces:
         lineage = piece.box.lineage()

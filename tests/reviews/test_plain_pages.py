@@ -166,6 +166,18 @@ def test_names_that_look_like_something_else(author, layout):
     assert (review.author, review.date, review.body) == (author, "2025-05-02", GUESTS[0][4])
 
 
+@pytest.mark.parametrize(
+    "picture",
+    [
+        "".join(f'<img src="/{name}.svg" class="{"wide" if name == "e" else ""}" alt="{name}">' for name in "abcde"),
+        '<img src="/art/star3.svg" width="320" height="320">',
+    ],
+)
+def test_logos_and_drawings_are_no_rating(picture):
+    layout = "<div><div>" + picture + "</div><p>{body}</p><p>by {name}, {date}</p></div>"
+    assert [review.rating for review in reviews_in("<h2>Reviews</h2>" + laid_out(layout, GUESTS[:2]))] == [None, None]
+
+
 def test_a_page_that_is_one_review():
     body = ["We spent four nights here in spring and slept well on each of them.", "Breakfast was the best part."]
     page = (
@@ -277,6 +289,7 @@ NOT_REVIEWS = {
     "grid with counts": "<div><h3>{name}</h3><span>{stars} (12 reviews)</span><p>{body}</p></div>",
     "grid without prices": "<div><a href='/p'><img src='p.jpg'><h3>{name}</h3></a>{stars}<p>{body}</p></div>",
     "teasers": ("<h2>Latest reviews</h2>", "<article><h3><a href='/r'>{title}</a></h3><p>By {name}, {date}</p><p>{body}</p></article>", ""),
+    "excerpts": ("<h2>Latest reviews</h2>", "<article><p>{body} […]</p><p>By {name}, {date}</p></article>", ""),
     "team": ("<h2>Our team</h2>", "<div><h3>{name}</h3><p>{body}</p></div>", ""),
     "form": ("<h2>Write a review</h2><form><label>Name <input></label><p>Your rating: ★★★★★</p><p>Tell us how your stay was.</p><textarea></textarea>", "", "</form>"),
     "no reviews yet": ("<div class='reviews'><h2>Reviews</h2><p>☆☆☆☆☆</p><p>There are no reviews yet. Be the first to review us.</p>", "", "</div>"),
