@@ -211,17 +211,22 @@ class Cluster:
                 yield from _values(consumer, end, commit=bool(group))
 
 
-def records_until(consumer: KafkaConsumer, end: dict[TopicPartition, int] | None) -> Iterator[Any]:
+def _polls(consumer: KafkaConsumer, end: dict[TopicPartition, int] | None) -> Iterator[dict[TopicPartition, Any]]:
     while end is None or any((consumer.position(partition) or 0) < offset for partition, offset in end.items()):
-        for records in consumer.poll(_POLL_MS).values():
+        yield consumer.poll(_POLL_MS)
+
+
+def records_until(consumer: KafkaConsumer, end: dict[TopicPartition, int] | None) -> Iterator[Any]:
+    for polled in _polls(consumer, end):
+        for records in polled.values():
             yield from records
 
 
 def _values(consumer: KafkaConsumer, end: dict[TopicPartition, int] | None, *, commit: bool) -> Iterator[bytes]:
     done: dict[TopicPartition, OffsetAndMetadata] = {}
     try:
-        while end is None or any((consumer.position(partition) or 0) < offset for partition, offset in end.items()):
-            for partition, records in consumer.poll(_POLL_MS).items():
+        for polled in _polls(consumer, end):
+            for partition, records in polled.items():
                 for record in records:
                     yield record.value or b""
                     done[partition] = OffsetAndMetadata(record.offset + 1, "", -1)
