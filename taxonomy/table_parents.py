@@ -12,8 +12,6 @@ from .tables import Row
 _NO_PARENT = NO_VALUE | {"0", "0.0", "-1"}
 # As "Oil, gas and coal" is.
 _ONE_NAME_WITH_COMMAS = re.compile(r"[^|;\n]*,[^|;\n,]* (?:and|&) [^|;\n,]*")
-# pandas writes whole numbers so, in a column that has gaps.
-_WHOLE_NUMBER = re.compile(r"(\d+)\.0")
 
 
 def add_parents(drafts: Drafts, rows: Sequence[tuple[Row, str]], name: str) -> None:
@@ -42,15 +40,14 @@ def add_parents(drafts: Drafts, rows: Sequence[tuple[Row, str]], name: str) -> N
 class _Known:
     def __init__(self, drafts: Drafts, rows: Sequence[tuple[Row, str]]) -> None:
         self._drafts = drafts
-        self._by_id = {identifier: iri for row, iri in rows for identifier in row.all("id")}
+        self._by_id = {concept_iri(identifier): iri for row, iri in rows for identifier in row.all("id")}
         self._by_label: dict[str, list[str]] = {}
         for iri, draft in drafts.items():
             self._by_label.setdefault(tidy(draft.label).casefold(), []).append(iri)
 
     def called(self, reference: str, child: str = "") -> list[str]:
         """The child itself comes last, so that a concept may stand under a namesake."""
-        whole = _WHOLE_NUMBER.fullmatch(reference)
-        iri = self._by_id.get(reference) or (whole and self._by_id.get(whole[1])) or concept_iri(reference)
+        iri = self._by_id.get(written := concept_iri(reference), written)
         if iri != child and iri in self._drafts:
             return [iri]
         named = [other for other in self._by_label.get(tidy(reference).casefold(), ()) if other != child]

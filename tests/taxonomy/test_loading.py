@@ -109,6 +109,8 @@ def test_tables_as_people_save_them(compiled, saved):
         ("label,parent\nAcme,tools\nlabel,parent\nZorb,tools", "label,parent\nAcme,tools\nZorb,tools"),
         ("id,label,aliases,parent,description,requires\nNULL,Acme,n/a,-,\\N,none", "label\nAcme"),
         ("id,label,parent\n1,tools,0\n2,Acme,1.0", "id,label,parent\n1,tools,\n2,Acme,1"),
+        ("id,label,parent\n1.0,tools,\n2.0,Acme,1", "id,label,parent\n1,tools,\n2,Acme,1"),
+        (f"uri,id,label,parent\n{EX}a,1,A,\n{EX}b,2,B,1.0", f"id,label,parent\n{EX}a,A,\n{EX}b,B,A"),
         ("label,popularity\nA,0.5\nB,1.250", "label,popularity\nA,0.5\nB,1.25"),
         ("label;spot\nShell;WAHR\nV-Power;FALSCH", "label,spot\nShell,yes\nV-Power,no"),
         ("label\nAcme,\nZorb,", "label\nAcme\nZorb"),
