@@ -55,6 +55,12 @@ class Vocabulary:
                 yield ".".join(alias) + ".", "alias"
         if (":" in label or "!" in label or "St." in label) and _OPTIONAL_PUNCTUATION.search(label):
             yield _OPTIONAL_PUNCTUATION.sub("", label), "alias"
+        if " & " in label:
+            yield label.replace(" & ", " and "), "label"
+        elif " and " in label:
+            yield label.replace(" and ", " & "), "label"
+        if label.endswith(("'s", "’s")):
+            yield label[:-2] + "s", "alias"
         if "ization" in label:
             yield label.replace("ization", "isation"), "label"
         if label.endswith(_ENDINGS):

@@ -49,6 +49,14 @@ def test_a_flat_table_of_names(tagger_of, names, text, expected):
 
 
 @pytest.mark.parametrize(
+    ("label", "written"),
+    [("Procter & Gamble", "Procter and Gamble"), ("Marks and Spencer", "Marks & Spencer"), ("Macy’s", "Macys")],
+)
+def test_names_as_people_spell_them(tagger_of, names, label, written):
+    assert names(tagger_of(f"label\n{label}"), f"We bought it from {written} today.") == [written]
+
+
+@pytest.mark.parametrize(
     "table",
     [
         "label,parent\nenergy,\nsolar power,energy\nclimate change,\ninflation,",
