@@ -1,8 +1,8 @@
 """`export`."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable
+from contextlib import nullcontext
 from datetime import datetime
 from gzip import GzipFile
 from itertools import chain
@@ -48,10 +48,16 @@ def export(
 ) -> None:
     """Write the current view, or the view at an earlier time."""
     from ..sinks.archive import Archive, day_of
+    from ..sinks.exports.files import replacing
     from .advice import notice_edits
 
+    output = None if output == Path("-") else output
     if kind == "html" and (output is None or all_versions):
         raise WebglossError("--format html writes one file for each URL: give --output FOLDER, and no --all-versions")
+    if reviews_only and kind != "html":
+        raise WebglossError("--reviews-only chooses the markup of --format html: use that format, or leave it out")
+    if since and until and since.date() > until.date():
+        raise WebglossError("--since is later than --until: swap the two")
     archive = Archive(place.open())
     notice_edits(archive.workspace)
     if archive.workspace.kafka and archive.model is None:
@@ -67,14 +73,14 @@ def export(
         _write_pages(archive, selected, output, style, reviews_only)
         return
     zipped = output is not None and output.suffix == ".gz"
-    with _opened(output) as stream:
+    with replacing(output) if output else nullcontext(sys.stdout.buffer) as stream:
         if kind == "warc":
             from ..sinks.exports.warc import write_warc
 
             failed = archive.failed_pages(at) if all_versions and not (since or until) else ()
             write_warc(chain(map(archive.page, selected), failed), stream, compress=zipped)
         else:
-            with GzipFile(fileobj=stream, mode="wb") if zipped else nullcontext(stream) as target:
+            with GzipFile("", "wb", fileobj=stream) if zipped else nullcontext(stream) as target:
                 _write(archive, selected, kind, cast(BinaryIO, target))
     if output:
         say(f"Wrote {output}")
@@ -99,21 +105,14 @@ def _write_pages(
     from ..sinks.exports.folder import write_folder
     from ..sinks.markup.eligibility import describe
 
-    count = 0
+    report, count = [], 0
     for written in write_folder(archive, annotations, output, style, reviews_only=reviews_only):
         count += 1
         if reviews_only:
-            show(f"{written.path.relative_to(output)}: {describe(written.annotation)}")
+            report.append(f"{written.path.relative_to(output)}: {describe(written.annotation)}")
         if written.warning:
             say(f"Warning: {written.path}: {written.warning}")
+    # Only now, or a reader that leaves early, as `head` does, would stop the export halfway.
+    for line in report:
+        show(line)
     say(f"Wrote {counted(count, 'page')} to {output}")
-
-
-@contextmanager
-def _opened(output: Path | None) -> Iterator[BinaryIO]:
-    if output is None or str(output) == "-":
-        yield sys.stdout.buffer
-        return
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with output.open("wb") as stream:
-        yield stream

@@ -98,6 +98,7 @@ def related(entity: str | None, min_pages: int, limit: int | None, as_json: bool
 def aliases(as_csv: bool, output: Path | None, min_pages: int, limit: int | None, as_json: bool, place: Place) -> None:
     """Suggest names that the taxonomy lacks."""
     from ..miners.aliases import mine_aliases, write_additions
+    from ..sinks.exports.files import replacing
 
     if as_json and (as_csv or output):
         raise WebglossError("--csv and --output write CSV: leave out either them or --json")
@@ -107,8 +108,7 @@ def aliases(as_csv: bool, output: Path | None, min_pages: int, limit: int | None
         raise WebglossError(f"{output} is part of the taxonomy, and would lose its names: give --output a new file")
     rows = mine_aliases(archive, min_pages)
     if output and str(output) != "-":
-        output.parent.mkdir(parents=True, exist_ok=True)
-        with output.open("wb") as stream:
+        with replacing(output) as stream:
             write_additions(rows[:limit], stream)
         options = (word for file in (*files, str(output)) for word in ("--taxonomy", file))
         command = shlex.join(["webgloss", "replay", "--workspace", str(place.workspace), *options])

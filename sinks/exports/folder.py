@@ -1,8 +1,10 @@
 """Annotated pages as a folder: a mirror of each ingested folder, and a copy of each crawled page."""
 
+import gzip
 import os
 import re
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,16 +50,23 @@ def write_folder(
             _copy_files(folders[base], mirrors[base], leave_out=[output, archive.workspace.path])
         path = mirrors[base] / relative if base else _copy_path(annotation.url, output, taken)
         taken.add(str(path).casefold())
-        path.parent.mkdir(parents=True, exist_ok=True)
-        source, warning = folders[base] / relative if base else None, None
-        if source and source.exists() and modified_at(source) > page.fetched_at:
-            warning = "its source was edited after `ingest`, and this is the earlier version"
+        warning = _how_outdated(annotation, folders[base], relative) if base else None
         try:
-            path.write_bytes(render(page, text, annotation, style, reviews_only=reviews_only, in_place=bool(base)))
+            content = render(page, text, annotation, style, reviews_only=reviews_only, in_place=bool(base))
         except Refusal as refusal:
-            path.write_bytes(page.content)
-            warning = f"it is copied as it was: {refusal.detail}"
+            content, warning = page.content, f"it is copied as it was: {refusal.detail}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(gzip.compress(content, mtime=0) if path.suffix.lower() == ".gz" else content)
         yield Written(annotation, path, warning)
+
+
+def _how_outdated(annotation: Annotation, folder: Path, relative: Path) -> str | None:
+    source = folder / relative
+    if folder.is_dir() and not source.is_file():
+        return f"it is not in {folder}: if you deleted it, run `webgloss prune --url {annotation.url}`"
+    if source.is_file() and modified_at(source) > annotation.fetched_at:
+        return "its source was edited after `ingest`, and this is the earlier version"
+    return None
 
 
 def _distinct_name(base: str, folders: dict[str, Path]) -> str:
@@ -73,7 +82,9 @@ def _in_folder(url: str, folders: dict[str, Path]) -> tuple[str | None, Path]:
             relative = Path(os.fsdecode(unquote_to_bytes(url.removeprefix(base))))
             # A crawled page may share the base; its address must not choose where we write.
             inside = relative.parts and not relative.is_absolute() and ".." not in relative.parts
-            if inside and "?" not in url and "%00" not in url and relative.suffix not in ("", ".gz"):
+            is_there = os.path.isfile(folders[base] / relative)  # noqa: PTH113 (Path.is_file fails on a long name)
+            is_file = is_there or relative.suffix.lower() not in ("", ".gz")
+            if inside and is_file and "?" not in url and "%00" not in url:
                 return base, relative
     return None, Path()
 
@@ -82,7 +93,12 @@ def _copy_files(folder: Path, mirror: Path, leave_out: list[Path]) -> None:
     for file in files_in(folder, leave_out) if folder.is_dir() else ():
         copy = mirror / file.relative_to(folder)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, copy)
+        try:
+            shutil.copyfile(file, copy)
+        except shutil.SameFileError:
+            raise WebglossError(f"{copy} is a link to {file}, which must stay as it is: remove the link") from None
+        # A script stays runnable and a key private, and we can still write the markup.
+        copy.chmod(stat.S_IMODE(file.stat().st_mode) | stat.S_IWUSR)
 
 
 def _copy_path(url: str, output: Path, taken: set[str]) -> Path:

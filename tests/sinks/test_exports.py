@@ -1,14 +1,18 @@
 import csv
+import gzip
 import io
 import json
+import os
+import resource
 import shutil
+import subprocess
 
 import extruct
 import pytest
 from rdflib import RDF, Dataset, Graph, Literal, Namespace, URIRef
 
 from support.archives import response, write_warc
-from support.commands import EXAMPLES, IRI, QUICK, TAXONOMY, Webgloss
+from support.commands import EXAMPLES, IRI, QUICK, TAXONOMY, WEBGLOSS, Webgloss
 from support.sites import html
 
 SCHEMA, OA = Namespace("http://schema.org/"), Namespace("http://www.w3.org/ns/oa#")
@@ -72,6 +76,37 @@ def test_csv_opens_safely_in_a_spreadsheet(stored):
     assert "is not a time" in stored.error("export", "--format", "csv", "--since", "01/02/2026")
 
 
+def test_a_failed_export_leaves_the_earlier_file(stored, tmp_path):
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+
+    file, link = tmp_path / "kept.jsonl", tmp_path / "link.jsonl"
+    file.write_text("earlier")
+    file.chmod(0o600)
+    link.symlink_to(file)
+    user = Webgloss(tmp_path / "user")
+    user("ingest", write_warc(user.folder / "a.warc", response("https://example.org/", html("Word. " * 9000))), *QUICK)
+    assert "disk is full" in user.error("export", "--format", "jsonl", "--output", link, preexec_fn=little_room)
+    assert (file.read_text(), set(tmp_path.iterdir())) == ("earlier", {file, link, user.folder})
+
+    stored("export", "--format", "jsonl", "--output", link)
+    assert (link.is_symlink(), file.stat().st_mode & 0o777) == (True, 0o600)
+    assert file.read_text("utf-8") == stored("export", "--format", "jsonl", "--output", "/dev/stdout").stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("html", "--output", "-"), "--output FOLDER"),
+        (("csv", "--output", "."), "Is a directory"),
+        (("csv", "--reviews-only"), "--format html"),
+        (("csv", "--since", "2026-01-02", "--until", "2026-01-01"), "swap"),
+    ],
+)
+def test_options_that_do_not_fit_are_refused(stored, options, cause):
+    assert cause in stored.error("export", "--format", *options)
+
+
 def test_copies_of_pages_stay_inside_the_folder(stored, tmp_path):
     stored("export", "--format", "html", "--output", tmp_path / "a" / "b" / "out")
     files = list(tmp_path.rglob("*.html"))
@@ -98,6 +133,33 @@ def test_a_site_owners_whole_job(webgloss, tmp_path):
     assert found.count('"Review"') == 2
     assert "a good café" in found
     assert "the folder that was ingested" in webgloss.error("export", "--format", "html", "--output", site)
+
+
+def test_a_mirror_has_each_page_in_its_place_and_each_file_with_its_mode(webgloss):
+    site, output = webgloss.folder / "site", webgloss.folder / "out"
+    site.mkdir()
+    lodge = (EXAMPLES / "site" / "lodge.html").read_bytes()
+    for name, content in {"lodge": lodge, "old.html": lodge, "z.html.gz": gzip.compress(lodge), "a.cgi": b"#!"}.items():
+        (site / name).write_bytes(content)
+    (site / "a.cgi").chmod(0o750)
+    webgloss("ingest", site, "--base-url", "https://example.org/", *QUICK)
+    (site / "old.html").unlink()
+
+    export = ("export", "--format", "html", "--style", "jsonld", "--reviews-only", "--output", output)
+    gone, unread = os.pipe()
+    os.close(gone)  # as `head` does
+    result = subprocess.run([*WEBGLOSS, *export], cwd=webgloss.folder, stdout=unread, stderr=subprocess.PIPE, text=True)
+    os.close(unread)
+    assert "prune --url https://example.org/old.html" in result.stderr
+    assert sorted(file.name for file in output.iterdir()) == ["a.cgi", "lodge", "old.html", "z.html.gz"]
+    assert (output / "lodge").read_bytes().count(b'"Review"') == 2
+    assert gzip.decompress((output / "z.html.gz").read_bytes()).count(b'"Review"') == 2
+    assert (output / "a.cgi").stat().st_mode & 0o777 == 0o750
+
+    (output / "lodge").unlink()
+    (output / "lodge").symlink_to(site / "lodge")
+    assert "remove the link" in webgloss.error(*export)
+    assert (site / "lodge").read_bytes() == lodge
 
 
 def test_annotate_keeps_no_state_and_writes_each_format(webgloss, new_site):
