@@ -102,7 +102,7 @@ def history(url: str, as_json: bool, place: Place) -> None:
     from ..sinks.archive import Archive
 
     workspace = place.open()
-    lines = diff.history(Archive(workspace), stored_url(workspace.log, url))
+    lines = diff.history(Archive(workspace), stored_url(workspace.log, url), dead_letters=True)
     if not lines:
         raise WebglossError(
             f"there is no version of {url}: `webgloss status --skips` lists the pages that were skipped"
@@ -116,5 +116,5 @@ def history(url: str, as_json: bool, place: Place) -> None:
             for sign, entities in (("+", line.added), ("-", line.removed))
             for entity in entities
         ]
-        state = "gone" if line.gone else counted(line.mentions, "mention")
-        show(f"{iso(line.fetched_at):27}  {state:12}  {', '.join(changes)}".rstrip())
+        state = "gone" if line.gone else "dead letter" if line.failure else counted(line.mentions, "mention")
+        show(f"{iso(line.fetched_at):27}  {state:12}  {line.failure or ', '.join(changes)}".rstrip())

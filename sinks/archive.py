@@ -10,8 +10,8 @@ from typing import Any
 from ..schemas.errors import WebglossError
 from ..schemas.models import digest
 from ..schemas.moments import to_micros
-from ..schemas.records import Annotation, Page, Text
-from ..schemas.topics import ANNOTATIONS, PAGES, TEXTS
+from ..schemas.records import Annotation, Loss, Page, Text
+from ..schemas.topics import ANNOTATIONS, DEAD_LETTERS, PAGES, TEXTS
 from ..streams.backlog import OUTCOMES
 from ..streams.bundles import read_bundle
 from ..streams.log import Version
@@ -84,6 +84,12 @@ class Archive:
                 if position:
                     yield self.log.record_at(ANNOTATIONS, position)
 
+    def outcomes(self, url: str) -> Iterator[Annotation | Loss]:
+        """Each version of `url`, oldest first, also one that is a dead letter."""
+        with self.database.snapshot():
+            for _, topic, position in self._outcomes(_END_OF_TIME, url):
+                yield self.log.record_at(topic, position)
+
     def failed_pages(self, until: datetime | None = None) -> Iterator[Page]:
         """The versions that have no record under any model: dead letters, and pages still on their way."""
         positions = self.database.column(
@@ -108,9 +114,14 @@ class Archive:
         return record
 
     def _positions(self, until: int, url: str | None = None) -> Iterator[tuple[str, int | None]]:
-        """For each version, its record under the view's model, or else its latest one; None for a dead letter."""
+        """Of each version's annotation; None for a dead letter."""
+        for address, topic, position in self._outcomes(until, url):
+            yield address, None if topic == DEAD_LETTERS else position
+
+    def _outcomes(self, until: int, url: str | None) -> Iterator[tuple[str, str, int]]:
+        """For each version, the topic and position of its record under the view's model, or else of its latest one."""
         rows = self.database.execute(
-            f"""SELECT url, fetched_at, iif(topic = 'annotations', position, NULL) FROM records
+            f"""SELECT url, fetched_at, topic, position FROM records
                 WHERE {OUTCOMES} AND fetched_at <= ?1 AND model != '' {"AND url = ?3" if url else ""}
                 ORDER BY url, fetched_at, model = ?2 DESC, topic, position DESC""",
             until,
@@ -118,4 +129,4 @@ class Archive:
             *([url] if url else []),
         )
         for (address, _), outcomes in groupby(rows, lambda row: row[:2]):
-            yield address, next(outcomes)[2]
+            yield address, *next(outcomes)[2:]

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from ..schemas.linking import Mention
 from ..schemas.models import digest
-from ..schemas.records import Annotation
+from ..schemas.records import Annotation, Loss
 from ..schemas.topics import ANNOTATIONS
 from ..streams.annotators import spans_of
 from .archive import Archive
@@ -169,12 +169,17 @@ class HistoryLine(Struct, frozen=True):
     mentions: int
     added: list[EntityCount]
     removed: list[EntityCount]
+    failure: str | None = None
+    """Why the version is a dead letter, if it is one."""
 
 
-def history(archive: Archive, url: str) -> list[HistoryLine]:
+def history(archive: Archive, url: str, *, dead_letters: bool = False) -> list[HistoryLine]:
     lines, before = [], Counter[str]()
     labels: dict[str, str] = {}
-    for version in archive.versions(url):
+    for version in archive.outcomes(url) if dead_letters else archive.versions(url):
+        if isinstance(version, Loss):
+            lines.append(HistoryLine(url, version.fetched_at, version.model, False, None, 0, [], [], version.reason))
+            continue
         counts = Counter(mention.iri for mention in version.mentions)
         labels |= {mention.iri: mention.label for mention in version.mentions}
         added, removed = (
