@@ -64,13 +64,16 @@ def prune(
     """
     from ..crawler.frontier import Frontier
     from ..crawler.seeds import stored_url
+    from ..crawler.urls import normalise
     from ..schemas.urls import site_of
     from ..sinks import prune as pruning
 
     if not (before or keep or models or old_models or urls or hosts):
         raise WebglossError("say what to remove: --before, --keep, --model, --old-models, --url or --host")
     workspace, plan = place.open(), pruning.Plan()
-    sites = {site_of(host if "://" in host else f"http://{host}") for host in hosts}
+    typed = [host if "://" in host else f"http://{host}" for host in hosts]
+    # An archive may state a host as it is typed. The crawler spells it in ASCII.
+    sites = {site_of(spelling) for url in typed for spelling in (url, normalise(url)) if spelling}
     if "" in sites or "" in urls:
         raise WebglossError("--host or --url is empty: name what to erase")
     addresses = {stored_url(workspace.log, url) for url in urls}
@@ -82,28 +85,31 @@ def prune(
             pruning.plan_erasure(workspace, plan, addresses, sites)
         unused = [model for model in registry.models if old_models and model not in (*registry.wanted, registry.newest)]
         pruning.plan_models(workspace, plan, list(dict.fromkeys([*map(registry.resolve, models), *unused])))
-        if not _announce(workspace, plan):
+        frontier = Frontier(workspace.database)
+        crawled = [site for site in frontier.hosts if pruning.is_on(f"http://{site}", sites)]
+        if not _announce(workspace, plan, crawled):
             return
         if not yes and not sys.stdin.isatty():
             say("Nothing was removed. Add --yes to go ahead.")
         elif yes or click.confirm("Remove them?", err=True):
-            frontier = Frontier(workspace.database)
-            frontier.forget(addresses, [site for site in frontier.hosts if pruning.is_on(f"http://{site}", sites)])
+            frontier.forget(addresses, crawled)
             pruning.carry_out(workspace, plan)
             say("Removed.")
 
 
-def _announce(workspace: "Workspace", plan: "Plan") -> bool:
+def _announce(workspace: "Workspace", plan: "Plan", crawled: list[str]) -> bool:
     records, total = plan.totals(workspace)
     for model, versions in plan.kept_models.items():
         show(f"Model {model} alone covers {counted(versions, 'past version')}, and stays until `replay --all-versions`")
-    if not records:
+    if not (records or crawled):
         show("Nothing to remove.")
         return False
     show(f"To remove: {counted(records['pages'], 'version')}, {counted(len(plan.models), 'model')}, {size(total)}")
-    show(f"Records: {listed(records.most_common())}")
+    show(f"Records: {listed(records.most_common()) or 'none'}")
     for name in [*plan.models, *sorted(plan.urls)[:10]]:
         show(f"  {name}")
+    if crawled:
+        show(f"No longer to be crawled: {', '.join(crawled)}")
     if workspace.kafka:
         topics = ", ".join(workspace.kafka.name(topic) for topic in dict.fromkeys([*records, "spots", "frontier"]))
         show(f"Kafka still holds these records, on {topics}; a new workspace would get them again.")

@@ -1,6 +1,7 @@
 """One request through Scrapy's downloader, with its unsafe defaults turned off."""
 
 import asyncio
+import re
 from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from scrapy import Request, exceptions, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Headers
+from twisted.protocols.basic import LineReceiver
 
 from ..schemas.crawling import Scope
 from ..schemas.errors import Refusal
@@ -21,6 +23,9 @@ from .urls import hostname_of
 USER_AGENT = f"webgloss/{version('webgloss')}"
 
 _PARALLEL_REQUESTS = 64
+# As in browsers. At Twisted's 16 kB, a long Content-Security-Policy would cost a site all its pages.
+_LONGEST_HEADER = 256 * 1024
+_TWISTED_WRAPPING = re.compile(r"\[?<twisted\.python\.failure\.Failure (?:\w+\.)*|>\]$")
 
 # The spider follows redirects, retries and reads robots.txt itself, so that every hop passes the frontier's checks.
 SCRAPY_SETTINGS: dict[str, Any] = {
@@ -33,6 +38,7 @@ SCRAPY_SETTINGS: dict[str, Any] = {
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "TWISTED_DNS_RESOLVER": GuardedResolver,
     "DNS_TIMEOUT": 10,
+    "DNSCACHE_ENABLED": False,  # it never expires, so a crawl that keeps going would lose a site that moves
     "DOWNLOAD_WARNSIZE": 0,
     "DOWNLOAD_DELAY": 0,
     "CONCURRENT_REQUESTS": 0,
@@ -49,6 +55,7 @@ class FetchFailure(Refusal):
 
 class Fetcher:
     def __init__(self, crawler: Crawler) -> None:
+        LineReceiver.MAX_LENGTH = _LONGEST_HEADER
         self._crawler = crawler
         self._slots = asyncio.Semaphore(_PARALLEL_REQUESTS)
         crawler.signals.connect(self._stop_unless_wanted, signals.headers_received)
@@ -101,7 +108,7 @@ def _explain(error: Exception, url: str, max_bytes: int) -> Refusal:
         case exceptions.CannotResolveHostError() if hostname_of(site_of(url)) in GuardedResolver.refused:
             return Refusal("private-address", "only a host that you seed may have one")
         case exceptions.CannotResolveHostError():
-            return FetchFailure("unknown-host", "no IPv4 address was found")
+            return FetchFailure("unknown-host", "no address was found")
         case exceptions.DownloadCancelledError() | exceptions.IgnoreRequest():
             return Refusal("too-large", f"over {max_bytes:,} bytes; --max-page-bytes raises the limit")
         case exceptions.DownloadTimeoutError():
@@ -114,4 +121,4 @@ def _explain(error: Exception, url: str, max_bytes: int) -> Refusal:
         return Refusal("undecodable", f"the body does not match its Content-Encoding: {detail}")
     if "certificate" in str(error).lower() or "VerificationError" in str(error):
         return FetchFailure("bad-certificate", "it is not valid for this host, or nobody trusted has signed it")
-    return FetchFailure("fetch-failed", detail or type(error).__name__)
+    return FetchFailure("fetch-failed", _TWISTED_WRAPPING.sub("", detail) or type(error).__name__)

@@ -70,6 +70,9 @@ class Frontier:
     def forget(self, urls: Iterable[str], sites: Iterable[str]) -> None:
         with self.database.transaction():
             for url in urls:
+                if (target := self.target(url)) and target.counted and (host := self.hosts.get(site_of(url))):
+                    host.pages -= 1
+                    self.save([host])
                 self.database.execute("DELETE FROM targets WHERE url = ?", url)
             for site in list(sites):
                 self.hosts.pop(site, None)

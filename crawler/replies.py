@@ -18,7 +18,7 @@ from ..streams.filtering.fingerprint import fingerprint
 from .admission import admit, check_size
 from .listings import read_listing
 from .traps import skeleton
-from .urls import resolve
+from .urls import escaped, resolve
 
 REDIRECTS = (301, 302, 303, 307, 308)
 PERMANENT_REDIRECTS = (301, 308)
@@ -37,6 +37,11 @@ class Reply:
     headers: Mapping[str, str]
     content: bytes
     received_at: datetime
+
+    @property
+    def location(self) -> str:
+        """Where a redirect points; empty for any other reply."""
+        return escaped(self.headers.get("location", "").split("\n")[0], "latin-1") if self.status in REDIRECTS else ""
 
     @property
     def retry_after(self) -> float | None:
@@ -76,7 +81,7 @@ def read_reply(link: Link, reply: Reply, scope: Scope, agent: str) -> Reading:
 
 
 def _redirect(link: Link, reply: Reply) -> Reading:
-    location, via = reply.headers.get("location", ""), (*link.via, link.url)
+    location, via = reply.location, (*link.via, link.url)
     url = resolve(link.url, location) if location else None
     if url is None:
         raise Refusal("bad-redirect", location[:200] or "no Location header")
@@ -106,7 +111,7 @@ def _page(link: Link, reply: Reply, scope: Scope, agent: str) -> Reading:
     document = parse(page)
     directives = _directives(reply.headers.get("x-robots-tag", ""), document.tree, agent)
     follow = not directives & {"nofollow", "none"}
-    links = _links(document.tree, link) if document.tree is not None and follow else ()
+    links = _links(document.tree, link, document.encoding) if document.tree is not None and follow else ()
     outline = skeleton(link.url, document.tree.to_text() if document.tree else document.source)
     if directives & {"noindex", "none"} and not scope.keep_noindex:
         return Reading(skeleton=outline, links=links, refusal=Refusal("noindex"), retires=True)
@@ -131,7 +136,7 @@ def _directives(header: str, tree: Document | None, agent: str) -> set[str]:
     }
 
 
-def _links(tree: Document, source: Link) -> tuple[Link, ...]:
+def _links(tree: Document, source: Link, encoding: str) -> tuple[Link, ...]:
     declared = tree.select_one("base[href]")
     base = source.url if declared is None else resolve(source.url, declared.attr("href") or "") or source.url
     hrefs = [a.attr("href") for a in tree.select('a[href]:not([rel~="nofollow" i]), area[href]')]
@@ -143,5 +148,13 @@ def _links(tree: Document, source: Link) -> tuple[Link, ...]:
         Link(url, source.depth + 1, listing=listing)
         for listing, found in ((True, feeds), (False, hrefs))
         for href in dict.fromkeys((href or "").partition("#")[0] for href in found)
-        if href and (url := resolve(base, href))
+        if href and (url := resolve(base, _as_browsers_send(href, encoding)))
     )
+
+
+def _as_browsers_send(href: str, encoding: str) -> str:
+    """A path is always in UTF-8, but a query is in the page's own encoding."""
+    if href.isascii() or encoding.startswith("utf"):
+        return href
+    path, mark, query = href.partition("?")
+    return path + mark + escaped(query, encoding)

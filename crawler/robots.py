@@ -8,7 +8,7 @@ from protego import Protego
 
 from ..schemas.crawling import DAY
 from .fetching import FetchFailure
-from .replies import REDIRECTS, Reply
+from .replies import Reply
 from .urls import resolve
 
 _MOST_REDIRECTS = 5
@@ -39,7 +39,7 @@ async def fetch_rules(origin: str, agent: str, get: Callable[[str], Awaitable[Re
             raise FetchFailure("robots-unavailable", f"robots.txt answers {reply.status}")
         if 200 <= reply.status < 300:
             return Rules(Protego.parse(reply.content[:_PARSED_BYTES].decode("utf-8-sig", "replace")), agent)
-        url = resolve(url, reply.headers.get("location", "")) if reply.status in REDIRECTS else None
+        url = reply.location and resolve(url, reply.location)
         if not url:
             break
     return Rules(Protego.parse(""), agent)

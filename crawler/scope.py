@@ -17,7 +17,8 @@ from .frontier import Frontier
 from .schedule import bounds_for
 from .traps import grows_without_end
 
-_NOT_PAGES = frozenset(IGNORED_EXTENSIONS) - {"rss", "js"}  # /wiki/Node.js is a page
+# Pages are named after products, domains and source files too: /wiki/Node.js, /review/shop.com.au, /blob/setup.py.
+_NOT_PAGES = frozenset(IGNORED_EXTENSIONS) - {"rss", "js", "ai", "au", "ps", "py", "rb", "sh"}
 _EXTENSION = re.compile(r"://[^/]+/[^?]*\.(\w{1,5})(?:\?|$)")
 
 

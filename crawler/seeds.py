@@ -16,12 +16,20 @@ from .urls import normalise
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))")
 _LOCAL_HOST = re.compile(r"(?:localhost|\d+\.\d+\.\d+\.\d+|\[[0-9a-f:]+\]|[^/:]+(?=:\d))(?!:443\b)(?:[:/?#]|$)", re.I)
 _ADDRESS = re.compile(
-    r"https?://\S|(?:localhost|\d+\.\d+\.\d+\.\d+|[\w-]+(?:\.[\w-]+)*\.[^\W\d_][\w-]+|[\w-]+(?=:\d\d+(?:/|$)))(?::\d+)?(?:[/?#]|$)",
+    r"https?://\S|(?:localhost|\d+\.\d+\.\d+\.\d+|\[[0-9a-f]*:[0-9a-f:]+\]"
+    r"|[\w-]+(?:\.[\w-]+)*\.[^\W\d_][\w-]+|[\w-]+(?=:\d\d+(?:/|$)))(?::\d+)?(?:[/?#]|$)",
     re.IGNORECASE,
 )
-_HEADER = re.compile(r"(?:seed |start )?(?:urls?|links?|address|website|site|seeds?|domain|homepage)", re.IGNORECASE)
+_HEADER = re.compile(
+    r"(?:(?:seed|start|page|web|site|website)[ _]?)?(?:urls?|links?|address|sites?|seeds?|domains?|homepage)",
+    re.IGNORECASE,
+)
+# No title starts like this, so it is an address with a slip in it.
+_MISTYPED = re.compile(r"\S*(?::/|//)|www\W|[\w.-]+\.[a-z]{2,}[,;]")
 _QUOTES = "<>\"'“”"
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+
+Rows = list[tuple[int, list[str]]]
 
 
 def typed_url(text: str) -> str:
@@ -63,9 +71,9 @@ def read_seeds(file: Path) -> list[str]:
     text = decode(file.read_bytes(), str(file)).translate(_INVISIBLE)
     tables = (rows for delimiter in "\t;," if _is_table(rows := _rows(text, delimiter), delimiter))
     seeds: list[str] = []
-    for line, cells in next(tables, None) or _rows(text, None):
+    for line, cells in _named_columns(next(tables, [])) or _rows(text, None):
         try:
-            if seeds and not _addresses(cells) and not any(map(_HEADER.fullmatch, cells)):
+            if not (_addresses(cells) or any(map(_HEADER.fullmatch, cells))) and (seeds or _MISTYPED.match(cells[0])):
                 raise WebglossError(f"{' '.join(cells)[:80]!r} is not an address: correct it, or start the line with #")
             seeds += map(typed_url, _addresses(cells))
         except WebglossError as error:
@@ -79,7 +87,7 @@ def crawl_id(seeds: Iterable[str]) -> str:
     return digest("\n".join(sorted(set(seeds))).encode())[:12]
 
 
-def _rows(text: str, delimiter: str | None) -> list[tuple[int, list[str]]]:
+def _rows(text: str, delimiter: str | None) -> Rows:
     """With their line numbers, and without empty rows and comments."""
     if delimiter is None:
         rows = [(number, [line.rstrip(",; \t")]) for number, line in enumerate(text.splitlines(), 1)]
@@ -93,12 +101,33 @@ def _rows(text: str, delimiter: str | None) -> list[tuple[int, list[str]]]:
     return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
 
 
-def _is_table(rows: list[tuple[int, list[str]]], delimiter: str) -> bool:
-    """Commas and semicolons also occur within addresses, so it takes a header, or the delimiter in every row."""
+def _split(rows: Rows) -> tuple[list[list[str]], Rows]:
+    """The cells of the titles and the header, and the rows from the first address on."""
     first = next((n for n, (_, cells) in enumerate(rows) if _addresses(cells)), len(rows))
-    if any(len(cells) > 1 and any(map(_HEADER.fullmatch, cells)) for _, cells in rows[:first]):
+    return [cells for _, cells in rows[:first]], rows[first:]
+
+
+def _named_columns(rows: Rows) -> Rows:
+    """Where a header says which columns hold the addresses, a logo's address or the name Booking.com is no seed."""
+    head, body = _split(rows)
+    named = {place for cells in head for place, cell in enumerate(cells) if len(cells) > 1 and _HEADER.fullmatch(cell)}
+    places = [place for place in sorted(named) if any(_addresses(cells[place : place + 1]) for _, cells in body)]
+    if not places:
+        return rows
+    # A row with a single cell was typed in later, and may be just an address.
+    narrowed = (
+        (line, [c for n, c in enumerate(cells) if c and (n in places or len(cells) == 1)]) for line, cells in rows
+    )
+    return [(line, cells) for line, cells in narrowed if cells]
+
+
+def _is_table(rows: Rows, delimiter: str) -> bool:
+    """Commas and semicolons also occur within addresses, so it takes a header, or the delimiter in every row."""
+    head, numbered = _split(rows)
+    body = [cells for _, cells in numbered]
+    widths = {len(cells) for cells in body}
+    if any(len(cells) > 1 and (any(map(_HEADER.fullmatch, cells)) or widths == {len(cells)}) for cells in head):
         return True
-    body = [cells for _, cells in rows[first:]]
     runs_on = delimiter != "\t" and all(
         re.fullmatch(r"\S*[=/.]\S*", cells[-1]) and "://" not in cells[-1] for cells in body
     )
@@ -108,6 +137,7 @@ def _is_table(rows: list[tuple[int, list[str]]], delimiter: str) -> bool:
 
 
 def _addresses(cells: list[str]) -> list[str]:
-    """Every cell that starts with a scheme, or else the first that looks like an address."""
-    found = [cell for cell in cells if re.match(r"[a-zA-Z]+://", cell)] or [c for c in cells if _ADDRESS.match(c)][:1]
+    """Every cell that starts with a scheme, or else the first that looks most like an address."""
+    bare = sorted(filter(_ADDRESS.match, cells), key=lambda cell: not cell.lower().startswith("www."))
+    found = [cell for cell in cells if re.match(r"[a-zA-Z]+://", cell)] or bare[:1]
     return [part for cell in found for part in re.split(r"[,;]?\s+(?=https?://)", cell)]

@@ -1,8 +1,9 @@
 """One spelling for each address that the crawler may fetch."""
 
 import re
+import string
 from functools import lru_cache
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from w3lib.url import safe_url_string
 
@@ -10,6 +11,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOSTNAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*\.?|[0-9a-f:.]+")
 _PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*)*/?", re.ASCII)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _TRACKING = re.compile(
     r"(?:utm_\w+|fbclid|gclid|gclsrc|gad_source|dclid|gbraid|wbraid|msclkid|yclid|ttclid|twclid|igshid|srsltid"
     r"|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi|pk_campaign|pk_kwd|mtm_\w+|ref_src"
@@ -30,6 +32,11 @@ def resolve(base: str, href: str) -> str | None:
         return normalise(urljoin(base, href))
     except ValueError:
         return None
+
+
+def escaped(text: str, encoding: str) -> str:
+    """With what is not ASCII as the bytes that it has in `encoding`, which are the ones that the server expects."""
+    return quote(text, safe=string.printable, encoding=encoding, errors="replace")
 
 
 def with_session(url: str, location: str) -> str | None:
@@ -56,15 +63,21 @@ def normalise(url: str) -> str | None:
     if "/." in path:
         path = urlsplit(urljoin("http://host/", f"./{path[1:]}")).path
     query = "&".join(pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair))
-    return f"{parts.scheme}://{site}" + _ESCAPE.sub(
-        lambda escape: escape[0].upper(), f"{path}?{query}" if query else path
-    )
+    return f"{parts.scheme}://{site}" + _ESCAPE.sub(_plainest, f"{path}?{query}" if query else path)
+
+
+def _plainest(escape: re.Match[str]) -> str:
+    return character if (character := unquote(escape[0])) in _UNRESERVED else escape[0].upper()
 
 
 @lru_cache(256)
 def _origin(url: str) -> str:
     normal = normalise(url)
     return normal[: normal.index("/", len("https://"))] if normal else ""
+
+
+def is_root(url: str) -> bool:
+    return url == _origin(url) + "/"
 
 
 def hostname_of(site: str) -> str:

@@ -20,11 +20,11 @@ from .admission import retirement, skip
 from .fetching import USER_AGENT, Fetcher, FetchFailure
 from .listings import MAX_LISTING_BYTES
 from .outlet import Outlet
-from .replies import REDIRECTS, SLOW_DOWN, Reading, Reply, read_reply
+from .replies import SLOW_DOWN, Reading, Reply, read_reply
 from .robots import Rules, fetch_rules
 from .scope import Changes, covers
 from .traps import repeat_limits
-from .urls import hostname_of, resolve, with_session
+from .urls import hostname_of, is_root, resolve, with_session
 
 # A site that asks for a longer wait than this is left for the next run.
 PATIENCE_SECONDS = 45.0
@@ -86,9 +86,7 @@ class Visitor:
         headers = {name: value for name, value in validators.items() if value and target.fingerprint}
         maybe_listing = target.link.listing or target.link.url.endswith((".xml", ".gz"))
         reply = await self._fetch(target.link.url, self.host.scope.fetch_timeout, headers, large=maybe_listing)
-        dressed = (
-            with_session(target.link.url, reply.headers.get("location", "")) if reply.status in REDIRECTS else None
-        )
+        dressed = with_session(target.link.url, reply.location)
         if dressed and rules.allows(dressed) and can_wait_for(self.host):
             reply = await self._fetch(dressed, self.host.scope.fetch_timeout, headers, large=maybe_listing)
         if reply.status >= 500 or reply.status in (408, 429):
@@ -107,7 +105,7 @@ class Visitor:
             await asyncio.sleep(max(0, self.host.not_before - time.time()))
             try:
                 reply = await self._fetcher.fetch(
-                    url, scope, max_bytes=max_bytes, seconds=seconds, headers=headers, any_type=robots
+                    url, scope, max_bytes=max_bytes, seconds=seconds, headers=headers, any_type=robots or large
                 )
             except FetchFailure as failure:
                 if attempt > 1 or failure.reason in ("time-out", "bad-certificate"):
@@ -168,8 +166,6 @@ class Visitor:
             await self._add_version(target, retirement(url, reply.received_at, reply.status), _GONE, changes)
         elif reply and (reading.page or reply.status == 304):
             self._tally["unchanged"] += not target.link.listing
-        if reading.refusal:
-            changes.messages.append(skip("crawl", url, now(), reading.refusal.reason, reading.refusal.detail))
         self._follow(target, reading, rules, changes)
 
         if reply and reading.fingerprint:
@@ -182,7 +178,12 @@ class Visitor:
         target.skeleton = reading.skeleton or target.skeleton
         if reading.is_listing:
             target.link = structs.replace(target.link, listing=True)
+        if reply and not reply.location:
+            # The chain has ended. Kept, it would look like a loop on the day that the site turns a redirect around.
+            target.link = structs.replace(target.link, via=())
         self._reschedule(target, changed=changed)
+        if reading.refusal:  # dated after the visit, since a visit lifts the skips from before it
+            changes.messages.append(skip("crawl", url, now(), reading.refusal.reason, reading.refusal.detail))
         self._note_on_host(target, reply, reading)
         changes.entries = [entry for entry in changes.entries if isinstance(entry, Host) or entry.link.url != url]
         changes.entries += [target, self.host]
@@ -208,19 +209,20 @@ class Visitor:
                 if covers(self._frontier, scope, link) and not self._frontier.target(link.url)
             ]
             return
-        if source.seed and source.url.count("/") == len("///") and source.url.endswith("/") and scope.sitemaps:
-            links += [
-                Link(url, 1, listing=True) for href in rules.parser.sitemaps if (url := resolve(source.url, href))
-            ]
-        inside = [link for link in links if covers(self._frontier, scope, link)]
-        # Pages link elsewhere all the time. A redirect or a listing that does so is worth telling.
-        if len(inside) < len(links) and (reading.is_listing or links[0].via):
-            changes.messages += [
-                skip("crawl", link.url, now(), "out-of-scope", f"--allow-host {site_of(link.url)} would follow it")
-                for link in links
-                if not covers(self._frontier, scope, link)
-            ]
-        self._outlet.route(scope, inside, changes)
+        is_redirect = bool(links and links[0].via)
+        # Pages link elsewhere all the time. A redirect, a listing or a robots.txt that does so is worth telling.
+        notable = list(links) if reading.is_listing or is_redirect else []
+        if source.seed and scope.sitemaps and any(map(is_root, (*source.via, source.url))):
+            urls = (resolve(source.url, href) for href in rules.parser.sitemaps)
+            sitemaps = [Link(url, 1, listing=True) for url in urls if url]
+            links += sitemaps
+            notable += [] if is_redirect else sitemaps  # the redirect may be about to bring their site in
+        changes.messages += [
+            skip("crawl", link.url, now(), "out-of-scope", f"--allow-host {site_of(link.url)} would follow it")
+            for link in notable
+            if not covers(self._frontier, scope, link)
+        ]
+        self._outlet.route(scope, [link for link in links if covers(self._frontier, scope, link)], changes)
 
     def _repeats_the_site(self, url: str, reading: Reading) -> bool:
         copies, look_alikes = repeat_limits(url, self.host.scope.max_repeats)

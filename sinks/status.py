@@ -14,12 +14,16 @@ from . import view
 from .archive import Archive
 
 _COUNTED = (topics.PAGES, topics.TEXTS, topics.SPOTS, topics.ANNOTATIONS)
+_SAME_VISIT_SECONDS = 0.01
 
-# A URL's last skip, unless a later try brought the page in. In an archive, each capture counts.
-_STANDING_SKIPS = """
+# A URL's last skip, unless a later try brought the page in, or went well with nothing to store: a 304, a sitemap.
+_STANDING_SKIPS = f"""
     FROM records skip WHERE topic = 'skips' AND position > ? AND NOT EXISTS (
         SELECT 1 FROM records later WHERE later.topic IN ('skips', 'pages') AND later.url = skip.url
-        AND later.fetched_at >= skip.fetched_at AND later.position != skip.position AND NOT later.gone)"""
+        AND later.fetched_at >= skip.fetched_at AND later.position != skip.position AND NOT later.gone
+    ) AND NOT EXISTS (
+        SELECT 1 FROM targets WHERE url = skip.url
+        AND json_extract(entry, '$.visited_at') > skip.fetched_at / 1e6 + {_SAME_VISIT_SECONDS})"""
 
 
 class TopEntity(Struct, frozen=True):

@@ -79,6 +79,8 @@ def test_pages_that_only_look_like_something_else(webgloss, new_site):
         "/drawing": "<!doctype html><svg><metadata><rdf:RDF ></rdf:RDF></metadata></svg><p>Drawn.",
         "/notes": Answer("Atom's root is <feed>.", type="text/plain"),
         "/wiki/Node.js": html("Not a script."),
+        "/review/shop.com.au": html("Not a sound."),
+        "/guarded": Answer(html("Not broken."), headers={"Content-Security-Policy": "a" * 30_000}),
         "/shop": redirect("/shop?PHPSESSID=abc", 302),
     }
     site = new_site(pages | {"/shop?PHPSESSID=abc": html("The shop."), "/listed": html("Listed.")})
@@ -112,7 +114,7 @@ def test_sitemaps_and_feeds(webgloss, new_site):
         "/robots.txt": Answer(f"Sitemap: {site.url}/index.xml", type="text/plain"),
         "/": html("Home.", head='<link rel="alternate" type="application/rss+xml" href="/rss">'),
         "/index.xml": xml(f"<sitemapindex {space}>{maps}</sitemapindex>"),
-        "/map.xml.gz": Answer(gzip.compress(urls.encode()), type="application/gzip"),
+        "/map.xml.gz": Answer(gzip.compress(urls.encode()), type="binary/octet-stream"),
         "/map.txt": Answer(f"{site.url}/two\n", type="text/plain"),
         "/laughs.xml": xml(laughs),
         "/rss": xml(f'<rss version="2.0"><channel><item><link>{site.url}/rss-item</link></item></channel></rss>'),
@@ -134,6 +136,30 @@ def test_a_seed_that_redirects_brings_the_new_host_into_scope(webgloss, new_site
     assert set(webgloss.view()) == {f"{moved.url}/", f"{moved.url}/a"}
     assert outside.hits == []
     assert skips(webgloss) == {"out": "out-of-scope"}
+
+
+def test_the_sitemaps_of_the_site_that_a_root_redirects_to(webgloss, new_site):
+    moved, outside = new_site({"/en/": html("Home."), "/listed": html("Listed.")}), new_site()
+    moved.pages["/robots.txt"] = f"Sitemap: {moved.url}/map.xml\nSitemap: {outside.url}/cdn.xml"
+    moved.pages["/map.xml"] = xml(f"<urlset><url><loc>{moved.url}/listed</loc></url></urlset>")
+    webgloss.crawl(
+        new_site({"/": redirect(f"{moved.url}/en/"), "/robots.txt": redirect(f"{moved.url}/robots.txt")}).url
+    )
+    assert set(webgloss.view()) == {f"{moved.url}/en/", f"{moved.url}/listed"}
+    assert skips(webgloss) == {"cdn.xml": "out-of-scope"}
+
+
+def test_addresses_are_requested_in_the_bytes_that_the_site_meant(webgloss, new_site):
+    home = html("Привет.", "/utf-8", "/latin-1", "/я?q=я").encode("cp1251")
+    meant = ["/caf%C3%A9", "/na%EFve", "/%D1%8F?q=%FF"]
+    site = new_site(dict.fromkeys(meant, html("Found.")))
+    site.pages |= {
+        "/": Answer(home, type="text/html; charset=windows-1251"),
+        "/utf-8": redirect("/café".encode().decode("latin-1")),
+        "/latin-1": redirect("/naïve"),
+    }
+    webgloss.crawl(site.url)
+    assert set(webgloss.view()) == {site.url + path for path in ("/", *meant)}
 
 
 def test_servers_that_misbehave_cost_one_page_each(webgloss, new_site):

@@ -67,6 +67,29 @@ def test_versions_visits_and_retirements(webgloss, new_site):
     assert len(webgloss.lines("history", f"{site.url}/withdrawn", "--json")) == 2
 
 
+def test_a_redirect_that_is_turned_around_and_a_refusal_that_passes(webgloss, new_site):
+    site = new_site({"/": html("Home.", "a", "b"), "/a": redirect("/a/"), "/a/": html("A."), "/b": html("B.")})
+    webgloss.crawl(site.url)
+    site.pages |= {"/a/": redirect("/a"), "/a": html("A."), "/b": Answer(status=403)}
+    webgloss("recrawl", "--all")
+    assert set(webgloss.view()) == {site.url + path for path in ("/", "/a", "/b")}
+    assert webgloss.status()["skips"] == {"http-403": 1}
+    site.pages["/b"] = html("B.")
+    webgloss("recrawl", "--all")
+    assert webgloss.status()["skips"] == {}
+
+
+def test_erasing_from_the_frontier(webgloss, new_site):
+    site = new_site({"/": html("Home.", "a"), "/a": html("A.")})
+    old = new_site({"/": redirect(site.url)})
+    webgloss.crawl(old.url)
+    assert f"crawled: {old.host}" in webgloss("prune", "--host", old.host, "--yes").stdout
+    webgloss("prune", "--url", f"{site.url}/a", "--yes")
+    assert [(host["host"], host["pages"]) for host in webgloss.lines("status", "--by-host", "--json")] == [
+        (site.host, 1)
+    ]
+
+
 def test_watching_within_bounds_and_the_remembered_scope(webgloss, new_site):
     site = new_site({"/": html("Home.", "live", "quiet"), "/live": html("Brazil."), "/quiet": html("Quiet.")})
     webgloss.crawl(site.url, "--exclude", "secret", "--revisit", "/live=1s..2s")

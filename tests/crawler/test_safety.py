@@ -99,6 +99,10 @@ def test_private_addresses_only_where_seeded(webgloss, new_site):
         "224.0.0.1",
         "::1",
         "::ffff:10.0.0.1",
+        "fe80::1",
+        "fd00::1",
+        "64:ff9b::10.0.0.1",
+        "2002:a00:1::",
     ],
 )
 def test_addresses_that_are_not_public(address):
@@ -107,6 +111,19 @@ def test_addresses_that_are_not_public(address):
 
 def test_a_public_address():
     assert is_public("93.184.215.14")
+    assert is_public("2606:2800:21f:cb07::1")
+
+
+def test_ipv6_has_the_same_guard(webgloss, new_site):
+    try:
+        site = new_site({"/": html("Home.", "a"), "/a": html("A.")}, host="::1")
+    except OSError:
+        pytest.skip("loopback has no IPv6 address")
+    webgloss.crawl(new_site({"/": redirect(site.url)}).url)
+    assert (site.hits, webgloss.status()["skips"]) == ([], {"private-address": 1})
+    webgloss.crawl(site.host)
+    assert set(webgloss.view()) == {f"{site.url}/", f"{site.url}/a"}
+    assert site.hits[0].headers["host"] == site.host
 
 
 def test_certificates_are_checked(webgloss, new_site, tmp_path):

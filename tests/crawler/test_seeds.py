@@ -19,6 +19,9 @@ SEEDS = ["https://example.org/", "https://example.com/a,b?c=1;d=2"]
         'url,note\nhttps://example.org,home page\n"https://example.com/a,b?c=1;d=2",\n',
         'url,note\nhttps://example.org,"two\nlines\tand a tab"\n"https://example.com/a,b?c=1;d=2"\n',
         "url\tnote\nhttps://example.org\tx\nhttps://example.com/a,b?c=1;d=2\t\n".encode("utf-16"),
+        "Name;Website;Logo\nBooking.com;example.org;https://cdn.example/a.png\nNo site;;\n"
+        'Second;"example.com/a,b?c=1;d=2";\n',
+        'Top pages,Clicks,CTR\nhttps://example.org/,12,1.5%\n"https://example.com/a,b?c=1;d=2",3,0.5%\n',
     ],
 )
 def test_seed_lists_as_people_save_them(tmp_path, content):
@@ -31,6 +34,8 @@ def test_seed_lists_as_people_save_them(tmp_path, content):
     [
         ("example.org\nnot an address\n", "line 2"),
         ("example.org\n\nftp://example.org\n", "line 3"),
+        ("htps//example.org\nexample.com\n", "line 1"),
+        ("Name,URL\nFirst,http:/example.org\nSecond,example.com\n", "line 2"),
         ("url\n", "no address"),
     ],
 )
@@ -46,6 +51,7 @@ def test_a_bad_seed_list_says_where(tmp_path, content, message):
         ("Example.ORG", "https://example.org/"),
         ("localhost:8000/a b", "http://localhost:8000/a%20b"),
         ("127.0.0.1", "http://127.0.0.1/"),
+        ("[::1]:8000", "http://[::1]:8000/"),
         ("example.org:443", "https://example.org/"),
         ("bücher.example/é", "https://xn--bcher-kva.example/%C3%A9"),
     ],
@@ -60,6 +66,7 @@ def test_typed_addresses(typed, url):
         ("/x/./y/../z", "/x/z"),
         ("HTTP://EXAMPLE.org:80/x/../%c3%a9#part", "/%C3%A9"),
         ("?id=3&utm_medium=mail&fbclid=1&PHPSESSID=abc", "/a/b?id=3"),
+        ("/%7eann/a%2Db%2fc", "/~ann/a-b%2Fc"),
         ("?sid=1234", "/a/b?sid=1234"),
         ("?s=long-search-words-here&sid=0123456789abcdef0123", "/a/b?s=long-search-words-here"),
         ("//user:password@example.org/x", "/x"),

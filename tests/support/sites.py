@@ -1,5 +1,6 @@
 """Web sites on loopback that behave, or misbehave, as a test tells them to."""
 
+import socket
 import threading
 import time
 from dataclasses import dataclass, field
@@ -40,12 +41,12 @@ class Site:
         self.pages = dict(pages)
         self.fallback = fallback or Answer("Not found", 404)
         self.hits = []
-        self._server = _Server((host, 0), _Handler)
+        self._server = (_Server6 if ":" in host else _Server)((host, 0), _Handler)
         self._server.site = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_address[1]
-        self.host = f"{host}:{self.port}"
+        self.host = f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
         self.url = f"{'https' if tls else 'http'}://{self.host}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -61,6 +62,10 @@ class Site:
 class _Server(ThreadingHTTPServer):
     def handle_error(self, request, client_address):
         """Crawlers hang up on purpose."""
+
+
+class _Server6(_Server):
+    address_family = socket.AF_INET6
 
 
 class _Handler(BaseHTTPRequestHandler):
