@@ -1,7 +1,8 @@
 """Folds text into the form in which labels are matched, and keeps the way back.
 
 A token is a word, a punctuation mark, a newline or one character of a script without spaces. Case, accents, soft
-hyphens and the kind of space, hyphen or quote are gone. So a label matches on word boundaries when its tokens do.
+hyphens, trademark signs and the kind of space, hyphen or quote are gone. So a label matches on word boundaries when its
+tokens do.
 """
 
 import re
@@ -17,7 +18,7 @@ _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff]"
 )
 _INVISIBLE = re.compile("[\u00ad\u0300-\u036f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
-_PLAIN = str.maketrans("‘’ʼʻ`´“”„øłđı\0", "''''''\"\"\"oldi ") | dict.fromkeys(map(ord, "-‐‑–"), " ")
+_PLAIN = str.maketrans("‘’ʼʻ`´“”„øłđı\0", "''''''\"\"\"oldi ") | dict.fromkeys(map(ord, "-‐‑–®™℠"), " ")
 
 # By code point, filled in as characters are met. Untouched pages of these arrays take no memory.
 _kinds = np.zeros(0x110000, np.uint8)
@@ -87,7 +88,7 @@ def _learn_character(character: str) -> None:
     category = unicodedata.category(folded)
     if category == "Cs":
         folded = "\ufffd"
-    elif category[0] in "LM" or category == "Nd" or "\uff00" < folded < "\uff5f":  # not ™ or ², which would join a word
+    elif category[0] in "LM" or category == "Nd" or "\uff00" < folded < "\uff5f":  # not ², which would join a word
         folded = unicodedata.normalize("NFKD", folded).casefold().translate(_PLAIN)
     folded = _INVISIBLE.sub("", folded)[:_LONGEST_FOLD]
     code = ord(character)

@@ -29,7 +29,17 @@ _DESIGNATORS = frozenset(
     ("University", "Company", "Group", "Motors", "Airlines", "Province", "Holdings", "Ocean", "Railway")
 )
 _ENDINGS = (")", *(" " + word for word in sorted(LEGAL_FORMS | _CLUB_FORMS | _DESIGNATORS)))
-_OPTIONAL_PUNCTUATION = re.compile(r":(?= )|(?<=\w\w)!$|(?<=\bSt)\.")
+_SPELLINGS: tuple[tuple[re.Pattern[str], str, Origin], ...] = (
+    (re.compile(r":(?= )|(?<=\w\w)!$|(?<=\b(?:St|Dr|Mr|Mt))\."), "", "alias"),
+    (re.compile(r"^(St|Dr|Mr|Mt) "), r"\1. ", "alias"),
+    (re.compile(r"^([A-Z])\. ?([A-Z])\. "), r"\1\2 ", "alias"),
+    (re.compile(r"^(?=.{5})(?![Rr]e-|[Cc]o-)(\w+)-(\w+)$"), r"\1\2", "alias"),  # "re-sign" is not "resign"
+    (re.compile(r"['’]s$"), "s", "alias"),
+    (re.compile(" & "), " and ", "label"),
+    (re.compile(" and "), " & ", "label"),
+    (re.compile("ization"), "isation", "label"),
+)
+_MAY_VARY = re.compile(r"[-:!.'’&]| and |ization|^(?:St|Dr|Mr|Mt) ")  # spares most labels the rules above
 _NAME_SUFFIX = re.compile(r",? (Jr|Sr)\.?$")
 _HAND_PICKED = 2000  # whoever lists this few concepts expects to meet them
 _WELL_KNOWN = 200
@@ -53,16 +63,10 @@ class Vocabulary:
                 yield alias, "alias"
             if len(alias) <= 3 and alias.isupper() and alias == initials(label):
                 yield ".".join(alias) + ".", "alias"
-        if (":" in label or "!" in label or "St." in label) and _OPTIONAL_PUNCTUATION.search(label):
-            yield _OPTIONAL_PUNCTUATION.sub("", label), "alias"
-        if " & " in label:
-            yield label.replace(" & ", " and "), "label"
-        elif " and " in label:
-            yield label.replace(" and ", " & "), "label"
-        if label.endswith(("'s", "’s")):
-            yield label[:-2] + "s", "alias"
-        if "ization" in label:
-            yield label.replace("ization", "isation"), "label"
+        if _MAY_VARY.search(label):
+            yield from _other_spellings(label)
+        if label.startswith("The ") and label.count(" ") > 1 and self.kind(concept) != "work":
+            yield label[4:], "shortened"
         if label.endswith(_ENDINGS):
             stem, _, ending = label.rpartition(" (" if label[-1] == ")" else " ")
             if stem:
@@ -162,6 +166,12 @@ def surname(name: str) -> str | None:
     words = _NAME_SUFFIX.sub("", name).split()
     is_plain = 2 <= len(words) <= 4 and not {"of", "the"} & set(words)
     return words[-1] if is_plain and len(words[-1]) > 2 and words[-1][0].isupper() and not words[-1].isupper() else None
+
+
+def _other_spellings(label: str) -> Iterator[tuple[str, Origin]]:
+    for written, otherwise, origin in _SPELLINGS:
+        if (other := written.sub(otherwise, label)) != label:
+            yield other, origin
 
 
 def _other_number(term: str) -> str | None:

@@ -50,7 +50,16 @@ def test_a_flat_table_of_names(tagger_of, names, text, expected):
 
 @pytest.mark.parametrize(
     ("label", "written"),
-    [("Procter & Gamble", "Procter and Gamble"), ("Marks and Spencer", "Marks & Spencer"), ("Macy’s", "Macys")],
+    [
+        ("Procter & Gamble", "Procter and Gamble"),
+        ("Marks and Spencer", "Marks & Spencer"),
+        ("Macy’s", "Macys"),
+        ("The Home Depot", "Home Depot"),
+        ("J.P. Morgan", "JP Morgan"),
+        ("Dr Pepper", "Dr. Pepper"),
+        ("COVID-19", "COVID19"),
+        ("Intel Core", "Intel® Core"),
+    ],
 )
 def test_names_as_people_spell_them(tagger_of, names, label, written):
     assert names(tagger_of(f"label\n{label}"), f"We bought it from {written} today.") == [written]
