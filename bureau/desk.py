@@ -9,12 +9,16 @@ from typing import Annotated
 import msgspec
 from fastapi import Depends, HTTPException, Request
 
-from ..crawler.seeds import stored_url
+from ..crawler.frontier import Frontier
+from ..crawler.seeds import stored_url, typed_url
+from ..crawler.single import fetch_one
+from ..schemas.crawling import Scope
 from ..schemas.errors import Refusal
 from ..schemas.linking import Explanation, Spot
 from ..schemas.moments import parse_moment
 from ..schemas.records import Annotation, Loss, Page, Text
 from ..schemas.topics import ANNOTATIONS, DEAD_LETTERS, TEXTS
+from ..schemas.urls import site_of
 from ..sinks.archive import Archive
 from ..sinks.search.searcher import Searcher
 from ..sinks.sparql import Limits
@@ -52,6 +56,7 @@ class Desk:
         self._worker = Worker(self._bundle, settings.page_seconds)
         self._engine: Engine | None = None
         self._working, self._loading, self._asking_kafka = threading.Lock(), threading.Lock(), threading.Lock()
+        self._fetching = threading.Lock()
 
     @property
     def model(self) -> str:
@@ -76,6 +81,15 @@ class Desk:
         if found is None:
             raise HTTPException(404, f"the view {f'at {at} had' if at else 'has'} no page {url}: check the address")
         return found
+
+    def fetch(self, typed: str) -> Page:
+        """Whoever can reach the bureau can ask this, so a host is trusted only if the workspace's user seeded it."""
+        url = typed_url(typed)
+        host = Frontier(self.workspace.database).hosts.get(site_of(url))
+        user_agent = host.scope.user_agent if host else None
+        scope = Scope(crawl="", delay=0, max_page_bytes=self.settings.max_page_bytes, user_agent=user_agent)
+        with self._fetching:
+            return fetch_one(url, scope, trust_host=bool(host and host.seeded))
 
     def annotate(self, page: Page) -> tuple[Text, Annotation]:
         """Through the stages, in a process of their own and under the time limit. Nothing is stored."""

@@ -33,6 +33,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        if scope["method"] == "HEAD":  # as monitors ask; FastAPI has no such routes, and uvicorn drops the body
+            scope = {**scope, "method": "GET"}
         received = 0
 
         async def receive_within_limit() -> Message:

@@ -3,12 +3,15 @@
 import io
 from collections.abc import Collection, Iterable
 from typing import Annotated, Any
+from urllib.parse import parse_qsl
 
 import msgspec
 from fastapi import Depends, HTTPException, Request, Response
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import ImmutableMultiDict
 
 from ..crawler.admission import media_type
+from ..schemas.errors import WebglossError
 from ..sinks.exports.rdf import write_statements
 from ..sinks.sparql_results import GRAPH_FORMATS, TURTLE
 from ..sinks.triples import Statement
@@ -17,6 +20,8 @@ JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"
 VARY = {"vary": "Accept"}
 RECORD_FORMATS = {"json": JSON, "jsonld": "application/ld+json", "turtle": TURTLE}
+
+_MOST_FIELDS = 1000
 
 
 def preferred(request: Request, offers: Collection[str]) -> str | None:
@@ -61,11 +66,27 @@ async def _body(request: Request) -> bytes:
 async def _fields(request: Request) -> ImmutableMultiDict[str, str]:
     """The query string's fields, then the form's."""
     fields = request.query_params.multi_items()
-    if media_type(request.headers.get("content-type", "")) in (FORM, "multipart/form-data"):
+    content_type = media_type(request.headers.get("content-type", ""))
+    if content_type == FORM:
+        fields += await run_in_threadpool(_form_fields, await request.body())
+    elif content_type == "multipart/form-data":
         await request.body()  # kept, so that a route may read it too; the guard has limited its size
         async with request.form(max_part_size=2**62) as form:
             fields += [(name, value) for name, value in form.multi_items() if isinstance(value, str)]
     return ImmutableMultiDict(fields)
+
+
+def _form_fields(body: bytes) -> list[tuple[str, str]]:
+    """Starlette garbles UTF-8 that is not percent-encoded, which is how `curl -d` sends it."""
+    try:
+        pairs = parse_qsl(
+            body.decode("latin-1"), keep_blank_values=True, encoding="latin-1", max_num_fields=_MOST_FIELDS
+        )
+        return [(name, value.encode("latin-1").decode()) for name, value in pairs]
+    except UnicodeDecodeError:
+        raise WebglossError("the form is not in UTF-8: send it in that, with each % written as %25") from None
+    except ValueError:
+        raise WebglossError(f"the form has more than {_MOST_FIELDS:,} fields: write each & in a text as %26") from None
 
 
 Body = Annotated[bytes, Depends(_body)]

@@ -11,6 +11,7 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Candidate, Explanation
+from ..sinks.sparql_results import fit_for_xml
 from ..taxonomy.taxonomy import Taxonomy
 from .desk import TheDesk
 from .messages import JSON, VARY, Fields, json_reply, preferred
@@ -20,15 +21,14 @@ _XML = ("text/xml", "application/xml")
 
 router = APIRouter(prefix="/rest", tags=["DBpedia Spotlight"], responses=replies(dict, _XML))
 
-_FIELDS = {
-    "text": "Plain text.",
+_SOURCES = {"text": "Plain text.", "url": "In place of `text`: a page whose main text is taken."}
+_FIELDS = _SOURCES | {
     "confidence": "The least score, from 0 to 1.",
     "support": "The least popularity.",
     "types": "Classes, between commas: IRIs, labels, or names such as DBpedia:Place.",
     "policy": "`whitelist` keeps only those types, and `blacklist` drops them.",
 }
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 Node = dict[str, Any]
 
@@ -52,9 +52,10 @@ class Wishes:
         return not wanted or has_type == (self.policy == "whitelist")
 
 
-def _wishes(fields: Fields) -> Wishes:
-    if "text" not in fields:
-        raise WebglossError("there is no text: send it in the field `text`; /api/annotate takes HTML")
+def _wishes(desk: TheDesk, fields: Fields) -> Wishes:
+    text, url = fields.get("text"), fields.get("url")
+    if text is None and not url:
+        raise WebglossError("there is no text: send it in the field `text`, or a page's address in `url`")
     if fields.get("sparql"):
         raise WebglossError("the `sparql` filter is not supported: filter with `types`")
     if (policy := (fields.get("policy") or "whitelist").lower()) not in ("whitelist", "blacklist"):
@@ -63,7 +64,9 @@ def _wishes(fields: Fields) -> Wishes:
         confidence, support = float(fields.get("confidence") or 0), int(fields.get("support") or 0)
     except ValueError:
         raise WebglossError("`confidence` takes a number from 0 to 1, and `support` a whole number") from None
-    return Wishes(fields["text"], confidence, support, fields.get("types") or "", policy)
+    if url and not text:
+        text = desk.annotate(desk.fetch(url))[1].text
+    return Wishes(text or "", confidence, support, fields.get("types") or "", policy)
 
 
 TheWishes = Annotated[Wishes, Depends(_wishes)]
@@ -93,8 +96,8 @@ def annotate(request: Request, desk: TheDesk, wishes: TheWishes) -> Response:
     return json_reply(answer | ({"Resources": resources} if resources else {}))
 
 
-@router.post("/spot", summary="Spot labels", openapi_extra=in_body({"text": _FIELDS["text"]}))
-@router.get("/spot", summary="Spot labels", openapi_extra=in_query({"text": _FIELDS["text"]}))
+@router.post("/spot", summary="Spot labels", openapi_extra=in_body(_SOURCES))
+@router.get("/spot", summary="Spot labels", openapi_extra=in_query(_SOURCES))
 def spot(request: Request, desk: TheDesk, wishes: TheWishes) -> Response:
     """Every place where a label of the taxonomy stands, before any is linked or dropped."""
     text, offset = wishes.text, _java_offsets(wishes.text)
@@ -169,7 +172,7 @@ def _element(name: str, node: Node) -> ElementTree.Element:
     element = ElementTree.Element(name)
     for key, value in node.items():
         if key.startswith("@"):
-            element.set(key[1:], _NOT_XML.sub(" ", value))
+            element.set(key[1:], fit_for_xml(value))
         else:
             element.extend([_element(key, child) for child in (value if isinstance(value, list) else [value])])
     return element

@@ -1,22 +1,17 @@
 """The try-it page: paste HTML or give a URL, see the rich snippet, copy the markup."""
 
 import re
-import threading
 from statistics import fmean
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
 from ..crawler.admission import check_size
-from ..crawler.frontier import Frontier
 from ..crawler.seeds import typed_url
-from ..crawler.single import fetch_one
-from ..schemas.crawling import Scope
 from ..schemas.errors import Refusal, WebglossError
 from ..schemas.moments import now
 from ..schemas.records import Annotation, Page
 from ..schemas.reviews import AggregateRating
-from ..schemas.urls import site_of
 from ..sinks.markup.eligibility import missing_for_google
 from ..sinks.markup.render import render
 from ..streams.filtering.document import parse
@@ -29,7 +24,6 @@ router = APIRouter()
 
 _STYLES = {"jsonld": "JSON-LD", "rdfa": "RDFa", "microdata": "Microdata"}
 _SCRIPT = re.compile(r'<script type="application/ld\+json">\n[^<]*+</script>')
-_ONE_FETCH_AT_A_TIME = threading.Lock()
 
 
 @router.get("/try")
@@ -42,7 +36,9 @@ def attempt(request: Request, desk: TheDesk, fields: Fields) -> Response:
     html, url, style = fields.get("html", ""), fields.get("url", "").strip(), fields.get("style", "jsonld")
     typed = {"html": html, "url": url, "style": style}
     try:
-        page = _pasted(desk, html, url) if html.strip() else _fetched(desk, url)
+        if not (html.strip() or url):
+            raise WebglossError("there is nothing to try: paste some HTML, or give an address")
+        page = _pasted(desk, html, url) if html.strip() else desk.fetch(url)
         text, record = desk.annotate(page)
         document = parse(page)
         marked = render(page, text, record, style, in_place=document.tree is not None)
@@ -72,22 +68,6 @@ def _form(request: Request, status: int, **values: Any) -> Response:
 def _pasted(desk: Desk, html: str, url: str) -> Page:
     check_size(len(content := html.encode()), desk.settings.max_page_bytes)
     return Page.of(typed_url(url) if url else POSTED_URL, now(), content, "text/html; charset=utf-8")
-
-
-def _fetched(desk: Desk, typed: str) -> Page:
-    """Whoever can reach the bureau can use this form, so a host is trusted only if the workspace's user seeded it."""
-    if not typed:
-        raise WebglossError("there is nothing to try: paste some HTML, or give an address")
-    url = typed_url(typed)
-    host = Frontier(desk.workspace.database).hosts.get(site_of(url))
-    scope = Scope(
-        crawl="",
-        delay=0,
-        max_page_bytes=desk.settings.max_page_bytes,
-        user_agent=host.scope.user_agent if host else None,
-    )
-    with _ONE_FETCH_AT_A_TIME:
-        return fetch_one(url, scope, trust_host=bool(host and host.seeded))
 
 
 def _rating(record: Annotation) -> AggregateRating | None:

@@ -6,13 +6,17 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
 
 from ..schemas.records import Annotation
 from ..schemas.vocabulary import TAXONOMY_GRAPH, VERSION_PREFIX
+from ..streams.workspace import Workspace
 from ..taxonomy.taxonomy import Taxonomy
+from .archive import Archive
 from .triples import concept_triples, graph_node, in_graph, page_node, page_statements, provenance_statements, term
 
 FOLDER = "rdf"
@@ -34,18 +38,26 @@ class RdfStore:
         self._store = Store(self._folder / "store")
         self._additions: list[Quad] = []
 
+    @cached_property
+    def _archive(self) -> Archive:
+        return Archive(Workspace(self._folder.parent))
+
     def add(self, annotation: Annotation) -> None:
         statements = [*page_statements(annotation), *provenance_statements(annotation)]
         self._add(in_graph(statements, graph_node(annotation)))
 
     def show(self, url: str, annotation: Annotation | None) -> None:
         """Make `annotation` what the default graph says of `url`."""
-        wanted = set(in_graph(page_statements(annotation), DefaultGraph())) if annotation else set()
         present = set(self._shown(page_node(url)))
+        # `a|b` and `a%7Cb` are two pages with one IRI, which then has the statements of both.
+        twins = {_url_of(quad.subject) for quad in present if quad.predicate == term("prov:specializationOf")} - {url}
+        pages = filter(None, [annotation, *(self._archive.current(twin) for twin in twins)])
+        wanted = {quad for page in pages for quad in in_graph(page_statements(page), DefaultGraph())}
         # The links by which `_shown` finds the rest go last, in case we are killed halfway.
         for quad in sorted(present - wanted, key=_distance_from_page, reverse=True):
             self._store.remove(quad)
-        self._add(wanted - present)
+        # Also what is present: a twin that comes before the next flush does not see our version, and would remove it.
+        self._add(wanted)
 
     def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
         graph, before = NamedNode(TAXONOMY_GRAPH), old.concepts if old else {}
@@ -87,6 +99,11 @@ class RdfStore:
                 yield quad
                 if isinstance(quad.object, NamedNode) and quad.object.value.startswith(VERSION_PREFIX):
                     subjects.append(quad.object)
+
+
+def _url_of(version: object) -> str:
+    assert isinstance(version, NamedNode)
+    return unquote(version.value.partition("Z:")[2])
 
 
 def _distance_from_page(quad: Quad) -> int:

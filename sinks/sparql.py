@@ -138,4 +138,6 @@ def _add_past_view(store: Store, archive: Archive, at: datetime) -> list[NamedNo
 def _shortened(error: Exception) -> str:
     """Oxigraph goes on to list every character that could have come next."""
     message = " ".join(str(error).split())
+    if "Prefix not found" in message:
+        return f"{message.partition(': ')[0]}: a prefix that has no PREFIX line"
     return message if len(message) < 160 else message.partition(": expected one of")[0][:160]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -39,6 +40,7 @@ GRAPH_FORMATS = {
 }
 
 _NUMBERS = {PREFIXES["xsd"] + name for name in ("integer", "decimal", "double", "float")}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class Answer(NamedTuple):
@@ -66,14 +68,23 @@ def written(
     if isinstance(results, QueryTriples):
         triples = list(islice(results, max_rows + 1))
         _check_count(len(triples), max_rows)
-        return Answer(graph_type, serialize(triples, None, GRAPH_FORMATS[graph_type], prefixes=PREFIXES) or b"")
+        return _answer(graph_type, serialize(triples, None, GRAPH_FORMATS[graph_type], prefixes=PREFIXES) or b"")
     if isinstance(results, QuerySolutions):
         # Solutions cannot be cut short and then serialised, so they pass through a format that loses nothing.
         results.serialize(rows := _Rows(max_rows), QueryResultsFormat.TSV)
         results = parse_query_results(rows.getvalue(), QueryResultsFormat.TSV)
     if table_type == CSV:
         return Answer(CSV, _csv(results))
-    return Answer(table_type, results.serialize(None, TABLE_FORMATS[table_type]) or b"")
+    return _answer(table_type, results.serialize(None, TABLE_FORMATS[table_type]) or b"")
+
+
+def fit_for_xml(text: str) -> str:
+    """XML has no way to write control characters, and one on any page would spoil the whole reply."""
+    return _NOT_XML.sub(" ", text)
+
+
+def _answer(media_type: str, content: bytes) -> Answer:
+    return Answer(media_type, fit_for_xml(content.decode()).encode() if media_type.endswith("xml") else content)
 
 
 def _check_count(rows: int, most: int) -> None:

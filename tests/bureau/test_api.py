@@ -12,6 +12,7 @@ from support.commands import IRI
 
 TRIP = "https://example.org/trip.html"
 TEXT = "😀 We flew to Brazil,\r\nand a Jaguar hunted its prey along the rivers of the Pantanal wetlands."
+AS_FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 SCHEMA, OA = Namespace("http://schema.org/"), Namespace("http://www.w3.org/ns/oa#")
 
 
@@ -74,6 +75,8 @@ def test_posted_text_and_html(bureau):
         (lambda b: b.post("/api/annotate", "a" * 2_000_001), 413, "too-large"),
         (lambda b: b.post("/rest/annotate", {"text": "a " * 600_000}), 413, "in parts"),
         (lambda b: b.get("/rest/annotate"), 400, "no text"),
+        (lambda b: b.post("/rest/spot", "text=Z%FCrich", AS_FORM), 400, "not in UTF-8"),
+        (lambda b: b.post("/rest/spot", "text=" + "a&" * 1000, AS_FORM), 400, "%26"),
         (lambda b: b.get("/rest/annotate", text="a", confidence="high"), 400, "number"),
         (lambda b: b.post("/nif", f"<a> <b> {'<<( <a> <b> ' * 200_000}1{' )>>' * 200_000} ."), 400, "triple terms"),
         (lambda b: b.post("/nif", "not turtle"), 400, "not Turtle"),
@@ -131,6 +134,11 @@ def test_pyspotlight_lists_candidates_and_spots(bureau):
     assert brazil["resource"]["uri"] == IRI + "brazil"
     assert [resource["label"] for resource in jaguar["resource"]] == ["Jaguar (animal)", "Jaguar Cars"]
     assert spotlight.candidates(f"{bureau.url}/rest/spot", TEXT)[0] == {"name": "Brazil", "offset": 14}
+
+
+def test_a_form_may_hold_plain_utf8_as_curl_sends_it(bureau):
+    reply = bureau.post("/rest/spot", "text=São+Zo%C3%AB, 5% Brazil".encode(), AS_FORM).json()["annotation"]
+    assert reply == {"@text": "São Zoë, 5% Brazil", "surfaceForm": [{"@name": "Brazil", "@offset": "12"}]}
 
 
 def test_spotlight_speaks_xml(bureau):

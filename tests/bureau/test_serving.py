@@ -46,6 +46,18 @@ def test_a_url_is_fetched_from_a_private_host_only_if_it_was_seeded(bureau, seed
     assert "not an http or https address" in bureau.post("/try", {"url": (EXAMPLES / "taxonomy.csv").as_uri()}).text
 
 
+def test_spotlight_fetches_a_url_by_the_same_rules(bureau, seeded_site, new_site):
+    assert bureau.get("/rest/annotate", url=seeded_site.url).json()["@text"] == "Hello."
+    stranger = new_site({"/": "<p>Private"})
+    assert ("private" in bureau.get("/rest/annotate", url=stranger.url).json()["error"], stranger.hits) == (True, [])
+
+
+def test_a_monitor_may_ask_with_head(bureau):
+    with requests.Session() as session:
+        assert session.head(f"{bureau.url}/health", timeout=60).status_code == 200
+        assert session.get(f"{bureau.url}/health", timeout=60).text == "ok\n"
+
+
 def test_beyond_loopback_it_does_not_start_without_a_token(webgloss):
     assert "--token" in webgloss.error("serve", "--host", "0.0.0.0")
     assert not webgloss.workspace.exists()

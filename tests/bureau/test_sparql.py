@@ -1,7 +1,11 @@
+from xml.etree import ElementTree
+
 import pytest
 from SPARQLWrapper import GET, JSON, POST, POSTDIRECTLY, URLENCODED, XML, SPARQLWrapper
 
-from support.commands import IRI
+from support.archives import response, write_warc
+from support.commands import IRI, QUICK
+from support.sites import html
 from webgloss.schemas.errors import WebglossError
 from webgloss.sinks.sparql_rules import check
 
@@ -109,7 +113,32 @@ def test_the_command_prints_csv(bureau):
         ),
         (("ASK " + "{" * 100_000,), "nests too deeply"),
         (("SELECT ?s",), "not SPARQL"),
+        (("ASK { ?s dc:title ?o }",), "no PREFIX line"),
     ],
 )
 def test_limits_and_mistakes_are_one_line(bureau, arguments, cause):
     assert cause in bureau.user.error("query", *arguments)
+
+
+def test_two_urls_with_one_iri_do_not_erase_each_other(webgloss):
+    def mentioned_after(day, **pages):
+        urls = {"raw": "https://example.org/a|b", "escaped": "https://example.org/a%7Cb"}
+        records = (
+            response(urls[name], html(text or ""), f"2026-01-0{day}T00:00:00Z", "200 OK" if text else "410 Gone")
+            for name, text in pages.items()
+        )
+        webgloss("ingest", write_warc(webgloss.folder / "a.warc", *records), *QUICK)
+        query = "SELECT ?e { <https://example.org/a%7Cb> a schema:WebPage ; schema:mentions ?e } ORDER BY ?e"
+        return webgloss("query", query).stdout.replace(IRI, "").split()[1:]
+
+    assert mentioned_after(1, raw="We flew to Brazil.") == ["brazil"]
+    assert mentioned_after(2, escaped="We drove to Coventry.") == ["brazil", "coventry"]
+    assert mentioned_after(3, raw="We drove a Porsche.", escaped="We flew to Brazil.") == ["brazil", "porsche"]
+    assert mentioned_after(4, escaped=None) == ["porsche"]
+
+
+@pytest.mark.parametrize("accept", ["application/sparql-results+xml", "application/rdf+xml"])
+def test_a_control_character_does_not_spoil_xml(bureau, accept):
+    form = "CONSTRUCT { <urn:a> schema:name ?name }" if "rdf" in accept else "SELECT ?name"
+    reply = bureau.get("/sparql", {"Accept": accept}, query=form + ' { BIND("a\x01b" AS ?name) }')
+    assert "".join(ElementTree.fromstring(reply.content).itertext()).strip() == "a b"
