@@ -55,7 +55,7 @@ class FetchFailure(Refusal):
 
 class Fetcher:
     def __init__(self, crawler: Crawler) -> None:
-        LineReceiver.MAX_LENGTH = _LONGEST_HEADER
+        LineReceiver.MAX_LENGTH = _LONGEST_HEADER  # pyright: ignore[reportAttributeAccessIssue]
         self._crawler = crawler
         self._slots = asyncio.Semaphore(_PARALLEL_REQUESTS)
         crawler.signals.connect(self._stop_unless_wanted, signals.headers_received)
