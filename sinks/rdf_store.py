@@ -48,7 +48,8 @@ class RdfStore:
 
     def show(self, url: str, annotation: Annotation | None) -> None:
         """Make `annotation` what the default graph says of `url`."""
-        present = set(self._shown(page_node(url)))
+        node = page_node(url)
+        present = set(self._shown(node))
         # `a|b` and `a%7Cb` are two pages with one IRI, which then has the statements of both.
         twins = {_url_of(quad.subject) for quad in present if quad.predicate == term("prov:specializationOf")} - {url}
         pages = filter(None, [annotation, *(self._archive.current(twin) for twin in twins)])
@@ -56,8 +57,8 @@ class RdfStore:
         # The links by which `_shown` finds the rest go last, in case we are killed halfway.
         for quad in sorted(present - wanted, key=_distance_from_page, reverse=True):
             self._store.remove(quad)
-        # Also what is present: a twin that comes before the next flush does not see our version, and would remove it.
-        self._add(wanted)
+        # A twin that comes before the next flush does not see our version, and would remove what we share with it.
+        self._add(wanted if "%" in node.value else wanted - present)
 
     def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
         graph, before = NamedNode(TAXONOMY_GRAPH), old.concepts if old else {}
