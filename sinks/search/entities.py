@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from ...schemas.errors import WebglossError
-from ...taxonomy.identifiers import concept_iri
 from ...taxonomy.taxonomy import Taxonomy
 from ..archive import Archive
 from .syntax import Entities
@@ -23,6 +22,8 @@ def kilometres_between(one: tuple[float, float], other: tuple[float, float]) -> 
 
 def concepts_named(taxonomy: Taxonomy, name: str) -> list[str]:
     """By IRI, by label, or by the id in the user's table. The likeliest comes first."""
+    from ...taxonomy.identifiers import concept_iri  # loads Oxigraph, which a search for words can do without
+
     if name in taxonomy.concepts:
         return [name]
     return taxonomy.named(name) or [iri for iri in [concept_iri(name)] if iri in taxonomy.concepts]
