@@ -1,7 +1,7 @@
 """The RDF vocabularies that we write, and the IRIs that we mint."""
 
 from datetime import datetime
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from .moments import iso
 
@@ -23,6 +23,10 @@ VERSION_PREFIX = "urn:webgloss:version:"
 
 def version_iri(url: str, fetched_at: datetime) -> str:
     return f"{VERSION_PREFIX}{iso(fetched_at)}:{quote(url, safe=':/')}"
+
+
+def url_of_version(iri: str) -> str:
+    return unquote(iri.partition("Z:")[2])
 
 
 def graph_iri(url: str, fetched_at: datetime, model: str) -> str:

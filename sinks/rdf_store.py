@@ -8,12 +8,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import unquote
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
 
 from ..schemas.records import Annotation
-from ..schemas.vocabulary import TAXONOMY_GRAPH, VERSION_PREFIX
+from ..schemas.vocabulary import TAXONOMY_GRAPH, VERSION_PREFIX, url_of_version
 from ..streams.workspace import Workspace
 from ..taxonomy.taxonomy import Taxonomy
 from .archive import Archive
@@ -51,7 +50,8 @@ class RdfStore:
         node = page_node(url)
         present = set(self._shown(node))
         # `a|b` and `a%7Cb` are two pages with one IRI, which then has the statements of both.
-        twins = {_url_of(quad.subject) for quad in present if quad.predicate == term("prov:specializationOf")} - {url}
+        versions = (quad.subject for quad in present if quad.predicate == term("prov:specializationOf"))
+        twins = {url_of_version(version.value) for version in versions if isinstance(version, NamedNode)} - {url}
         pages = filter(None, [annotation, *(self._archive.current(twin) for twin in twins)])
         wanted = {quad for page in pages for quad in in_graph(page_statements(page), DefaultGraph())}
         # The links by which `_shown` finds the rest go last, in case we are killed halfway.
@@ -100,11 +100,6 @@ class RdfStore:
                 yield quad
                 if isinstance(quad.object, NamedNode) and quad.object.value.startswith(VERSION_PREFIX):
                     subjects.append(quad.object)
-
-
-def _url_of(version: object) -> str:
-    assert isinstance(version, NamedNode)
-    return unquote(version.value.partition("Z:")[2])
 
 
 def _distance_from_page(quad: Quad) -> int:
