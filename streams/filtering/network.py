@@ -61,9 +61,8 @@ def inputs_of(passages: Sequence[Passage], regions: Regions, title: str) -> Inpu
     )
 
 
-def scores(weights: Weights, page: Inputs, named: Array, xp: ModuleType = np, product: Any = None) -> Array:
+def scores(weights: Weights, page: Inputs, named: Array, xp: ModuleType = np, product: Any = np.matmul) -> Array:
     """For each passage, the log-odds that it is main text. `named` sums the vectors of each region's names."""
-    product = product or np.matmul
 
     def layer(name: str, *parts: Array) -> Array:
         return product(xp.concatenate(parts, axis=1), weights[name]) + weights[f"{name}_bias"]
