@@ -2,6 +2,6 @@
 
 from .schemas.annotators import AnnotatedPage, Span
 from .schemas.errors import WebglossError
-from .streams.consuming import consume
+from .streams.runners.consuming import consume
 
 __all__ = ["AnnotatedPage", "Span", "WebglossError", "consume"]

@@ -53,13 +53,13 @@ def crawl_without_stages(workspace: str, *seeds: str) -> None:
     from pathlib import Path
 
     from webgloss.crawler.local import crawl
-    from webgloss.schemas.crawling import Lead, Link, Scope
-    from webgloss.streams.workspace import Workspace
+    from webgloss.schemas.crawling import CrawlRequest, Link, Scope
+    from webgloss.streams.storage.storage import Workspace
 
     scope, tally = Scope(crawl="benchmark", delay=0), Counter[str]()
     crawl(
         Workspace(Path(workspace), create=True),
-        [Lead(Link(seed, seed=True), scope) for seed in seeds],
+        [CrawlRequest(Link(seed, seed=True), scope) for seed in seeds],
         tally,
         lambda: None,
     )

@@ -18,8 +18,8 @@ import requests
 
 from webgloss.schemas.records import Annotation
 from webgloss.schemas.urls import site_of
-from webgloss.sinks.archive import Archive
-from webgloss.streams.workspace import Workspace
+from webgloss.sinks.view.archive import Archive
+from webgloss.streams.storage.storage import Workspace
 
 Ask = tuple[str, dict[str, str]]
 

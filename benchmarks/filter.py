@@ -11,9 +11,9 @@ from pathlib import Path
 import trafilatura
 from filter_corpus import Corpus
 
+from webgloss.document.parsing import parse
 from webgloss.schemas.records import Page
-from webgloss.streams.filtering.document import parse
-from webgloss.streams.filtering.extract import FILTERS, extract
+from webgloss.streams.stages.filtering.extract import FILTERS, extract
 
 BARE = "bare call"
 

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from webgloss.streams.filtering.network import Array, Inputs, Weights, scores
+from webgloss.streams.stages.filtering.network import Array, Inputs, Weights, scores
 
 EPOCHS = 14
 WIDTH = 32

@@ -12,14 +12,14 @@ from filter_corpus import Corpus
 from filter_fitting import Example, fit
 from filter_labels import quoted_words, words
 
+from webgloss.document.outline import outline_of
+from webgloss.document.parsing import parse
 from webgloss.schemas.records import Page
-from webgloss.streams.filtering import by_network
-from webgloss.streams.filtering.document import parse
-from webgloss.streams.filtering.extract import extract
-from webgloss.streams.filtering.metadata import title_of
-from webgloss.streams.filtering.network import inputs_of
-from webgloss.streams.filtering.outline import outline_of
-from webgloss.streams.filtering.regions import regions_of
+from webgloss.streams.stages.filtering import by_network
+from webgloss.streams.stages.filtering.extract import extract
+from webgloss.streams.stages.filtering.metadata import title_of
+from webgloss.streams.stages.filtering.network import inputs_of
+from webgloss.streams.stages.filtering.regions import regions_of
 
 FOLDS = 5
 ABRIDGED_SHARE = 0.3

@@ -9,7 +9,7 @@ import random
 from collections.abc import Callable
 
 from webgloss.crawler.schedule import interval, observe
-from webgloss.schemas.crawling import DAY, HOUR, Bounds, ChangeHistory
+from webgloss.schemas.crawling import DAY, HOUR, ChangeHistory, RevisitInterval
 
 PAGES = 2000
 DURATION = 365 * DAY
@@ -39,7 +39,7 @@ def main() -> None:
     for name, draw in COLLECTIONS.items():
         chance = random.Random(0)
         pages = [draw(chance) for _ in range(PAGES)]
-        adaptive, budget = simulate(pages, lambda history: interval(history, Bounds()))
+        adaptive, budget = simulate(pages, lambda history: interval(history, RevisitInterval()))
         each = math.ceil(budget / PAGES)
         fixed, _ = simulate(pages, lambda history, each=each: DURATION / each)
         print(f"{name:46} {adaptive:8.3f} {fixed:6.3f} {each:8}")

@@ -17,12 +17,12 @@ from linking_pages import page_texts
 from scipy.optimize import minimize
 
 from webgloss.schemas.linking import Judgment, LinkOptions, Spot
-from webgloss.streams.tagging.context import sides
-from webgloss.streams.tagging.evaluation import GoldDocument, Link, Linked, read_gold, score
-from webgloss.streams.tagging.learning import learn
-from webgloss.streams.tagging.signals import SIGNALS, WEIGHTS
-from webgloss.streams.tagging.tagger import Tagger
-from webgloss.streams.tagging.tbd import VARIANTS
+from webgloss.streams.stages.tagging.context import sides
+from webgloss.streams.stages.tagging.evaluation import GoldDocument, Link, Linked, read_gold, score
+from webgloss.streams.stages.tagging.learning import learn
+from webgloss.streams.stages.tagging.signals import SIGNALS, WEIGHTS
+from webgloss.streams.stages.tagging.tagger import Tagger
+from webgloss.streams.stages.tagging.tbd import VARIANTS
 from webgloss.taxonomy.loading import compile_taxonomy
 from webgloss.taxonomy.taxonomy import Taxonomy
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from webgloss.streams.tagging.meanings import MEANINGS_FORMAT, MEANINGS_PATH
+from webgloss.streams.stages.tagging.meanings import MEANINGS_FORMAT, MEANINGS_PATH
 from webgloss.taxonomy.packing import pack, unpack
 from webgloss.taxonomy.words import WORDS_FORMAT, table_path, usage
 

@@ -12,7 +12,7 @@ import random
 from time import process_time
 
 from webgloss.schemas.linking import LinkOptions
-from webgloss.streams.tagging.tagger import Tagger
+from webgloss.streams.stages.tagging.tagger import Tagger
 from webgloss.taxonomy.loading import compile_taxonomy
 from webgloss.taxonomy.taxonomy import Taxonomy
 

@@ -26,8 +26,8 @@ from webgloss.miners.mirrors import find_mirrors
 from webgloss.miners.rank import mine_rank
 from webgloss.schemas.records import Annotation
 from webgloss.schemas.urls import site_of
-from webgloss.sinks.archive import Archive
-from webgloss.streams.workspace import Workspace
+from webgloss.sinks.view.archive import Archive
+from webgloss.streams.storage.storage import Workspace
 
 COPIES = 360
 Edit = Callable[[str, str, random.Random], str]

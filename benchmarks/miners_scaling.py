@@ -16,8 +16,8 @@ from webgloss.miners.aliases import mine_aliases
 from webgloss.miners.mirrors import mine_mirrors
 from webgloss.miners.rank import mine_rank
 from webgloss.miners.related import mine_related
-from webgloss.sinks.archive import Archive
-from webgloss.streams.workspace import Workspace
+from webgloss.sinks.view.archive import Archive
+from webgloss.streams.storage.storage import Workspace
 
 SIZES = (500, 4000)
 CHANCE = random.Random(0)

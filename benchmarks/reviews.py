@@ -19,10 +19,10 @@ from pathlib import Path
 import msgspec
 from warcio.archiveiterator import ArchiveIterator
 
+from webgloss.document.parsing import Document, parse
 from webgloss.schemas.models import FilterOptions
 from webgloss.schemas.records import Page
-from webgloss.streams.filtering.document import Document, parse
-from webgloss.streams.reviews.find import find_reviews
+from webgloss.streams.stages.reviews.find import find_reviews
 
 FETCHED_AT = datetime(2026, 6, 1, tzinfo=UTC)
 COLUMNS = {

@@ -9,13 +9,13 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from webgloss.document.parsing import parse
 from webgloss.schemas.linking import Mention
 from webgloss.schemas.models import FilterOptions
 from webgloss.schemas.records import Annotation, Page, Text
 from webgloss.sinks.markup.render import STYLES, render
-from webgloss.streams.filtering.document import parse
-from webgloss.streams.filtering.extract import extract
-from webgloss.streams.reviews.find import find_reviews
+from webgloss.streams.stages.filtering.extract import extract
+from webgloss.streams.stages.reviews.find import find_reviews
 
 SIZES = (100_000, 800_000)
 REVIEW = "<p>★★★★☆ by Ann {0}, 2 May 2025</p><p>We liked room {0} a lot, and would stay in it again.</p>"

@@ -6,18 +6,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from webgloss.document.parsing import parse
 from webgloss.schemas.records import Page
-from webgloss.streams.engine import Engine
-from webgloss.streams.filtering.document import parse
-from webgloss.streams.filtering.extract import extract
-from webgloss.streams.recipes import Changes, make_recipe
-from webgloss.streams.reviews.find import find_reviews
+from webgloss.streams.models.recipes import ModelOverrides, make_recipe
+from webgloss.streams.stages.engine import Engine
+from webgloss.streams.stages.filtering.extract import extract
+from webgloss.streams.stages.reviews.find import find_reviews
 
 T = TypeVar("T")
 
 
 def report_stages(pages: Sequence[Page], taxonomy: Path, report: Callable[[str, float, str], None]) -> None:
-    engine = Engine(make_recipe(Changes(taxonomy=(str(taxonomy),))).bundle)
+    engine = Engine(make_recipe(ModelOverrides(taxonomy=(str(taxonomy),))).bundle)
     tagger, seconds, characters, windows = engine.tagger, Counter[str](), 0, 0
 
     def timed(step: str, work: Callable[..., T], *arguments: object) -> T:

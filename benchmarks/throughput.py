@@ -19,13 +19,13 @@ from pathlib import Path
 
 from msgspec import structs
 
-from webgloss.crawler.warc import Capture, read_warc
+from webgloss.crawler.ingest.warc import Capture, read_warc
 from webgloss.schemas.limits import MAX_PAGE_BYTES
 from webgloss.schemas.records import Page
-from webgloss.sinks.archive import Archive
 from webgloss.sinks.exports.warc import write_warc
-from webgloss.sinks.triples import all_statements
-from webgloss.streams.workspace import Workspace
+from webgloss.sinks.rdf.triples import all_statements
+from webgloss.sinks.view.archive import Archive
+from webgloss.streams.storage.storage import Workspace
 from webgloss.taxonomy.loading import compile_taxonomy
 from webgloss.taxonomy.taxonomy import Taxonomy
 

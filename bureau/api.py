@@ -8,14 +8,14 @@ from pyoxigraph import NamedNode
 
 from ..crawler.admission import PAGE_TYPES, admit, check_size, looks_like_html, media_type
 from ..crawler.seeds import stored_url, typed_url
-from ..schemas.moments import now
+from ..pipeline.status import Status
 from ..schemas.records import Annotation
-from ..sinks import diff
+from ..schemas.timestamps import now
+from ..sinks.rdf.triples import Statement, all_statements, graph_node, page_node, span_statements, term
 from ..sinks.search.searcher import Results
-from ..sinks.status import Status
-from ..sinks.triples import Statement, all_statements, graph_node, page_node, span_statements, term
-from .desk import TheDesk
-from .lookups import EntityMentions, entity_iri, entity_mentions
+from ..sinks.view import diff
+from ..sinks.view.lookups import EntityMentions, entity_iri, entity_mentions
+from .backend import TheBackend
 from .messages import FORM, RECORD_FORMATS, Body, json_reply, record_reply
 from .openapi import in_body, replies
 
@@ -37,35 +37,35 @@ Format = Annotated[
 @router.get("/annotations", summary="A page's annotations", responses=replies(Annotation, _RDF))
 def annotations(
     request: Request,
-    desk: TheDesk,
+    backend: TheBackend,
     url: Url,
     at: Annotated[str | None, Query(description="An ISO 8601 time. A bare date means the end of that day.")] = None,
     format: Format = None,
 ) -> Response:
     """The record of the page's current version, or of the version that was current at a time."""
-    annotation = desk.stored(url, at)
+    annotation = backend.stored(url, at)
     return record_reply(request, format, annotation, all_statements(annotation))
 
 
 @router.get("/mentions", summary="An entity's mentions", responses=replies(EntityMentions, _RDF))
 def mentions(
     request: Request,
-    desk: TheDesk,
+    backend: TheBackend,
     entity: Annotated[str, Query(description="An IRI or a label.")],
     limit: Limit = 20,
     offset: Offset = 0,
     format: Format = None,
 ) -> Response:
     """The current pages that mention an entity, with each mention in context. Mirrors count once."""
-    found, records = entity_mentions(desk.archive, entity_iri(desk.archive, entity), limit, offset)
+    found, records = entity_mentions(backend.archive, entity_iri(backend.archive, entity), limit, offset)
     statements = (statement for record in records for statement in _statements_on(found.iri, record))
     return record_reply(request, format, found, statements)
 
 
 @router.get("/history", summary="A page's versions", responses=replies(list[diff.HistoryLine]))
-def history(desk: TheDesk, url: Url) -> Response:
+def history(backend: TheBackend, url: Url) -> Response:
     """Oldest first, each with the mentions that came and went."""
-    lines = diff.history(desk.archive, stored_url(desk.workspace.log, url))
+    lines = diff.history(backend.archive, stored_url(backend.workspace.log, url))
     if not lines:
         raise HTTPException(404, f"there is no version of {url}: check the address")
     return json_reply(lines)
@@ -73,19 +73,19 @@ def history(desk: TheDesk, url: Url) -> Response:
 
 @router.get("/search", summary="Search", responses=replies(Results))
 def search(
-    desk: TheDesk,
+    backend: TheBackend,
     q: Annotated[str, Query(description="A query, as for `webgloss search`.")],
     limit: Limit = 10,
     offset: Offset = 0,
 ) -> Response:
     """Ranked hits in the current view, with snippets, and counts by class and by site."""
-    return json_reply(desk.searcher.search(q, limit=limit, offset=offset, facets=True))
+    return json_reply(backend.searcher.search(q, limit=limit, offset=offset, facets=True))
 
 
 @router.get("/status", summary="The pipeline's counts", responses=replies(Status))
-def status(desk: TheDesk) -> Response:
+def status(backend: TheBackend) -> Response:
     """As `webgloss status --json`."""
-    return json_reply(desk.status())
+    return json_reply(backend.status())
 
 
 @router.post(
@@ -96,19 +96,19 @@ def status(desk: TheDesk) -> Response:
 )
 def annotate(
     request: Request,
-    desk: TheDesk,
+    backend: TheBackend,
     body: Body,
     url: Annotated[str | None, Query(description="Where the page is published. It is not fetched.")] = None,
     format: Format = None,
 ) -> Response:
     """Takes the body through all the stages under the active model. Nothing is stored."""
-    check_size(len(body), desk.settings.max_page_bytes)
+    check_size(len(body), backend.settings.max_page_bytes)
     content_type = request.headers.get("content-type", "")
     if media_type(content_type) in ("", FORM):  # which is what curl calls any data
         content_type = "text/html" if looks_like_html(body) else "text/plain"
     if media_type(content_type) not in PAGE_TYPES:
         raise HTTPException(415, f"send the page itself as the body, as one of {', '.join(PAGE_TYPES)}")
-    _, annotation = desk.annotate(admit(typed_url(url) if url else POSTED_URL, now(), body, content_type))
+    _, annotation = backend.annotate(admit(typed_url(url) if url else POSTED_URL, now(), body, content_type))
     return record_reply(request, format, annotation, all_statements(annotation))
 
 

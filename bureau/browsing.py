@@ -8,17 +8,16 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from ..crawler.seeds import stored_url
+from ..document.parsing import parse
+from ..pipeline.status import dropped_pages, top_entities
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Mention
 from ..schemas.records import Annotation
-from ..sinks import diff
 from ..sinks.search.searcher import FACET_HITS
-from ..sinks.status import losses, top_entities
-from ..streams.annotators import spans_of
-from ..streams.filtering.document import parse
-from . import lookups
+from ..sinks.view import diff, lookups
+from ..streams.models.annotators import spans_of
+from .backend import TheBackend, moment
 from .charts import chart
-from .desk import TheDesk, moment
 from .rendering import pieces, show
 
 router = APIRouter()
@@ -35,26 +34,26 @@ _SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data
 
 
 @router.get("/")
-def overview(request: Request, desk: TheDesk) -> Response:
-    archive = desk.archive
+def overview(request: Request, backend: TheBackend) -> Response:
+    archive = backend.archive
     sites = "SELECT site, count(*) AS pages FROM view WHERE site != '' GROUP BY site ORDER BY pages DESC, site LIMIT ?"
     return show(
         request,
         "overview.html",
-        status=desk.status(),
-        entities=top_entities(desk.workspace, _LISTED),
+        status=backend.status(),
+        entities=top_entities(backend.workspace, _LISTED),
         sites=archive.database.execute(sites, _LISTED).fetchall(),
         chart=chart(lookups.pages_by_day(archive)),
-        losses=list(islice(losses(desk.workspace), _LISTED)),
+        dropped_pages=list(islice(dropped_pages(backend.workspace), _LISTED)),
     )
 
 
 @router.get("/search")
-def search(request: Request, desk: TheDesk, q: str = "", page: PageNumber = 1) -> Response:
+def search(request: Request, backend: TheBackend, q: str = "", page: PageNumber = 1) -> Response:
     results = problem = None
     if q.strip():
         try:
-            results = desk.searcher.search(q, limit=_PER_PAGE, offset=(page - 1) * _PER_PAGE, facets=True)
+            results = backend.searcher.search(q, limit=_PER_PAGE, offset=(page - 1) * _PER_PAGE, facets=True)
         except WebglossError as error:
             problem = str(error)
     return show(
@@ -71,8 +70,8 @@ def search(request: Request, desk: TheDesk, q: str = "", page: PageNumber = 1) -
 
 
 @router.get("/page")
-def page(request: Request, desk: TheDesk, url: str, at: str | None = None) -> Response:
-    archive, url, until = desk.archive, stored_url(desk.workspace.log, url), moment(at)
+def page(request: Request, backend: TheBackend, url: str, at: str | None = None) -> Response:
+    archive, url, until = backend.archive, stored_url(backend.workspace.log, url), moment(at)
     versions = diff.history(archive, url)
     earlier = [line for line in versions if not line.gone and (until is None or line.fetched_at <= until)]
     shown = archive.at(url, earlier[-1].fetched_at) if earlier else None
@@ -97,16 +96,16 @@ def page(request: Request, desk: TheDesk, url: str, at: str | None = None) -> Re
 
 
 @router.get("/stored")
-def stored(desk: TheDesk, url: str, at: str | None = None) -> Response:
+def stored(backend: TheBackend, url: str, at: str | None = None) -> Response:
     """The page as it was fetched, in UTF-8."""
-    document = parse(desk.archive.page(desk.stored(url, at)))
+    document = parse(backend.archive.page(backend.stored(url, at)))
     media = "text/plain" if document.tree is None else "text/html"
     return Response(document.source, media_type=media, headers={"content-security-policy": _SANDBOX})
 
 
 @router.get("/entity")
-def entity(request: Request, desk: TheDesk, iri: str, page: PageNumber = 1) -> Response:
-    archive = desk.archive
+def entity(request: Request, backend: TheBackend, iri: str, page: PageNumber = 1) -> Response:
+    archive = backend.archive
     iri, taxonomy = lookups.entity_iri(archive, iri), archive.taxonomy()
     return show(
         request,

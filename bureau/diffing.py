@@ -7,11 +7,11 @@ from itertools import islice
 from fastapi import APIRouter, Request, Response
 
 from ..schemas.topics import ANNOTATIONS
-from ..sinks.archive import Archive
-from ..sinks.diff import Change, Totals, model_changes, not_compared
-from ..streams.registry import Registry
+from ..sinks.view.archive import Archive
+from ..sinks.view.diff import Change, Totals, model_changes, not_compared
+from ..streams.models.registry import Registry
+from .backend import TheBackend
 from .browsing import PageNumber
-from .desk import TheDesk
 from .rendering import show
 
 router = APIRouter()
@@ -22,10 +22,10 @@ _CHANGES_KEPT = 3000
 
 @router.get("/diff")
 def diff(
-    request: Request, desk: TheDesk, old: str = "", new: str = "", about: str = "", page: PageNumber = 1
+    request: Request, backend: TheBackend, old: str = "", new: str = "", about: str = "", page: PageNumber = 1
 ) -> Response:
     """`about` is the IRI of an entity, or the name of an annotator, whose changes alone are listed."""
-    archive, registry = desk.archive, Registry.read(desk.workspace.log)
+    archive, registry = backend.archive, Registry.read(backend.workspace.log)
     before = registry.resolve(old) if old else registry.previous
     after = registry.resolve(new) if new else registry.active
     if not (before and after):

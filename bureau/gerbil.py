@@ -7,11 +7,11 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Mention
-from ..sinks.nif import nif_statements
-from ..sinks.sparql_results import TURTLE
-from ..sinks.triples import Statement, term
+from ..sinks.rdf.nif import nif_statements
+from ..sinks.rdf.sparql_results import TURTLE
+from ..sinks.rdf.triples import Statement, term
 from ..taxonomy.tables import decode
-from .desk import Desk, TheDesk
+from .backend import Backend, TheBackend
 from .messages import Body, preferred, rdf_reply
 from .openapi import in_body, replies
 
@@ -25,7 +25,7 @@ Properties = dict[object, object]
 
 
 @router.post("/nif", summary="Link a NIF document", responses=replies(None, _TYPES), openapi_extra=in_body({}, _TYPES))
-def nif(request: Request, desk: TheDesk, body: Body) -> Response:
+def nif(request: Request, backend: TheBackend, body: Body) -> Response:
     """Returns each `nif:Context` with its mentions. A span that the request marks gets its best candidate."""
     turtle = decode(body, "the document")
     if turtle.count("<<(") > _MOST_TRIPLE_TERMS:
@@ -36,12 +36,12 @@ def nif(request: Request, desk: TheDesk, body: Body) -> Response:
         quads = list(parse(turtle, RdfFormat.TURTLE, base_iri=str(request.base_url)))
     except (SyntaxError, ValueError, MemoryError) as error:
         raise WebglossError(f"the document is not Turtle ({error}): correct it there") from None
-    reply = rdf_reply(dict.fromkeys(_answer(desk, quads)), TURTLE)
+    reply = rdf_reply(dict.fromkeys(_answer(backend, quads)), TURTLE)
     reply.headers["content-type"] = f"{preferred(request, _TYPES) or _TYPES[0]}; charset=utf-8"
     return reply
 
 
-def _answer(desk: Desk, quads: list[Quad]) -> Iterator[Statement]:
+def _answer(backend: Backend, quads: list[Quad]) -> Iterator[Statement]:
     nodes: dict[object, Properties] = {}
     for quad in quads:
         nodes.setdefault(quad.subject, {})[quad.predicate] = quad.object
@@ -54,7 +54,7 @@ def _answer(desk: Desk, quads: list[Quad]) -> Iterator[Statement]:
         raise WebglossError("the document has no text: send a nif:Context that has an IRI and a nif:isString")
     marked = _marked_spans(nodes.values())
     for context, text in texts.items():
-        yield from nif_statements(context.value, text, _mentions(desk, text, marked.get(context, set())))
+        yield from nif_statements(context.value, text, _mentions(backend, text, marked.get(context, set())))
 
 
 def _marked_spans(nodes: Iterable[Properties]) -> dict[object, set[tuple[int, int]]]:
@@ -73,8 +73,8 @@ def _index(value: object) -> int | None:
     )
 
 
-def _mentions(desk: Desk, text: str, marked: set[tuple[int, int]]) -> list[Mention]:
-    tagger, spots = desk.explain(text)
+def _mentions(backend: Backend, text: str, marked: set[tuple[int, int]]) -> list[Mention]:
+    tagger, spots = backend.explain(text)
     mentions = {}
     for spot in spots:
         best = spot.candidates[0]

@@ -9,9 +9,9 @@ from fastapi.responses import RedirectResponse
 
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Judgment
-from ..streams.tagging.judging import Question, questions
+from ..streams.stages.tagging.judging import Question, questions
 from ..taxonomy.taxonomy import Taxonomy
-from .desk import Desk
+from .backend import Backend
 from .rendering import show
 
 router = APIRouter()
@@ -20,25 +20,25 @@ _PAGES_TO_ASK_FROM = 500
 _QUESTIONS_AT_ONCE = 50
 
 
-class Docket:
+class QuestionQueue:
     """The questions that wait. Choosing them reads many pages, so it is done for a batch at a time."""
 
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
         self._lock = threading.Lock()
         self._model: str | None = None
         self._waiting: list[Question] = []
         self._passed: list[Judgment] = []
 
     def next(self) -> tuple[Question, Taxonomy] | None:
-        desk = self.desk
-        if desk.archive.model is None:
+        backend = self.backend
+        if backend.archive.model is None:
             return None
         with self._lock:
-            model, tagger = desk.model, desk.tagger()
+            model, tagger = backend.model, backend.tagger()
             if not self._waiting or self._model != model:
-                texts = (page.text for page in desk.archive.sample(_PAGES_TO_ASK_FROM))
-                settled = [*desk.workspace.judgments(), *self._passed]
+                texts = (page.text for page in backend.archive.sample(_PAGES_TO_ASK_FROM))
+                settled = [*backend.workspace.judgments(), *self._passed]
                 self._model, self._waiting = model, questions(tagger, texts, settled, _QUESTIONS_AT_ONCE)
             return (self._waiting[0], tagger.taxonomy) if self._waiting else None
 
@@ -48,15 +48,15 @@ class Docket:
             if correct is None:
                 self._passed.append(question.answer(False))
             else:
-                self.desk.workspace.add_judgments([question.answer(correct)])
+                self.backend.workspace.add_judgments([question.answer(correct)])
             self._waiting = [waiting for waiting in self._waiting if waiting != question]
 
 
 @router.get("/judge")
 def ask(request: Request) -> Response:
-    docket: Docket = request.app.state.docket
-    judged = docket.desk.workspace.database.value("SELECT count(*) FROM judgments")
-    if not (waiting := docket.next()):
+    queue: QuestionQueue = request.app.state.queue
+    judged = queue.backend.workspace.database.value("SELECT count(*) FROM judgments")
+    if not (waiting := queue.next()):
         return show(request, "judge.html", question=None, judged=judged)
     question, taxonomy = waiting
     concept = taxonomy.concepts[question.iri]
@@ -80,5 +80,5 @@ def answer(
         asked = msgspec.json.decode(question, type=Question)
     except msgspec.DecodeError as error:
         raise WebglossError(f"that is not a question ({error}): load the page again") from None
-    request.app.state.docket.settle(asked, None if answer == "unsure" else answer == "yes")
+    request.app.state.queue.settle(asked, None if answer == "unsure" else answer == "yes")
     return RedirectResponse("/judge", 303)

@@ -13,8 +13,8 @@ from starlette.datastructures import ImmutableMultiDict
 from ..crawler.admission import media_type
 from ..schemas.errors import WebglossError
 from ..sinks.exports.rdf import write_statements
-from ..sinks.sparql_results import GRAPH_FORMATS, TURTLE
-from ..sinks.triples import Statement
+from ..sinks.rdf.sparql_results import GRAPH_FORMATS, TURTLE
+from ..sinks.rdf.triples import Statement
 
 JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"

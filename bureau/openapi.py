@@ -6,11 +6,11 @@ from typing import Any
 import msgspec
 from fastapi import APIRouter, Request, Response
 
+from ..pipeline.status import Status
 from ..schemas.records import Annotation
-from ..sinks.diff import HistoryLine
 from ..sinks.search.searcher import Results
-from ..sinks.status import Status
-from .lookups import EntityMentions
+from ..sinks.view.diff import HistoryLine
+from ..sinks.view.lookups import EntityMentions
 from .messages import FORM, JSON
 from .rendering import show
 

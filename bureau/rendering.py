@@ -9,7 +9,7 @@ import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
-from ..schemas.moments import iso
+from ..schemas.timestamps import iso
 
 T = TypeVar("T")
 

@@ -16,10 +16,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from ..schemas.errors import Refusal, WebglossError
-from ..sinks.sparql import QueryTimeout
-from ..streams.workspace import Workspace
+from ..sinks.rdf.sparql import QueryTimeout
+from ..streams.storage.storage import Workspace
 from . import api, browsing, diffing, gerbil, judging, openapi, sparql, spotlight, trying
-from .desk import Desk, Settings
+from .backend import Backend, Settings
 from .guard import HEALTH, Guard
 from .rendering import show
 
@@ -28,10 +28,10 @@ _FORM_OVERHEAD = 3
 _SHUTDOWN_SECONDS = 3
 
 
-def create_app(desk: Desk) -> FastAPI:
+def create_app(backend: Backend) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(title="webgloss", version=metadata.version("webgloss"), docs_url=None, redoc_url=None)
-    app.state.desk, app.state.docket = desk, judging.Docket(desk)
+    app.state.backend, app.state.queue = backend, judging.QuestionQueue(backend)
     for module in (api, sparql, spotlight, gerbil):
         app.include_router(module.router)
     for module in (browsing, diffing, judging, trying, openapi):
@@ -41,16 +41,18 @@ def create_app(desk: Desk) -> FastAPI:
     openapi.add_record_types(app.openapi())
     for kind in (HTTPException, RequestValidationError, WebglossError, Refusal, Exception):
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(Guard, token=desk.settings.token, max_body_bytes=_FORM_OVERHEAD * desk.settings.max_page_bytes)
+    app.add_middleware(
+        Guard, token=backend.settings.token, max_body_bytes=_FORM_OVERHEAD * backend.settings.max_page_bytes
+    )
     return app
 
 
 def run(workspace: Workspace, settings: Settings, listener: socket.socket, announce: Callable[[str], None]) -> None:
     """Until Ctrl-C or SIGTERM."""
     host, port = listener.getsockname()[:2]
-    with closing(Desk(workspace, settings)) as desk, suppress(KeyboardInterrupt):
+    with closing(Backend(workspace, settings)) as backend, suppress(KeyboardInterrupt):
         config = uvicorn.Config(
-            create_app(desk),
+            create_app(backend),
             log_level="info" if os.environ.get("WEBGLOSS_DEBUG") else "error",
             server_header=False,
             ws="none",

@@ -6,10 +6,10 @@ import threading
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from ..crawler.admission import media_type
-from ..sinks.sparql import Question, ask
-from ..sinks.sparql_results import GRAPH_FORMATS, TABLE_FORMATS
+from ..sinks.rdf.sparql import Question, ask
+from ..sinks.rdf.sparql_results import GRAPH_FORMATS, TABLE_FORMATS
 from ..taxonomy.tables import decode
-from .desk import TheDesk, moment
+from .backend import TheBackend, moment
 from .messages import VARY, Body, Fields, preferred
 from .openapi import in_body, in_query, replies
 
@@ -27,7 +27,7 @@ _PROCESSES = threading.Semaphore(min(4, os.cpu_count() or 1))
 
 @router.post("/sparql", summary="Query", openapi_extra=in_body(_FIELDS, [_DIRECT]))
 @router.get("/sparql", summary="Query", openapi_extra=in_query(_FIELDS))
-def sparql(request: Request, desk: TheDesk, fields: Fields, body: Body) -> Response:
+def sparql(request: Request, backend: TheBackend, fields: Fields, body: Body) -> Response:
     """Read-only. The default graph is the current view, with the taxonomy's labels and hierarchy."""
     content_type = media_type(request.headers.get("content-type", ""))
     if "update" in fields or content_type == "application/sparql-update":
@@ -46,5 +46,5 @@ def sparql(request: Request, desk: TheDesk, fields: Fields, body: Body) -> Respo
         tuple(filter(None, fields.getlist("named-graph-uri"))),
     )
     with _PROCESSES:
-        answer = ask(desk.workspace.path, question, desk.settings.sparql)
+        answer = ask(backend.workspace.path, question, backend.settings.sparql)
     return Response(answer.content, media_type=answer.media_type, headers=VARY)

@@ -11,9 +11,9 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Candidate, Explanation
-from ..sinks.sparql_results import fit_for_xml
+from ..sinks.rdf.sparql_results import fit_for_xml
 from ..taxonomy.taxonomy import Taxonomy
-from .desk import TheDesk
+from .backend import TheBackend
 from .messages import JSON, VARY, Fields, json_reply, preferred
 from .openapi import in_body, in_query, replies
 
@@ -34,7 +34,7 @@ Node = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Wishes:
+class SpotlightRequest:
     text: str
     confidence: float
     support: int
@@ -52,7 +52,7 @@ class Wishes:
         return not wanted or has_type == (self.policy == "whitelist")
 
 
-def _wishes(desk: TheDesk, fields: Fields) -> Wishes:
+def _wishes(backend: TheBackend, fields: Fields) -> SpotlightRequest:
     text, url = fields.get("text"), fields.get("url")
     if text is None and not url:
         raise WebglossError("there is no text: send it in the field `text`, or a page's address in `url`")
@@ -65,19 +65,19 @@ def _wishes(desk: TheDesk, fields: Fields) -> Wishes:
     except ValueError:
         raise WebglossError("`confidence` takes a number from 0 to 1, and `support` a whole number") from None
     if url and not text:
-        text = desk.annotate(desk.fetch(url))[1].text
-    return Wishes(text or "", confidence, support, fields.get("types") or "", policy)
+        text = backend.annotate(backend.fetch(url))[1].text
+    return SpotlightRequest(text or "", confidence, support, fields.get("types") or "", policy)
 
 
-TheWishes = Annotated[Wishes, Depends(_wishes)]
+TheWishes = Annotated[SpotlightRequest, Depends(_wishes)]
 
 
 @router.post("/annotate", summary="Link a text", openapi_extra=in_body(_FIELDS))
 @router.get("/annotate", summary="Link a text", openapi_extra=in_query(_FIELDS))
-def annotate(request: Request, desk: TheDesk, wishes: TheWishes) -> Response:
+def annotate(request: Request, backend: TheBackend, asked: TheWishes) -> Response:
     """The text's mentions. `confidence` can raise the model's minimum score, but not lower it."""
-    tagger, spots = desk.explain(wishes.text)
-    offset = _java_offsets(wishes.text)
+    tagger, spots = backend.explain(asked.text)
+    offset = _java_offsets(asked.text)
     resources = [
         {
             "@URI": best.iri,
@@ -88,9 +88,9 @@ def annotate(request: Request, desk: TheDesk, wishes: TheWishes) -> Response:
             "@percentageOfSecondRank": _next_rank(spot, 0),
         }
         for spot in spots
-        if spot.kept and wishes.admits(best := spot.candidates[0], tagger.taxonomy)
+        if spot.kept and asked.admits(best := spot.candidates[0], tagger.taxonomy)
     ]
-    answer: Node = {f"@{name}": str(value) for name, value in vars(wishes).items()} | {"@sparql": ""}
+    answer: Node = {f"@{name}": str(value) for name, value in vars(asked).items()} | {"@sparql": ""}
     if _wants_xml(request):
         return _xml_reply("Annotation", answer | ({"Resources": {"Resource": resources}} if resources else {}))
     return json_reply(answer | ({"Resources": resources} if resources else {}))
@@ -98,31 +98,31 @@ def annotate(request: Request, desk: TheDesk, wishes: TheWishes) -> Response:
 
 @router.post("/spot", summary="Spot labels", openapi_extra=in_body(_SOURCES))
 @router.get("/spot", summary="Spot labels", openapi_extra=in_query(_SOURCES))
-def spot(request: Request, desk: TheDesk, wishes: TheWishes) -> Response:
+def spot(request: Request, backend: TheBackend, asked: TheWishes) -> Response:
     """Every place where a label of the taxonomy stands, before any is linked or dropped."""
-    text, offset = wishes.text, _java_offsets(wishes.text)
-    forms = [{"@name": text[each.start : each.end], "@offset": offset(each.start)} for each in desk.spot(text)[1]]
+    text, offset = asked.text, _java_offsets(asked.text)
+    forms = [{"@name": text[each.start : each.end], "@offset": offset(each.start)} for each in backend.spot(text)[1]]
     return _surface_forms(request, text, forms)
 
 
 @router.post("/candidates", summary="List candidates", openapi_extra=in_body(_FIELDS))
 @router.get("/candidates", summary="List candidates", openapi_extra=in_query(_FIELDS))
-def candidates(request: Request, desk: TheDesk, wishes: TheWishes) -> Response:
+def candidates(request: Request, backend: TheBackend, asked: TheWishes) -> Response:
     """Each spot with the entities that it may name, best first, also where the model keeps none."""
-    tagger, spots = desk.explain(wishes.text)
-    offset, forms = _java_offsets(wishes.text), []
+    tagger, spots = backend.explain(asked.text)
+    offset, forms = _java_offsets(asked.text), []
     for each in spots:
-        if resources := list(_candidates(each, wishes, tagger.taxonomy)):
+        if resources := list(_candidates(each, asked, tagger.taxonomy)):
             # Spotlight writes a lone candidate as an object, and its clients expect that.
             resource = resources[0] if len(resources) == 1 else resources
             forms.append({"@name": each.text, "@offset": offset(each.start), "resource": resource})
-    return _surface_forms(request, wishes.text, forms)
+    return _surface_forms(request, asked.text, forms)
 
 
-def _candidates(spot: Explanation, wishes: Wishes, taxonomy: Taxonomy) -> Iterator[Node]:
+def _candidates(spot: Explanation, asked: SpotlightRequest, taxonomy: Taxonomy) -> Iterator[Node]:
     popularities = [taxonomy.concepts[candidate.iri].popularity or 1 for candidate in spot.candidates]
     for rank, candidate in enumerate(spot.candidates):
-        if wishes.admits(candidate, taxonomy):
+        if asked.admits(candidate, taxonomy):
             yield {
                 "@label": candidate.label,
                 "@uri": candidate.iri,

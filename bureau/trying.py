@@ -8,15 +8,15 @@ from fastapi import APIRouter, Request, Response
 
 from ..crawler.admission import check_size
 from ..crawler.seeds import typed_url
+from ..document.parsing import parse
 from ..schemas.errors import Refusal, WebglossError
-from ..schemas.moments import now
 from ..schemas.records import Annotation, Page
 from ..schemas.reviews import AggregateRating
+from ..schemas.timestamps import now
 from ..sinks.markup.eligibility import missing_for_google
 from ..sinks.markup.render import render
-from ..streams.filtering.document import parse
 from .api import POSTED_URL
-from .desk import Desk, TheDesk
+from .backend import Backend, TheBackend
 from .messages import Fields
 from .rendering import show
 
@@ -32,14 +32,14 @@ def blank(request: Request) -> Response:
 
 
 @router.post("/try")
-def attempt(request: Request, desk: TheDesk, fields: Fields) -> Response:
+def attempt(request: Request, backend: TheBackend, fields: Fields) -> Response:
     html, url, style = fields.get("html", ""), fields.get("url", "").strip(), fields.get("style", "jsonld")
     typed = {"html": html, "url": url, "style": style}
     try:
         if not (html.strip() or url):
             raise WebglossError("there is nothing to try: paste some HTML, or give an address")
-        page = _pasted(desk, html, url) if html.strip() else desk.fetch(url)
-        text, record = desk.annotate(page)
+        page = _pasted(backend, html, url) if html.strip() else backend.fetch(url)
+        text, record = backend.annotate(page)
         document = parse(page)
         marked = render(page, text, record, style, in_place=document.tree is not None)
     except (WebglossError, Refusal) as error:
@@ -65,8 +65,8 @@ def _form(request: Request, status: int, **values: Any) -> Response:
     return show(request, "try.html", status, styles=_STYLES, **empty | values)
 
 
-def _pasted(desk: Desk, html: str, url: str) -> Page:
-    check_size(len(content := html.encode()), desk.settings.max_page_bytes)
+def _pasted(backend: Backend, html: str, url: str) -> Page:
+    check_size(len(content := html.encode()), backend.settings.max_page_bytes)
     return Page.of(typed_url(url) if url else POSTED_URL, now(), content, "text/html; charset=utf-8")
 
 

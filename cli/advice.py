@@ -3,17 +3,17 @@
 import shlex
 from dataclasses import fields
 
-from ..streams.consuming import DEFAULT_WORKSPACE
-from ..streams.recipes import Changes, needs_replay, prepare_model
-from ..streams.workspace import Workspace
+from ..streams.models.recipes import ModelOverrides, needs_replay, prepare_model
+from ..streams.runners.consuming import DEFAULT_WORKSPACE
+from ..streams.storage.storage import Workspace
 from .output import say
 
 
-def command_line(workspace: Workspace, command: str, changes: Changes | None = None) -> str:
+def command_line(workspace: Workspace, command: str, overrides: ModelOverrides | None = None) -> str:
     """A command that the user can paste."""
     words = ["webgloss", *command.split()]
-    for field in fields(changes) if changes else ():
-        value = getattr(changes, field.name)
+    for field in fields(overrides) if overrides else ():
+        value = getattr(overrides, field.name)
         for each in value if isinstance(value, tuple) else () if value is None else (value,):
             words += [f"--{field.name.replace('_', '-')}", str(each)]
     if str(workspace.path) != DEFAULT_WORKSPACE:
@@ -21,12 +21,12 @@ def command_line(workspace: Workspace, command: str, changes: Changes | None = N
     return shlex.join(words)
 
 
-def settle_model(workspace: Workspace, changes: Changes) -> None:
-    prepare_model(workspace, changes)
-    notice_edits(workspace, changes)
+def settle_model(workspace: Workspace, overrides: ModelOverrides) -> None:
+    prepare_model(workspace, overrides)
+    notice_edits(workspace, overrides)
 
 
-def notice_edits(workspace: Workspace, changes: Changes | None = None) -> None:
-    if needs_replay(workspace, changes or Changes()):
+def notice_edits(workspace: Workspace, overrides: ModelOverrides | None = None) -> None:
+    if needs_replay(workspace, overrides or ModelOverrides()):
         say("The taxonomy, annotators or options differ from the active model's. Carrying on with the active model.")
-        say(f"To switch, run: {command_line(workspace, 'replay', changes)}")
+        say(f"To switch, run: {command_line(workspace, 'replay', overrides)}")

@@ -11,8 +11,8 @@ import msgspec
 
 from ..schemas.crawling import Scope
 from ..schemas.errors import Refusal, WebglossError
-from ..schemas.moments import now
 from ..schemas.records import Annotation, Page, Spots
+from ..schemas.timestamps import now
 from ..schemas.topics import RECORD_TYPES
 from .export import STYLES
 from .options import max_page_bytes_option, model_options, page_timeout_option
@@ -20,8 +20,8 @@ from .output import say, show_json
 from .scope import user_agent_option
 
 if TYPE_CHECKING:
-    from ..streams.bundles import Bundle
-    from ..streams.recipes import Changes
+    from ..streams.models.bundles import Bundle
+    from ..streams.models.recipes import ModelOverrides
 
 
 @click.command(params=[max_page_bytes_option, page_timeout_option, user_agent_option])
@@ -47,20 +47,20 @@ def annotate(
     max_page_bytes: int,
     page_timeout: float,
     user_agent: str | None,
-    changes: "Changes",
+    overrides: "ModelOverrides",
 ) -> None:
     """Annotate one page and print the result. Keeps no state."""
-    from ..streams.engine import Engine
-    from ..streams.recipes import active_recipe, make_recipe
-    from ..streams.workspace import Workspace
+    from ..streams.models.recipes import active_recipe, make_recipe
+    from ..streams.stages.engine import Engine
+    from ..streams.storage.storage import Workspace
 
     if explain and kind != "json":
         raise WebglossError("--explain adds to the JSON record: leave out --format")
     page = _read(source, base_url, Scope(crawl="", delay=0, user_agent=user_agent, max_page_bytes=max_page_bytes))
     base = active_recipe(Workspace(workspace)) if workspace and Workspace.exists(workspace) else None
-    if workspace and not base and not changes.taxonomy:
+    if workspace and not base and not overrides.taxonomy:
         say(f"Warning: {workspace} has no model, so the default taxonomy is used.")
-    engine = Engine((base if base and not changes else make_recipe(changes, base)).bundle)
+    engine = Engine((base if base and not overrides else make_recipe(overrides, base)).bundle)
     engine.load_names_tagger()
     text = engine.filter(page)
     spots = engine.spot(text)
@@ -88,8 +88,8 @@ def annotate(
 
 def _with_annotators(bundle: "Bundle", spots: Spots, seconds: float) -> Annotation:
     """Users' code runs in a worker process, as it does in the pipeline."""
-    from ..streams.jobs import Job
-    from ..streams.worker import Worker
+    from ..streams.runners.jobs import Job
+    from ..streams.runners.worker import Worker
 
     with closing(Worker(lambda model: bundle, seconds)) as worker:
         [(topic, value)] = worker.run([Job(msgspec.json.encode(spots), bundle.model.id, ("annotate",))])
@@ -102,7 +102,7 @@ def _with_annotators(bundle: "Bundle", spots: Spots, seconds: float) -> Annotati
 
 
 def _read(source: str, base_url: str | None, scope: Scope) -> Page:
-    from ..crawler.files import file_url, read_file, read_stream
+    from ..crawler.ingest.files import file_url, read_file, read_stream
     from ..crawler.seeds import typed_url
 
     base_url = typed_url(base_url) if base_url else None

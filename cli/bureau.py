@@ -9,26 +9,26 @@ import click
 from .options import (
     COUNT,
     POSITIVE,
-    Place,
+    WorkspaceOptions,
     json_option,
     max_page_bytes_option,
     model_options,
-    moment_option,
     option,
     option_group,
     page_timeout_option,
-    place_options,
+    timestamp_option,
+    workspace_options,
 )
 from .output import counted, printable, say, show_json
 
 if TYPE_CHECKING:
+    from ..sinks.rdf.sparql import Limits
     from ..sinks.search.searcher import Hit
-    from ..sinks.sparql import Limits
-    from ..streams.recipes import Changes
+    from ..streams.models.recipes import ModelOverrides
 
 
 def _limits(query_timeout: float, max_rows: int) -> "Limits":
-    from ..sinks.sparql import Limits
+    from ..sinks.rdf.sparql import Limits
 
     return Limits(query_timeout, max_rows)
 
@@ -46,8 +46,8 @@ sparql_options = option_group(
 @click.option("--limit", type=COUNT, metavar="N", default=100, show_default=True, help="The most hits to print.")
 @click.option("--offset", type=click.IntRange(min=0), metavar="N", default=0, help="Pass over this many hits.")
 @json_option
-@place_options
-def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, place: Place) -> None:
+@workspace_options
+def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, where: WorkspaceOptions) -> None:
     """Search the current view, by words, entities and classes.
 
     \b
@@ -57,10 +57,10 @@ def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, place
       site:example.org  date:2025-01..2025-06  within:50km:"Paris"
       class:"company" NEAR/5 acquired
     """
-    from ..sinks.archive import Archive
     from ..sinks.search.searcher import Searcher
+    from ..sinks.view.archive import Archive
 
-    results = Searcher(Archive(place.open())).search(" ".join(words), limit=limit, offset=offset)
+    results = Searcher(Archive(where.open())).search(" ".join(words), limit=limit, offset=offset)
     for hit in results.hits:
         if as_json:
             show_json(hit)
@@ -81,20 +81,20 @@ def _highlighted(hit: "Hit") -> str:
 
 @click.command()
 @click.argument("sparql")
-@moment_option("--at", "Ask about the view as it was then.", end_of_day=True)
+@timestamp_option("--at", "Ask about the view as it was then.", end_of_day=True)
 @sparql_options
-@place_options
-def query(sparql: str, at: datetime | None, limits: "Limits", place: Place) -> None:
+@workspace_options
+def query(sparql: str, at: datetime | None, limits: "Limits", where: WorkspaceOptions) -> None:
     """Ask the RDF store in SPARQL, and print CSV.
 
     SPARQL may be - for standard input. CONSTRUCT and DESCRIBE print Turtle. The prefixes schema:, skos:, prov:, rdf:,
     rdfs: and xsd: need no declaring.
     """
-    from ..sinks.sparql import Question, ask
+    from ..sinks.rdf.sparql import Question, ask
     from ..taxonomy.tables import decode
 
     text = decode(sys.stdin.buffer.read(), "the query") if sparql == "-" else sparql
-    sys.stdout.buffer.write(ask(place.open().path, Question(text, at), limits).content)
+    sys.stdout.buffer.write(ask(where.open().path, Question(text, at), limits).content)
 
 
 @click.command(params=[max_page_bytes_option, page_timeout_option])
@@ -103,7 +103,7 @@ def query(sparql: str, at: datetime | None, limits: "Limits", place: Place) -> N
 @click.option("--token", metavar="TEXT", envvar="WEBGLOSS_TOKEN", show_envvar=True, help="Require it of every client.")
 @sparql_options
 @model_options
-@place_options
+@workspace_options
 def serve(
     port: int,
     host: str,
@@ -111,20 +111,20 @@ def serve(
     max_page_bytes: int,
     page_timeout: float,
     limits: "Limits",
-    changes: "Changes",
-    place: Place,
+    overrides: "ModelOverrides",
+    where: WorkspaceOptions,
 ) -> None:
     """Run the bureau: web pages, an HTTP API and a SPARQL endpoint."""
     from ..bureau.listening import listen
 
     with listen(host, port, token) as listener:
-        from ..bureau.desk import Settings
+        from ..bureau.backend import Settings
         from ..bureau.server import run
         from .advice import settle_model
 
-        workspace = place.open(create=True)
+        workspace = where.open(create=True)
         # Unasked, we choose no model: a crawl that starts beside us may be choosing one.
-        if changes:
-            settle_model(workspace, changes)
+        if overrides:
+            settle_model(workspace, overrides)
         settings = Settings(token or None, max_page_bytes, page_timeout, limits)
         run(workspace, settings, listener, lambda address: say(f"The bureau is at {address} (Ctrl-C stops it)."))

@@ -5,13 +5,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..schemas.crawling import Lead
-from .options import COUNT, POSITIVE, Place, json_option, model_options, page_timeout_option, place_options
+from ..schemas.crawling import CrawlRequest
+from .options import (
+    COUNT,
+    POSITIVE,
+    WorkspaceOptions,
+    json_option,
+    model_options,
+    page_timeout_option,
+    workspace_options,
+)
 from .output import counted, say, show, show_json
 from .scope import seed_options
 
 if TYPE_CHECKING:
-    from ..streams.recipes import Changes
+    from ..streams.models.recipes import ModelOverrides
 
 ROLES = ["crawler", "filter", "spot", "annotate", "sinks"]
 
@@ -19,17 +27,17 @@ ROLES = ["crawler", "filter", "spot", "annotate", "sinks"]
 @click.command()
 @seed_options
 @model_options
-@place_options
-def seed(leads: list[Lead], changes: "Changes", place: Place) -> None:
+@workspace_options
+def seed(requests: list[CrawlRequest], overrides: "ModelOverrides", where: WorkspaceOptions) -> None:
     """Queue seeds for the crawler workers."""
-    from ..crawler.cluster import lead_message
+    from ..crawler.cluster import request_message
     from .advice import settle_model
 
-    workspace = place.open()
+    workspace = where.open()
     cluster = workspace.cluster
-    settle_model(workspace, changes)
-    cluster.publish(map(lead_message, leads))
-    say(f"Queued {counted(len(leads), 'seed')} for `webgloss worker crawler`.")
+    settle_model(workspace, overrides)
+    cluster.publish(map(request_message, requests))
+    say(f"Queued {counted(len(requests), 'seed')} for `webgloss worker crawler`.")
 
 
 @click.command(params=[page_timeout_option])
@@ -51,7 +59,7 @@ def seed(leads: list[Lead], changes: "Changes", place: Place) -> None:
     help="How long a dead worker keeps its partitions.",
 )
 @model_options
-@place_options
+@workspace_options
 def worker(
     roles: tuple[str, ...],
     workers: int,
@@ -59,8 +67,8 @@ def worker(
     metrics_host: str,
     session_timeout: float,
     page_timeout: float,
-    changes: "Changes",
-    place: Place,
+    overrides: "ModelOverrides",
+    where: WorkspaceOptions,
 ) -> None:
     """Run roles until stopped: crawler, filter, spot, annotate, sinks.
 
@@ -68,16 +76,16 @@ def worker(
     """
     from dataclasses import replace
 
-    from ..streams.annotators import find_code
-    from ..streams.bundles import keep_annotators
+    from ..pipeline.roles import Role, run_roles
+    from ..streams.models.annotators import find_code
+    from ..streams.models.bundles import keep_annotators
     from .advice import settle_model
-    from .roles import Role, run_roles
 
-    workspace = place.open()
+    workspace = where.open()
     broker = workspace.cluster.settings.broker
-    keep_annotators(workspace, tuple(map(find_code, changes.annotator)))
-    if replace(changes, annotator=()):
-        settle_model(workspace, changes)
+    keep_annotators(workspace, tuple(map(find_code, overrides.annotator)))
+    if replace(overrides, annotator=()):
+        settle_model(workspace, overrides)
     names = [role for role in dict.fromkeys(roles) for _ in range(1 if role in ("crawler", "sinks") else workers)]
     say(f"Running {', '.join(dict.fromkeys(roles))} on Kafka at {broker}. Stop it with Ctrl-C or SIGTERM.")
     run_roles(
@@ -97,17 +105,17 @@ def worker(
 
 @click.command()
 @json_option
-@place_options
-def topics(as_json: bool, place: Place) -> None:
+@workspace_options
+def topics(as_json: bool, where: WorkspaceOptions) -> None:
     """Print the Kafka topics needed, as commands for an administrator.
 
     It does not connect to the broker.
     """
-    from ..streams.kafka.settings import KafkaSettings
-    from ..streams.workspace import Workspace
+    from ..streams.runners.kafka.settings import KafkaSettings
+    from ..streams.storage.storage import Workspace
 
-    remembered = Workspace(place.workspace).kafka if Workspace.exists(place.workspace) else None
-    settings = place.kafka(remembered or KafkaSettings("HOST:PORT"))
+    remembered = Workspace(where.workspace).kafka if Workspace.exists(where.workspace) else None
+    settings = where.kafka(remembered or KafkaSettings("HOST:PORT"))
     assert settings
     for spec in settings.topic_specs():
         if as_json:

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..schemas.crawling import Bounds, Lead, Revisit
+from ..schemas.crawling import CrawlRequest, Revisit, RevisitInterval
 from ..schemas.errors import WebglossError
-from .options import Place, model_options, place_options, pool_options
+from .options import WorkspaceOptions, model_options, pool_options, workspace_options
 from .output import counted, say
 from .scope import revisit_option, seed_options
 
 if TYPE_CHECKING:
-    from ..sinks.pipeline import Pool
-    from ..streams.recipes import Changes
-    from ..streams.workspace import Workspace
+    from ..pipeline.embedded import Pool
+    from ..streams.models.recipes import ModelOverrides
+    from ..streams.storage.storage import Workspace
 
 _BLOCKED_SHOWN = 5
 
@@ -23,8 +23,8 @@ _BLOCKED_SHOWN = 5
 @seed_options
 @model_options
 @pool_options
-@place_options
-def crawl(leads: list[Lead], changes: "Changes", pool: "Pool", place: Place) -> None:
+@workspace_options
+def crawl(requests: list[CrawlRequest], overrides: "ModelOverrides", pool: "Pool", where: WorkspaceOptions) -> None:
     """Crawl the seeds' hosts and annotate their pages.
 
     A seed may be a page, a sitemap or a feed. The same command resumes a crawl that was stopped.
@@ -33,9 +33,9 @@ def crawl(leads: list[Lead], changes: "Changes", pool: "Pool", place: Place) -> 
     from .advice import command_line
     from .intake import intake
 
-    workspace, tally = place.open(create=True), Counter[str]()
-    with intake(workspace, changes, pool, tally) as tick:
-        local.crawl(workspace, leads, tally, tick)
+    workspace, tally = where.open(create=True), Counter[str]()
+    with intake(workspace, overrides, pool, tally) as tick:
+        local.crawl(workspace, requests, tally, tick)
     if not _report_hosts(workspace) and not tally["requests"]:
         say(f"Nothing was left to fetch. To look for changes, run: {command_line(workspace, 'recrawl')}")
 
@@ -45,17 +45,22 @@ def crawl(leads: list[Lead], changes: "Changes", pool: "Pool", place: Place) -> 
 @click.option("--delay", type=click.FloatRange(0, 86400), metavar="SECONDS", help="Replace the remembered delay.")
 @click.option("--watch", is_flag=True, help="Keep going until stopped.")
 @pool_options
-@place_options
+@workspace_options
 def recrawl(
-    everything: bool, watch: bool, delay: float | None, revisit: tuple[Bounds, ...], pool: "Pool", place: Place
+    everything: bool,
+    watch: bool,
+    delay: float | None,
+    revisit: tuple[RevisitInterval, ...],
+    pool: "Pool",
+    where: WorkspaceOptions,
 ) -> None:
     """Fetch seeds, feeds and what is due, and follow new links."""
     from ..crawler import local
     from ..schemas.topics import HOSTS
-    from ..streams.recipes import Changes
+    from ..streams.models.recipes import ModelOverrides
     from .intake import intake
 
-    workspace, tally, order = place.open(), Counter[str](), Revisit(everything, revisit, delay)
+    workspace, tally, order = where.open(), Counter[str](), Revisit(everything, revisit, delay)
     crawled_here = workspace.database.value("SELECT count(*) FROM hosts")
     if workspace.kafka and workspace.cluster.count(HOSTS):
         from ..crawler.cluster import order_revisit
@@ -65,7 +70,7 @@ def recrawl(
     elif not crawled_here:
         raise WebglossError(f"nothing has been crawled into {workspace.path}: run `webgloss crawl URL` first")
     if crawled_here:
-        with intake(workspace, Changes(), pool, tally) as tick:
+        with intake(workspace, ModelOverrides(), pool, tally) as tick:
             local.recrawl(workspace, order, tally, tick, watch=watch)
         _report_hosts(workspace)
 

@@ -14,11 +14,11 @@ import msgspec
 
 from ..schemas.errors import WebglossError
 from ..schemas.records import Annotation
-from .options import Place, moment_option, place_options
+from .options import WorkspaceOptions, timestamp_option, workspace_options
 from .output import counted, say, show
 
 if TYPE_CHECKING:
-    from ..sinks.archive import Archive
+    from ..sinks.view.archive import Archive
 
 STYLES = ["rdfa", "jsonld", "microdata", "layout"]
 
@@ -28,13 +28,13 @@ STYLES = ["rdfa", "jsonld", "microdata", "layout"]
     "--format", "kind", required=True, type=click.Choice(["jsonl", "csv", "nquads", "turtle", "html", "warc"])
 )
 @click.option("--output", type=click.Path(path_type=Path), metavar="PATH", help="A file, or a folder for html.")
-@moment_option("--at", "The view as it was then. A bare date means the end of that day.", end_of_day=True)
-@moment_option("--since", "Only pages dated this day or later: by their own date, or else their fetch.")
-@moment_option("--until", "Only pages dated this day or earlier.")
+@timestamp_option("--at", "The view as it was then. A bare date means the end of that day.", end_of_day=True)
+@timestamp_option("--since", "Only pages dated this day or later: by their own date, or else their fetch.")
+@timestamp_option("--until", "Only pages dated this day or earlier.")
 @click.option("--all-versions", is_flag=True, help="Every version and retirement, not just the newest.")
 @click.option("--style", type=click.Choice(STYLES), default="rdfa", show_default=True, help="html: the markup to add.")
 @click.option("--reviews-only", is_flag=True, help="html: mark reviews but not mentions, and report on each page.")
-@place_options
+@workspace_options
 def export(
     kind: str,
     output: Path | None,
@@ -44,11 +44,11 @@ def export(
     all_versions: bool,
     style: str,
     reviews_only: bool,
-    place: Place,
+    where: WorkspaceOptions,
 ) -> None:
     """Write the current view, or the view at an earlier time."""
-    from ..sinks.archive import Archive, day_of
     from ..sinks.exports.files import replacing
+    from ..sinks.view.archive import Archive, day_of
     from .advice import notice_edits
 
     output = None if output == Path("-") else output
@@ -58,10 +58,10 @@ def export(
         raise WebglossError("--reviews-only chooses the markup of --format html: use that format, or leave it out")
     if since and until and since.date() > until.date():
         raise WebglossError("--since is later than --until: swap the two")
-    archive = Archive(place.open())
+    archive = Archive(where.open())
     notice_edits(archive.workspace)
     if archive.workspace.kafka and archive.model is None:
-        say(f"Warning: no `worker sinks` has written to {place.workspace} yet, so there is nothing to export.")
+        say(f"Warning: no `worker sinks` has written to {where.workspace} yet, so there is nothing to export.")
     first, last = (moment.date().isoformat() if moment else None for moment in (since, until))
     selected = (
         page

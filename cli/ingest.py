@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .options import Place, max_page_bytes_option, model_options, place_options, pool_options
+from .options import WorkspaceOptions, max_page_bytes_option, model_options, pool_options, workspace_options
 from .output import say
 
 if TYPE_CHECKING:
-    from ..sinks.pipeline import Pool
-    from ..streams.recipes import Changes
+    from ..pipeline.embedded import Pool
+    from ..streams.models.recipes import ModelOverrides
 
 
 @click.command(params=[max_page_bytes_option])
@@ -18,20 +18,25 @@ if TYPE_CHECKING:
 @click.option("--base-url", metavar="URL", help="Where the files are published; else they keep their file: URIs.")
 @model_options
 @pool_options
-@place_options
+@workspace_options
 def ingest(
-    paths: tuple[Path, ...], base_url: str | None, max_page_bytes: int, changes: "Changes", pool: "Pool", place: Place
+    paths: tuple[Path, ...],
+    base_url: str | None,
+    max_page_bytes: int,
+    overrides: "ModelOverrides",
+    pool: "Pool",
+    where: WorkspaceOptions,
 ) -> None:
     """Annotate WARC, HTML and text files, and folders of them."""
     from collections import Counter
 
-    from ..crawler.ingest import Ingest
+    from ..crawler.ingest.importing import Ingest
     from ..crawler.seeds import typed_url
     from .intake import intake
 
     base_url = typed_url(base_url) if base_url else None
-    workspace, tally = place.open(create=True), Counter[str]()
-    with intake(workspace, changes, pool, tally) as tick:
+    workspace, tally = where.open(create=True), Counter[str]()
+    with intake(workspace, overrides, pool, tally) as tick:
         reader = Ingest(workspace, max_page_bytes, tally, tick)
         reader.run(paths, base_url)
     for flaw in reader.flaws:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 import click
 
 from ..schemas.errors import WebglossError
-from ..schemas.moments import iso
+from ..schemas.timestamps import iso
 from ..schemas.topics import RECORD_TYPES
-from .options import Place, json_option, place_options
+from .options import WorkspaceOptions, json_option, workspace_options
 from .output import counted, listed, show, show_json, table, view_counts
 
 if TYPE_CHECKING:
-    from ..sinks.status import Status
-    from ..streams.workspace import Workspace
+    from ..pipeline.status import Status
+    from ..streams.storage.storage import Workspace
 
 _LAST_RECORDS = 10
 
@@ -23,20 +23,23 @@ _LAST_RECORDS = 10
 @click.option("--by-host", is_flag=True, help="Pages, last success and what blocks each host.")
 @click.option("--skips", is_flag=True, help="Each skipped page and dead letter, with its cause.")
 @json_option
-@place_options
-def status(by_host: bool, skips: bool, as_json: bool, place: Place) -> None:
+@workspace_options
+def status(by_host: bool, skips: bool, as_json: bool, where: WorkspaceOptions) -> None:
     """Show counts by stage, lag, and skips by reason."""
-    from ..sinks.status import losses, read_status
+    from ..pipeline.status import dropped_pages, read_status
     from .advice import notice_edits
 
-    workspace = place.open()
+    workspace = where.open()
     if by_host:
         _show_hosts(workspace, as_json)
     elif skips and as_json:
-        for loss in losses(workspace):
-            show_json(loss)
+        for dropped in dropped_pages(workspace):
+            show_json(dropped)
     elif skips:
-        table(("reason", "stage", "url", "detail"), ((x.reason, x.stage, x.url, x.detail) for x in losses(workspace)))
+        table(
+            ("reason", "stage", "url", "detail"),
+            ((x.reason, x.stage, x.url, x.detail) for x in dropped_pages(workspace)),
+        )
     elif as_json:
         show_json(read_status(workspace))
     else:
@@ -78,14 +81,14 @@ def _show_status(status: "Status") -> None:
 @click.option("--from-beginning", is_flag=True, help="Start at the first record.")
 @click.option("--follow", is_flag=True, help="Wait for new records.")
 @click.option("--group", metavar="NAME", help="Go on where this group left off; a new one starts at the beginning.")
-@place_options
-def tail(topic: str, from_beginning: bool, follow: bool, group: str | None, place: Place) -> None:
+@workspace_options
+def tail(topic: str, from_beginning: bool, follow: bool, group: str | None, where: WorkspaceOptions) -> None:
     """Print a topic's records as JSON lines.
 
     TOPIC is pages, texts, spots, annotations, dead-letters, skips or models. By itself it prints the last ten.
     """
     start = "beginning" if from_beginning or group else "end" if follow else _LAST_RECORDS
-    with closing(place.open().topics.read(topic, start=start, follow=follow, group=group)) as values:
+    with closing(where.open().topics.read(topic, start=start, follow=follow, group=group)) as values:
         for value in values:
             sys.stdout.buffer.write(value + b"\n")
             sys.stdout.buffer.flush()
@@ -94,14 +97,14 @@ def tail(topic: str, from_beginning: bool, follow: bool, group: str | None, plac
 @click.command()
 @click.argument("url")
 @json_option
-@place_options
-def history(url: str, as_json: bool, place: Place) -> None:
+@workspace_options
+def history(url: str, as_json: bool, where: WorkspaceOptions) -> None:
     """List a URL's versions, with the mentions that came and went."""
     from ..crawler.seeds import stored_url
-    from ..sinks import diff
-    from ..sinks.archive import Archive
+    from ..sinks.view import diff
+    from ..sinks.view.archive import Archive
 
-    workspace = place.open()
+    workspace = where.open()
     lines = diff.history(Archive(workspace), stored_url(workspace.log, url), dead_letters=True)
     if not lines:
         raise WebglossError(

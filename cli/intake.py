@@ -5,28 +5,30 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ..sinks.archive import Archive
-from ..sinks.pipeline import Pool, embedded_pipeline
-from ..sinks.replay import request_upgrade
-from ..sinks.status import skip_reasons, top_entities
-from ..streams.recipes import Changes
-from ..streams.workspace import Workspace
+from ..pipeline.embedded import Pool, embedded_pipeline
+from ..pipeline.replay import request_upgrade
+from ..pipeline.status import skip_reasons, top_entities
+from ..sinks.view.archive import Archive
+from ..streams.models.recipes import ModelOverrides
+from ..streams.storage.storage import Workspace
 from .advice import command_line, settle_model
 from .output import counted, listed, progress_bar, say, view_counts
 
 
 @contextmanager
-def intake(workspace: Workspace, changes: Changes, pool: Pool, tally: Counter[str]) -> Iterator[Callable[[], None]]:
+def intake(
+    workspace: Workspace, overrides: ModelOverrides, pool: Pool, tally: Counter[str]
+) -> Iterator[Callable[[], None]]:
     """Inside, publish pages, count them in `tally`, and call what this gives now and then."""
     started = time.monotonic()
     position = workspace.database.value("SELECT max(position) FROM records") or 0
     if workspace.kafka:
-        settle_model(workspace, changes)
+        settle_model(workspace, overrides)
         with progress_bar("Publishing") as report:
             yield lambda: report(tally["new"] + tally["changed"], 0)
     else:
         with workspace.writing():
-            settle_model(workspace, changes)
+            settle_model(workspace, overrides)
             finish_upgrade(workspace, pool)
             with progress_bar("Annotating") as report, embedded_pipeline(workspace, pool, report) as pipeline:
                 yield pipeline.tick

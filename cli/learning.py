@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import click
 
 from ..schemas.errors import WebglossError
-from .options import COUNT, INPUT_FILE, Place, json_option, model_options, place_options
+from .options import COUNT, INPUT_FILE, WorkspaceOptions, json_option, model_options, workspace_options
 from .output import counted, printable, say, show, show_json, table
 
 if TYPE_CHECKING:
-    from ..sinks.archive import Archive
-    from ..streams.recipes import Changes
+    from ..sinks.view.archive import Archive
+    from ..streams.models.recipes import ModelOverrides
 
 _PAGES_TO_ASK_FROM = 500
 
@@ -22,26 +22,26 @@ _PAGES_TO_ASK_FROM = 500
     "--sample", type=COUNT, metavar="N", default=5000, show_default=True, help="The most pages to learn from."
 )
 @model_options
-@place_options
-def learn(sample: int, changes: "Changes", place: Place) -> None:
+@workspace_options
+def learn(sample: int, overrides: "ModelOverrides", where: WorkspaceOptions) -> None:
     """Learn from stored pages and judgments, and register a model.
 
     `replay` then activates it.
     """
-    from ..sinks.archive import Archive
-    from ..streams.recipes import check_runnable, newest_recipe
-    from ..streams.tagging import learning
+    from ..sinks.view.archive import Archive
+    from ..streams.models.recipes import check_runnable, newest_recipe
+    from ..streams.stages.tagging import learning
     from ..taxonomy.taxonomy import Taxonomy
     from .advice import command_line
 
-    workspace = place.open()
+    workspace = where.open()
     pages = min(sample, workspace.database.value("SELECT count(*) FROM view"))
     if not pages:
         raise WebglossError(f"there are no pages in {workspace.path} to learn from: crawl or ingest first")
-    recipe, judgments = newest_recipe(workspace, changes), workspace.judgments()
+    recipe, judgments = newest_recipe(workspace, overrides), workspace.judgments()
     texts = (page.text for page in Archive(workspace).sample(sample))
     recipe = recipe.having_learned(learning.learn(Taxonomy.from_bytes(recipe.bundle.taxonomy), texts, judgments))
-    check_runnable(recipe.bundle, changes)
+    check_runnable(recipe.bundle, overrides)
     recipe.register(workspace)
     lessons = f"{counted(pages, 'page')} and {counted(len(judgments), 'judgment')}"
     say(f"Model {recipe.bundle.model.id} has learned from {lessons}.")
@@ -52,15 +52,15 @@ def learn(sample: int, changes: "Changes", place: Place) -> None:
 @click.option("--import", "source", type=INPUT_FILE, metavar="FILE", help="Read judgments from a table or JSON lines.")
 @click.option("--export", "export_all", is_flag=True, help="Print the stored judgments, as CSV that --import reads.")
 @click.option("--limit", type=COUNT, metavar="N", default=50, show_default=True, help="The most questions to ask.")
-@place_options
-def judge(source: Path | None, export_all: bool, limit: int, place: Place) -> None:
+@workspace_options
+def judge(source: Path | None, export_all: bool, limit: int, where: WorkspaceOptions) -> None:
     """Say yes or no to spots, the most informative first."""
-    from ..sinks.archive import Archive
     from ..sinks.spreadsheet import write_spreadsheet
-    from ..streams.tagging.judging import read_judgments
+    from ..sinks.view.archive import Archive
+    from ..streams.stages.tagging.judging import read_judgments
     from .advice import command_line
 
-    workspace = place.open()
+    workspace = where.open()
     if export_all:
         rows = ((j.iri, j.before, j.label, j.after, "yes" if j.correct else "no") for j in workspace.judgments())
         write_spreadsheet(("iri", "before", "label", "after", "correct"), rows, sys.stdout.buffer)
@@ -81,9 +81,9 @@ def judge(source: Path | None, export_all: bool, limit: int, place: Place) -> No
 
 
 def _ask(archive: "Archive", limit: int) -> int:
-    from ..streams.engine import Engine
-    from ..streams.recipes import active_recipe
-    from ..streams.tagging.judging import questions
+    from ..streams.models.recipes import active_recipe
+    from ..streams.stages.engine import Engine
+    from ..streams.stages.tagging.judging import questions
 
     workspace, stored = archive.workspace, 0
     recipe = active_recipe(workspace)
@@ -122,25 +122,27 @@ def _answer() -> str:
 @click.option("--model", metavar="ID", help="Score this model, and not the active one.")
 @json_option
 @model_options
-@place_options
-def evaluate(gold: Path, model: str | None, as_json: bool, changes: "Changes", place: Place) -> None:
+@workspace_options
+def evaluate(
+    gold: Path, model: str | None, as_json: bool, overrides: "ModelOverrides", where: WorkspaceOptions
+) -> None:
     """Score the model on gold documents, and sweep the threshold.
 
     GOLD is a JSON lines file, or a folder of them. With --taxonomy it needs no workspace.
     """
     from msgspec import structs
 
-    from ..streams.engine import Engine
-    from ..streams.recipes import active_recipe, make_recipe, stored_recipe
-    from ..streams.tagging import evaluation
-    from ..streams.workspace import Workspace
+    from ..streams.models.recipes import active_recipe, make_recipe, stored_recipe
+    from ..streams.stages.engine import Engine
+    from ..streams.stages.tagging import evaluation
+    from ..streams.storage.storage import Workspace
 
     base = None
-    if model or not changes or Workspace.exists(place.workspace):
-        workspace = place.open()
+    if model or not overrides or Workspace.exists(where.workspace):
+        workspace = where.open()
         registry = workspace.registry()
         base = stored_recipe(workspace, registry.resolve(model)) if model else active_recipe(workspace)
-    recipe = base if base and not changes else make_recipe(changes, base)
+    recipe = base if base and not overrides else make_recipe(overrides, base)
     result = evaluation.evaluate(Engine(recipe.bundle).tagger, gold)
     if as_json:
         show_json(result)

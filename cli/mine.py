@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..schemas.errors import WebglossError
-from .options import COUNT, Place, json_option, place_options
+from .options import COUNT, WorkspaceOptions, json_option, workspace_options
 from .output import counted, say, show_json, table
 
 if TYPE_CHECKING:
     from ..miners.aliases import Suggestion
-    from ..sinks.archive import Archive
+    from ..sinks.view.archive import Archive
 
 _TABLE_ROWS = 50
 
@@ -45,12 +45,12 @@ def mine() -> None:
 )
 @limit_option
 @json_option
-@place_options
-def mirrors(min_similarity: float, limit: int | None, as_json: bool, place: Place) -> None:
+@workspace_options
+def mirrors(min_similarity: float, limit: int | None, as_json: bool, where: WorkspaceOptions) -> None:
     """Find near-duplicate pages, and fold each into its master."""
     from ..miners.mirrors import mine_mirrors
 
-    rows = mine_mirrors(_archive(place), min_similarity)
+    rows = mine_mirrors(_archive(where), min_similarity)
     _print(rows, limit, as_json, ("similarity", "master", "mirror"), lambda row: (row.similarity, row.master, row.url))
     masters = counted(len({row.master for row in rows}), "page")
     say(f"{counted(len(rows), 'mirror')} of {masters}. Search and entity counts fold them." if rows else "No mirrors.")
@@ -59,12 +59,12 @@ def mirrors(min_similarity: float, limit: int | None, as_json: bool, place: Plac
 @mine.command()
 @limit_option
 @json_option
-@place_options
-def rank(limit: int | None, as_json: bool, place: Place) -> None:
+@workspace_options
+def rank(limit: int | None, as_json: bool, where: WorkspaceOptions) -> None:
     """Count inbound links, and work out PageRank for search."""
     from ..miners.rank import mine_rank
 
-    rows = mine_rank(_archive(place))
+    rows = mine_rank(_archive(where))
     header = ("× average", "inbound", "url", "anchors")
     _print(rows, limit, as_json, header, lambda r: (r.rank * len(rows), r.inbound, r.url, " | ".join(r.anchors[:3])))
     say(f"Ranked {counted(len(rows), 'page')} by {counted(sum(row.inbound for row in rows), 'link')} between them.")
@@ -75,12 +75,12 @@ def rank(limit: int | None, as_json: bool, place: Place) -> None:
 @min_pages_option
 @limit_option
 @json_option
-@place_options
-def related(entity: str | None, min_pages: int, limit: int | None, as_json: bool, place: Place) -> None:
+@workspace_options
+def related(entity: str | None, min_pages: int, limit: int | None, as_json: bool, where: WorkspaceOptions) -> None:
     """Find entities that occur together more than by chance."""
     from ..miners.related import mine_related
 
-    archive = _archive(place)
+    archive = _archive(where)
     wanted = _concepts_called(archive, entity) if entity else None
     rows = [row for row in mine_related(archive, min_pages) if not wanted or wanted & {row.iri, row.other_iri}]
     header = ("score", "pages", "sites", "× chance", "entity", "with")
@@ -94,15 +94,17 @@ def related(entity: str | None, min_pages: int, limit: int | None, as_json: bool
 @min_pages_option
 @limit_option
 @json_option
-@place_options
-def aliases(as_csv: bool, output: Path | None, min_pages: int, limit: int | None, as_json: bool, place: Place) -> None:
+@workspace_options
+def aliases(
+    as_csv: bool, output: Path | None, min_pages: int, limit: int | None, as_json: bool, where: WorkspaceOptions
+) -> None:
     """Suggest names that the taxonomy lacks."""
     from ..miners.aliases import mine_aliases, write_additions
     from ..sinks.exports.files import replacing
 
     if as_json and (as_csv or output):
         raise WebglossError("--csv and --output write CSV: leave out either them or --json")
-    archive = _archive(place)
+    archive = _archive(where)
     files = _taxonomy_files(archive)
     if output and str(output.resolve()) in files:
         raise WebglossError(f"{output} is part of the taxonomy, and would lose its names: give --output a new file")
@@ -111,7 +113,7 @@ def aliases(as_csv: bool, output: Path | None, min_pages: int, limit: int | None
         with replacing(output) as stream:
             write_additions(rows[:limit], stream)
         options = (word for file in (*files, str(output)) for word in ("--taxonomy", file))
-        command = shlex.join(["webgloss", "replay", "--workspace", str(place.workspace), *options])
+        command = shlex.join(["webgloss", "replay", "--workspace", str(where.workspace), *options])
         say(f"Wrote {counted(len(rows[:limit]), 'name')} to {output}. Delete the rows that you do not want, then run:")
         say(f"  {command}")
         return
@@ -124,10 +126,10 @@ def aliases(as_csv: bool, output: Path | None, min_pages: int, limit: int | None
     say(f"{counted(len(rows), 'name')}: {known:,} for concepts of the taxonomy, {len(rows) - known:,} for new ones.")
 
 
-def _archive(place: Place) -> "Archive":
-    from ..sinks.archive import Archive
+def _archive(where: WorkspaceOptions) -> "Archive":
+    from ..sinks.view.archive import Archive
 
-    return Archive(place.open())
+    return Archive(where.open())
 
 
 def _print(
@@ -155,7 +157,7 @@ def _concepts_called(archive: "Archive", name: str) -> set[str]:
 
 
 def _taxonomy_files(archive: "Archive") -> tuple[str, ...]:
-    from ..streams.recipes import stored_recipe
+    from ..streams.models.recipes import stored_recipe
 
     return stored_recipe(archive.workspace, archive.model).sources.taxonomy if archive.model else ()
 

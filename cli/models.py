@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 import click
 
 from ..schemas.errors import WebglossError
-from ..schemas.moments import iso
-from .options import COUNT, Place, json_option, model_options, place_options, pool_options
+from ..schemas.timestamps import iso
+from .options import COUNT, WorkspaceOptions, json_option, model_options, pool_options, workspace_options
 from .output import counted, progress_bar, say, show, show_json, size, table
 
 if TYPE_CHECKING:
-    from ..sinks.diff import Change
-    from ..sinks.pipeline import Pool
-    from ..sinks.replay import Versions
-    from ..streams.recipes import Changes
-    from ..streams.workspace import Workspace
+    from ..pipeline.embedded import Pool
+    from ..pipeline.replay import Versions
+    from ..sinks.view.diff import Change
+    from ..streams.models.recipes import ModelOverrides
+    from ..streams.storage.storage import Workspace
 
 _no_wait_option = click.option("--no-wait", is_flag=True, help="Kafka: return once the workers have been asked.")
 
@@ -27,20 +27,26 @@ _no_wait_option = click.option("--no-wait", is_flag=True, help="Kafka: return on
 @_no_wait_option
 @model_options
 @pool_options
-@place_options
+@workspace_options
 def replay(
-    all_versions: bool, dry_run: bool, sample: int, no_wait: bool, changes: "Changes", pool: "Pool", place: Place
+    all_versions: bool,
+    dry_run: bool,
+    sample: int,
+    no_wait: bool,
+    overrides: "ModelOverrides",
+    pool: "Pool",
+    where: WorkspaceOptions,
 ) -> None:
     """Re-annotate from the log with the newest model, and activate it.
 
     The taxonomy and annotators are read again from their files, so after an edit no option is needed.
     """
-    from ..sinks.replay import preview
-    from ..streams.recipes import check_runnable, newest_recipe
+    from ..pipeline.replay import preview
+    from ..streams.models.recipes import check_runnable, newest_recipe
 
-    workspace, versions = place.open(), "all" if all_versions else "current"
-    recipe = newest_recipe(workspace, changes)
-    check_runnable(recipe.bundle, changes)
+    workspace, versions = where.open(), "all" if all_versions else "current"
+    recipe = newest_recipe(workspace, overrides)
+    check_runnable(recipe.bundle, overrides)
     if dry_run:
         result = preview(workspace, recipe.bundle, versions, sample, pool)
         show(
@@ -56,8 +62,8 @@ def replay(
 
 
 def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "Pool", *, wait: bool) -> None:
-    from ..sinks.replay import complete, request
-    from ..streams.backlog import dead_letters
+    from ..pipeline.replay import complete, request
+    from ..streams.storage.backlog import dead_letters
     from .advice import command_line
 
     before = workspace.registry().active
@@ -88,16 +94,16 @@ def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "P
 @click.argument("old", required=False)
 @click.argument("new", required=False)
 @json_option
-@place_options
-def diff(old: str | None, new: str | None, as_json: bool, place: Place) -> None:
+@workspace_options
+def diff(old: str | None, new: str | None, as_json: bool, where: WorkspaceOptions) -> None:
     """Show what a model change did to the current versions.
 
     NEW defaults to the active model, and OLD to the one before it. --json gives every change, a line each.
     """
-    from ..sinks.archive import Archive
-    from ..sinks.diff import model_changes, not_compared
+    from ..sinks.view.archive import Archive
+    from ..sinks.view.diff import model_changes, not_compared
 
-    archive = Archive(place.open())
+    archive = Archive(where.open())
     registry = archive.workspace.registry()
     old, new = (
         (registry.resolve(old) if old else registry.previous),
@@ -117,7 +123,7 @@ def diff(old: str | None, new: str | None, as_json: bool, place: Place) -> None:
 
 
 def _show_totals(changes: Iterable["Change"]) -> None:
-    from ..sinks.diff import Totals
+    from ..sinks.view.diff import Totals
 
     totals = Totals.of(changes)
     kinds = ", ".join(f"{totals.kinds[kind]:,} {kind}" for kind in ("added", "removed", "relinked"))
@@ -139,13 +145,15 @@ def _show_totals(changes: Iterable["Change"]) -> None:
 @_no_wait_option
 @json_option
 @pool_options
-@place_options
-def models(rollback: bool, model: str | None, no_wait: bool, as_json: bool, pool: "Pool", place: Place) -> None:
+@workspace_options
+def models(
+    rollback: bool, model: str | None, no_wait: bool, as_json: bool, pool: "Pool", where: WorkspaceOptions
+) -> None:
     """List the models with what differs between them, or roll back."""
-    from ..streams.lineage import describe_models
-    from ..streams.recipes import upgrade_model
+    from ..streams.models.lineage import describe_models
+    from ..streams.models.recipes import upgrade_model
 
-    workspace = place.open()
+    workspace = where.open()
     registry = workspace.registry()
     if model and not rollback:
         raise WebglossError(f"to activate that model, run `webgloss models --rollback {model}`")

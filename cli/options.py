@@ -12,14 +12,14 @@ import click
 
 from ..schemas import limits
 from ..schemas.errors import WebglossError
-from ..schemas.moments import parse_moment
-from ..streams.consuming import DEFAULT_WORKSPACE
+from ..schemas.timestamps import parse_timestamp
+from ..streams.runners.consuming import DEFAULT_WORKSPACE
 
 if TYPE_CHECKING:
-    from ..sinks.pipeline import Pool
-    from ..streams.kafka.settings import KafkaSettings
-    from ..streams.recipes import Changes
-    from ..streams.workspace import Workspace
+    from ..pipeline.embedded import Pool
+    from ..streams.models.recipes import ModelOverrides
+    from ..streams.runners.kafka.settings import KafkaSettings
+    from ..streams.storage.storage import Workspace
 
 Command = Callable[..., Any]
 
@@ -46,8 +46,8 @@ def option(*names: str, **settings: Any) -> click.Option:
     return click.Option(names, show_default="default" in settings, **settings)
 
 
-def moment_option(name: str, help: str, *, end_of_day: bool = False) -> Callable[[Command], Command]:
-    return click.option(name, metavar="TIME", type=lambda text: parse_moment(text, end_of_day=end_of_day), help=help)
+def timestamp_option(name: str, help: str, *, end_of_day: bool = False) -> Callable[[Command], Command]:
+    return click.option(name, metavar="TIME", type=lambda text: parse_timestamp(text, end_of_day=end_of_day), help=help)
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -58,7 +58,7 @@ max_page_bytes_option = option(
 
 
 @dataclass(frozen=True)
-class Place:
+class WorkspaceOptions:
     """The workspace, and the Kafka options given with it."""
 
     workspace: Path
@@ -70,7 +70,7 @@ class Place:
     config: Path | None
 
     def open(self, *, create: bool = False) -> "Workspace":
-        from ..streams.workspace import Workspace
+        from ..streams.storage.storage import Workspace
 
         workspace = Workspace(self.workspace, create=create or bool(self.broker))
         if settings := self.kafka(workspace.kafka):
@@ -80,7 +80,7 @@ class Place:
     def kafka(self, remembered: "KafkaSettings | None") -> "KafkaSettings | None":
         from msgspec import structs
 
-        from ..streams.kafka.settings import KafkaSettings
+        from ..streams.runners.kafka.settings import KafkaSettings
 
         given = {name: value for name, value in vars(self).items() if value is not None and name != "workspace"}
         if self.config:
@@ -94,9 +94,9 @@ class Place:
         return None
 
 
-place_options = option_group(
-    "place",
-    Place,
+workspace_options = option_group(
+    "where",
+    WorkspaceOptions,
     option(
         "--workspace",
         type=click.Path(file_okay=False, path_type=Path),
@@ -114,15 +114,15 @@ place_options = option_group(
 )
 
 
-def _changes(**values: Any) -> "Changes":
-    from ..streams.recipes import Changes
+def _overrides(**values: Any) -> "ModelOverrides":
+    from ..streams.models.recipes import ModelOverrides
 
-    return Changes(**values)
+    return ModelOverrides(**values)
 
 
 model_options = option_group(
-    "changes",
-    _changes,
+    "overrides",
+    _overrides,
     option(
         "--taxonomy", multiple=True, metavar="FILE", help="SKOS, OWL or a table; repeat to merge.  [default: geonames]"
     ),
@@ -148,7 +148,7 @@ model_options = option_group(
 
 
 def _pool(workers: int | None, page_timeout: float) -> "Pool":
-    from ..sinks.pipeline import Pool
+    from ..pipeline.embedded import Pool
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return Pool(workers or cores or 1, page_timeout)

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from ..schemas import limits
-from ..schemas.crawling import Bounds, Lead, Link, Scope
+from ..schemas.crawling import CrawlRequest, Link, RevisitInterval, Scope
 from ..schemas.errors import WebglossError
-from ..schemas.moments import parse_duration
+from ..schemas.timestamps import parse_duration
 from .options import COUNT, INPUT_FILE, POSITIVE, max_page_bytes_option, option, option_group
 
 
@@ -22,10 +22,10 @@ def _pattern(text: str) -> str:
         ) from None
 
 
-def _bounds(text: str) -> Bounds:
+def _bounds(text: str) -> RevisitInterval:
     pattern, _, span = text.rpartition("=")
     shortest, dots, longest = span.partition("..")
-    bounds = Bounds(_pattern(pattern), parse_duration(shortest), parse_duration(longest if dots else shortest))
+    bounds = RevisitInterval(_pattern(pattern), parse_duration(shortest), parse_duration(longest if dots else shortest))
     if not 0 < bounds.shortest <= bounds.longest:
         raise WebglossError(f"--revisit {text!r} must give the shorter time first, and more than nothing: 10m..1d")
     return bounds
@@ -37,7 +37,9 @@ def _user_agent(text: str) -> str:
     return text.strip()
 
 
-def _leads(urls: tuple[str, ...], seeds: tuple[Path, ...], allow_hosts: tuple[str, ...], **values: Any) -> list[Lead]:
+def _requests(
+    urls: tuple[str, ...], seeds: tuple[Path, ...], allow_hosts: tuple[str, ...], **values: Any
+) -> list[CrawlRequest]:
     from ..crawler.seeds import crawl_id, read_seeds, typed_url
     from ..schemas.urls import site_of
 
@@ -53,7 +55,7 @@ def _leads(urls: tuple[str, ...], seeds: tuple[Path, ...], allow_hosts: tuple[st
     scope = Scope(
         crawl=crawl_id(addresses), allow_hosts=tuple(site_of(typed_url(host)) for host in allow_hosts), **values
     )
-    return [Lead(Link(url, seed=True), scope) for url in dict.fromkeys(addresses)]
+    return [CrawlRequest(Link(url, seed=True), scope) for url in dict.fromkeys(addresses)]
 
 
 revisit_option = option(
@@ -61,15 +63,15 @@ revisit_option = option(
     type=_bounds,
     multiple=True,
     metavar="[REGEX=]MIN..MAX",
-    help="Bounds on the time between visits; the first match counts.  [default: 1h..30d]",
+    help="RevisitInterval on the time between visits; the first match counts.  [default: 1h..30d]",
 )
 user_agent_option = option(
     "--user-agent", type=_user_agent, metavar="TEXT", help="Say who you are.  [default: webgloss/VERSION]"
 )
 
 seed_options = option_group(
-    "leads",
-    _leads,
+    "requests",
+    _requests,
     click.Argument(["urls"], nargs=-1),
     option("--seeds", type=INPUT_FILE, multiple=True, metavar="FILE", help="A list or table of URLs."),
     option("--depth", type=click.IntRange(min=0), metavar="N", help="Follow at most N links from a seed."),

@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING
 import click
 
 from ..schemas.errors import WebglossError
-from .options import COUNT, Place, moment_option, place_options, pool_options
+from .options import COUNT, WorkspaceOptions, pool_options, timestamp_option, workspace_options
 from .output import counted, listed, progress_bar, say, show, size
 
 if TYPE_CHECKING:
-    from ..sinks.pipeline import Pool
-    from ..sinks.prune import Plan
-    from ..streams.workspace import Workspace
+    from ..pipeline.embedded import Pool
+    from ..pipeline.prune import Plan
+    from ..streams.storage.storage import Workspace
 
 
 @click.command()
 @pool_options
-@place_options
-def retry(pool: "Pool", place: Place) -> None:
+@workspace_options
+def retry(pool: "Pool", where: WorkspaceOptions) -> None:
     """Send the dead letters through the stages again."""
-    from ..sinks.replay import retry_dead_letters
-    from ..streams.backlog import dead_letters
+    from ..pipeline.replay import retry_dead_letters
+    from ..streams.storage.backlog import dead_letters
     from .intake import finish_upgrade
 
-    workspace = place.open()
+    workspace = where.open()
     registry = workspace.registry()
     if not workspace.kafka and registry.active and (spec := registry.spec(registry.active)) != spec.upgraded():
         with workspace.writing():
@@ -40,14 +40,14 @@ def retry(pool: "Pool", place: Place) -> None:
 
 
 @click.command()
-@moment_option("--before", "Drop the versions that had been replaced by then.")
+@timestamp_option("--before", "Drop the versions that had been replaced by then.")
 @click.option("--keep", type=COUNT, metavar="N", help="Drop all but each URL's newest N versions.")
 @click.option("--model", "models", multiple=True, metavar="ID", help="Drop this model and its records.")
 @click.option("--old-models", is_flag=True, help="Drop every model from before the active one.")
 @click.option("--url", "urls", multiple=True, metavar="URL", help="Erase every trace of this URL.")
 @click.option("--host", "hosts", multiple=True, metavar="HOST", help="Erase every trace of this host.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
-@place_options
+@workspace_options
 def prune(
     before: datetime | None,
     keep: int | None,
@@ -56,7 +56,7 @@ def prune(
     urls: tuple[str, ...],
     hosts: tuple[str, ...],
     yes: bool,
-    place: Place,
+    where: WorkspaceOptions,
 ) -> None:
     """Drop old versions or models, or erase a URL or a host.
 
@@ -65,12 +65,12 @@ def prune(
     from ..crawler.frontier import Frontier
     from ..crawler.seeds import stored_url
     from ..crawler.urls import normalise
+    from ..pipeline import prune as pruning
     from ..schemas.urls import site_of
-    from ..sinks import prune as pruning
 
     if not (before or keep or models or old_models or urls or hosts):
         raise WebglossError("say what to remove: --before, --keep, --model, --old-models, --url or --host")
-    workspace, plan = place.open(), pruning.Plan()
+    workspace, plan = where.open(), pruning.Plan()
     typed = [host if "://" in host else f"http://{host}" for host in hosts]
     # An archive may state a host as it is typed. The crawler spells it in ASCII.
     sites = {site_of(spelling) for url in typed for spelling in (url, normalise(url)) if spelling}
@@ -117,12 +117,12 @@ def _announce(workspace: "Workspace", plan: "Plan", crawled: list[str]) -> bool:
 
 
 @click.command()
-@place_options
-def rebuild(place: Place) -> None:
+@workspace_options
+def rebuild(where: WorkspaceOptions) -> None:
     """Make the view, the RDF store and the index anew from the log."""
-    from ..sinks import prune as pruning
+    from ..pipeline import prune as pruning
 
-    workspace = place.open()
+    workspace = where.open()
     with workspace.writing():
         pruning.rebuild(workspace)
     say(f"Rebuilt the sinks, with {counted(workspace.database.value('SELECT count(*) FROM view'), 'page')}.")

@@ -4,9 +4,9 @@ import re
 from datetime import datetime
 
 from ..schemas.errors import Refusal
-from ..schemas.records import Loss, Page
+from ..schemas.records import DroppedPage, Page
 from ..schemas.topics import SKIPS
-from ..streams.log import Message
+from ..streams.storage.log import Message
 
 PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/plain")
 
@@ -42,4 +42,4 @@ def retirement(url: str, moment: datetime, status: int) -> Page:
 
 
 def skip(stage: str, url: str, moment: datetime, reason: str, detail: str = "") -> Message:
-    return Message.of(SKIPS, Loss(url=url, fetched_at=moment, stage=stage, reason=reason, detail=detail))
+    return Message.of(SKIPS, DroppedPage(url=url, fetched_at=moment, stage=stage, reason=reason, detail=detail))

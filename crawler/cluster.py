@@ -14,27 +14,27 @@ from kafka.errors import KafkaError
 from kafka.structs import OffsetAndMetadata, TopicPartition
 
 from ..schemas import topics
-from ..schemas.crawling import Host, Lead, Link, Revisit, Scope, Target
+from ..schemas.crawling import CrawlRequest, Host, Link, Revisit, Scope, Target
 from ..schemas.urls import site_of
-from ..streams.kafka import metrics
-from ..streams.kafka.cluster import Cluster, Keyed, records_until
-from ..streams.kafka.poison import poison_letter
-from ..streams.workspace import Workspace
+from ..streams.runners.kafka import metrics
+from ..streams.runners.kafka.cluster import Cluster, Keyed, records_until
+from ..streams.runners.kafka.poison import poison_letter
+from ..streams.storage.storage import Workspace
 from .frontier import Frontier
-from .outlet import Outlet
-from .scope import Changes, revisit
+from .output import CrawlOutput
+from .scope import FrontierUpdate, revisit
 from .spider import Crawl, FrontierSpider, run_crawl
 from .urls import normalise
 
-_MOST_LEADS_REMEMBERED = 200_000
+_MOST_REQUESTS_REMEMBERED = 200_000
 _ANSWER_MS = 5000
 
 
-def lead_message(lead: Lead) -> Keyed:
-    return Keyed(topics.SEEDS, msgspec.json.encode(lead), site_of(lead.link.url))
+def request_message(request: CrawlRequest) -> Keyed:
+    return Keyed(topics.SEEDS, msgspec.json.encode(request), site_of(request.link.url))
 
 
-class ClusterOutlet(Outlet):
+class ClusterOutput(CrawlOutput):
     """The frontier on disk is only a cache: every change goes to the compacted topics first."""
 
     def __init__(self, workspace: Workspace, frontier: Frontier) -> None:
@@ -54,22 +54,24 @@ class ClusterOutlet(Outlet):
     def owns(self, site: str) -> bool:
         return self.partition_of(site) in self.partitions
 
-    async def commit(self, changes: Changes) -> None:
+    async def commit(self, update: FrontierUpdate) -> None:
         """A crawler that has lost touch with its group waits here, until it is confirmed or its sites are dropped."""
         while time.monotonic() > self.lease_until:
             await asyncio.sleep(0.05)
-        await self.replicate(changes)
+        await self.replicate(update)
 
-    async def replicate(self, changes: Changes) -> None:
-        leads = [lead for lead in changes.leads if lead.link.seed or lead.link not in self._handed_over]
+    async def replicate(self, update: FrontierUpdate) -> None:
+        requests = [
+            request for request in update.requests if request.link.seed or request.link not in self._handed_over
+        ]
         # Each step is acknowledged before the next, so a URL is never done while its page or links could be lost.
-        await self.publish([*changes.messages, *map(lead_message, leads)])
-        await self.publish([self._entry_message(entry) for entry in changes.entries])
-        self.frontier.save(changes.entries)
-        if len(self._handed_over) > _MOST_LEADS_REMEMBERED:
+        await self.publish([*update.messages, *map(request_message, requests)])
+        await self.publish([self._entry_message(entry) for entry in update.entries])
+        self.frontier.save(update.entries)
+        if len(self._handed_over) > _MOST_REQUESTS_REMEMBERED:
             self._handed_over.clear()
-        self._handed_over.update(lead.link for lead in leads)
-        for message in changes.messages:
+        self._handed_over.update(request.link for request in requests)
+        for message in update.messages:
             metrics.RECORDS_OUT.labels("crawler", message.topic).inc()
 
     def _entry_message(self, entry: Target | Host) -> Keyed:
@@ -82,10 +84,10 @@ class ClusterOutlet(Outlet):
 class _Member(ConsumerRebalanceListener):
     """This crawler's place in the group. Kafka calls the listener from another thread."""
 
-    def __init__(self, outlet: ClusterOutlet, stopping: threading.Event, session_seconds: float) -> None:
-        self._outlet, self._stopping = outlet, stopping
+    def __init__(self, output: ClusterOutput, stopping: threading.Event, session_seconds: float) -> None:
+        self._output, self._stopping = output, stopping
         self._lease_seconds = 0.8 * session_seconds
-        self._cluster, self._frontier = outlet.cluster, outlet.frontier
+        self._cluster, self._frontier = output.cluster, output.frontier
         self._assigned: set[int] | None = None
         self._spider: FrontierSpider | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -101,7 +103,7 @@ class _Member(ConsumerRebalanceListener):
         self._hosts.assign(self._cluster.partitions_of(topics.HOSTS))
 
     def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
-        self._outlet.partitions, self._outlet.lease_until, self._assigned = set(), 0.0, None
+        self._output.partitions, self._output.lease_until, self._assigned = set(), 0.0, None
         if self._spider and self._loop and self._loop.is_running():
             asyncio.run_coroutine_threadsafe(self._spider.drop_sites(), self._loop).result()
 
@@ -116,14 +118,14 @@ class _Member(ConsumerRebalanceListener):
             self._assigned = None
             await spider.drop_sites()
             await asyncio.to_thread(self._take_over, assigned)
-            self._outlet.partitions = assigned
+            self._output.partitions = assigned
         for records in (await asyncio.to_thread(self._hosts.poll, 0, 10_000)).values():
-            self._frontier.save(host for host in _decoded(records, Host) if not self._outlet.owns(host.site))
+            self._frontier.save(host for host in _decoded(records, Host) if not self._output.owns(host.site))
         for partition, records in batches.items():
             await self._obey(partition.partition, records)
-        if batches or self._outlet.lease_until - time.monotonic() < 0.7 * self._lease_seconds:
+        if batches or self._output.lease_until - time.monotonic() < 0.7 * self._lease_seconds:
             await asyncio.to_thread(self._commit_seeds)
-        if spider.stopping and time.monotonic() > self._outlet.lease_until:
+        if spider.stopping and time.monotonic() > self._output.lease_until:
             await spider.drop_sites()
 
     def _take_over(self, partitions: set[int]) -> None:
@@ -145,27 +147,27 @@ class _Member(ConsumerRebalanceListener):
                 self._frontier.save(target for _, target in batch)
 
     async def _obey(self, partition: int, records: Sequence[Any]) -> None:
-        changes, links = Changes(), dict[Scope, list[Link]]()
+        update, links = FrontierUpdate(), dict[Scope, list[Link]]()
         for record in records:
             try:
-                order = msgspec.json.decode(record.value or b"", type=Lead | Revisit)
-                if isinstance(order, Lead) and normalise(order.link.url) != order.link.url:
+                order = msgspec.json.decode(record.value or b"", type=CrawlRequest | Revisit)
+                if isinstance(order, CrawlRequest) and normalise(order.link.url) != order.link.url:
                     raise ValueError(f"{order.link.url[:200]!r} is not a normal http or https address")
             except (msgspec.MsgspecError, ValueError) as error:
-                changes.messages.append(
+                update.messages.append(
                     poison_letter("crawler", record.topic, partition, record.offset, record.timestamp / 1000, error)
                 )
                 continue
-            if isinstance(order, Lead):
+            if isinstance(order, CrawlRequest):
                 links.setdefault(order.scope, []).append(order.link)
             else:
                 for host in list(self._frontier.hosts.values()):
-                    if self._outlet.partition_of(host.site) == partition:
-                        changes.entries += revisit(self._frontier, host, order)
-        await self._outlet.replicate(changes)
+                    if self._output.partition_of(host.site) == partition:
+                        update.entries += revisit(self._frontier, host, order)
+        await self._output.replicate(update)
         for scope, scoped in links.items():
-            self._outlet.route(scope, scoped, changes := Changes())
-            await self._outlet.replicate(changes)
+            self._output.route(scope, scoped, update := FrontierUpdate())
+            await self._output.replicate(update)
         metrics.RECORDS_IN.labels("crawler").inc(len(records))
 
     def _commit_seeds(self) -> None:
@@ -176,7 +178,7 @@ class _Member(ConsumerRebalanceListener):
             offsets = {p: OffsetAndMetadata(at, "", -1) for p, at in positions.items() if at is not None}
             if offsets:
                 self.seeds.commit(offsets, timeout_ms=_ANSWER_MS)
-                self._outlet.lease_until = asked_at + self._lease_seconds
+                self._output.lease_until = asked_at + self._lease_seconds
         except KafkaError:
             return  # the broker is away, or our partitions are moving; a next owner reads these seeds again
 
@@ -188,10 +190,10 @@ def _decoded(records: Iterable[Any], kind: Any) -> Iterable[Any]:
 def run_cluster_crawler(
     workspace: Workspace, cache: Workspace, stopping: threading.Event, session_seconds: float
 ) -> None:
-    outlet = ClusterOutlet(workspace, Frontier(cache.database))
-    member = _Member(outlet, stopping, session_seconds)
+    output = ClusterOutput(workspace, Frontier(cache.database))
+    member = _Member(output, stopping, session_seconds)
     with closing(member.seeds):
-        run_crawl(Crawl(outlet, member.each_round, revisit="always"))
+        run_crawl(Crawl(output, member.each_round, revisit="always"))
 
 
 def order_revisit(cluster: Cluster, order: Revisit) -> None:

@@ -13,7 +13,7 @@ from twisted.protocols.basic import LineReceiver
 
 from ..schemas.crawling import Scope
 from ..schemas.errors import Refusal
-from ..schemas.moments import now
+from ..schemas.timestamps import now
 from ..schemas.urls import site_of
 from .addresses import GuardedResolver
 from .admission import PAGE_TYPES, media_type

@@ -6,7 +6,7 @@ import msgspec
 
 from ..schemas.crawling import Host, Target
 from ..schemas.urls import site_of
-from ..streams.database import Database
+from ..streams.storage.database import Database
 
 _decode_target = msgspec.json.Decoder(Target).decode
 _decode_host = msgspec.json.Decoder(Host).decode

@@ -6,9 +6,9 @@ import msgspec
 from msgspec import Struct
 
 from ..schemas.crawling import Host
-from ..schemas.moments import from_micros
+from ..schemas.timestamps import from_micros
 from ..schemas.topics import HOSTS
-from ..streams.workspace import Workspace
+from ..streams.storage.storage import Workspace
 from .frontier import Frontier
 
 

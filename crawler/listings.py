@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 
 from ..schemas.errors import Refusal, WebglossError
-from ..schemas.moments import parse_moment
+from ..schemas.timestamps import parse_timestamp
 from .admission import check_size
 
 # What the sitemap protocol allows.
@@ -91,5 +91,5 @@ def _feed_link(entry: Any) -> str | None:
 
 def _seconds(stamp: str | None) -> float | None:
     with suppress(WebglossError):
-        return parse_moment(stamp).timestamp() if stamp else None
+        return parse_timestamp(stamp).timestamp() if stamp else None
     return None

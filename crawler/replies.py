@@ -9,12 +9,12 @@ from email.utils import parsedate_to_datetime
 
 from turbohtml import Document
 
+from ..document.fingerprint import fingerprint
+from ..document.parsing import parse
 from ..schemas.crawling import DAY, Link, Scope
 from ..schemas.errors import Refusal
 from ..schemas.models import digest
 from ..schemas.records import Page
-from ..streams.filtering.document import parse
-from ..streams.filtering.fingerprint import fingerprint
 from .admission import admit, check_size
 from .listings import read_listing
 from .traps import skeleton
@@ -54,7 +54,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedReply:
     """`fingerprint` is None when the reply had no content to compare. A `refusal` that `retires` ends the URL."""
 
     page: Page | None = None
@@ -66,33 +66,33 @@ class Reading:
     retires: bool = False
 
 
-def read_reply(link: Link, reply: Reply, scope: Scope, agent: str) -> Reading:
+def read_reply(link: Link, reply: Reply, scope: Scope, agent: str) -> ParsedReply:
     """For any reply but one that means "try again later"."""
     try:
         if reply.status == 304:
-            return Reading()
+            return ParsedReply()
         if reply.status in REDIRECTS:
             return _redirect(link, reply)
         if reply.status not in (200, 203):
-            return Reading(refusal=Refusal(f"http-{reply.status}"), retires=reply.status in (404, 410))
+            return ParsedReply(refusal=Refusal(f"http-{reply.status}"), retires=reply.status in (404, 410))
         return _listing(link, reply) or _page(link, reply, scope, agent)
     except Refusal as refusal:
-        return Reading(refusal=refusal)
+        return ParsedReply(refusal=refusal)
 
 
-def _redirect(link: Link, reply: Reply) -> Reading:
+def _redirect(link: Link, reply: Reply) -> ParsedReply:
     location, via = reply.location, (*link.via, link.url)
     url = resolve(link.url, location) if location else None
     if url is None:
         raise Refusal("bad-redirect", location[:200] or "no Location header")
     if url in via or len(via) > _MOST_REDIRECTS:
         raise Refusal("redirect-loop", url)
-    return Reading(
+    return ParsedReply(
         links=(Link(url, link.depth, link.seed, link.listing, via),), retires=reply.status in PERMANENT_REDIRECTS
     )
 
 
-def _listing(link: Link, reply: Reply) -> Reading | None:
+def _listing(link: Link, reply: Reply) -> ParsedReply | None:
     entries = read_listing(reply.content, expected=link.listing or link.seed)
     if entries is None:
         return None
@@ -102,10 +102,10 @@ def _listing(link: Link, reply: Reply) -> Reading | None:
         for entry in entries
         if (url := resolve(link.url, entry.href))
     ]
-    return Reading(fingerprint=digest(repr(entries).encode())[:32], links=tuple(links), is_listing=True)
+    return ParsedReply(fingerprint=digest(repr(entries).encode())[:32], links=tuple(links), is_listing=True)
 
 
-def _page(link: Link, reply: Reply, scope: Scope, agent: str) -> Reading:
+def _page(link: Link, reply: Reply, scope: Scope, agent: str) -> ParsedReply:
     check_size(len(reply.content), scope.max_page_bytes)
     page = admit(link.url, reply.received_at, reply.content, reply.headers.get("content-type", "").split("\n")[-1])
     document = parse(page)
@@ -114,8 +114,8 @@ def _page(link: Link, reply: Reply, scope: Scope, agent: str) -> Reading:
     links = _links(document.tree, link, document.encoding) if document.tree is not None and follow else ()
     outline = skeleton(link.url, document.tree.to_text() if document.tree else document.source)
     if directives & {"noindex", "none"} and not scope.keep_noindex:
-        return Reading(skeleton=outline, links=links, refusal=Refusal("noindex"), retires=True)
-    return Reading(page, fingerprint(document), outline, links)
+        return ParsedReply(skeleton=outline, links=links, refusal=Refusal("noindex"), retires=True)
+    return ParsedReply(page, fingerprint(document), outline, links)
 
 
 def _directives(header: str, tree: Document | None, agent: str) -> set[str]:

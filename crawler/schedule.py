@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from ..schemas.crawling import DAY, Bounds, ChangeHistory
+from ..schemas.crawling import DAY, ChangeHistory, RevisitInterval
 
 # A page that changes once in this time is visited once in this time.
 TYPICAL_INTERVAL = DAY
@@ -12,8 +12,8 @@ _MEMORY = 0.95
 _FIRST_BACK_OFF = 300.0
 
 
-def bounds_for(url: str, bounds: Sequence[Bounds]) -> Bounds:
-    return next((candidate for candidate in bounds if re.search(candidate.pattern, url)), Bounds())
+def bounds_for(url: str, bounds: Sequence[RevisitInterval]) -> RevisitInterval:
+    return next((candidate for candidate in bounds if re.search(candidate.pattern, url)), RevisitInterval())
 
 
 def observe(history: ChangeHistory, seconds: float, *, changed: bool) -> ChangeHistory:
@@ -22,7 +22,7 @@ def observe(history: ChangeHistory, seconds: float, *, changed: bool) -> ChangeH
     )
 
 
-def interval(history: ChangeHistory, bounds: Bounds, typical: float = TYPICAL_INTERVAL) -> float:
+def interval(history: ChangeHistory, bounds: RevisitInterval, typical: float = TYPICAL_INTERVAL) -> float:
     """Grows with the square root of the time between changes.
 
     Visiting in proportion to the rate of change would spend the fetches on pages that are stale again at once,
@@ -37,5 +37,5 @@ def interval(history: ChangeHistory, bounds: Bounds, typical: float = TYPICAL_IN
     return min(max(math.sqrt(typical * between_changes), bounds.shortest), bounds.longest)
 
 
-def back_off(failures: int, bounds: Bounds) -> float:
+def back_off(failures: int, bounds: RevisitInterval) -> float:
     return min(min(_FIRST_BACK_OFF, bounds.shortest) * 2 ** min(failures - 1, 20), DAY, bounds.longest)

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from msgspec import structs
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
-from ..schemas.crawling import Host, Lead, Link, Revisit, Scope, Target
-from ..schemas.moments import now
+from ..schemas.crawling import CrawlRequest, Host, Link, Revisit, Scope, Target
+from ..schemas.timestamps import now
 from ..schemas.urls import site_of
-from ..streams.log import Message
+from ..streams.storage.log import Message
 from .admission import skip
 from .frontier import Frontier
 from .schedule import bounds_for
@@ -23,12 +23,12 @@ _EXTENSION = re.compile(r"://[^/]+/[^?]*\.(\w{1,5})(?:\?|$)")
 
 
 @dataclass
-class Changes:
-    """To be stored together: entries of the frontier, records for the topics, and leads for other crawlers."""
+class FrontierUpdate:
+    """To be stored together: entries of the frontier, records for the topics, and requests for other crawlers."""
 
     entries: list[Target | Host] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
-    leads: list[Lead] = field(default_factory=list)
+    requests: list[CrawlRequest] = field(default_factory=list)
     rescoped: set[str] = field(default_factory=set)
 
 
@@ -39,7 +39,7 @@ def covers(frontier: Frontier, scope: Scope, link: Link) -> bool:
     return link.seed or site in scope.allow_hosts or (host is not None and host.scope.crawl == scope.crawl)
 
 
-def add_links(frontier: Frontier, scope: Scope, links: Sequence[Link], changes: Changes) -> None:
+def add_links(frontier: Frontier, scope: Scope, links: Sequence[Link], update: FrontierUpdate) -> None:
     """The links are all covered by `scope`, and on sites that this frontier owns."""
     depths, seen = frontier.depths([link.url for link in links]), set()
     for link in links:
@@ -47,14 +47,14 @@ def add_links(frontier: Frontier, scope: Scope, links: Sequence[Link], changes: 
         if link.url in seen or not (known is None or link.seed or link.depth < known or link.modified_at or link.via):
             continue
         seen.add(link.url)
-        host = _host_for(frontier, scope, link, changes)
+        host = _host_for(frontier, scope, link, update)
         if known is not None:
-            _meet_again(frontier, host, link, changes)
+            _meet_again(frontier, host, link, update)
             continue
         target = Target(link=link, state="queued" if _admits(host.scope, link) else "held")
         if target.state == "held" and (reason := _flaw(link)):
-            changes.messages.append(skip("crawl", link.url, now(), reason, "judged by its address, not fetched"))
-        changes.entries.append(target)
+            update.messages.append(skip("crawl", link.url, now(), reason, "judged by its address, not fetched"))
+        update.entries.append(target)
 
 
 def revisit(frontier: Frontier, host: Host, order: Revisit) -> list[Target | Host]:
@@ -78,38 +78,38 @@ def revisit(frontier: Frontier, host: Host, order: Revisit) -> list[Target | Hos
     return entries
 
 
-def _host_for(frontier: Frontier, scope: Scope, link: Link, changes: Changes) -> Host:
+def _host_for(frontier: Frontier, scope: Scope, link: Link, update: FrontierUpdate) -> Host:
     """A site has one scope: that of the last crawl to be seeded on it."""
     site, typed = site_of(link.url), link.seed and not link.via
     host = frontier.hosts.get(site)
     if host is None:
         host = frontier.hosts[site] = Host(site=site, scope=scope)
-        changes.entries.append(host)
-        changes.rescoped.add(site)
+        update.entries.append(host)
+        update.rescoped.add(site)
     elif typed or (host.scope.crawl != scope.crawl and (link.seed or not host.seeded)):
-        rescope(frontier, host, scope, changes)
+        rescope(frontier, host, scope, update)
     host.seeded |= typed
     return host
 
 
-def rescope(frontier: Frontier, host: Host, scope: Scope, changes: Changes) -> None:
+def rescope(frontier: Frontier, host: Host, scope: Scope, update: FrontierUpdate) -> None:
     """Judge the site's waiting URLs by a new scope, and give those that failed another chance."""
-    if host.site in changes.rescoped:
+    if host.site in update.rescoped:
         return
-    changes.rescoped.add(host.site)
+    update.rescoped.add(host.site)
     if host.scope.crawl != scope.crawl:
         host.spent = 0
     host.scope, host.retry_at = scope, 0
-    changes.entries.append(host)
+    update.entries.append(host)
     for target in frontier.targets(host.site):
         if target.state == "visited" and (target.link.seed or not _excludes(scope, target.link)):
             continue
         state = "queued" if _admits(scope, target.link) else "held"
         if state != target.state or (state == "queued" and target.due):
-            changes.entries.append(structs.replace(target, state=state, due=0))
+            update.entries.append(structs.replace(target, state=state, due=0))
 
 
-def _meet_again(frontier: Frontier, host: Host, link: Link, changes: Changes) -> None:
+def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpdate) -> None:
     known = frontier.target(link.url)
     assert known
     target = structs.replace(known)
@@ -128,7 +128,7 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, changes: Changes) ->
     if target.state == "queued" and link.via:
         target.link = structs.replace(target.link, via=link.via)
     if target != known:
-        changes.entries.append(target)
+        update.entries.append(target)
 
 
 def _admits(scope: Scope, link: Link) -> bool:

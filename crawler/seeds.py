@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..schemas.errors import WebglossError
 from ..schemas.models import digest
-from ..streams.log import Log
+from ..streams.storage.log import Log
 from ..taxonomy.tables import decode
 from .urls import normalise
 

@@ -11,7 +11,7 @@ from ..schemas import topics
 from ..schemas.crawling import Link, Scope
 from ..schemas.errors import WebglossError
 from ..schemas.records import Page
-from ..streams.workspace import Workspace
+from ..streams.storage.storage import Workspace
 
 
 def fetch_one(url: str, scope: Scope, *, trust_host: bool) -> Page:
@@ -22,8 +22,8 @@ def fetch_one(url: str, scope: Scope, *, trust_host: bool) -> Page:
 
 def _fetch(url: str, scope: Scope, trust_host: bool) -> Page:
     from .frontier import Frontier
-    from .outlet import Outlet
-    from .scope import Changes
+    from .output import CrawlOutput
+    from .scope import FrontierUpdate
     from .spider import Crawl, run_crawl
 
     async def nothing(spider: object) -> None:
@@ -31,18 +31,22 @@ def _fetch(url: str, scope: Scope, trust_host: bool) -> Page:
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         workspace = Workspace(Path(folder), create=True)
-        outlet, changes = Outlet(workspace, Frontier(workspace.database)), Changes()
+        output, update = CrawlOutput(workspace, Frontier(workspace.database)), FrontierUpdate()
         # At this depth not even the entries of a sitemap are followed, but a seed's redirects still are.
         scope = structs.replace(scope, depth=-1, keep_noindex=True)
-        outlet.route(scope, [Link(url, seed=True)], changes)
-        for host in outlet.frontier.hosts.values():
+        output.route(scope, [Link(url, seed=True)], update)
+        for host in output.frontier.hosts.values():
             host.seeded = trust_host
-        outlet.frontier.save(changes.entries)
-        run_crawl(Crawl(outlet, nothing))
+        output.frontier.save(update.entries)
+        run_crawl(Crawl(output, nothing))
         log = workspace.log
         if position := log.end(topics.PAGES):
             return log.record_at(topics.PAGES, position)
-        loss = log.record_at(topics.SKIPS, log.end(topics.SKIPS)) if log.end(topics.SKIPS) else None
-        blocked = next((host.blocked for host in outlet.frontier.hosts.values() if host.blocked), None)
-        cause = ": ".join(filter(None, (loss.reason, loss.detail))) if loss else blocked or "it is a sitemap or a feed"
+        dropped = log.record_at(topics.SKIPS, log.end(topics.SKIPS)) if log.end(topics.SKIPS) else None
+        blocked = next((host.blocked for host in output.frontier.hosts.values() if host.blocked), None)
+        cause = (
+            ": ".join(filter(None, (dropped.reason, dropped.detail)))
+            if dropped
+            else blocked or "it is a sitemap or a feed"
+        )
         raise WebglossError(f"{url} gave no page ({cause})")

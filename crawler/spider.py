@@ -14,7 +14,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 
 from ..schemas.crawling import Host, Target
 from .fetching import SCRAPY_SETTINGS, Fetcher
-from .outlet import Outlet
+from .output import CrawlOutput
 from .visitor import Visitor, can_wait_for
 
 _MOST_SITES_AT_ONCE = 1000
@@ -25,7 +25,7 @@ _ROUND_SECONDS = 0.25
 class Crawl:
     """One run. `crawl` limits it to the sites of one crawl; `each_round` is awaited a few times a second."""
 
-    outlet: Outlet
+    output: CrawlOutput
     each_round: Callable[["FrontierSpider"], Awaitable[None]]
     crawl: str | None = None
     revisit: Literal["never", "once", "always"] = "never"
@@ -40,7 +40,7 @@ class FrontierSpider(Spider):
         super().__init__()
         self.job = job
         self.stopping = False
-        self._frontier = job.outlet.frontier
+        self._frontier = job.output.frontier
         self._started_at = time.time()
         self._visitors: dict[str, Visitor] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
@@ -84,12 +84,12 @@ class FrontierSpider(Spider):
 
     def _start_sites(self) -> None:
         for host in list(self._frontier.hosts.values()):
-            ours = self.job.crawl in (None, host.scope.crawl) and self.job.outlet.owns(host.site)
+            ours = self.job.crawl in (None, host.scope.crawl) and self.job.output.owns(host.site)
             if ours and host.site not in self._tasks and len(self._tasks) < _MOST_SITES_AT_ONCE and self._next(host):
                 self._tasks[host.site] = asyncio.create_task(self._work_on(host))
 
     async def _work_on(self, host: Host) -> None:
-        visitor = self._visitors.get(host.site) or Visitor(host, self._fetcher, self.job.outlet, self.job.tally)
+        visitor = self._visitors.get(host.site) or Visitor(host, self._fetcher, self.job.output, self.job.tally)
         self._visitors[host.site] = visitor
         while target := self._next(host):
             crawl, is_new = host.scope.crawl, not target.counted

@@ -7,22 +7,22 @@ from collections.abc import Mapping
 
 from msgspec import structs
 
-from ..schemas.crawling import Bounds, Host, Link, Target
+from ..schemas.crawling import Host, Link, RevisitInterval, Target
 from ..schemas.errors import Refusal
-from ..schemas.moments import from_micros, iso, now, to_micros
 from ..schemas.records import Page
+from ..schemas.timestamps import from_micros, iso, now, to_micros
 from ..schemas.topics import PAGES
 from ..schemas.urls import site_of
-from ..streams.log import Message
+from ..streams.storage.log import Message
 from . import schedule
 from .addresses import GuardedResolver
 from .admission import retirement, skip
 from .fetching import USER_AGENT, Fetcher, FetchFailure
 from .listings import MAX_LISTING_BYTES
-from .outlet import Outlet
-from .replies import SLOW_DOWN, Reading, Reply, read_reply
+from .output import CrawlOutput
+from .replies import SLOW_DOWN, ParsedReply, Reply, read_reply
 from .robots import Rules, fetch_rules
-from .scope import Changes, covers
+from .scope import FrontierUpdate, covers
 from .traps import repeat_limits
 from .urls import hostname_of, is_root, resolve, with_session
 
@@ -38,11 +38,11 @@ _GONE = "gone"
 
 
 class Visitor:
-    def __init__(self, host: Host, fetcher: Fetcher, outlet: Outlet, tally: Counter[str]) -> None:
+    def __init__(self, host: Host, fetcher: Fetcher, output: CrawlOutput, tally: Counter[str]) -> None:
         self.host = host
         self._fetcher = fetcher
-        self._outlet = outlet
-        self._frontier = outlet.frontier
+        self._output = output
+        self._frontier = output.frontier
         self._tally = tally
         self._rules: dict[str, Rules] = {}
 
@@ -58,7 +58,7 @@ class Visitor:
         except Refusal as refusal:
             return await self._block_site(target, refusal)
         if not can_wait_for(self.host):
-            return await self._outlet.commit(Changes([self.host]))
+            return await self._output.commit(FrontierUpdate([self.host]))
         try:
             if not rules.allows(target.link.url):
                 raise Refusal("robots", "robots.txt disallows it")
@@ -66,7 +66,7 @@ class Visitor:
         except FetchFailure as failure:
             return await self._postpone(target, failure)
         except Refusal as refusal:
-            return await self._settle(target, None, Reading(refusal=refusal), rules)
+            return await self._settle(target, None, ParsedReply(refusal=refusal), rules)
         return await self._settle(target, reply, read_reply(target.link, reply, self.host.scope, self._agent), rules)
 
     async def _rules_for(self, url: str) -> Rules:
@@ -137,8 +137,8 @@ class Visitor:
         """Without robots.txt nothing may be fetched, so the whole site stays queued."""
         self.host.failures += 1
         self._rest(refusal)
-        await self._outlet.commit(
-            Changes([self.host], [skip("crawl", target.link.url, now(), refusal.reason, refusal.detail)])
+        await self._output.commit(
+            FrontierUpdate([self.host], [skip("crawl", target.link.url, now(), refusal.reason, refusal.detail)])
         )
 
     async def _postpone(self, target: Target, failure: FetchFailure) -> None:
@@ -150,23 +150,23 @@ class Visitor:
         if self.host.failures >= _FAILURES_BEFORE_REST and failure.reason != "http-500":
             self._rest(failure)
         message = skip("crawl", target.link.url, now(), failure.reason, failure.detail)
-        await self._outlet.commit(Changes([target, self.host], [message]))
+        await self._output.commit(FrontierUpdate([target, self.host], [message]))
 
     def _rest(self, cause: Refusal) -> None:
         bounds = schedule.bounds_for(self.host.site, self.host.scope.revisit)
         self.host.blocked = str(cause)
         self.host.retry_at = time.time() + schedule.back_off(self.host.failures, bounds)
 
-    async def _settle(self, target: Target, reply: Reply | None, reading: Reading, rules: Rules) -> None:
-        url, changes = target.link.url, Changes()
+    async def _settle(self, target: Target, reply: Reply | None, reading: ParsedReply, rules: Rules) -> None:
+        url, update = target.link.url, FrontierUpdate()
         changed = reading.fingerprint is not None and reading.fingerprint != target.fingerprint
         if reading.page and changed:
-            await self._add_version(target, reading.page, reading.fingerprint or "", changes)
+            await self._add_version(target, reading.page, reading.fingerprint or "", update)
         elif reply and reading.retires and (target.fingerprint or target.publishing) and not target.link.listing:
-            await self._add_version(target, retirement(url, reply.received_at, reply.status), _GONE, changes)
+            await self._add_version(target, retirement(url, reply.received_at, reply.status), _GONE, update)
         elif reply and (reading.page or reply.status == 304):
             self._tally["unchanged"] += not target.link.listing
-        self._follow(target, reading, rules, changes)
+        self._follow(target, reading, rules, update)
 
         if reply and reading.fingerprint:
             target.fingerprint = reading.fingerprint
@@ -183,27 +183,27 @@ class Visitor:
             target.link = structs.replace(target.link, via=())
         self._reschedule(target, changed=changed)
         if reading.refusal:  # dated after the visit, since a visit lifts the skips from before it
-            changes.messages.append(skip("crawl", url, now(), reading.refusal.reason, reading.refusal.detail))
+            update.messages.append(skip("crawl", url, now(), reading.refusal.reason, reading.refusal.detail))
         self._note_on_host(target, reply, reading)
-        changes.entries = [entry for entry in changes.entries if isinstance(entry, Host) or entry.link.url != url]
-        changes.entries += [target, self.host]
-        await self._outlet.commit(changes)
+        update.entries = [entry for entry in update.entries if isinstance(entry, Host) or entry.link.url != url]
+        update.entries += [target, self.host]
+        await self._output.commit(update)
 
-    async def _add_version(self, target: Target, page: Page, fingerprint: str, changes: Changes) -> None:
+    async def _add_version(self, target: Target, page: Page, fingerprint: str, update: FrontierUpdate) -> None:
         """The version's time is stored first. Fetched again after a kill, it keeps that time, and so is not doubled."""
         if target.publishing and target.publishing[0] == fingerprint:
             page = structs.replace(page, fetched_at=from_micros(target.publishing[1]))
         else:
             target.publishing = fingerprint, to_micros(page.fetched_at)
-            await self._outlet.commit(Changes([target]))
+            await self._output.commit(FrontierUpdate([target]))
         target.publishing = None
-        changes.messages.append(Message.of(PAGES, page))
+        update.messages.append(Message.of(PAGES, page))
         self._tally["retired" if page.gone else "changed" if target.counted else "new"] += 1
 
-    def _follow(self, target: Target, reading: Reading, rules: Rules, changes: Changes) -> None:
+    def _follow(self, target: Target, reading: ParsedReply, rules: Rules, update: FrontierUpdate) -> None:
         source, scope, links = target.link, self.host.scope, list(reading.links)
         if not source.seed and target.state != "visited" and self._repeats_the_site(source.url, reading):
-            changes.messages += [
+            update.messages += [
                 skip("crawl", link.url, now(), "trap", f"linked from {source.url}, which repeats other pages")
                 for link in links[:1000]
                 if covers(self._frontier, scope, link) and not self._frontier.target(link.url)
@@ -217,14 +217,14 @@ class Visitor:
             sitemaps = [Link(url, 1, listing=True) for url in urls if url]
             links += sitemaps
             notable += [] if is_redirect else sitemaps  # the redirect may be about to bring their site in
-        changes.messages += [
+        update.messages += [
             skip("crawl", link.url, now(), "out-of-scope", f"--allow-host {site_of(link.url)} would follow it")
             for link in notable
             if not covers(self._frontier, scope, link)
         ]
-        self._outlet.route(scope, [link for link in links if covers(self._frontier, scope, link)], changes)
+        self._output.route(scope, [link for link in links if covers(self._frontier, scope, link)], update)
 
-    def _repeats_the_site(self, url: str, reading: Reading) -> bool:
+    def _repeats_the_site(self, url: str, reading: ParsedReply) -> bool:
         copies, look_alikes = repeat_limits(url, self.host.scope.max_repeats)
         site, has_more_than = self.host.site, self._frontier.has_more_than
         return has_more_than(copies, site, "fingerprint", reading.fingerprint) or has_more_than(
@@ -240,7 +240,7 @@ class Visitor:
         target.state, target.visited_at, target.failures = "visited", moment, 0
         target.due = moment + schedule.interval(target.history, bounds, typical)
 
-    def _note_on_host(self, target: Target, reply: Reply | None, reading: Reading) -> None:
+    def _note_on_host(self, target: Target, reply: Reply | None, reading: ParsedReply) -> None:
         host = self.host
         if reading.page and not target.counted:
             target.counted = True
@@ -254,7 +254,7 @@ class Visitor:
         elif reading.refusal and (target.link.seed or not host.last_success or (reply and reply.status in (401, 403))):
             host.blocked = f"{target.link.url}: {reading.refusal}"
 
-    def _bounds(self, target: Target) -> Bounds:
+    def _bounds(self, target: Target) -> RevisitInterval:
         return schedule.bounds_for(target.link.url, self.host.scope.revisit)
 
 

@@ -8,9 +8,9 @@ from typing import BinaryIO, Literal
 from msgspec import Struct
 
 from ..schemas.urls import site_of
-from ..sinks.archive import Archive
 from ..sinks.spreadsheet import write_spreadsheet
-from ..streams.tagging.forms import Vocabulary, skeleton
+from ..sinks.view.archive import Archive
+from ..streams.stages.tagging.forms import Vocabulary, skeleton
 from ..taxonomy.taxonomy import Concept
 from ..taxonomy.words import WORD, ordinariness
 from .evidence import Evidence, Tally, clear_winner

@@ -8,7 +8,7 @@ from msgspec import Struct
 from ..schemas.linking import Mention
 from ..schemas.records import Annotation
 from ..schemas.topics import ANNOTATIONS
-from ..sinks.archive import Archive
+from ..sinks.view.archive import Archive
 from .mirrors import find_mirrors
 
 

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from ..sinks.archive import Archive
 from ..sinks.context import in_context
-from ..streams.tagging.forms import skeleton
+from ..sinks.view.archive import Archive
+from ..streams.stages.tagging.forms import skeleton
 from ..taxonomy.words import table_language
 from .corpus import Line, Source, sources
 from .links import address_of, links_of, loosely

@@ -6,10 +6,10 @@ from functools import lru_cache
 from urllib.parse import unquote, urljoin, urlsplit
 
 from ..crawler.urls import normalise, resolve
+from ..document.parsing import parse
 from ..schemas.errors import Refusal
 from ..schemas.records import Annotation
-from ..sinks.archive import Archive
-from ..streams.filtering.document import parse
+from ..sinks.view.archive import Archive
 
 _ENDORSING = ':is(a, area)[href]:not([rel~="nofollow" i], [rel~="sponsored" i], [rel~="ugc" i])'
 _LONGEST_ANCHOR = 100

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rensa import RMinHash  # pyright: ignore[reportAttributeAccessIssue]
 
 from ..schemas.topics import ANNOTATIONS
-from ..sinks.archive import Archive
+from ..sinks.view.archive import Archive
 from .likeness import Wording, share_only_a_template, similarity
 from .store import store
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..streams.tagging.forms import skeleton
-from ..streams.tagging.surroundings import ROLES
+from ..streams.stages.tagging.forms import skeleton
+from ..streams.stages.tagging.surroundings import ROLES
 from ..taxonomy.words import GIVEN_NAME, IN_DICTIONARY, WORD, ordinariness, usage
 
 _TOKEN = re.compile(r"\w+(?:[.&'’-](?!s\b)\w+)*\+{0,2}")

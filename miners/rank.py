@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ..sinks.archive import Archive
+from ..sinks.view.archive import Archive
 from .links import address_of, links_of, loosely
 from .store import store
 

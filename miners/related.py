@@ -10,7 +10,7 @@ from msgspec import Struct
 from scipy.special import bdtrc
 
 from ..schemas.linking import Mention
-from ..sinks.archive import Archive
+from ..sinks.view.archive import Archive
 from .corpus import sources
 from .store import store
 

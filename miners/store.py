@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from ..schemas.moments import now, to_micros
-from ..streams.database import Database
+from ..schemas.timestamps import now, to_micros
+from ..streams.storage.database import Database
 
 
 def store(

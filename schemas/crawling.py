@@ -10,7 +10,7 @@ HOUR = 3600.0
 DAY = 24 * HOUR
 
 
-class Bounds(Struct, frozen=True):
+class RevisitInterval(Struct, frozen=True):
     """The shortest and the longest time between two visits to a URL that matches `pattern`."""
 
     pattern: str = ""
@@ -32,7 +32,7 @@ class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True):
     sitemaps: bool = True
     delay: float = HOST_DELAY_SECONDS
     user_agent: str | None = None
-    revisit: tuple[Bounds, ...] = ()
+    revisit: tuple[RevisitInterval, ...] = ()
     max_page_bytes: int = MAX_PAGE_BYTES
     fetch_timeout: float = FETCH_SECONDS
     max_repeats: int = MAX_REPEATS
@@ -51,7 +51,7 @@ class Link(Struct, frozen=True, omit_defaults=True):
     modified_at: float | None = None
 
 
-class Lead(Struct, frozen=True, tag="lead", tag_field="order"):
+class CrawlRequest(Struct, frozen=True, tag="lead", tag_field="order"):
     """On `seeds`: a user's seed, or a link that one crawler hands to the owner of its site."""
 
     link: Link
@@ -62,7 +62,7 @@ class Revisit(Struct, frozen=True, tag="revisit", tag_field="order"):
     """On every partition of `seeds`: make seeds and listings due now, or `everything`."""
 
     everything: bool
-    bounds: tuple[Bounds, ...] = ()
+    bounds: tuple[RevisitInterval, ...] = ()
     delay: float | None = None
 
 

@@ -10,7 +10,8 @@ from .topics import RECORD_TYPES
 
 def json_schema(topic: str) -> bytes:
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(RECORD_TYPES[topic])}
-    return msgspec.json.format(msgspec.json.encode(schema)) + b"\n"
+    # Users generate code from the schemas, so a class keeps the name under which it was first published.
+    return msgspec.json.format(msgspec.json.encode(schema).replace(b'DroppedPage"', b'Loss"')) + b"\n"
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from .limits import MAX_NESTING
 from .linking import LinkOptions
-from .records import RECORD_FORMAT, Moment
+from .records import RECORD_FORMAT, Timestamp
 
 # Raise one of these when a change to its stages' code changes results.
 FILTER_CODE = 1
@@ -96,7 +96,7 @@ class Chunk(_Event, frozen=True, kw_only=True, tag="chunk"):
 
 class Registered(_Event, frozen=True, kw_only=True, tag="registered"):
     model: str
-    at: Moment
+    at: Timestamp
     spec: Model
     taxonomy_name: str
 
@@ -105,13 +105,13 @@ class Requested(_Event, frozen=True, kw_only=True, tag="requested"):
     """A replay or a rollback has begun: the model becomes active once the sinks have all of it."""
 
     model: str
-    at: Moment
+    at: Timestamp
     versions: Literal["current", "all"] = "current"
 
 
 class Activated(_Event, frozen=True, kw_only=True, tag="activated"):
     model: str
-    at: Moment
+    at: Timestamp
 
 
 ModelEvent = Chunk | Registered | Requested | Activated

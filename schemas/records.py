@@ -14,7 +14,7 @@ from .source_map import Block
 
 RECORD_FORMAT = 1
 
-Moment = Annotated[datetime, Meta(tz=True)]
+Timestamp = Annotated[datetime, Meta(tz=True)]
 
 # JSON spends six bytes on each of these, which could take a large page past Kafka's message size.
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
@@ -26,7 +26,7 @@ class Record(Struct, frozen=True, kw_only=True):
     """Something about one version: a URL at a fetch time."""
 
     url: str
-    fetched_at: Moment
+    fetched_at: Timestamp
     model: str | None = None
     format: int = RECORD_FORMAT
 
@@ -107,7 +107,7 @@ class Annotation(Record, frozen=True, kw_only=True):
     annotator_failures: dict[str, str] = {}
 
 
-class Loss(Record, frozen=True, kw_only=True):
+class DroppedPage(Record, frozen=True, kw_only=True):
     """Why a page went no further: a skip on the way in, or a dead letter in a stage."""
 
     stage: str

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .models import ModelEvent
-from .records import Annotation, Loss, Page, Spots, Text
+from .records import Annotation, DroppedPage, Page, Spots, Text
 
 PAGES = "pages"
 TEXTS = "texts"
@@ -18,8 +18,8 @@ RECORD_TYPES: dict[str, Any] = {
     TEXTS: Text,
     SPOTS: Spots,
     ANNOTATIONS: Annotation,
-    DEAD_LETTERS: Loss,
-    SKIPS: Loss,
+    DEAD_LETTERS: DroppedPage,
+    SKIPS: DroppedPage,
     MODELS: ModelEvent,
 }
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from urllib.parse import quote, unquote
 
-from .moments import iso
+from .timestamps import iso
 
 PREFIXES = {
     "schema": "http://schema.org/",

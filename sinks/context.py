@@ -1,7 +1,7 @@
 """The words around a span."""
 
 _WORDS = 10
-# Bounds the context in scripts without spaces.
+# RevisitInterval the context in scripts without spaces.
 _CHARACTERS = 120
 
 

@@ -14,9 +14,9 @@ from ...schemas.errors import Refusal, WebglossError
 from ...schemas.models import digest
 from ...schemas.records import Annotation
 from ...schemas.urls import site_of
-from ...streams.folders import files_in, ingested_folders, modified_at
-from ..archive import Archive
+from ...streams.storage.folders import files_in, ingested_folders, modified_at
 from ..markup.render import render
+from ..view.archive import Archive
 
 _UNSAFE_IN_NAME = re.compile(r"[^\w.,=@+~-]+")
 _LONGEST_NAME = 60

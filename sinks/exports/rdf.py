@@ -8,8 +8,8 @@ from pyoxigraph import RdfFormat, Triple, serialize
 from ...schemas.records import Annotation
 from ...schemas.urls import as_iri
 from ...schemas.vocabulary import PREFIXES
-from ..nif import nif_statements
-from ..triples import Statement, all_statements, graph_node, in_graph
+from ..rdf.nif import nif_statements
+from ..rdf.triples import Statement, all_statements, graph_node, in_graph
 
 
 def write_nquads(annotations: Iterable[Annotation], output: BinaryIO) -> None:

@@ -7,11 +7,11 @@ import msgspec
 
 from ...schemas.records import Annotation
 from ...schemas.urls import site_of
-from ...streams.annotators import spans_of
+from ...streams.models.annotators import spans_of
 from ...taxonomy.taxonomy import Taxonomy
-from ..archive import day_of
 from ..context import in_context
 from ..spreadsheet import write_spreadsheet
+from ..view.archive import day_of
 
 _COLUMNS = ("date", "site", "url", "title", "entity", "class", "context", "score", "mention", "iri")
 

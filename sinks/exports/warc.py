@@ -8,8 +8,8 @@ from typing import BinaryIO
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from ...schemas.moments import iso
 from ...schemas.records import Page
+from ...schemas.timestamps import iso
 
 
 def write_warc(pages: Iterable[Page], output: BinaryIO, *, compress: bool) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from ...schemas.records import Annotation
 from ...schemas.reviews import Review
-from ...streams.reviews.item_types import is_reviewable
+from ...streams.stages.reviews.item_types import is_reviewable
 
 _LONGEST_AUTHOR = 99
 _ITEM_TYPE = "itemReviewed.@type"

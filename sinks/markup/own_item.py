@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from ...streams.reviews.own_markup import json_ld, main_type, short_name, things_in
+from ...streams.stages.reviews.own_markup import json_ld, main_type, short_name, things_in
 from .edits import Edit, add_attributes
 from .sheet import Sheet
 

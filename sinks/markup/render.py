@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from ...document.parsing import parse
+from ...document.source_map import source_ranges
+from ...document.tree import build_tree
 from ...schemas.errors import WebglossError
 from ...schemas.records import Annotation, Page, Text
-from ...streams.filtering.document import parse
-from ...streams.filtering.source_map import source_ranges
-from ...streams.filtering.tree import build_tree
 from .edits import Edit, apply, apply_to_bytes
 from .inline import microdata_edits, rdfa_edits
 from .json_ld import json_ld_edits

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from ...schemas.errors import WebglossError
 from ...taxonomy.taxonomy import Taxonomy
-from ..archive import Archive
+from ..view.archive import Archive
 from .syntax import Entities
 
 _EARTH_RADIUS_KM = 6371.0088

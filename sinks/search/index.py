@@ -7,8 +7,8 @@ from tantivy import Document, Index, Schema, SchemaBuilder
 from ...schemas.models import digest
 from ...schemas.records import Annotation
 from ...schemas.urls import site_of
-from ...streams.annotators import spans_of
-from ..archive import day_of
+from ...streams.models.annotators import spans_of
+from ..view.archive import day_of
 from .words import fold
 
 FOLDER = "index"

@@ -9,7 +9,7 @@ from operator import itemgetter
 from msgspec import Struct
 
 from ...schemas.records import Annotation
-from ...streams.annotators import spans_of
+from ...streams.models.annotators import spans_of
 from .index import span_term
 from .syntax import AnyOf, Clause, Entities, Near, Placed, Spans, Words
 from .words import FoldedText, Range, words_after, words_before

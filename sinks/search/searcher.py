@@ -15,7 +15,7 @@ from tantivy import FieldType, Index, Occur, Query
 
 from ...schemas.records import Annotation
 from ...schemas.topics import ANNOTATIONS
-from ..archive import Archive, day_of
+from ..view.archive import Archive, day_of
 from .entities import Mentioned
 from .index import FOLDER, SCHEMA, day_number, has_index, span_term
 from .matching import PageMatcher

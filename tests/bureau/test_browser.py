@@ -9,7 +9,7 @@ from support.commands import EXAMPLES, IRI
 from support.needs import require
 from webgloss.miners.related import Relation
 from webgloss.miners.store import store
-from webgloss.streams.workspace import Workspace
+from webgloss.streams.storage.storage import Workspace
 
 SITE = "https://example.org/"
 
@@ -40,7 +40,7 @@ def tab(browser, bureau):
 def test_the_overview_leads_to_an_entity(tab):
     tab.goto("/")
     expect(tab.locator(".figure").first).to_have_text("7 current pages")
-    expect(tab.locator("#losses")).to_contain_text("style.css")
+    expect(tab.locator("#dropped_pages")).to_contain_text("style.css")
     expect(tab.locator(".chart a title").first).to_have_text("2024-02: 1 page")
     tab.locator("#entities").get_by_text("Brazil").click()
     expect(tab.locator("h1")).to_have_text("Brazil")

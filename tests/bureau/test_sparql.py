@@ -7,7 +7,7 @@ from support.archives import response, write_warc
 from support.commands import IRI, QUICK
 from support.sites import html
 from webgloss.schemas.errors import WebglossError
-from webgloss.sinks.sparql_rules import check
+from webgloss.sinks.rdf.sparql_rules import check
 
 TRIP = "<https://example.org/trip.html>"
 LABELS = f"SELECT ?label {{ {TRIP} schema:mentions ?e . ?e skos:broader <{IRI}place> ; skos:prefLabel ?label }}"

@@ -3,7 +3,7 @@ import time
 from support.commands import entities, wait_for
 from support.sites import Answer, html, redirect
 from webgloss.crawler.schedule import back_off, bounds_for, interval, observe
-from webgloss.schemas.crawling import DAY, HOUR, Bounds, ChangeHistory
+from webgloss.schemas.crawling import DAY, HOUR, ChangeHistory, RevisitInterval
 
 
 def test_versions_visits_and_retirements(webgloss, new_site):
@@ -106,7 +106,7 @@ def test_the_interval_follows_how_often_a_page_changes():
         history, wait = ChangeHistory(), DAY
         for visit in range(30):
             history = observe(history, wait, changed=changes(visit))
-            wait = interval(history, Bounds())
+            wait = interval(history, RevisitInterval())
         return wait
 
     always, sometimes, never = settled(lambda n: True), settled(lambda n: n % 4 == 0), settled(lambda n: False)
@@ -114,7 +114,7 @@ def test_the_interval_follows_how_often_a_page_changes():
 
 
 def test_bounds_go_by_the_first_pattern_that_matches():
-    bounds = [Bounds("/news/", 60, 600), Bounds("", DAY, DAY)]
+    bounds = [RevisitInterval("/news/", 60, 600), RevisitInterval("", DAY, DAY)]
     assert interval(ChangeHistory(), bounds_for("https://example.org/news/a", bounds)) == 600
     assert interval(ChangeHistory(5, 5, 50), bounds_for("https://example.org/a", bounds)) == DAY
-    assert [back_off(failures, Bounds()) for failures in (1, 2, 99)] == [300, 600, DAY]
+    assert [back_off(failures, RevisitInterval()) for failures in (1, 2, 99)] == [300, 600, DAY]

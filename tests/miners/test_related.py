@@ -1,7 +1,7 @@
 from support.commands import IRI
-from webgloss.bureau import lookups
-from webgloss.sinks.archive import Archive
-from webgloss.streams.workspace import Workspace
+from webgloss.sinks.view import lookups
+from webgloss.sinks.view.archive import Archive
+from webgloss.streams.storage.storage import Workspace
 
 
 def test_chance_boilerplate_and_mirrors_relate_nothing(webgloss, ingest, prose):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from support.commands import EXAMPLES, IRI, Webgloss
 from support.sites import Answer, Site, html
-from webgloss.streams.workspace import WORKSPACE_FORMAT
+from webgloss.streams.storage.storage import WORKSPACE_FORMAT
 
 with tempfile.TemporaryDirectory() as folder:
     user = Webgloss(Path(folder))

@@ -28,7 +28,7 @@ def has_all_of(found, expected):
 
 
 def test_there_is_a_workspace_of_every_format():
-    from webgloss.streams.workspace import WORKSPACE_FORMAT
+    from webgloss.streams.storage.storage import WORKSPACE_FORMAT
 
     assert [archive.name for archive in WORKSPACES] == [f"format-{n + 1}.tar.xz" for n in range(WORKSPACE_FORMAT)]
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 
 import webgloss
-from webgloss.bureau.desk import Desk, Settings
+from webgloss.bureau.backend import Backend, Settings
 from webgloss.bureau.server import create_app
 from webgloss.cli.main import webgloss as commands
-from webgloss.sinks.sparql import Limits
-from webgloss.streams.workspace import Workspace
+from webgloss.sinks.rdf.sparql import Limits
+from webgloss.streams.storage.storage import Workspace
 
 
 def command_lines(name, command):
@@ -42,8 +42,8 @@ def python_names():
 
 
 def interface(folder):
-    with closing(Desk(Workspace(folder, create=True), Settings(None, 1000, 1, Limits(1, 1)))) as desk:
-        return sorted({*command_lines("webgloss", commands), *routes(create_app(desk)), *python_names()})
+    with closing(Backend(Workspace(folder, create=True), Settings(None, 1000, 1, Limits(1, 1)))) as backend:
+        return sorted({*command_lines("webgloss", commands), *routes(create_app(backend)), *python_names()})
 
 
 def test_the_public_interface_is_the_listed_one(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from support.commands import ROOT
 
-LAYERS = ["cli", "bureau", "miners", "crawler", "sinks", "streams", "taxonomy", "schemas"]
+LAYERS = ["cli", "bureau", "pipeline", "miners", "crawler", "sinks", "streams", "document", "taxonomy", "schemas"]
 STAGE_CODE = ("streams.filtering", "streams.tagging", "streams.reviews", "streams.stages")
 SOURCES = [file for layer in LAYERS for file in (ROOT / layer).rglob("*.py")]
 

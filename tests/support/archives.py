@@ -5,7 +5,7 @@ import gzip
 import hashlib
 import uuid
 
-from .sites import html
+from webgloss.tests.support.sites import html
 
 
 def payload_digest(body):

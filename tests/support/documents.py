@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
+from webgloss.document.parsing import parse
 from webgloss.schemas.records import Page
-from webgloss.streams.filtering.document import parse
-from webgloss.streams.filtering.extract import extract
+from webgloss.streams.stages.filtering.extract import extract
 
 
 def document_of(content, content_type="text/html", **options):

@@ -3,13 +3,13 @@
 import re
 from datetime import UTC, datetime
 
+from webgloss.document.parsing import parse
 from webgloss.schemas.linking import Mention
 from webgloss.schemas.models import FilterOptions
 from webgloss.schemas.records import Annotation, Page, Text
 from webgloss.sinks.markup.render import render
-from webgloss.streams.filtering.document import parse
-from webgloss.streams.filtering.extract import extract
-from webgloss.streams.reviews.find import find_reviews
+from webgloss.streams.stages.filtering.extract import extract
+from webgloss.streams.stages.reviews.find import find_reviews
 
 URL = "https://petra.example/hotel/index.html"
 FETCHED_AT = datetime(2026, 3, 31, 12, tzinfo=UTC)

@@ -1,8 +1,7 @@
 """Watching Kafka workers from a test."""
 
-from webgloss.streams.workspace import Workspace
-
-from .commands import wait_for
+from webgloss.streams.storage.storage import Workspace
+from webgloss.tests.support.commands import wait_for
 
 STAGES = ("filter", "spot", "annotate")
 QUICK_SESSION = ("--session-timeout", 3)

@@ -9,8 +9,8 @@ import pytest
 
 from webgloss.schemas.models import FILTER_CODE, TAGGING_CODE, digest
 from webgloss.schemas.records import Page
-from webgloss.streams.engine import Engine
-from webgloss.streams.recipes import Changes, make_recipe
+from webgloss.streams.models.recipes import ModelOverrides, make_recipe
+from webgloss.streams.stages.engine import Engine
 
 HERE = Path(__file__).parent
 PAGES = [
@@ -25,7 +25,7 @@ PAGES = [
 
 
 def engine(filter):
-    return Engine(make_recipe(Changes(taxonomy=(str(HERE / "vocabulary.csv"),), filter=filter)).bundle)
+    return Engine(make_recipe(ModelOverrides(taxonomy=(str(HERE / "vocabulary.csv"),), filter=filter)).bundle)
 
 
 def check(name, records):

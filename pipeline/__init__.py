@@ -1,0 +1,1 @@
+"""What users do, called alike by the commands, the bureau and the Python API."""

@@ -1,0 +1,85 @@
+"""Running a worker's roles, each in a process of its own."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import tempfile
+import threading
+from dataclasses import dataclass
+from multiprocessing.connection import wait
+from pathlib import Path
+from typing import cast
+
+from ..cli.errors import one_line_errors
+from ..streams.runners.jobs import Stage
+from ..streams.runners.kafka.cluster import WORKER_PATIENCE_SECONDS
+from ..streams.runners.kafka.metrics import serve_metrics
+from ..streams.runners.worker_process import exit_with_parent
+from ..streams.storage.storage import Workspace
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    workspace: Path
+    page_seconds: float
+    session_seconds: float
+    metrics_host: str
+    metrics_port: int | None
+
+
+def run_roles(roles: list[Role]) -> None:
+    """When one ends, so do the others: whatever restarts this command then restarts them all."""
+    if len(roles) == 1:
+        return _run(roles[0])
+    stopping = _stop_signal()
+    processes = [multiprocessing.get_context("spawn").Process(target=_child, args=(role,)) for role in roles]
+    for process in processes:
+        process.start()
+    while not stopping.is_set() and not wait([process.sentinel for process in processes], 0.2):
+        pass
+    ended = [(role, process) for role, process in zip(roles, processes, strict=True) if not process.is_alive()]
+    for process in processes:
+        process.terminate()
+    for process in processes:
+        process.join()
+    if not stopping.is_set():
+        role, process = ended[0]
+        sys.exit(process.exitcode if (process.exitcode or 0) > 0 else f"webgloss: the {role.name} worker was killed")
+    return None
+
+
+def _child(role: Role) -> None:
+    # Ctrl-C is for the parent, which passes it on once.
+    os.setpgrp()
+    exit_with_parent()
+    with one_line_errors():
+        _run(role)
+
+
+def _run(role: Role) -> None:
+    if role.metrics_port:
+        serve_metrics(role.metrics_host, role.metrics_port)
+    workspace = Workspace(role.workspace)
+    workspace.cluster.patience = WORKER_PATIENCE_SECONDS
+    if role.name == "sinks":
+        from .sinks_worker import run_sinks
+
+        run_sinks(workspace, _stop_signal())
+    elif role.name == "crawler":
+        from ..crawler.cluster import run_cluster_crawler
+
+        with tempfile.TemporaryDirectory(prefix="webgloss-frontier-") as cache:
+            run_cluster_crawler(workspace, Workspace(Path(cache), create=True), _stop_signal(), role.session_seconds)
+    else:
+        from ..streams.runners.kafka.agent import run_agent
+
+        run_agent(workspace, cast(Stage, role.name), role.page_seconds, role.session_seconds)
+
+
+def _stop_signal() -> threading.Event:
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    return stopping

@@ -1,0 +1,1 @@
+"""Annotations as RDF: their statements, the store and SPARQL."""

@@ -1,0 +1,143 @@
+"""SPARQL over a snapshot of the store. Oxigraph cannot cancel a query, so each has a process that we can kill."""
+
+import multiprocessing
+import os
+import resource
+import signal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
+
+from ...schemas.errors import WebglossError
+from ...schemas.vocabulary import PREFIXES, TAXONOMY_GRAPH
+from ...streams.runners.worker_process import exit_with_parent
+from ...streams.storage.storage import Workspace
+from ..view.archive import Archive
+from . import sparql_rules
+from .sparql_results import CSV, TURTLE, Answer, written
+from .store import snapshot
+from .triples import graph_node, in_graph, page_statements
+
+_MEMORY_BYTES = 4 * 2**30
+_START_SECONDS = 120
+_PAST_VIEW = NamedNode("urn:webgloss:past-view")
+
+
+class QueryTimeout(WebglossError):
+    pass
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float
+    rows: int
+
+
+@dataclass(frozen=True)
+class Question:
+    """`table_type` is the media type for SELECT and ASK; `graph_type` for CONSTRUCT and DESCRIBE."""
+
+    query: str
+    at: datetime | None = None
+    table_type: str = CSV
+    graph_type: str = TURTLE
+    default_graphs: tuple[str, ...] = ()
+    named_graphs: tuple[str, ...] = ()
+
+
+def ask(workspace: Path, question: Question, limits: Limits) -> Answer:
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__])
+    ours, theirs = context.Pipe(duplex=False)
+    with snapshot(workspace) as folder, ours:
+        process = context.Process(target=_serve, args=(theirs, workspace, folder, question, limits.rows), daemon=True)
+        process.start()
+        theirs.close()
+        try:
+            # The first message says that the process is up: starting it is not the query's time.
+            if not (ours.poll(_START_SECONDS) and ours.recv() and ours.poll(limits.seconds)):
+                raise QueryTimeout(
+                    f"the query took more than {limits.seconds:g} s: narrow it, or raise --query-timeout"
+                )
+            answer = ours.recv()
+        except EOFError:
+            raise WebglossError("the query needs too much memory, or nests too deeply: simplify it") from None
+        finally:
+            process.kill()
+            process.join()
+    if isinstance(answer, WebglossError):
+        raise answer
+    return answer
+
+
+def _serve(parent: Connection, workspace: Path, folder: Path | None, question: Question, max_rows: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    exit_with_parent()
+    if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Rust reports its own death, and the parent says it better
+    parent.send(True)
+    try:
+        parent.send(_answer(workspace, folder, question, max_rows))
+    except WebglossError as error:
+        parent.send(error)
+    except SyntaxError as error:
+        parent.send(WebglossError(f"the query is not SPARQL ({_shortened(error)}): correct it there"))
+    except Exception as error:
+        parent.send(WebglossError(f"the query failed ({_shortened(error)}): check it"))
+
+
+def _answer(workspace: Path, folder: Path | None, question: Question, max_rows: int) -> Answer:
+    query, taxonomy = question.query.removeprefix("\ufeff"), NamedNode(TAXONOMY_GRAPH)
+    has_from = sparql_rules.check(query)
+    for iri in (*question.default_graphs, *question.named_graphs):
+        sparql_rules.check_graph(iri)
+    dataset: dict[str, Any] = {"default_graph": [DefaultGraph(), taxonomy]}
+    if folder and question.at:
+        store = _writable(folder)
+        graphs = _add_past_view(store, Archive(Workspace(workspace)), question.at)
+        dataset = {"default_graph": [_PAST_VIEW, taxonomy], "named_graphs": [*graphs, taxonomy]}
+    else:
+        store = Store.read_only(str(folder)) if folder else Store()
+    if question.default_graphs or question.named_graphs:
+        dataset["default_graph"] = [NamedNode(iri) for iri in question.default_graphs]
+        dataset["named_graphs"] = [NamedNode(iri) for iri in question.named_graphs]
+    elif has_from:
+        dataset = {}
+    results = store.query(query, prefixes=PREFIXES, **dataset)
+    return written(results, question.table_type, question.graph_type, max_rows)
+
+
+def _writable(folder: Path) -> Store:
+    """Our snapshot is hard links. RocksDB never changes a table file, so only its few small files need copying."""
+    for file in [file for file in folder.iterdir() if file.suffix != ".sst"]:
+        content = file.read_bytes()
+        file.unlink()
+        file.write_bytes(content)
+    return Store(folder)
+
+
+def _add_past_view(store: Store, archive: Archive, at: datetime) -> list[NamedNode]:
+    """As one graph, which joins far faster than a union of thousands. Returns its versions' own graphs."""
+    graphs = []
+
+    def quads() -> Iterator[Quad]:
+        for annotation in archive.view(at):
+            graphs.append(graph_node(annotation))
+            yield from in_graph(page_statements(annotation), _PAST_VIEW)
+
+    store.bulk_extend(quads())
+    return graphs
+
+
+def _shortened(error: Exception) -> str:
+    """Oxigraph goes on to list every character that could have come next."""
+    message = " ".join(str(error).split())
+    if "Prefix not found" in message:
+        return f"{message.partition(': ')[0]}: a prefix that has no PREFIX line"
+    return message if len(message) < 160 else message.partition(": expected one of")[0][:160]

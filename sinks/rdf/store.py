@@ -1,0 +1,127 @@
+"""The RDF store. One process writes it; readers get snapshots."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
+
+from ...schemas.records import Annotation
+from ...schemas.vocabulary import TAXONOMY_GRAPH, VERSION_PREFIX, url_of_version
+from ...streams.storage.storage import Workspace
+from ...taxonomy.taxonomy import Taxonomy
+from ..view.archive import Archive
+from .triples import concept_triples, graph_node, in_graph, page_node, page_statements, provenance_statements, term
+
+FOLDER = "rdf"
+
+# Oxigraph's bulk loader is twice as fast as a transaction, but only on large batches.
+_BULK_QUADS = 10_000
+_MOST_QUADS_HELD = 50_000
+
+
+class RdfStore:
+    """A named graph for each annotation, the current view in the default graph, and the taxonomy in its own.
+
+    Every change can be made twice, so after a kill the sinks simply start from their last snapshot's cursor.
+    """
+
+    def __init__(self, workspace: Path) -> None:
+        self._folder = workspace / FOLDER
+        (self._folder / "snapshots").mkdir(parents=True, exist_ok=True)
+        self._store = Store(self._folder / "store")
+        self._additions: list[Quad] = []
+
+    @cached_property
+    def _archive(self) -> Archive:
+        return Archive(Workspace(self._folder.parent))
+
+    def add(self, annotation: Annotation) -> None:
+        statements = [*page_statements(annotation), *provenance_statements(annotation)]
+        self._add(in_graph(statements, graph_node(annotation)))
+
+    def show(self, url: str, annotation: Annotation | None) -> None:
+        """Make `annotation` what the default graph says of `url`."""
+        node = page_node(url)
+        present = set(self._shown(node))
+        # `a|b` and `a%7Cb` are two pages with one IRI, which then has the statements of both.
+        versions = (quad.subject for quad in present if quad.predicate == term("prov:specializationOf"))
+        twins = {url_of_version(version.value) for version in versions if isinstance(version, NamedNode)} - {url}
+        pages = filter(None, [annotation, *(self._archive.current(twin) for twin in twins)])
+        wanted = {quad for page in pages for quad in in_graph(page_statements(page), DefaultGraph())}
+        # The links by which `_shown` finds the rest go last, in case we are killed halfway.
+        for quad in sorted(present - wanted, key=_distance_from_page, reverse=True):
+            self._store.remove(quad)
+        # A twin that comes before the next flush does not see our version, and would remove what we share with it.
+        self._add(wanted if "%" in node.value else wanted - present)
+
+    def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
+        graph, before = NamedNode(TAXONOMY_GRAPH), old.concepts if old else {}
+        if old is None:
+            self._store.clear_graph(graph)
+        outdated = (concept for iri, concept in before.items() if new.concepts.get(iri) != concept)
+        for quad in parse(concept_triples(outdated), RdfFormat.N_TRIPLES):
+            self._store.remove(Quad(quad.subject, quad.predicate, quad.object, graph))
+        fresh = (concept for iri, concept in new.concepts.items() if before.get(iri) != concept)
+        # The IRIs were checked when the taxonomy was compiled.
+        self._store.bulk_load(concept_triples(fresh), RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
+
+    def flush(self) -> None:
+        (self._store.bulk_extend if len(self._additions) >= _BULK_QUADS else self._store.extend)(self._additions)
+        self._additions = []
+
+    def publish(self) -> None:
+        """Let readers see all that has been done so far."""
+        self.flush()
+        snapshots, draft = self._folder / "snapshots", self._folder / "draft"
+        for leftover in self._folder.glob("draft*"):
+            shutil.rmtree(leftover)
+        older = sorted(snapshots.iterdir())
+        self._store.backup(draft)
+        draft.rename(snapshots / f"{int(older[-1].name) + 1 if older else 1:012}")
+        for snapshot in older:
+            shutil.rmtree(snapshot.rename(draft))
+
+    def _add(self, quads: Iterable[Quad]) -> None:
+        self._additions += quads
+        if len(self._additions) >= _MOST_QUADS_HELD:
+            self.flush()
+
+    def _shown(self, page: NamedNode) -> Iterator[Quad]:
+        versions = self._store.quads_for_pattern(None, term("prov:specializationOf"), page, DefaultGraph())
+        subjects = [page, *(quad.subject for quad in versions)]
+        for subject in subjects:
+            for quad in self._store.quads_for_pattern(subject, None, None, DefaultGraph()):
+                yield quad
+                if isinstance(quad.object, NamedNode) and quad.object.value.startswith(VERSION_PREFIX):
+                    subjects.append(quad.object)
+
+
+def _distance_from_page(quad: Quad) -> int:
+    if quad.predicate == term("prov:specializationOf") or not str(quad.subject).startswith(f"<{VERSION_PREFIX}"):
+        return 0
+    return 1 if isinstance(quad.object, NamedNode) and quad.object.value.startswith(VERSION_PREFIX) else 2
+
+
+@contextmanager
+def snapshot(workspace: Path) -> Iterator[Path | None]:
+    """The newest snapshot, as hard links of the caller's own, for `Store.read_only`. None before the first one."""
+    snapshots = workspace / FOLDER / "snapshots"
+    while snapshots.is_dir() and (newest := max(snapshots.iterdir(), default=None)):
+        with tempfile.TemporaryDirectory(prefix="reader-", dir=workspace / FOLDER, ignore_cleanup_errors=True) as ours:
+            try:
+                for file in newest.iterdir():
+                    os.link(file, Path(ours, file.name))
+            except FileNotFoundError:
+                time.sleep(0.05)
+                continue
+            # The writer renames a snapshot before it deletes it, so one that is still there was whole.
+            if newest.exists():
+                yield Path(ours)
+                return
+    yield None

@@ -1,0 +1,1 @@
+"""The current view, and the questions that readers put to it."""

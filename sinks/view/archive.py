@@ -1,0 +1,132 @@
+"""Reading the workspace: the current view, the view at a time, and each URL's versions."""
+
+import heapq
+from collections.abc import Iterator
+from datetime import datetime
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+
+from ...schemas.errors import WebglossError
+from ...schemas.models import digest
+from ...schemas.records import Annotation, DroppedPage, Page, Text
+from ...schemas.timestamps import to_micros
+from ...schemas.topics import ANNOTATIONS, DEAD_LETTERS, PAGES, TEXTS
+from ...streams.models.bundles import read_bundle
+from ...streams.models.registry import Registry
+from ...streams.storage.backlog import OUTCOMES
+from ...streams.storage.log import Version
+from ...streams.storage.storage import Workspace
+from ...taxonomy.taxonomy import Taxonomy
+
+VIEW_MODEL = "view-model"
+
+_END_OF_TIME = 2**63 - 1
+
+
+def day_of(annotation: Annotation) -> str:
+    """The page's own date, or else the day of the fetch."""
+    return annotation.published or annotation.fetched_at.date().isoformat()
+
+
+class Archive:
+    """Never waits for the writer, and never holds it up."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.log = workspace.log
+        self.database = workspace.database
+        self._taxonomy_of = lru_cache(2)(lambda model: Taxonomy.from_bytes(read_bundle(workspace, model).taxonomy))
+
+    @property
+    def model(self) -> str | None:
+        """The model that the current view is under."""
+        return self.workspace.setting(VIEW_MODEL, str)
+
+    def taxonomy(self, model: str | None = None) -> Taxonomy:
+        model = model or self.model
+        return self._taxonomy_of(model) if model else Taxonomy([])
+
+    def current(self, url: str) -> Annotation | None:
+        position = self.database.value("SELECT position FROM view WHERE url = ?", url)
+        return self.log.record_at(ANNOTATIONS, position) if position else None
+
+    def at(self, url: str, moment: datetime | None) -> Annotation | None:
+        """What the view said of `url` at `moment`, or says now."""
+        if moment is None:
+            return self.current(url)
+        positions = [position for _, position in self._positions(to_micros(moment), url)]
+        annotation = self.log.record_at(ANNOTATIONS, positions[-1]) if positions and positions[-1] else None
+        return None if annotation is None or annotation.gone else annotation
+
+    def view(self, at: datetime | None = None) -> Iterator[Annotation]:
+        """In the order of the URLs, and from one state of the workspace, however long the reading takes."""
+        with self.database.snapshot():
+            if at is None:
+                positions = (row[0] for row in self.database.execute("SELECT position FROM view ORDER BY url"))
+            else:
+                by_url = groupby(self._positions(to_micros(at)), lambda row: row[0])
+                positions = (list(versions)[-1][1] for _, versions in by_url)
+            for position in positions:
+                if position and not (annotation := self.log.record_at(ANNOTATIONS, position)).gone:
+                    yield annotation
+
+    def sample(self, size: int) -> Iterator[Annotation]:
+        """Pages of the current view, chosen by a hash of the URL, so that the same command takes the same ones."""
+        rows = self.database.execute("SELECT url, position FROM view")
+        for _, position in heapq.nsmallest(size, rows, key=lambda row: digest(row[0].encode())):
+            yield self.log.record_at(ANNOTATIONS, position)
+
+    def versions(self, url: str | None = None, until: datetime | None = None) -> Iterator[Annotation]:
+        """Each version of one URL or of all, oldest first, retirements included."""
+        with self.database.snapshot():
+            for _, position in self._positions(to_micros(until) if until else _END_OF_TIME, url):
+                if position:
+                    yield self.log.record_at(ANNOTATIONS, position)
+
+    def outcomes(self, url: str) -> Iterator[Annotation | DroppedPage]:
+        """Each version of `url`, oldest first, also one that is a dead letter."""
+        with self.database.snapshot():
+            for _, topic, position in self._outcomes(_END_OF_TIME, url):
+                yield self.log.record_at(topic, position)
+
+    def failed_pages(self, until: datetime | None = None) -> Iterator[Page]:
+        """The versions that have no record under any model: dead letters, and pages still on their way."""
+        positions = self.database.column(
+            """SELECT position FROM records page WHERE topic = 'pages' AND fetched_at <= ?
+               AND NOT EXISTS (SELECT 1 FROM records
+                               WHERE topic = 'annotations' AND url = page.url AND fetched_at = page.fetched_at)""",
+            to_micros(until) if until else _END_OF_TIME,
+        )
+        return (self.log.record_at(PAGES, position) for position in positions)
+
+    def page(self, annotation: Annotation) -> Page:
+        return self._source(PAGES, annotation, "")
+
+    def text(self, annotation: Annotation) -> Text:
+        return self._source(TEXTS, annotation, Registry.read(self.log).spec(annotation.model or "").filter_id)
+
+    def _source(self, topic: str, annotation: Annotation, filter_id: str) -> Any:
+        record = self.log.record(topic, Version.of(annotation.url, annotation.fetched_at), filter_id)
+        if record is None:
+            # On Kafka, an annotation can reach the sinks before its page.
+            raise WebglossError(f"the sinks do not have all of {annotation.url} yet: try again when the lag is 0")
+        return record
+
+    def _positions(self, until: int, url: str | None = None) -> Iterator[tuple[str, int | None]]:
+        """Of each version's annotation; None for a dead letter."""
+        for address, topic, position in self._outcomes(until, url):
+            yield address, None if topic == DEAD_LETTERS else position
+
+    def _outcomes(self, until: int, url: str | None) -> Iterator[tuple[str, str, int]]:
+        """For each version, the topic and position of its record under the view's model, or else of its latest one."""
+        rows = self.database.execute(
+            f"""SELECT url, fetched_at, topic, position FROM records
+                WHERE {OUTCOMES} AND fetched_at <= ?1 AND model != '' {"AND url = ?3" if url else ""}
+                ORDER BY url, fetched_at, model = ?2 DESC, topic, position DESC""",
+            until,
+            self.model,
+            *([url] if url else []),
+        )
+        for (address, _), outcomes in groupby(rows, lambda row: row[:2]):
+            yield address, *next(outcomes)[2:]

@@ -1,0 +1,60 @@
+"""The models of a workspace, each with what sets it apart from the one before."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from ...schemas.models import Model, Registered
+from ...taxonomy.taxonomy import Taxonomy
+from ..storage.log import Log
+from ..storage.storage import Workspace
+from .registry import read_part
+
+
+class ModelLine(Struct, frozen=True):
+    model: str
+    state: Literal["active", "replaying"] | None
+    registered_at: datetime
+    records: int
+    differences: list[str]
+    spec: Model
+
+
+def describe_models(workspace: Workspace) -> list[ModelLine]:
+    registry, lines, before = workspace.registry(), [], None
+    records = dict(
+        workspace.database.execute("SELECT model, count(*) FROM records WHERE topic = 'annotations' GROUP BY model")
+    )
+    for model, event in registry.models.items():
+        state = "active" if model == registry.active else "replaying" if model in registry.wanted else None
+        if before:
+            differences = list(_differences(workspace.log, before, event))
+        else:
+            differences = [f"taxonomy {event.taxonomy_name}", f"filter {event.spec.filter.name}"]
+            differences += [f"annotator {spec.name}" for spec in event.spec.annotators]
+        lines.append(ModelLine(model, state, event.at, records.get(model, 0), differences, event.spec))
+        before = event
+    return lines
+
+
+def _differences(log: Log, before: Registered, after: Registered) -> Iterator[str]:
+    old, new = before.spec, after.spec
+    if old.taxonomy != new.taxonomy:
+        was, now = (Taxonomy.from_bytes(read_part(log, spec.taxonomy) or b"").concepts for spec in (old, new))
+        edited = sum(concept != was[iri] for iri, concept in now.items() if iri in was)
+        added, removed = len(now.keys() - was), len(was.keys() - now)
+        yield f"taxonomy {after.taxonomy_name}: {added:,} added, {removed:,} removed, {edited:,} edited"
+    if old.learned != new.learned:
+        yield "learned anew" if new.learned else "nothing learned"
+    for old_options, new_options in ((old.filter, new.filter), (old.link, new.link)):
+        for name, value in structs.asdict(new_options).items():
+            if value != getattr(old_options, name):
+                yield f"{'filter' if name == 'name' else name.replace('_', '-')} {'unset' if value is None else value}"
+    had, has = ({spec.name: spec.code for spec in model.annotators} for model in (old, new))
+    for name in had | has:
+        if had.get(name) != has.get(name):
+            yield f"annotator {name} {'added' if name not in had else 'removed' if name not in has else 'edited'}"
+    if old.code != new.code:
+        yield f"stage code {new.filter_code}.{new.tagging_code}"

@@ -1,0 +1,94 @@
+"""What the `models` topic says: which models exist, which is active and which is on its way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import msgspec
+import zstandard
+
+from ...schemas.errors import WebglossError
+from ...schemas.models import Activated, Chunk, Model, ModelEvent, Registered, Requested, digest
+from ...schemas.topics import MODELS
+from ..storage.log import Log, Message
+
+# Fits Kafka's default message size even as base64.
+_CHUNK_BYTES = 512 * 1024
+
+
+@dataclass
+class Registry:
+    models: dict[str, Registered] = field(default_factory=dict)
+    activations: list[Activated] = field(default_factory=list)
+    requested: Requested | None = None
+    newest: str | None = None
+    """The model that was last registered or asked for. The next change starts from it."""
+
+    @classmethod
+    def read(cls, log: Log) -> "Registry":
+        registry = cls()
+        sql = "SELECT value FROM records WHERE topic = ? AND url != 'Chunk' ORDER BY position"
+        for packed in log.database.column(sql, MODELS):
+            registry._apply(msgspec.json.decode(zstandard.decompress(packed), type=ModelEvent))
+        return registry
+
+    def _apply(self, event: ModelEvent) -> None:
+        match event:
+            case Registered():
+                self.models.setdefault(event.model, event)
+                self.newest = event.model
+            case Requested():
+                self.requested = event
+                self.newest = event.model
+            case Activated():
+                if event.model != self.active:
+                    self.activations.append(event)
+                if self.requested and self.requested.model == event.model:
+                    self.requested = None
+
+    @property
+    def active(self) -> str | None:
+        return self.activations[-1].model if self.activations else None
+
+    @property
+    def previous(self) -> str | None:
+        return next((event.model for event in reversed(self.activations) if event.model != self.active), None)
+
+    @property
+    def wanted(self) -> list[str]:
+        """The coming model and the active one."""
+        coming = self.requested.model if self.requested else None
+        return [model for model in dict.fromkeys([coming, self.active]) if model]
+
+    @property
+    def running(self) -> list[str]:
+        """The models that a new page runs under. The coming one is first, so that it never lags the active one.
+
+        No process has the stage code of two releases, so during an upgrade it is the coming one alone.
+        """
+        wanted = self.wanted
+        return [model for model in wanted if self.spec(model).code == self.spec(wanted[0]).code]
+
+    def spec(self, model: str) -> Model:
+        return self.models[model].spec
+
+    def resolve(self, prefix: str) -> str:
+        """The model whose id starts with `prefix`."""
+        matches = [model for model in self.models if model.startswith(prefix)]
+        if len(matches) != 1:
+            problem = "several models start with" if matches else "there is no model"
+            raise WebglossError(f"{problem} {prefix!r}: `webgloss models` lists them")
+        return matches[0]
+
+
+def read_part(log: Log, part: str) -> bytes | None:
+    """A bundle's part, or None unless all of it is in the log."""
+    sql = "SELECT position FROM records WHERE topic = ? AND url = 'Chunk' AND model = ? ORDER BY fetched_at"
+    content = b"".join(log.record_at(MODELS, position).content for position in log.database.column(sql, MODELS, part))
+    return content if digest(content) == part else None
+
+
+def chunks(content: bytes) -> Iterator[Message]:
+    part, starts = digest(content), range(0, len(content), _CHUNK_BYTES)
+    for index, start in enumerate(starts):
+        piece = content[start : start + _CHUNK_BYTES]
+        yield Message.of(MODELS, Chunk(part=part, index=index, count=len(starts), content=piece))

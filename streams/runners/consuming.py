@@ -1,0 +1,50 @@
+"""Reading a topic from Python, on either runner."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ...schemas.errors import WebglossError
+
+DEFAULT_WORKSPACE = "webgloss-data"
+
+
+def consume(
+    topic: str = "annotations",
+    *,
+    workspace: str | os.PathLike[str] = DEFAULT_WORKSPACE,
+    broker: str | None = None,
+    topic_prefix: str = "",
+    kafka_config: str | os.PathLike[str] | None = None,
+    group: str | None = None,
+    follow: bool = False,
+) -> Iterator[dict[str, Any]]:
+    """Yield a topic's records, from the beginning or from where `group` left off.
+
+    It reads from `broker` if one is given, and otherwise from wherever the workspace keeps its topics. It stops at
+    the end, unless `follow`. A record counts as done when the next one is asked for, so after a crash it comes again.
+    """
+    from ...schemas.topics import RECORD_TYPES
+
+    if topic not in RECORD_TYPES:
+        raise WebglossError(f"there is no topic {topic!r}: choose from {', '.join(RECORD_TYPES)}")
+    if broker:
+        from .kafka.cluster import Cluster
+        from .kafka.settings import KafkaSettings
+
+        topics = Cluster(KafkaSettings(broker, topic_prefix, config=os.fspath(kafka_config) if kafka_config else None))
+    else:
+        from ..storage.storage import Workspace
+
+        topics = Workspace(Path(workspace)).topics
+    with closing(topics.read(topic, start="beginning", follow=follow, group=group)) as values:
+        for value in values:
+            try:
+                record = msgspec.json.decode(value, type=dict[str, Any])
+            except (msgspec.MsgspecError, UnicodeDecodeError):
+                continue  # not ours; the stage or sink that reads this topic files a dead letter for it
+            yield record

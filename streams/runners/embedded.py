@@ -1,0 +1,106 @@
+"""The embedded runner: the stages, chained in a pool of worker processes that feed on the log."""
+
+import threading
+from collections import deque
+from functools import partial
+from typing import Self
+
+from ...schemas.models import Model
+from ...schemas.topics import PAGES
+from ..models.bundles import read_bundle
+from ..models.registry import Registry
+from ..storage.backlog import job_for, unprocessed
+from ..storage.log import Version
+from ..storage.storage import Workspace
+from .jobs import STAGES, Job
+from .worker import Worker
+
+_BATCH = 12
+_IDLE_SECONDS = 0.05
+READER = "runner"
+
+
+class EmbeddedRunner:
+    """Works in the background on what is requeued and, if `take_new_pages`, on each page that reaches the log.
+
+    A batch's records land in one transaction, and what is left to do is read from the log, so a kill loses nothing.
+    """
+
+    def __init__(self, workspace: Workspace, workers: int, step_seconds: float, *, take_new_pages: bool) -> None:
+        self._log = workspace.log
+        self._take_new_pages = take_new_pages
+        self._workers = [Worker(partial(read_bundle, workspace), step_seconds) for _ in range(workers)]
+        self._threads = [threading.Thread(target=self._drive, args=(worker,), daemon=True) for worker in self._workers]
+        self._lock = threading.Lock()
+        self._stopping = threading.Event()
+        self._error: BaseException | None = None
+        self._requeued: deque[tuple[Version, Model]] = deque()
+        self._new_pages: deque[int] = deque()
+        self._seen_until = self._log.cursor(READER, PAGES) or 0
+        self._in_hand = 0
+        self.done = 0
+
+    def __enter__(self) -> Self:
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        for worker in self._workers:
+            worker.close()
+        for thread in self._threads:
+            thread.join()
+        for worker in self._workers:
+            worker.close()  # one that was starting at the first call
+
+    def requeue(self, versions: list[Version], model: Model) -> list[Version]:
+        with self._lock:
+            self._requeued.extend((version, model) for version in versions)
+        return versions
+
+    def remaining(self) -> int:
+        """How many pages are waiting or in hand. Raises what stopped the pool, if anything did."""
+        if self._error:
+            raise self._error
+        with self._lock:
+            self._look_for_pages()
+            remaining = len(self._requeued) + len(self._new_pages) + self._in_hand
+            if not remaining and self._take_new_pages and self._log.cursor(READER, PAGES) != self._seen_until:
+                self._log.advance(READER, PAGES, self._seen_until)
+        return remaining
+
+    def _look_for_pages(self) -> None:
+        if self._take_new_pages and (end := self._log.end(PAGES)) > self._seen_until:
+            self._new_pages += unprocessed(self._log, self._seen_until, end)
+            self._seen_until = end
+
+    def _drive(self, worker: Worker) -> None:
+        try:
+            while not self._stopping.is_set():
+                requeued, pages = self._take()
+                if not requeued and not pages:
+                    self._stopping.wait(_IDLE_SECONDS)
+                    continue
+                self._log.publish(worker.run(self._jobs(requeued, pages)))
+                with self._lock:
+                    self._in_hand -= len(requeued) + len(pages)
+                    self.done += len(requeued) + len(pages)
+        except BaseException as error:
+            self._error = self._error or error
+
+    def _take(self) -> tuple[list[tuple[Version, Model]], list[int]]:
+        with self._lock:
+            if not self._new_pages:
+                self._look_for_pages()
+            # Batches shrink towards the end, so that the workers finish together.
+            size = min(_BATCH, 1 + (len(self._requeued) + len(self._new_pages)) // (2 * len(self._workers)))
+            requeued = [self._requeued.popleft() for _ in range(min(size, len(self._requeued)))]
+            pages = [self._new_pages.popleft() for _ in range(min(size, len(self._new_pages)))]
+            self._in_hand += len(requeued) + len(pages)
+        return requeued, pages
+
+    def _jobs(self, requeued: list[tuple[Version, Model]], pages: list[int]) -> list[Job]:
+        jobs = [job for version, model in requeued if (job := job_for(self._log, version, model))]
+        running = Registry.read(self._log).running if pages else []
+        return jobs + [Job(value, model, STAGES) for value in map(self._log.value_at, pages) for model in running]

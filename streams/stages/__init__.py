@@ -1,0 +1,1 @@
+"""The stages: pure functions that know no runner."""

@@ -1,0 +1,65 @@
+"""A model, loaded."""
+
+import gc
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+from msgspec import structs
+
+from ...schemas.records import Annotation, Page, Spots, Text
+from ...taxonomy.taxonomy import Taxonomy
+from ..models import annotators
+from ..models.bundles import Bundle
+from .reviews.names import require_ner
+from .stages import filter_page, link_spots, spot_text
+from .tagging.tagger import Tagger
+
+
+class Engine:
+    """Loads each part on first use, so that a worker pays only for its own stage."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        bundle.check_code()
+        self.bundle = bundle
+        self.model = bundle.model
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        # A large taxonomy is a million small objects that live as long as we do: the collector need not visit them.
+        gc.disable()
+        try:
+            return Tagger(Taxonomy.from_bytes(self.bundle.taxonomy), self.model.link, self.bundle.learned)
+        finally:
+            gc.freeze()
+            gc.enable()
+
+    @cached_property
+    def annotators(self) -> dict[str, annotators.Annotator]:
+        self.bundle.check_annotators()
+        code = {candidate.spec: candidate for candidate in self.bundle.annotators}
+        return {spec.name: annotators.load(code[spec]) for spec in self.model.annotators}
+
+    def load_names_tagger(self) -> None:
+        if self.model.filter.ner:
+            require_ner(self.model.filter.ner)
+
+    def filter(self, page: Page) -> Text:
+        return filter_page(page, self.model)
+
+    def spot(self, text: Text) -> Spots:
+        return spot_text(text, self.model, self.tagger)
+
+    def annotate(
+        self, spots: Spots, given_up: Mapping[str, str] = {}, announce: Callable[[str], None] = lambda name: None
+    ) -> Annotation:
+        """Link, then run the annotators, except those `given_up` on, which are recorded with their cause."""
+        annotation = link_spots(spots, self.tagger)
+        if annotation.gone or not self.model.annotators:
+            return annotation
+        results: dict[str, Any] = {}
+        for name, annotator in self.annotators.items():
+            if name not in given_up:
+                announce(name)
+                results[name] = annotators.call(annotator, annotation, spots.html or "", results)
+        return structs.replace(annotation, annotators=results, annotator_failures=dict(given_up))

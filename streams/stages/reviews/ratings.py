@@ -1,0 +1,166 @@
+"""Ratings as they are written: in text, in labels, and in class and file names."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from ....schemas.reviews import Number
+from .card import word_set
+from .vocabulary import lowered, pattern, position
+
+FULL_STARS = "★⭐✭✮✯🌟"
+EMPTY_STARS = "☆✩"
+SCALES = (5, 10, 100)
+STAR_HINTS = word_set("star stars rating ratings rate rated sterren sterne")
+RATING_HINTS = STAR_HINTS | {"score", "note"}
+
+# The first digit comes before the look-behind, so that a search can skip to it.
+_VALUE = r"(?P<value>[0-9](?<![\w.,/$€£-][0-9])[0-9]{0,2}(?:[.,][0-9]{1,2})?½?)"
+_BEST = r"(?P<best>100|20|10|[456])(?:[.,]0)?(?![\w/%]|[.,][0-9])"
+_LABEL = r"\b(?:<overall> )?(?:<rating>|<gave>)\s{0,2}[:=]?\s{0,2}$"
+_LONGEST_LABEL = 28
+_IN_DIGITS = (
+    rf"{_VALUE}(?:(?P<stars>\s?<stars>)?\s?(?:/|<out_of>)\s?{_BEST}(?P<trailing>\s(?:<stars>|<points>)\b)?"
+    rf"|[\s-]?(?P<unit><stars>\b|[{FULL_STARS}](?!\s?[{FULL_STARS}{EMPTY_STARS}]))"
+    r"|(?P<percent>\s?%)?(?![\w/]|[.,:-][0-9]|\s<months>\b|\s<units>\b))"
+)
+_IN_WORDS = r"\b(?P<value><numbers>)(?:\s<out_of>\s(?:5|<numbers>))?[\s-](?P<unit><stars>\b)"
+_GLYPHS = re.compile(
+    rf"(?=[{FULL_STARS}{EMPTY_STARS}])(?P<full>(?:[{FULL_STARS}]\ufe0f?[ \x1f]?)*+)(?P<half>[½⯪⯨][ \x1f]?)?"
+    rf"(?P<empty>(?:[{EMPTY_STARS}][ \x1f]?)*+)"
+)
+_NAME = r"(?:stars?|rating|rated|rate|score|bubble|sterren|sterne|note)"
+_NAMED = (
+    rf"(?<![a-z]){_NAME}(?:[-_]{{1,2}}[a-z]{{1,7}})??[-_]{{0,2}}(?P<value>[0-9]{{1,3}}(?:[-_.][05])?|<numbers>)"
+    r"(?P<half>[-_]?half)?(?![0-9a-z])",
+    r"(?<![0-9a-z])(?P<value>[0-9](?:[-_.][05])?|<numbers>)(?P<half>[-_]?half)?[-_]?stars?(?![a-z])",
+)
+
+
+class Rating(NamedTuple):
+    value: Number
+    best: Number
+
+
+class Trust(IntEnum):
+    """How far a notation can be believed where several stand together."""
+
+    SHAPE = 0  # five like icons that nothing calls stars
+    ROW = 1  # stars that all look alike: a style sheet may still clip them
+    GLYPHS = 2
+    NAME = 3
+    COUNT = 4
+    WIDTH = 5
+    NUMBER = 6
+    WORDS = 7
+
+
+class Shown(NamedTuple):
+    """A rating that an element shows without text. `is_row` says that the element's children are its icons."""
+
+    rating: Rating
+    trust: Trust
+    is_row: bool = False
+
+
+class Written(NamedTuple):
+    """A rating at `text[start:end]`. It is `explicit` if words or stars call it one, unlike a bare "4/5"."""
+
+    rating: Rating
+    start: int
+    end: int
+    explicit: bool
+    labelled: bool = False
+    glyphs: bool = False
+
+
+def whole(value: float) -> Number:
+    return int(value) if value == int(value) else round(value, 2)
+
+
+def on_scale(value: float, best: float | None = None) -> Rating | None:
+    """Without a stated scale, take the lowest of 5, 10 and 100 that holds the value."""
+    best = best or next((scale for scale in SCALES if value <= scale), None)
+    if best is None or not 0 <= value <= best <= 1000:
+        return None
+    return Rating(whole(value), whole(best))
+
+
+def number(text: str) -> float | None:
+    """A plain decimal number, with a point or a comma."""
+    found = re.fullmatch(r"([0-9]{1,4}(?:[.,][0-9]{1,20})?)(½?)", text.strip())
+    return float(found[1].replace(",", ".")) + (0.5 if found[2] else 0) if found else None
+
+
+def _in_words(found: re.Match[str]) -> Written | None:
+    parts = found.groupdict()
+    value = number(parts["value"])
+    if value is None:
+        value = position("numbers", parts["value"])
+    best = 100 if parts.get("percent") else number(parts.get("best") or "")
+    rating = None if value is None else on_scale(value, best)
+    if rating is None or (parts.get("unit") and not best and rating.best > 10):
+        return None
+    label = pattern(_LABEL, exact=True).search(found.string, found.start() - _LONGEST_LABEL, found.start())
+    explicit = bool(label or parts.get("unit") or parts.get("stars") or parts.get("trailing"))
+    if not explicit and not (parts.get("best") and rating.best in (*SCALES, 20)):
+        return None
+    return Written(rating, (label or found).start(), found.end(), explicit, label is not None)
+
+
+def _in_glyphs(found: re.Match[str]) -> Written | None:
+    full = sum(character in FULL_STARS for character in found["full"])
+    empty = sum(character in EMPTY_STARS for character in found["empty"])
+    total = full + empty + bool(found["half"])
+    if total > 10 or (empty and total < 4):
+        return None
+    rating = on_scale(full + 0.5 * bool(found["half"]), total if empty else None)
+    end = found.start() + len(found[0].rstrip())
+    return Written(rating, found.start(), end, total > 1, glyphs=True) if rating else None
+
+
+def _all_written(text: str) -> Iterator[Written | None]:
+    lower = lowered(text)
+    yield from map(_in_words, pattern(_IN_DIGITS, exact=True).finditer(lower))
+    if pattern(r" <stars>|-<stars>", exact=True).search(lower):
+        yield from map(_in_words, pattern(_IN_WORDS, exact=True).finditer(lower))
+    if not text.isascii():
+        yield from map(_in_glyphs, _GLYPHS.finditer(text))
+
+
+def ratings_in(text: str) -> list[Written]:
+    """Every rating in `text`, in order. Where notations overlap, the longest at the earliest place wins."""
+    found: list[Written] = []
+    for written in sorted(filter(None, _all_written(text)), key=lambda written: (written.start, -written.end)):
+        if not found or written.start >= found[-1].end:
+            found.append(written)
+    return found
+
+
+@lru_cache(maxsize=4096)
+def rating_in_label(label: str) -> Rating | None:
+    """The rating that an `aria-label`, `alt` or `title` gives, if it says little else."""
+    for written in ratings_in(label):
+        is_plain = written.explicit and not label[written.start :].startswith("score:")  # as in "reaction score: 1"
+        if len(label) - (written.end - written.start) <= (30 if is_plain else 1):
+            return written.rating
+    return None
+
+
+@lru_cache(maxsize=4096)
+def rating_in_name(name: str) -> Rating | None:
+    """The rating in a class or file name: `stars-4`, `rating_45`, `star-4-5`, `rating-80`, `four-stars`."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name).lower()
+    found = next(filter(None, (pattern(notation).search(name) for notation in _NAMED)), None)
+    if found is None:
+        return None
+    written = re.sub("[-_]", ".", found["value"])
+    value = position("numbers", written) or number(written)
+    if not value:
+        return None
+    if 10 < value <= 100 and value % 5 == 0:
+        value /= 10 if value <= 50 else 20
+    value += 0.5 * bool(found["half"])
+    return on_scale(value) if value <= 10 else None

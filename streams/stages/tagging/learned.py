@@ -1,0 +1,43 @@
+"""What `learn` stores. It names concepts by IRI alone, so it keeps working when the taxonomy is edited."""
+
+import msgspec
+from msgspec import Struct
+
+from ....schemas.linking import Judgment
+from ....taxonomy.packing import pack, unpack
+
+LEARNED_FORMAT = 1
+ROOT = ""
+
+Vector = dict[str, float]
+
+
+class Measurement(Struct, frozen=True, array_like=True):
+    """The paper's m^a and m^s: how often a node's spots are on topic, and how often Sim is right about them."""
+
+    on_topic: float
+    sim_right: float
+
+
+class Lesson(Struct, frozen=True):
+    """What the judgments of one label and concept teach: a shift in log-odds, and words for and against."""
+
+    shift: float
+    words: Vector
+
+
+class Learned(Struct, frozen=True, omit_defaults=True):
+    """`vectors` is by weighting and node, `measurements` by linker and node, `lessons` by IRI and label."""
+
+    windows: int = 0
+    vectors: dict[str, dict[str, Vector]] = {}
+    measurements: dict[str, dict[str, Measurement]] = {}
+    lessons: dict[str, dict[str, Lesson]] = {}
+    judgments: list[Judgment] = []
+
+    @classmethod
+    def from_bytes(cls, learned: bytes) -> "Learned":
+        return unpack(learned, "learned model", LEARNED_FORMAT, cls)
+
+    def to_bytes(self) -> bytes:
+        return pack(msgspec.msgpack.encode(self, order="deterministic"), "learned model", LEARNED_FORMAT)

@@ -1,0 +1,121 @@
+"""The learning pass: word vectors from a sample of text, and measurements and lessons from judgments."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from math import exp, hypot, log
+
+from msgspec.structs import astuple, replace
+
+from ....schemas.linking import Judgment, LinkOptions, Spot
+from ....taxonomy.taxonomy import Taxonomy
+from ....taxonomy.words import usage
+from .context import context_key, judged_words, window_words
+from .forms import skeleton
+from .learned import ROOT, Learned, Lesson, Measurement, Vector
+from .tagger import Tagger
+from .tbd import VARIANTS, Tbd
+
+LEXICON_WORDS = 200_000
+STOP_WORDS = 100
+MAX_NODES = 192
+KEPT_ENTRIES = 100
+KEPT_FRACTION = 0.1
+LEAST_JUDGMENTS = 10  # for a node to be measured
+_RARE_WORD_DAMPING = 5
+_SHIFT_VARIANCE = 2.5
+
+
+def learn(taxonomy: Taxonomy, texts: Iterable[str], judgments: Sequence[Judgment]) -> bytes:
+    """The order of the texts does not matter. Of two judgments of one spot, the later counts."""
+    latest = {(j.iri, context_key(j.before, j.label, j.after)): j for j in judgments}
+    kept = sorted(latest.values(), key=astuple)
+    usable = [judgment for judgment in kept if judgment.iri in taxonomy.concepts]
+    tagger = Tagger(taxonomy, LinkOptions(), None)
+    windows, counts = _count_words(tagger, texts)
+    learned = Learned(windows=windows[ROOT], vectors=_vectors(windows, counts), judgments=kept)
+    measurements = {variant: _measure(taxonomy, Tbd(taxonomy, learned, variant), usable) for variant in VARIANTS}
+    return replace(learned, measurements=measurements, lessons=_lessons(tagger, usable)).to_bytes()
+
+
+def _count_words(tagger: Tagger, texts: Iterable[str]) -> tuple[Counter[str], dict[str, Counter[str]]]:
+    windows: Counter[str] = Counter()
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for text in texts:
+        for spot in tagger.spot(text):
+            words = window_words(text, spot)
+            for node in {ROOT}.union(*map(tagger.taxonomy.ancestors, spot.candidates)):
+                windows[node] += 1
+                counts[node].update(words)
+    return windows, counts
+
+
+def _vectors(windows: Counter[str], counts: dict[str, Counter[str]]) -> dict[str, dict[str, Vector]]:
+    corpus = counts[ROOT]
+    ranked = sorted(corpus, key=lambda word: (-corpus[word], word))
+    # In a small sample, the hundred most frequent words are not all stop words.
+    lexicon = set(ranked[min(STOP_WORDS, len(ranked) // 50) :][:LEXICON_WORDS])
+    vectors: dict[str, dict[str, Vector]] = {"prob": {}, "tfidf": {}}
+    for node in sorted(windows, key=lambda node: (-windows[node], node))[: MAX_NODES + 1]:
+        if prob := {word: float(count) for word, count in counts[node].items() if word in lexicon}:
+            tfidf = {word: count / (corpus[word] + _RARE_WORD_DAMPING) for word, count in prob.items()}
+            vectors["prob"][node], vectors["tfidf"][node] = _pruned(prob, node), _pruned(tfidf, node)
+    return vectors
+
+
+def _pruned(vector: Vector, node: str) -> Vector:
+    """The largest entries, scaled to length 1. The root keeps all of its own, which are the lexicon."""
+    size = len(vector) if node == ROOT else max(KEPT_ENTRIES, int(KEPT_FRACTION * len(vector)))
+    largest = sorted(vector.items(), key=lambda entry: (-entry[1], entry[0]))[:size]
+    length = hypot(*(value for _, value in largest))
+    return {word: float(f"{value / length:.4g}") for word, value in largest}
+
+
+def _measure(taxonomy: Taxonomy, tbd: Tbd, judgments: Sequence[Judgment]) -> dict[str, Measurement]:
+    outcomes: dict[str, list[tuple[bool, bool]]] = defaultdict(list)
+    for judgment in judgments:
+        sim_right = tbd.sim(judged_words(judgment), judgment.iri) == judgment.correct
+        for node in (*taxonomy.ancestors(judgment.iri), ROOT):
+            outcomes[node].append((judgment.correct, sim_right))
+    return {
+        node: Measurement(*(sum(column) / len(pairs) for column in zip(*pairs, strict=True)))
+        for node, pairs in outcomes.items()
+        if len(pairs) >= LEAST_JUDGMENTS
+    }
+
+
+def _lessons(tagger: Tagger, judgments: Sequence[Judgment]) -> dict[str, dict[str, Lesson]]:
+    groups: dict[tuple[str, str], list[Judgment]] = defaultdict(list)
+    for judgment in judgments:
+        groups[judgment.iri, skeleton(judgment.label)].append(judgment)
+    lessons: dict[str, dict[str, Lesson]] = defaultdict(dict)
+    for (iri, label), group in groups.items():
+        words: Vector = defaultdict(float)
+        for judgment in group:
+            for word in set(judged_words(judgment)):
+                if usage(word).zipf < 5.5:
+                    words[word] += 1 if judgment.correct else -1
+        shift = _shift([(_log_odds(tagger, judgment), judgment.correct) for judgment in group])
+        lessons[iri][label] = Lesson(shift, {word: max(min(n, 2), -2) / 2 for word, n in words.items() if n})
+    return dict(lessons)
+
+
+def _log_odds(tagger: Tagger, judgment: Judgment) -> float:
+    """What the default linker makes of a judged spot, from its context alone."""
+    before, after = judgment.before.rstrip(" "), judgment.after.lstrip(" ")
+    before, after = f"{before} " if before else "", f" {after}" if after[:1].isalnum() else after
+    text, start = before + judgment.label + after, len(before)
+    rivals = [iri for spot in tagger.spot(judgment.label) for iri in spot.candidates]
+    spot = Spot(start, start + len(judgment.label), 0, len(text), tuple(sorted({judgment.iri, *rivals})))
+    reading = next(reading for reading in tagger.read(text, [spot]) if reading.spot.start == start)
+    score = min(max(next(option.score for option in reading.options if option.iri == judgment.iri), 0.01), 0.99)
+    return log(score / (1 - score))
+
+
+def _shift(outcomes: list[tuple[float, bool]]) -> float:
+    """The most probable change to the log-odds, under a normal prior. Expected answers change little."""
+    low, high = -10.0, 10.0
+    for _ in range(20):
+        shift = (low + high) / 2
+        slope = sum(correct - 1 / (1 + exp(-odds - shift)) for odds, correct in outcomes) - shift / _SHIFT_VARIANCE
+        low, high = (shift, high) if slope > 0 else (low, shift)
+    return round(low, 2)

@@ -1,0 +1,134 @@
+"""Spots a taxonomy's labels in text, and links them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from ....schemas.errors import WebglossError
+from ....schemas.linking import Candidate, Explanation, LinkOptions, Mention, Spot
+from ....taxonomy.taxonomy import Taxonomy
+from ....taxonomy.words import table_language
+from .context import Verdicts, first_present, sides
+from .forms import Vocabulary
+from .learned import Learned
+from .linker import LOWEST_MIN_SCORE
+from .linkers import make_linker
+from .scored_spots import Option, ScoredSpot
+from .signals import SIGNALS, WEIGHTS
+from .spotter import Spotter
+
+DEFAULT_MIN_SCORE = 0.5
+_SECTION_SPOTS = 10_000
+
+
+class Tagger:
+    """A spotter and a linker, with the user's rules and judgments between them."""
+
+    def __init__(
+        self, taxonomy: Taxonomy, options: LinkOptions, learned: bytes | None, weights: Mapping[str, float] = WEIGHTS
+    ) -> None:
+        """`weights` is for experiments with the default linker; a model always has the shipped ones."""
+        self.taxonomy = taxonomy
+        self.min_score = DEFAULT_MIN_SCORE if options.min_score is None else options.min_score
+        if not 0 <= self.min_score <= 1:
+            raise WebglossError(f"A score of {self.min_score} is out of range: give --min-score between 0 and 1.")
+        self._vocabulary = Vocabulary(taxonomy)
+        self._learned = Learned.from_bytes(learned) if learned else Learned()
+        self._linker = make_linker(options.linker, self._vocabulary, self._learned if learned else None, weights)
+        self._verdicts = Verdicts(self._learned.judgments)
+        self._ruled = self._verdicts.iris | {c.iri for c in taxonomy.concepts.values() if c.requires or c.excludes}
+
+    def spot(self, text: str) -> tuple[Spot, ...]:
+        return self._spotter.spot(text)
+
+    def link(
+        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
+    ) -> tuple[Mention, ...]:
+        """In order and without overlaps. Short names that the page introduces are linked although they are no spots."""
+        mentions = []
+        hopeless = self.min_score <= LOWEST_MIN_SCORE or bool(self._learned.judgments)
+        for offset, reading in self._read_sections(text, spots, title, lang, hopeless=hopeless):
+            if self._keeps(best := reading.best):
+                start, end = reading.spot.start + offset, reading.spot.end + offset
+                mentions.append(Mention(start, end, best.iri, self.taxonomy.label(best.iri), round(best.score, 3)))
+        return tuple(mentions)
+
+    def explain(
+        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
+    ) -> tuple[Explanation, ...]:
+        explanations = []
+        for offset, reading in self._read_sections(text, spots, title, lang, hopeless=True):
+            start, end, best = reading.spot.start + offset, reading.spot.end + offset, reading.best
+            kept = self._keeps(best)
+            reasons = (
+                [best.note] if best.note else [reason for effect, reason in _effects(best) if (effect > 0) == kept]
+            )
+            standing = f"{'kept' if kept else 'dropped'} at {best.score:.2f} (the minimum is {self.min_score:g})"
+            why = f"{standing}: {'; '.join(reasons[:3]) or 'nothing on the page tells its candidates apart'}"
+            candidates = tuple(map(self._candidate, sorted(reading.options, key=lambda option: -option.score)))
+            explanations.append(Explanation(start, end, text[start:end], kept, why, candidates))
+        return tuple(explanations)
+
+    def read(
+        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
+    ) -> list[ScoredSpot]:
+        """Every spot with every candidate's score, before the minimum is applied."""
+        return self._read(text, spots, title, lang, hopeless=True)
+
+    def _read(
+        self, text: str, spots: Sequence[Spot], title: str | None, lang: str | None, *, hopeless: bool
+    ) -> list[ScoredSpot]:
+        readings = self._linker.read(text, spots, title or "", table_language(lang), hopeless=hopeless)
+        for reading in readings:
+            for option in reading.options:
+                if option.iri in self._ruled:
+                    self._apply_rules(text, reading.spot, option)
+            self._linker.score(text, reading)
+        return readings
+
+    def _read_sections(
+        self, text: str, spots: Sequence[Spot], title: str | None, lang: str | None, *, hopeless: bool
+    ) -> Iterator[tuple[int, ScoredSpot]]:
+        """Readings with their section's offset. Only a huge page has several sections, which bounds memory."""
+        for first in range(0, len(spots), _SECTION_SPOTS):
+            section, rest = spots[first : first + _SECTION_SPOTS], first + _SECTION_SPOTS
+            low = section[0].start if first else 0
+            high = spots[rest].start if rest < len(spots) else len(text)
+            if low:
+                section = [
+                    Spot(s.start - low, s.end - low, max(s.context_start - low, 0), s.context_end - low, s.candidates)
+                    for s in section
+                ]
+            for reading in self._read(text[low:high], section, title, lang, hopeless=hopeless):
+                yield low, reading
+
+    @cached_property
+    def _spotter(self) -> Spotter:
+        """Built on first use: a worker that only links never needs it."""
+        return Spotter(self._vocabulary)
+
+    def _keeps(self, option: Option) -> bool:
+        return round(option.score, 3) >= (self.min_score or 0.001)
+
+    def _apply_rules(self, text: str, spot: Spot, option: Option) -> None:
+        """The user's word is final: first a judgment of this very spot, then `excludes` and `requires`."""
+        concept = self.taxonomy.concepts[option.iri]
+        is_judged = option.iri in self._verdicts.iris
+        before, label, after = sides(text, spot)
+        if is_judged and (correct := self._verdicts.of(option.iri, before, label, after)) is not None:
+            option.score, option.note = float(correct), f"judged {'right' if correct else 'wrong'} in this context"
+        elif concept.excludes and (word := first_present(concept.excludes, before + label + after)):
+            option.score, option.note = 0, f"the context has {word!r}, which the concept excludes"
+        elif concept.requires and not first_present(concept.requires, f"{before} | {after}"):
+            option.score, option.note = 0, f"the context has none of the required words: {', '.join(concept.requires)}"
+        elif concept.requires:
+            option.signals["required_word"] = 1.5
+
+    def _candidate(self, option: Option) -> Candidate:
+        reasons = [option.note] if option.note else [f"{effect:+.1f} {reason}" for effect, reason in _effects(option)]
+        return Candidate(option.iri, self.taxonomy.label(option.iri), round(option.score, 3), tuple(reasons))
+
+
+def _effects(option: Option) -> list[tuple[float, str]]:
+    """Each signal's effect on the log-odds, strongest first."""
+    effects = [(SIGNALS[name].weight * value, SIGNALS[name].reason) for name, value in option.signals.items()]
+    return sorted((effect for effect in effects if abs(effect[0]) >= 0.05), key=lambda effect: -abs(effect[0]))

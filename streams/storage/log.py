@@ -1,0 +1,149 @@
+"""The workspace's log: the topics themselves on the embedded runner, and the sinks' copy of them on Kafka."""
+
+import time
+from collections.abc import Generator, Iterable, Iterator
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+import zstandard
+
+from ...schemas import topics
+from ...schemas.models import Chunk, ModelEvent
+from ...schemas.records import Record
+from ...schemas.timestamps import to_micros
+from .database import Database
+
+_POLL_SECONDS = 0.2
+_ROWS_PER_READ = 64
+
+Start = Literal["beginning", "end"] | int
+"""Where a reader with no saved position starts; a number means that many records before the end."""
+
+
+class Message(NamedTuple):
+    """A record's JSON on its way to a topic."""
+
+    topic: str
+    value: bytes
+
+    @classmethod
+    def of(cls, topic: str, record: msgspec.Struct) -> "Message":
+        return cls(topic, msgspec.json.encode(record))
+
+
+class Version(NamedTuple):
+    """A URL at a fetch time, in microseconds since 1970."""
+
+    url: str
+    fetched_at: int
+
+    @classmethod
+    def of(cls, url: str, fetched_at: datetime) -> "Version":
+        return cls(url, to_micros(fetched_at))
+
+
+class Header(Record, frozen=True, kw_only=True):
+    """The fields that identify a record, read without building the rest."""
+
+    filter_id: str = ""
+    gone: bool = False
+    reason: str | None = None
+
+
+def _row(message: Message) -> tuple[str, str, int, str, bool, str | None, bytes]:
+    packed = zstandard.compress(message.value, 1)
+    if message.topic == topics.MODELS:
+        event = msgspec.json.decode(message.value, type=ModelEvent)
+        if isinstance(event, Chunk):
+            return message.topic, "Chunk", event.index, event.part, False, None, packed
+        return message.topic, type(event).__name__, to_micros(event.at), event.model, False, None, packed
+    header = msgspec.json.decode(message.value, type=Header)
+    model = header.filter_id if message.topic == topics.TEXTS else header.model or ""
+    return message.topic, header.url, to_micros(header.fetched_at), model, header.gone, header.reason, packed
+
+
+class Log:
+    """Append-only, and a record that is already there is not added again.
+
+    A record's identity is (topic, url, fetched_at, model). In the `model` column a text has its `filter_id`
+    and a page has nothing; in the `url` column an event of the `models` topic has its kind.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def publish(self, messages: Iterable[Message]) -> None:
+        rows = [_row(message) for message in messages]
+        with self.database.transaction() as connection:
+            connection.executemany(
+                "INSERT OR IGNORE INTO records (topic, url, fetched_at, model, gone, reason, value)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                rows,
+            )
+
+    def position(self, topic: str, version: Version, model: str = "") -> int | None:
+        return self.database.value(
+            "SELECT position FROM records WHERE topic = ? AND url = ? AND fetched_at = ? AND model = ?",
+            topic,
+            *version,
+            model,
+        )
+
+    def value_at(self, position: int) -> bytes:
+        return zstandard.decompress(self.database.value("SELECT value FROM records WHERE position = ?", position))
+
+    def record_at(self, topic: str, position: int) -> Any:
+        return msgspec.json.decode(self.value_at(position), type=topics.RECORD_TYPES[topic])
+
+    def record(self, topic: str, version: Version, model: str = "") -> Any:
+        position = self.position(topic, version, model)
+        return None if position is None else self.record_at(topic, position)
+
+    def end(self, topic: str) -> int:
+        return self.database.value("SELECT max(position) FROM records WHERE topic = ?", topic) or 0
+
+    def count(self, topic: str) -> int:
+        return self.database.value("SELECT count(*) FROM records WHERE topic = ?", topic)
+
+    def cursor(self, reader: str, topic: str) -> int | None:
+        return self.database.value("SELECT position FROM cursors WHERE reader = ? AND topic = ?", reader, topic)
+
+    def advance(self, reader: str, topic: str, position: int) -> None:
+        with self.database.transaction():
+            self.database.execute("INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)", reader, topic, position)
+
+    def between(self, topic: str, after: int, until: int) -> Iterator[tuple[int, bytes]]:
+        """Positions and values, read in short steps so that a slow reader holds no transaction open."""
+        while rows := self.database.execute(
+            "SELECT position, value FROM records WHERE topic = ? AND position > ? AND position <= ?"
+            " ORDER BY position LIMIT ?",
+            topic,
+            after,
+            until,
+            _ROWS_PER_READ,
+        ).fetchall():
+            for after, packed in rows:
+                yield after, zstandard.decompress(packed)
+
+    def read(self, topic: str, *, start: Start, follow: bool, group: str | None) -> Generator[bytes, None, None]:
+        """A group's position passes a record only once the reader has come back for the next."""
+        reader = f"group:{group}"
+        position = self.cursor(reader, topic) if group else None
+        if position is None:
+            position = self._start_position(topic, start)
+        while True:
+            for reached, value in self.between(topic, position, self.end(topic)):
+                yield value
+                position = reached
+                if group:
+                    self.advance(reader, topic, position)
+            if not follow:
+                return
+            time.sleep(_POLL_SECONDS)
+
+    def _start_position(self, topic: str, start: Start) -> int:
+        if start == "beginning":
+            return 0
+        sql = "SELECT position FROM records WHERE topic = ? ORDER BY position DESC LIMIT 1 OFFSET ?"
+        return self.database.value(sql, topic, 0 if start == "end" else start) or 0
