@@ -10,13 +10,13 @@ from msgspec import Struct
 
 from ..schemas.errors import WebglossError
 from .classes import find_classes
-from .taxonomy import Concept, Taxonomy
+from .taxonomy import Collection, Concept, Taxonomy
 
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f\ufeff]")
 
 
 class Draft(Struct, gc=False):
-    """`is_class` is None until a source or `find_classes` settles it."""
+    """`is_class` is None until a source or `find_classes` settles it. A draft with `members` is a collection."""
 
     label: str = ""
     aliases: tuple[str, ...] = ()
@@ -28,6 +28,8 @@ class Draft(Struct, gc=False):
     excludes: tuple[str, ...] = ()
     coordinates: tuple[float, float] | None = None
     is_class: bool | None = None
+    related: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()
 
 
 Drafts = dict[str, Draft]
@@ -42,6 +44,8 @@ def merge(drafts: Drafts, iri: str, later: Draft) -> None:
     draft.aliases += later.aliases if later.label == draft.label else (later.label, *later.aliases)
     draft.hidden += later.hidden
     draft.parents += later.parents
+    draft.related += later.related
+    draft.members += later.members
     draft.requires += later.requires
     draft.excludes += later.excludes
     draft.description = later.description or draft.description
@@ -67,11 +71,15 @@ def local_name(iri: str) -> str:
 def finish(drafts: Drafts, name: str) -> Taxonomy:
     """`name` is what errors call the taxonomy."""
     inner = {parent for draft in drafts.values() for parent in draft.parents}
+    groups = {iri: drafts.pop(iri) for iri in [iri for iri, draft in drafts.items() if draft.members]}
     for iri in inner:
-        draft = drafts.setdefault(iri, Draft())
+        draft = drafts.setdefault(iri, Draft(label=groups[iri].label, is_class=True) if iri in groups else Draft())
         if not draft.label.strip():
             draft.label, draft.is_class = unquote(local_name(iri)).replace("_", " ") or iri, True
-    taxonomy = Taxonomy(_concept(iri, draft) for iri, draft in drafts.items() if draft.label.strip())
+    drafts = {iri: draft for iri, draft in drafts.items() if draft.label.strip()}
+    _relate_both_ways(drafts)
+    collections = (_collection(iri, groups, drafts) for iri in groups)
+    taxonomy = Taxonomy((_concept(*entry) for entry in drafts.items()), (c for c in collections if c.members))
     try:
         top_down = list(
             TopologicalSorter({iri: taxonomy.concepts[iri].parents for iri in sorted(inner)}).static_order()
@@ -83,6 +91,26 @@ def finish(drafts: Drafts, name: str) -> Taxonomy:
         drafts[iri].is_class = True
         taxonomy.concepts[iri] = _concept(iri, drafts[iri])
     return taxonomy
+
+
+def _relate_both_ways(drafts: Drafts) -> None:
+    related: dict[str, set[str]] = {}
+    for iri, draft in drafts.items():
+        for other in draft.related:
+            if other in drafts and other != iri:
+                related.setdefault(iri, set()).add(other)
+                related.setdefault(other, set()).add(iri)
+        draft.related = ()
+    for iri, others in related.items():
+        drafts[iri].related = tuple(sorted(others))
+
+
+def _collection(iri: str, groups: Drafts, drafts: Drafts) -> Collection:
+    nested = [iri]
+    for group in nested:
+        nested += [member for member in groups[group].members if member in groups and member not in nested]
+    members = {member for group in nested for member in groups[group].members if member in drafts}
+    return Collection(iri, tidy(groups[iri].label) or local_name(iri), tuple(sorted(members)))
 
 
 def _concept(iri: str, draft: Draft) -> Concept:
@@ -100,6 +128,7 @@ def _concept(iri: str, draft: Draft) -> Concept:
         draft.coordinates,
         draft.requires and _distinct(draft.requires),
         draft.excludes and _distinct(draft.excludes),
+        draft.related,
     )
 
 

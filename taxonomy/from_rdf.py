@@ -43,6 +43,11 @@ _FIELDS = {
     _RDFS + "subClassOf": "parent",
     _WDT + "P279": "parent",
     _SKOS + "narrower": "child",
+    _SKOS + "related": "related",
+    _SKOS + "member": "member",
+    _SKOS + "memberList": "members",
+    _RDF + "first": "first",
+    _RDF + "rest": "rest",
     _RDF + "type": "type",
     _WDT + "P31": "type",
     _SKOS + "definition": "definition",
@@ -149,13 +154,33 @@ def _drafts(fields: dict[str, _Values]) -> Drafts:
         latitude, longitude = _largest(terms), _largest(fields["longitude"].get(iri, ()))
         if latitude is not None and longitude is not None:
             drafts[iri].coordinates = (latitude, longitude)
+    for iri, terms in fields["related"].items():
+        drafts[iri].related = tuple(_iris(terms))
     left_out = _add_hierarchy(drafts, fields)
+    for iri in fields["member"].keys() | fields["members"].keys():
+        if members := _iris([*fields["member"].get(iri, ()), *_listed(fields["members"].get(iri, []), fields)]):
+            drafts[iri].members = tuple(members)
+            left_out.discard(iri)
     left_out.update(iri for iri, terms in fields["deprecated"].items() if texts(terms)[:1] in (("true",), ("1",)))
     if left_out:
         for draft in drafts.values():
             if not left_out.isdisjoint(draft.parents):
                 draft.parents = _parents_past(left_out, draft, drafts)
     return {iri: draft for iri, draft in drafts.items() if iri not in left_out and not iri.startswith("_:")}
+
+
+def _listed(heads: list, fields: dict[str, _Values]) -> list:
+    """The items of RDF lists."""
+    nodes, seen = list(heads), set(heads)
+    for node in nodes:
+        following = [rest for rest in fields["rest"].get(_key(node), ()) if rest not in seen]
+        seen.update(following)
+        nodes += following
+    return [item for node in nodes for item in fields["first"].get(_key(node), ())]
+
+
+def _key(node: object) -> str:
+    return node.value if type(node) is NamedNode else str(node)
 
 
 def _parents_past(left_out: set[str], draft: Draft, drafts: Drafts) -> tuple[str, ...]:

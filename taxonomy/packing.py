@@ -18,19 +18,25 @@ def pack(payload: bytes, kind: str, format: int, level: int = 3) -> bytes:
     return header + zstandard.ZstdCompressor(level=level, write_checksum=True).compress(payload)
 
 
-def unpack(packed: bytes, kind: str, format: int, shape: type[T]) -> T:
-    header, _, body = packed.partition(b"\n")
-    name, _, number = header.rpartition(b" ")
-    damaged = WebglossError(f"The stored {kind} is damaged: build it again from its source.")
+def format_of(packed: bytes, kind: str) -> int:
+    name, _, number = packed[:100].partition(b"\n")[0].rpartition(b" ")
     if name != f"webgloss {kind}".encode() or not number.isdigit():
-        raise damaged
-    if int(number) > format:
-        raise WebglossError(f"The stored {kind} has format {int(number)}, from a newer webgloss: upgrade webgloss.")
+        raise _damaged(kind)
+    return int(number)
+
+
+def unpack(packed: bytes, kind: str, format: int, shape: type[T]) -> T:
+    if (found := format_of(packed, kind)) > format:
+        raise WebglossError(f"The stored {kind} has format {found}, from a newer webgloss: upgrade webgloss.")
     try:
         with collector_paused():
-            return msgspec.msgpack.decode(zstandard.decompress(body), type=shape)
+            return msgspec.msgpack.decode(zstandard.decompress(packed.partition(b"\n")[2]), type=shape)
     except (zstandard.ZstdError, msgspec.DecodeError) as error:
-        raise damaged from error
+        raise _damaged(kind) from error
+
+
+def _damaged(kind: str) -> WebglossError:
+    return WebglossError(f"The stored {kind} is damaged: build it again from its source.")
 
 
 @contextmanager

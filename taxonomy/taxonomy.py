@@ -8,9 +8,9 @@ from functools import cached_property
 import msgspec
 from msgspec import Struct
 
-from .packing import pack, unpack
+from .packing import format_of, pack, unpack
 
-TAXONOMY_FORMAT = 1
+TAXONOMY_FORMAT = 2
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -29,25 +29,46 @@ class Concept(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     coordinates: tuple[float, float] | None = None
     requires: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
 
     @property
     def labels(self) -> tuple[str, ...]:
         return (self.label, *self.aliases, *self.hidden)
 
 
-class Taxonomy:
-    """Concepts by IRI. Every parent is itself a concept, and there are no cycles."""
+class Collection(Struct, frozen=True, array_like=True, gc=False):
+    """A SKOS collection. `members` are concepts, and include those of the collections inside it."""
 
-    def __init__(self, concepts: Iterable[Concept]) -> None:
+    iri: str
+    label: str
+    members: tuple[str, ...]
+
+
+class _Stored(Struct):
+    concepts: list[Concept]
+    collections: list[Collection] = []
+
+
+class Taxonomy:
+    """Concepts by IRI. Every parent is itself a concept, there are no cycles, and `related` holds both ways."""
+
+    def __init__(self, concepts: Iterable[Concept], collections: Iterable[Collection] = ()) -> None:
         self.concepts: dict[str, Concept] = {concept.iri: concept for concept in concepts}
+        self.collections: dict[str, Collection] = {collection.iri: collection for collection in collections}
 
     @classmethod
     def from_bytes(cls, compiled: bytes) -> "Taxonomy":
-        return cls(unpack(compiled, "taxonomy", TAXONOMY_FORMAT, list[Concept]))
+        if format_of(compiled, "taxonomy") == 1:
+            return cls(unpack(compiled, "taxonomy", 1, list[Concept]))
+        stored = unpack(compiled, "taxonomy", TAXONOMY_FORMAT, _Stored)
+        return cls(stored.concepts, stored.collections)
 
     def to_bytes(self) -> bytes:
-        ordered = [self.concepts[iri] for iri in sorted(self.concepts)]
-        return pack(msgspec.msgpack.encode(ordered), "taxonomy", TAXONOMY_FORMAT)
+        stored = _Stored(
+            [self.concepts[iri] for iri in sorted(self.concepts)],
+            [self.collections[iri] for iri in sorted(self.collections)],
+        )
+        return pack(msgspec.msgpack.encode(stored), "taxonomy", TAXONOMY_FORMAT)
 
     def label(self, iri: str) -> str:
         """The preferred label, or the IRI itself if this taxonomy lacks the concept."""

@@ -75,6 +75,17 @@ def test_owl_classes_with_instances_are_not_answers(load):
     assert {c.label for c in taxonomy.concepts.values() if not c.is_class} == {"Tom", "rodent"}
 
 
+def test_related_concepts_and_collections(load):
+    taxonomy = load(
+        a_ttl=f"""{PREFIXES} :a skos:prefLabel "tea" ; skos:related :b, :elsewhere . :b skos:prefLabel "cups" .
+        :all a skos:Collection ; skos:prefLabel "Kitchen" ; skos:member :a, :ware .
+        :ware a skos:OrderedCollection ; skos:prefLabel "Ware" ; skos:memberList ( :b :all ) ."""
+    )
+    assert {c.label: c.related for c in taxonomy.concepts.values()} == {"tea": (EX + "b",), "cups": (EX + "a",)}
+    both = (EX + "a", EX + "b")
+    assert {c.label: c.members for c in taxonomy.collections.values()} == {"Kitchen": both, "Ware": both}
+
+
 def test_a_common_noun_over_names_is_a_class(load):
     table = """label,parent,spot
     Person,\nAda Lovelace,Person\nTurkey,\nAnkara,Turkey\nenergy,\nsolar power,energy
@@ -252,7 +263,7 @@ def test_the_cache_is_reused_and_heals(compiled, tmp_path, monkeypatch):
 def test_newer_or_damaged_bytes_are_refused(compiled):
     stored = compiled(a_csv=TABLE)
     with pytest.raises(WebglossError, match="upgrade"):
-        Taxonomy.from_bytes(stored.replace(b"taxonomy 1", b"taxonomy 2", 1))
+        Taxonomy.from_bytes(stored.replace(b"taxonomy 2", b"taxonomy 3", 1))
     with pytest.raises(WebglossError, match="damaged"):
         Taxonomy.from_bytes(stored[:-3])
 
