@@ -53,16 +53,13 @@ def crawl_without_stages(workspace: str, *seeds: str) -> None:
     from pathlib import Path
 
     from webgloss.crawler.local import crawl
+    from webgloss.pipeline.workspace import Workspace
     from webgloss.schemas.crawling import CrawlRequest, Link, Scope
-    from webgloss.streams.storage.storage import Workspace
 
     scope, tally = Scope(crawl="benchmark", delay=0), Counter[str]()
-    crawl(
-        Workspace(Path(workspace), create=True),
-        [CrawlRequest(Link(seed, seed=True), scope) for seed in seeds],
-        tally,
-        lambda: None,
-    )
+    stored = Workspace(Path(workspace), create=True)
+    requests = [CrawlRequest(Link(seed, seed=True), scope) for seed in seeds]
+    crawl(stored.storage, stored.topics, requests, tally, lambda: None)
     print(tally["new"])
 
 

@@ -16,10 +16,10 @@ from pathlib import Path
 
 import requests
 
+from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.records import Annotation
 from webgloss.schemas.urls import site_of
 from webgloss.sinks.view.archive import Archive
-from webgloss.streams.storage.storage import Workspace
 
 Ask = tuple[str, dict[str, str]]
 
@@ -79,7 +79,7 @@ def main() -> None:
     parser.add_argument("workspace", type=Path)
     parser.add_argument("--pages", type=int, default=200, help="how many pages to draw questions from")
     arguments = parser.parse_args()
-    archive, chance = Archive(Workspace(arguments.workspace)), random.Random(0)
+    archive, chance = Workspace(arguments.workspace).archive, random.Random(0)
     pages = [page for page in archive.view() if page.mentions and len(page.text.split()) > 20]
     rounds = [questions(archive, page, chance) for page in chance.sample(pages, min(arguments.pages, len(pages)))]
     times: dict[str, list[float]] = {}

@@ -24,10 +24,10 @@ from warcio import StatusAndHeaders, WARCWriter
 
 from webgloss.miners.mirrors import find_mirrors
 from webgloss.miners.rank import mine_rank
+from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.records import Annotation
 from webgloss.schemas.urls import site_of
 from webgloss.sinks.view.archive import Archive
-from webgloss.streams.storage.storage import Workspace
 
 COPIES = 360
 Edit = Callable[[str, str, random.Random], str]
@@ -84,10 +84,10 @@ def mirrors(workspace: Workspace, seed: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copytree(workspace.path, folder / "workspace")
-        planted = plant(Archive(workspace), folder / "copies.warc", seed)
+        planted = plant(workspace.archive, folder / "copies.warc", seed)
         ingest = ["ingest", folder / "copies.warc", "--workspace", folder / "workspace", "--workers", "1"]
         subprocess.run([sys.executable, "-m", "webgloss", *ingest], check=True)
-        masters = {row.url: row.master for row in find_mirrors(Archive(Workspace(folder / "workspace")))}
+        masters = {row.url: row.master for row in find_mirrors(Workspace(folder / "workspace").archive)}
     found: Counter[str] = Counter()
     for copy, (original, edit) in planted.items():
         if masters.get(copy, copy) == masters.get(original, original):
@@ -103,7 +103,7 @@ def mirrors(workspace: Workspace, seed: int) -> None:
 
 
 def rank(workspace: Workspace) -> None:
-    archive, graph = Archive(workspace), networkx.DiGraph()
+    archive, graph = workspace.archive, networkx.DiGraph()
     graph.add_nodes_from(page.url for page in archive.view())
     for page in archive.view():
         stored = archive.page(page)

@@ -16,8 +16,8 @@ from webgloss.miners.aliases import mine_aliases
 from webgloss.miners.mirrors import mine_mirrors
 from webgloss.miners.rank import mine_rank
 from webgloss.miners.related import mine_related
+from webgloss.pipeline.workspace import Workspace
 from webgloss.sinks.view.archive import Archive
-from webgloss.streams.storage.storage import Workspace
 
 SIZES = (500, 4000)
 CHANCE = random.Random(0)
@@ -43,7 +43,7 @@ def ingested(pages: list[str], folder: Path) -> Archive:
     (folder / "names.txt").write_text("\n".join(NAMES))
     command = [sys.executable, "-m", "webgloss", "ingest", "site", "--taxonomy", "names.txt", "--filter", "none"]
     subprocess.run([*command, "--workspace", "data", "--workers", "1"], cwd=folder, check=True, capture_output=True)
-    return Archive(Workspace(folder / "data"))
+    return Workspace(folder / "data").archive
 
 
 def cost(miner: Callable[[Archive], list], archive: Archive) -> tuple[float, int, int]:

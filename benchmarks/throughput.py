@@ -20,12 +20,12 @@ from pathlib import Path
 from msgspec import structs
 
 from webgloss.crawler.ingest.warc import Capture, read_warc
+from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.limits import MAX_PAGE_BYTES
 from webgloss.schemas.records import Page
 from webgloss.sinks.exports.warc import write_warc
 from webgloss.sinks.rdf.triples import all_statements
-from webgloss.sinks.view.archive import Archive
-from webgloss.streams.storage.storage import Workspace
+from webgloss.sinks.view.counts import view_counts
 from webgloss.taxonomy.loading import compile_taxonomy
 from webgloss.taxonomy.taxonomy import Taxonomy
 
@@ -138,7 +138,7 @@ class Benchmark:
                 "worker", "filter", "spot", "annotate", "sinks", "--broker", broker.address, "--workspace", sinks.path
             )
             ingest = self.ingest_into("producer", "--filter", "fast", "--broker", broker.address)
-            while sinks.database.value("SELECT count(*) FROM view") < self.count and workers.process.poll() is None:
+            while view_counts(sinks.archive).pages < self.count and workers.process.poll() is None:
                 time.sleep(0.2)
             wall = time.monotonic() - workers.started
             workers.process.send_signal(signal.SIGTERM)
@@ -159,7 +159,7 @@ class Benchmark:
         workers: dict[str, Running] = {}
 
         def wait_until(share: float) -> None:
-            while sinks.database.value("SELECT count(*) FROM view") < share * self.count:
+            while view_counts(sinks.archive).pages < share * self.count:
                 for worker in workers.values():
                     if (status := worker.process.poll()) is not None:
                         sys.exit(f"{worker.process.args} ended with status {status}")
@@ -177,7 +177,7 @@ class Benchmark:
             broker.stop()
             report(
                 "share in the view when the broker stopped",
-                sinks.database.value("SELECT count(*) FROM view") / self.count,
+                view_counts(sinks.archive).pages / self.count,
                 "",
             )
             broker.start()
@@ -190,7 +190,7 @@ class Benchmark:
 
     def _compare_with_embedded(self, sinks: Workspace) -> None:
         _ = self.fast
-        pairs = zip(Archive(sinks).versions(), Archive(Workspace(self.scratch / "fast")).versions(), strict=True)
+        pairs = zip(sinks.archive.versions(), Workspace(self.scratch / "fast").archive.versions(), strict=True)
         same = sum(
             ours == theirs and set(all_statements(ours)) == set(all_statements(theirs)) for ours, theirs in pairs
         )

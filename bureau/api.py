@@ -8,20 +8,19 @@ from pyoxigraph import NamedNode
 
 from ..crawler.admission import PAGE_TYPES, admit, check_size, looks_like_html, media_type
 from ..crawler.seeds import stored_url, typed_url
+from ..pipeline.annotating import UNNAMED_URL
 from ..pipeline.status import Status
 from ..schemas.records import Annotation
 from ..schemas.timestamps import now
 from ..sinks.rdf.triples import Statement, all_statements, graph_node, page_node, span_statements, term
 from ..sinks.search.searcher import Results
 from ..sinks.view import diff
-from ..sinks.view.lookups import EntityMentions, entity_iri, entity_mentions
+from ..sinks.view.lookups import EntityMentions, entity_mentions
 from .backend import TheBackend
 from .messages import FORM, RECORD_FORMATS, Body, json_reply, record_reply
 from .openapi import in_body, replies
 
 router = APIRouter(prefix="/api", tags=["Annotations"])
-
-POSTED_URL = "urn:webgloss:posted"
 
 _RDF = ("application/ld+json", "text/turtle")
 
@@ -57,7 +56,7 @@ def mentions(
     format: Format = None,
 ) -> Response:
     """The current pages that mention an entity, with each mention in context. Mirrors count once."""
-    found, records = entity_mentions(backend.archive, entity_iri(backend.archive, entity), limit, offset)
+    found, records = entity_mentions(backend.archive, backend.entity(entity), limit, offset)
     statements = (statement for record in records for statement in _statements_on(found.iri, record))
     return record_reply(request, format, found, statements)
 
@@ -108,7 +107,7 @@ def annotate(
         content_type = "text/html" if looks_like_html(body) else "text/plain"
     if media_type(content_type) not in PAGE_TYPES:
         raise HTTPException(415, f"send the page itself as the body, as one of {', '.join(PAGE_TYPES)}")
-    _, annotation = backend.annotate(admit(typed_url(url) if url else POSTED_URL, now(), body, content_type))
+    annotation = backend.annotate(admit(typed_url(url) if url else UNNAMED_URL, now(), body, content_type)).annotation
     return record_reply(request, format, annotation, all_statements(annotation))
 
 

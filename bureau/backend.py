@@ -3,60 +3,68 @@
 import threading
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
-from typing import Annotated
+from functools import cached_property, lru_cache
+from typing import Annotated, NamedTuple
 
-import msgspec
 from fastapi import Depends, HTTPException, Request
 
 from ..crawler.frontier import Frontier
 from ..crawler.seeds import stored_url, typed_url
 from ..crawler.single import fetch_one
-from ..document.language import detected_language
+from ..pipeline.annotating import AnnotationResult, annotate_page, spot_text
 from ..pipeline.status import Status, read_status
+from ..pipeline.workspace import Workspace
 from ..schemas.crawling import Scope
-from ..schemas.errors import Refusal
 from ..schemas.linking import Explanation, Spot
-from ..schemas.records import Annotation, DroppedPage, Page, Text
+from ..schemas.records import Annotation, Page
 from ..schemas.timestamps import parse_timestamp
-from ..schemas.topics import ANNOTATIONS, DEAD_LETTERS, TEXTS
 from ..schemas.urls import site_of
 from ..sinks.rdf.sparql import Limits
+from ..sinks.search.entities import concepts_named
 from ..sinks.search.searcher import Searcher
-from ..sinks.view.archive import Archive
+from ..sinks.view.lookups import most_mentioned
 from ..streams.models.bundles import Bundle, read_bundle
 from ..streams.models.recipes import ModelOverrides, make_recipe
 from ..streams.models.registry import Registry
-from ..streams.runners.jobs import STAGES, Job
 from ..streams.runners.worker import Worker
 from ..streams.stages.engine import Engine
 from ..streams.stages.tagging.tagger import Tagger
-from ..streams.storage.storage import Workspace
+from ..taxonomy.taxonomy import Taxonomy
 
-# Bare text is linked in the server's own process, where nothing can stop it.
 MAX_TEXT_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of `serve`."""
+
     token: str | None
     max_page_bytes: int
     page_seconds: float
     sparql: Limits
 
 
+class SpottedText(NamedTuple):
+    """A bare text's spots, and each with all its candidates."""
+
+    taxonomy: Taxonomy
+    spots: tuple[Spot, ...]
+    explanations: tuple[Explanation, ...]
+
+
 class Backend:
-    """Asks the workspace afresh on each request, so a new model, a rebuild or a prune needs no restart."""
+    """What the routes call. It asks the workspace afresh each time, so a new model or a prune needs no restart."""
 
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         self.workspace = workspace
         self.settings = settings
-        self.archive = Archive(workspace)
+        self.archive = workspace.archive
         self.searcher = Searcher(self.archive)
         self._worker = Worker(self._bundle, settings.page_seconds)
         self._engine: Engine | None = None
         self._working, self._loading, self._asking_kafka = threading.Lock(), threading.Lock(), threading.Lock()
         self._fetching = threading.Lock()
+        self._taxonomy_of = lru_cache(1)(lambda model: Taxonomy.from_bytes(self._bundle(model).taxonomy))
 
     @property
     def model(self) -> str:
@@ -77,7 +85,7 @@ class Backend:
 
     def stored(self, url: str, at: str | None) -> Annotation:
         """What the view says of `url`, or said `at` a time."""
-        found = self.archive.at(stored_url(self.workspace.log, url), moment(at))
+        found = self.archive.at(stored_url(self.workspace.log, url), timestamp(at))
         if found is None:
             raise HTTPException(404, f"the view {f'at {at} had' if at else 'has'} no page {url}: check the address")
         return found
@@ -85,32 +93,32 @@ class Backend:
     def fetch(self, typed: str) -> Page:
         """Whoever can reach the bureau can ask this, so a host is trusted only if the workspace's user seeded it."""
         url = typed_url(typed)
-        host = Frontier(self.workspace.database).hosts.get(site_of(url))
+        host = Frontier(self.workspace.storage.database).hosts.get(site_of(url))
         user_agent = host.scope.user_agent if host else None
         scope = Scope(crawl="", delay=0, max_page_bytes=self.settings.max_page_bytes, user_agent=user_agent)
         with self._fetching:
             return fetch_one(url, scope, trust_host=bool(host and host.seeded))
 
-    def annotate(self, page: Page) -> tuple[Text, Annotation]:
+    def entity(self, name: str) -> str:
+        """The IRI of what an IRI or a label names. Of namesakes, the one that is mentioned most."""
+        named = concepts_named(self.archive.taxonomy(), name)
+        if not named:
+            raise HTTPException(404, f"the taxonomy has nothing called {name}: give an IRI or a label")
+        return most_mentioned(self.archive, named)
+
+    def annotate(self, page: Page) -> AnnotationResult:
         """Through the stages, in a process of their own and under the time limit. Nothing is stored."""
         with self._working:
-            records = dict(self._worker.run([Job(msgspec.json.encode(page), self.model, STAGES)]))
-        if DEAD_LETTERS in records:
-            dropped = msgspec.json.decode(records[DEAD_LETTERS], type=DroppedPage)
-            raise Refusal(dropped.reason, dropped.detail)
-        text = msgspec.json.decode(records[TEXTS], type=Text)
-        return text, msgspec.json.decode(records[ANNOTATIONS], type=Annotation)
+            return annotate_page(self._worker.run, page, self.model)
 
-    def spot(self, text: str) -> tuple[Tagger, tuple[Spot, ...]]:
+    def spot(self, text: str) -> SpottedText:
+        """Under the same time limit. The spots that are `kept` are what `annotate` finds in the same text."""
         if len(text) > MAX_TEXT_CHARACTERS:
             raise HTTPException(413, f"the text has more than {MAX_TEXT_CHARACTERS:,} characters: send it in parts")
-        tagger = self.tagger()
-        return tagger, tagger.spot(text)
-
-    def explain(self, text: str) -> tuple[Tagger, tuple[Explanation, ...]]:
-        """Each spot with all its candidates. Those that are `kept` are what `annotate` finds in the same text."""
-        tagger, spots = self.spot(text)
-        return tagger, tagger.explain(text, spots, lang=detected_language(text))
+        model = self.model
+        with self._working:
+            spots, reasons = spot_text(self._worker.run, text, model)
+        return SpottedText(self._taxonomy_of(model), spots.spots, reasons.spots)
 
     def close(self) -> None:
         self._worker.close()
@@ -122,11 +130,11 @@ class Backend:
     def _bundle(self, model: str) -> Bundle:
         for stored in Registry.read(self.workspace.log).models.values():
             if stored.spec.upgraded().id == model:
-                return read_bundle(self.workspace, stored.model).upgraded()
+                return read_bundle(self.workspace.storage, stored.model).upgraded()
         return self._default_bundle
 
 
-def moment(at: str | None) -> datetime | None:
+def timestamp(at: str | None) -> datetime | None:
     return parse_timestamp(at, end_of_day=True) if at else None
 
 

@@ -9,14 +9,14 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from ..crawler.seeds import stored_url
 from ..document.parsing import parse
-from ..pipeline.status import dropped_pages, top_entities
+from ..pipeline.status import dropped_pages
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Mention
 from ..schemas.records import Annotation
 from ..sinks.search.searcher import FACET_HITS
-from ..sinks.view import diff, lookups
+from ..sinks.view import counts, diff, lookups, mined
 from ..streams.models.annotators import spans_of
-from .backend import TheBackend, moment
+from .backend import TheBackend, timestamp
 from .charts import chart
 from .rendering import pieces, show
 
@@ -36,13 +36,12 @@ _SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data
 @router.get("/")
 def overview(request: Request, backend: TheBackend) -> Response:
     archive = backend.archive
-    sites = "SELECT site, count(*) AS pages FROM view WHERE site != '' GROUP BY site ORDER BY pages DESC, site LIMIT ?"
     return show(
         request,
         "overview.html",
         status=backend.status(),
-        entities=top_entities(backend.workspace, _LISTED),
-        sites=archive.database.execute(sites, _LISTED).fetchall(),
+        entities=counts.top_entities(archive, _LISTED),
+        sites=[(each.site, each.pages) for each in counts.site_counts(archive)[:_LISTED]],
         chart=chart(lookups.pages_by_day(archive)),
         dropped_pages=list(islice(dropped_pages(backend.workspace), _LISTED)),
     )
@@ -71,14 +70,14 @@ def search(request: Request, backend: TheBackend, q: str = "", page: PageNumber 
 
 @router.get("/page")
 def page(request: Request, backend: TheBackend, url: str, at: str | None = None) -> Response:
-    archive, url, until = backend.archive, stored_url(backend.workspace.log, url), moment(at)
+    archive, url, until = backend.archive, stored_url(backend.workspace.log, url), timestamp(at)
     versions = diff.history(archive, url)
     earlier = [line for line in versions if not line.gone and (until is None or line.fetched_at <= until)]
     shown = archive.at(url, earlier[-1].fetched_at) if earlier else None
     if shown is None:
         raise HTTPException(404, f"there is no version of {url}{f' from before {at}' if at else ''}: check the address")
     before = archive.at(url, earlier[-2].fetched_at) if len(earlier) > 1 else None
-    master, copies = lookups.mirrors(archive, url)
+    master, copies = mined.mirrors(archive, url)
     return show(
         request,
         "page.html",
@@ -91,7 +90,7 @@ def page(request: Request, backend: TheBackend, url: str, at: str | None = None)
         most_changes=_CHANGED_BLOCKS,
         master=master,
         copies=copies,
-        links=lookups.links_to(archive, url),
+        links=mined.links_to(archive, url),
     )
 
 
@@ -106,7 +105,7 @@ def stored(backend: TheBackend, url: str, at: str | None = None) -> Response:
 @router.get("/entity")
 def entity(request: Request, backend: TheBackend, iri: str, page: PageNumber = 1) -> Response:
     archive = backend.archive
-    iri, taxonomy = lookups.entity_iri(archive, iri), archive.taxonomy()
+    iri, taxonomy = backend.entity(iri), archive.taxonomy()
     return show(
         request,
         "entity.html",
@@ -116,7 +115,7 @@ def entity(request: Request, backend: TheBackend, iri: str, page: PageNumber = 1
         found=lookups.entity_mentions(archive, iri, _PER_PAGE, (page - 1) * _PER_PAGE)[0],
         chart=chart(lookups.pages_by_day(archive, iri)),
         company=lookups.seen_with(archive, iri, _LISTED),
-        related=lookups.related(archive, iri, _LISTED),
+        related=mined.related(archive, iri, _LISTED),
         page=page,
         per_page=_PER_PAGE,
     )

@@ -14,7 +14,7 @@ _OUTLIERS = 0.05
 
 
 class Bar(NamedTuple):
-    """`period` is as `date:` takes it."""
+    """One period's pages in a chart. `period` is as `date:` takes it."""
 
     period: str
     pages: int
@@ -23,6 +23,8 @@ class Bar(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
+    """A bar chart of pages over time."""
+
     unit: str
     bars: list[Bar]
     earlier: int

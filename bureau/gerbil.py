@@ -74,7 +74,7 @@ def _index(value: object) -> int | None:
 
 
 def _mentions(backend: Backend, text: str, marked: set[tuple[int, int]]) -> list[Mention]:
-    tagger, spots = backend.explain(text)
+    taxonomy, _, spots = backend.spot(text)
     mentions = {}
     for spot in spots:
         best = spot.candidates[0]
@@ -82,6 +82,6 @@ def _mentions(backend: Backend, text: str, marked: set[tuple[int, int]]) -> list
             mentions[spot.start, spot.end] = Mention(spot.start, spot.end, best.iri, best.label, best.score)
     # What the spotter passed over, such as a name in lower case, goes by its label alone.
     for start, end in marked - {(spot.start, spot.end) for spot in spots}:
-        if end <= len(text) and end - start < 200 and (named := tagger.taxonomy.named(text[start:end])):
-            mentions[start, end] = Mention(start, end, named[0], tagger.taxonomy.label(named[0]), 0.5 / len(named))
+        if end <= len(text) and end - start < 200 and (named := taxonomy.named(text[start:end])):
+            mentions[start, end] = Mention(start, end, named[0], taxonomy.label(named[0]), 0.5 / len(named))
     return [mentions[place] for place in sorted(mentions)]

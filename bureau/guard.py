@@ -24,6 +24,8 @@ _HEADERS = {
 
 
 class Guard:
+    """The middleware that refuses a request before any route sees it."""
+
     def __init__(self, app: ASGIApp, token: str | None, max_body_bytes: int) -> None:
         self._app = app
         self._token = token

@@ -7,16 +7,16 @@ import msgspec
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
+from ..pipeline import learning
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Judgment
-from ..streams.stages.tagging.judging import Question, questions
+from ..streams.stages.tagging.judging import Question
 from ..taxonomy.taxonomy import Taxonomy
 from .backend import Backend
 from .rendering import show
 
 router = APIRouter()
 
-_PAGES_TO_ASK_FROM = 500
 _QUESTIONS_AT_ONCE = 50
 
 
@@ -37,9 +37,8 @@ class QuestionQueue:
         with self._lock:
             model, tagger = backend.model, backend.tagger()
             if not self._waiting or self._model != model:
-                texts = (page.text for page in backend.archive.sample(_PAGES_TO_ASK_FROM))
-                settled = [*backend.workspace.judgments(), *self._passed]
-                self._model, self._waiting = model, questions(tagger, texts, settled, _QUESTIONS_AT_ONCE)
+                waiting = learning.next_questions(backend.workspace, tagger, _QUESTIONS_AT_ONCE, self._passed)
+                self._model, self._waiting = model, waiting
             return (self._waiting[0], tagger.taxonomy) if self._waiting else None
 
     def settle(self, question: Question, correct: bool | None) -> None:
@@ -48,14 +47,14 @@ class QuestionQueue:
             if correct is None:
                 self._passed.append(question.answer(False))
             else:
-                self.backend.workspace.add_judgments([question.answer(correct)])
+                learning.add_judgments(self.backend.workspace, [question.answer(correct)])
             self._waiting = [waiting for waiting in self._waiting if waiting != question]
 
 
 @router.get("/judge")
 def ask(request: Request) -> Response:
     queue: QuestionQueue = request.app.state.queue
-    judged = queue.backend.workspace.database.value("SELECT count(*) FROM judgments")
+    judged = len(learning.judgments(queue.backend.workspace))
     if not (waiting := queue.next()):
         return show(request, "judge.html", question=None, judged=judged)
     question, taxonomy = waiting

@@ -15,9 +15,9 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from ..pipeline.workspace import Workspace
 from ..schemas.errors import Refusal, WebglossError
 from ..sinks.rdf.sparql import QueryTimeout
-from ..streams.storage.storage import Workspace
 from . import api, browsing, diffing, gerbil, judging, openapi, sparql, spotlight, trying
 from .backend import Backend, Settings
 from .guard import HEALTH, Guard

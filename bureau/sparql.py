@@ -9,7 +9,7 @@ from ..crawler.admission import media_type
 from ..sinks.rdf.sparql import Question, ask
 from ..sinks.rdf.sparql_results import GRAPH_FORMATS, TABLE_FORMATS
 from ..taxonomy.tables import decode
-from .backend import TheBackend, moment
+from .backend import TheBackend, timestamp
 from .messages import VARY, Body, Fields, preferred
 from .openapi import in_body, in_query, replies
 
@@ -39,7 +39,7 @@ def sparql(request: Request, backend: TheBackend, fields: Fields, body: Body) ->
     table_type, graph_type = (preferred(request, each) or next(iter(each)) for each in (TABLE_FORMATS, GRAPH_FORMATS))
     question = Question(
         queries[0],
-        moment(fields.get("at")),
+        timestamp(fields.get("at")),
         table_type,
         graph_type,
         tuple(filter(None, fields.getlist("default-graph-uri"))),

@@ -35,6 +35,8 @@ Node = dict[str, Any]
 
 @dataclass(frozen=True)
 class SpotlightRequest:
+    """A client's text, and its filters on the candidates."""
+
     text: str
     confidence: float
     support: int
@@ -52,7 +54,7 @@ class SpotlightRequest:
         return not wanted or has_type == (self.policy == "whitelist")
 
 
-def _wishes(backend: TheBackend, fields: Fields) -> SpotlightRequest:
+def _read_request(backend: TheBackend, fields: Fields) -> SpotlightRequest:
     text, url = fields.get("text"), fields.get("url")
     if text is None and not url:
         raise WebglossError("there is no text: send it in the field `text`, or a page's address in `url`")
@@ -65,30 +67,30 @@ def _wishes(backend: TheBackend, fields: Fields) -> SpotlightRequest:
     except ValueError:
         raise WebglossError("`confidence` takes a number from 0 to 1, and `support` a whole number") from None
     if url and not text:
-        text = backend.annotate(backend.fetch(url))[1].text
+        text = backend.annotate(backend.fetch(url)).text.text
     return SpotlightRequest(text or "", confidence, support, fields.get("types") or "", policy)
 
 
-TheWishes = Annotated[SpotlightRequest, Depends(_wishes)]
+Asked = Annotated[SpotlightRequest, Depends(_read_request)]
 
 
 @router.post("/annotate", summary="Link a text", openapi_extra=in_body(_FIELDS))
 @router.get("/annotate", summary="Link a text", openapi_extra=in_query(_FIELDS))
-def annotate(request: Request, backend: TheBackend, asked: TheWishes) -> Response:
+def annotate(request: Request, backend: TheBackend, asked: Asked) -> Response:
     """The text's mentions. `confidence` can raise the model's minimum score, but not lower it."""
-    tagger, spots = backend.explain(asked.text)
+    taxonomy, _, spots = backend.spot(asked.text)
     offset = _java_offsets(asked.text)
     resources = [
         {
             "@URI": best.iri,
-            **_standing(best, tagger.taxonomy),
+            **_standing(best, taxonomy),
             "@surfaceForm": spot.text,
             "@offset": offset(spot.start),
             "@similarityScore": str(best.score),
             "@percentageOfSecondRank": _next_rank(spot, 0),
         }
         for spot in spots
-        if spot.kept and asked.admits(best := spot.candidates[0], tagger.taxonomy)
+        if spot.kept and asked.admits(best := spot.candidates[0], taxonomy)
     ]
     answer: Node = {f"@{name}": str(value) for name, value in vars(asked).items()} | {"@sparql": ""}
     if _wants_xml(request):
@@ -98,21 +100,21 @@ def annotate(request: Request, backend: TheBackend, asked: TheWishes) -> Respons
 
 @router.post("/spot", summary="Spot labels", openapi_extra=in_body(_SOURCES))
 @router.get("/spot", summary="Spot labels", openapi_extra=in_query(_SOURCES))
-def spot(request: Request, backend: TheBackend, asked: TheWishes) -> Response:
+def spot(request: Request, backend: TheBackend, asked: Asked) -> Response:
     """Every place where a label of the taxonomy stands, before any is linked or dropped."""
     text, offset = asked.text, _java_offsets(asked.text)
-    forms = [{"@name": text[each.start : each.end], "@offset": offset(each.start)} for each in backend.spot(text)[1]]
+    forms = [{"@name": text[each.start : each.end], "@offset": offset(each.start)} for each in backend.spot(text).spots]
     return _surface_forms(request, text, forms)
 
 
 @router.post("/candidates", summary="List candidates", openapi_extra=in_body(_FIELDS))
 @router.get("/candidates", summary="List candidates", openapi_extra=in_query(_FIELDS))
-def candidates(request: Request, backend: TheBackend, asked: TheWishes) -> Response:
+def candidates(request: Request, backend: TheBackend, asked: Asked) -> Response:
     """Each spot with the entities that it may name, best first, also where the model keeps none."""
-    tagger, spots = backend.explain(asked.text)
+    taxonomy, _, spots = backend.spot(asked.text)
     offset, forms = _java_offsets(asked.text), []
     for each in spots:
-        if resources := list(_candidates(each, asked, tagger.taxonomy)):
+        if resources := list(_candidates(each, asked, taxonomy)):
             # Spotlight writes a lone candidate as an object, and its clients expect that.
             resource = resources[0] if len(resources) == 1 else resources
             forms.append({"@name": each.text, "@offset": offset(each.start), "resource": resource})

@@ -9,13 +9,13 @@ from fastapi import APIRouter, Request, Response
 from ..crawler.admission import check_size
 from ..crawler.seeds import typed_url
 from ..document.parsing import parse
+from ..pipeline.annotating import UNNAMED_URL
 from ..schemas.errors import Refusal, WebglossError
 from ..schemas.records import Annotation, Page
 from ..schemas.reviews import AggregateRating
 from ..schemas.timestamps import now
 from ..sinks.markup.eligibility import missing_for_google
 from ..sinks.markup.render import render
-from .api import POSTED_URL
 from .backend import Backend, TheBackend
 from .messages import Fields
 from .rendering import show
@@ -39,7 +39,8 @@ def attempt(request: Request, backend: TheBackend, fields: Fields) -> Response:
         if not (html.strip() or url):
             raise WebglossError("there is nothing to try: paste some HTML, or give an address")
         page = _pasted(backend, html, url) if html.strip() else backend.fetch(url)
-        text, record = backend.annotate(page)
+        result = backend.annotate(page)
+        text, record = result.text, result.annotation
         document = parse(page)
         marked = render(page, text, record, style, in_place=document.tree is not None)
     except (WebglossError, Refusal) as error:
@@ -67,7 +68,7 @@ def _form(request: Request, status: int, **values: Any) -> Response:
 
 def _pasted(backend: Backend, html: str, url: str) -> Page:
     check_size(len(content := html.encode()), backend.settings.max_page_bytes)
-    return Page.of(typed_url(url) if url else POSTED_URL, now(), content, "text/html; charset=utf-8")
+    return Page.of(typed_url(url) if url else UNNAMED_URL, now(), content, "text/html; charset=utf-8")
 
 
 def _rating(record: Annotation) -> AggregateRating | None:

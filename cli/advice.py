@@ -3,9 +3,10 @@
 import shlex
 from dataclasses import fields
 
-from ..streams.models.recipes import ModelOverrides, needs_replay, prepare_model
-from ..streams.runners.consuming import DEFAULT_WORKSPACE
-from ..streams.storage.storage import Workspace
+from ..pipeline.defaults import DEFAULT_WORKSPACE
+from ..pipeline.models import needs_replay, prepare_model
+from ..pipeline.workspace import Workspace
+from ..streams.models.recipes import ModelOverrides
 from .output import say
 
 

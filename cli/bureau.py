@@ -58,9 +58,8 @@ def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, where
       class:"company" NEAR/5 acquired
     """
     from ..sinks.search.searcher import Searcher
-    from ..sinks.view.archive import Archive
 
-    results = Searcher(Archive(where.open())).search(" ".join(words), limit=limit, offset=offset)
+    results = Searcher(where.open().archive).search(" ".join(words), limit=limit, offset=offset)
     for hit in results.hits:
         if as_json:
             show_json(hit)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..schemas.crawling import CrawlRequest
+from .logs import as_worker
 from .options import (
     COUNT,
     POSITIVE,
@@ -30,13 +31,12 @@ ROLES = ["crawler", "filter", "spot", "annotate", "sinks"]
 @workspace_options
 def seed(requests: list[CrawlRequest], overrides: "ModelOverrides", where: WorkspaceOptions) -> None:
     """Queue seeds for the crawler workers."""
-    from ..crawler.cluster import request_message
+    from ..pipeline import intake
     from .advice import settle_model
 
-    workspace = where.open()
-    cluster = workspace.cluster
+    workspace = where.open().on_kafka()
     settle_model(workspace, overrides)
-    cluster.publish(map(request_message, requests))
+    intake.seed(workspace, requests)
     say(f"Queued {counted(len(requests), 'seed')} for `webgloss worker crawler`.")
 
 
@@ -81,12 +81,12 @@ def worker(
     from ..streams.models.bundles import keep_annotators
     from .advice import settle_model
 
-    workspace = where.open()
-    broker = workspace.cluster.settings.broker
-    keep_annotators(workspace, tuple(map(find_code, overrides.annotator)))
+    workspace = where.open().on_kafka()
+    keep_annotators(workspace.storage, tuple(map(find_code, overrides.annotator)))
     if replace(overrides, annotator=()):
         settle_model(workspace, overrides)
     names = [role for role in dict.fromkeys(roles) for _ in range(1 if role in ("crawler", "sinks") else workers)]
+    broker = workspace.topics.broker
     say(f"Running {', '.join(dict.fromkeys(roles))} on Kafka at {broker}. Stop it with Ctrl-C or SIGTERM.")
     run_roles(
         [
@@ -99,7 +99,8 @@ def worker(
                 metrics_port and metrics_port + number,
             )
             for number, name in enumerate(names)
-        ]
+        ],
+        as_worker,
     )
 
 
@@ -111,10 +112,10 @@ def topics(as_json: bool, where: WorkspaceOptions) -> None:
 
     It does not connect to the broker.
     """
+    from ..pipeline.workspace import Workspace
     from ..streams.runners.kafka.settings import KafkaSettings
-    from ..streams.storage.storage import Workspace
 
-    remembered = Workspace(where.workspace).kafka if Workspace.exists(where.workspace) else None
+    remembered = Workspace(where.workspace).kafka_settings if Workspace.exists(where.workspace) else None
     settings = where.kafka(remembered or KafkaSettings("HOST:PORT"))
     assert settings
     for spec in settings.topic_specs():

@@ -2,31 +2,24 @@
 
 import sys
 from collections.abc import Iterable
-from contextlib import nullcontext
 from datetime import datetime
-from gzip import GzipFile
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import TYPE_CHECKING
 
 import click
-import msgspec
 
 from ..schemas.errors import WebglossError
 from ..schemas.records import Annotation
+from ..sinks.exports.formats import FOLDER_FORMAT, FORMATS, STYLES, Selection, write_export
 from .options import WorkspaceOptions, timestamp_option, workspace_options
 from .output import counted, say, show
 
 if TYPE_CHECKING:
     from ..sinks.view.archive import Archive
 
-STYLES = ["rdfa", "jsonld", "microdata", "layout"]
-
 
 @click.command()
-@click.option(
-    "--format", "kind", required=True, type=click.Choice(["jsonl", "csv", "nquads", "turtle", "html", "warc"])
-)
+@click.option("--format", "kind", required=True, type=click.Choice(FORMATS))
 @click.option("--output", type=click.Path(path_type=Path), metavar="PATH", help="A file, or a folder for html.")
 @timestamp_option("--at", "The view as it was then. A bare date means the end of that day.", end_of_day=True)
 @timestamp_option("--since", "Only pages dated this day or later: by their own date, or else their fetch.")
@@ -48,55 +41,26 @@ def export(
 ) -> None:
     """Write the current view, or the view at an earlier time."""
     from ..sinks.exports.files import replacing
-    from ..sinks.view.archive import Archive, day_of
     from .advice import notice_edits
 
     output = None if output == Path("-") else output
-    if kind == "html" and (output is None or all_versions):
+    if kind == FOLDER_FORMAT and (output is None or all_versions):
         raise WebglossError("--format html writes one file for each URL: give --output FOLDER, and no --all-versions")
-    if reviews_only and kind != "html":
+    if reviews_only and kind != FOLDER_FORMAT:
         raise WebglossError("--reviews-only chooses the markup of --format html: use that format, or leave it out")
-    if since and until and since.date() > until.date():
-        raise WebglossError("--since is later than --until: swap the two")
-    archive = Archive(where.open())
-    notice_edits(archive.workspace)
-    if archive.workspace.kafka and archive.model is None:
+    selection, workspace = Selection(at, since, until, all_versions), where.open()
+    archive = workspace.archive
+    notice_edits(workspace)
+    if workspace.topics.broker and archive.model is None:
         say(f"Warning: no `worker sinks` has written to {where.workspace} yet, so there is nothing to export.")
-    first, last = (moment.date().isoformat() if moment else None for moment in (since, until))
-    selected = (
-        page
-        for page in (archive.versions(until=at) if all_versions else archive.view(at))
-        if (not first or day_of(page) >= first) and (not last or day_of(page) <= last)
-    )
-    if kind == "html":
-        assert output
-        _write_pages(archive, selected, output, style, reviews_only)
-        return
-    zipped = output is not None and output.suffix == ".gz"
-    with replacing(output) if output else nullcontext(sys.stdout.buffer) as stream:
-        if kind == "warc":
-            from ..sinks.exports.warc import write_warc
-
-            failed = archive.failed_pages(at) if all_versions and not (since or until) else ()
-            write_warc(chain(map(archive.page, selected), failed), stream, compress=zipped)
-        else:
-            with GzipFile("", "wb", fileobj=stream) if zipped else nullcontext(stream) as target:
-                _write(archive, selected, kind, cast(BinaryIO, target))
-    if output:
+    if output and kind == FOLDER_FORMAT:
+        _write_pages(archive, selection.records(archive), output, style, reviews_only)
+    elif output:
+        with replacing(output) as stream:
+            write_export(archive, selection, kind, stream, gzip=output.suffix == ".gz")
         say(f"Wrote {output}")
-
-
-def _write(archive: "Archive", annotations: Iterable[Annotation], kind: str, stream: BinaryIO) -> None:
-    if kind == "jsonl":
-        stream.writelines(msgspec.json.encode(annotation) + b"\n" for annotation in annotations)
-    elif kind == "csv":
-        from ..sinks.exports.table import write_csv
-
-        write_csv(annotations, archive.taxonomy(), stream)
     else:
-        from ..sinks.exports.rdf import write_nquads, write_turtle
-
-        (write_nquads if kind == "nquads" else write_turtle)(annotations, stream)
+        write_export(archive, selection, kind, sys.stdout.buffer, gzip=False)
 
 
 def _write_pages(

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from .options import WorkspaceOptions, max_page_bytes_option, model_options, pool_options, workspace_options
-from .output import say
 
 if TYPE_CHECKING:
-    from ..pipeline.embedded import Pool
     from ..streams.models.recipes import ModelOverrides
+    from ..streams.runners.jobs import Pool
 
 
 @click.command(params=[max_page_bytes_option])
@@ -28,16 +27,9 @@ def ingest(
     where: WorkspaceOptions,
 ) -> None:
     """Annotate WARC, HTML and text files, and folders of them."""
-    from collections import Counter
-
-    from ..crawler.ingest.importing import Ingest
     from ..crawler.seeds import typed_url
-    from .intake import intake
+    from .intake import intake, summarise
 
     base_url = typed_url(base_url) if base_url else None
-    workspace, tally = where.open(create=True), Counter[str]()
-    with intake(workspace, overrides, pool, tally) as tick:
-        reader = Ingest(workspace, max_page_bytes, tally, tick)
-        reader.run(paths, base_url)
-    for flaw in reader.flaws:
-        say(f"Warning   {flaw}")
+    workspace = where.open(create=True)
+    summarise(workspace, intake(workspace, overrides, pool).ingest(paths, base_url, max_page_bytes))

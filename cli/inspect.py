@@ -14,7 +14,7 @@ from .output import counted, listed, show, show_json, table, view_counts
 
 if TYPE_CHECKING:
     from ..pipeline.status import Status
-    from ..streams.storage.storage import Workspace
+    from ..pipeline.workspace import Workspace
 
 _LAST_RECORDS = 10
 
@@ -50,7 +50,7 @@ def status(by_host: bool, skips: bool, as_json: bool, where: WorkspaceOptions) -
 def _show_hosts(workspace: "Workspace", as_json: bool) -> None:
     from ..crawler.hosts import host_statuses
 
-    hosts = host_statuses(workspace)
+    hosts = host_statuses(workspace.archive, workspace.topics)
     if as_json:
         for host in hosts:
             show_json(host)
@@ -102,10 +102,9 @@ def history(url: str, as_json: bool, where: WorkspaceOptions) -> None:
     """List a URL's versions, with the mentions that came and went."""
     from ..crawler.seeds import stored_url
     from ..sinks.view import diff
-    from ..sinks.view.archive import Archive
 
     workspace = where.open()
-    lines = diff.history(Archive(workspace), stored_url(workspace.log, url), dead_letters=True)
+    lines = diff.history(workspace.archive, stored_url(workspace.log, url), dead_letters=True)
     if not lines:
         raise WebglossError(
             f"there is no version of {url}: `webgloss status --skips` lists the pages that were skipped"

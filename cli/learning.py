@@ -6,15 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..schemas.errors import WebglossError
 from .options import COUNT, INPUT_FILE, WorkspaceOptions, json_option, model_options, workspace_options
 from .output import counted, printable, say, show, show_json, table
 
 if TYPE_CHECKING:
-    from ..sinks.view.archive import Archive
+    from ..pipeline.workspace import Workspace
     from ..streams.models.recipes import ModelOverrides
-
-_PAGES_TO_ASK_FROM = 500
 
 
 @click.command()
@@ -28,23 +25,13 @@ def learn(sample: int, overrides: "ModelOverrides", where: WorkspaceOptions) -> 
 
     `replay` then activates it.
     """
-    from ..sinks.view.archive import Archive
-    from ..streams.models.recipes import check_runnable, newest_recipe
-    from ..streams.stages.tagging import learning
-    from ..taxonomy.taxonomy import Taxonomy
+    from ..pipeline import learning
     from .advice import command_line
 
     workspace = where.open()
-    pages = min(sample, workspace.database.value("SELECT count(*) FROM view"))
-    if not pages:
-        raise WebglossError(f"there are no pages in {workspace.path} to learn from: crawl or ingest first")
-    recipe, judgments = newest_recipe(workspace, overrides), workspace.judgments()
-    texts = (page.text for page in Archive(workspace).sample(sample))
-    recipe = recipe.having_learned(learning.learn(Taxonomy.from_bytes(recipe.bundle.taxonomy), texts, judgments))
-    check_runnable(recipe.bundle, overrides)
-    recipe.register(workspace)
-    lessons = f"{counted(pages, 'page')} and {counted(len(judgments), 'judgment')}"
-    say(f"Model {recipe.bundle.model.id} has learned from {lessons}.")
+    learned = learning.learn(workspace, overrides, sample)
+    lessons = f"{counted(learned.pages, 'page')} and {counted(learned.judgments, 'judgment')}"
+    say(f"Model {learned.model} has learned from {lessons}.")
     say(f"To activate it, run: {command_line(workspace, 'replay')}")
 
 
@@ -55,41 +42,40 @@ def learn(sample: int, overrides: "ModelOverrides", where: WorkspaceOptions) -> 
 @workspace_options
 def judge(source: Path | None, export_all: bool, limit: int, where: WorkspaceOptions) -> None:
     """Say yes or no to spots, the most informative first."""
+    from ..pipeline import learning
     from ..sinks.spreadsheet import write_spreadsheet
-    from ..sinks.view.archive import Archive
     from ..streams.stages.tagging.judging import read_judgments
     from .advice import command_line
 
     workspace = where.open()
     if export_all:
-        rows = ((j.iri, j.before, j.label, j.after, "yes" if j.correct else "no") for j in workspace.judgments())
+        rows = (
+            (j.iri, j.before, j.label, j.after, "yes" if j.correct else "no") for j in learning.judgments(workspace)
+        )
         write_spreadsheet(("iri", "before", "label", "after", "correct"), rows, sys.stdout.buffer)
         return
-    archive = Archive(workspace)
     if source:
         judgments = read_judgments(source)
-        workspace.add_judgments(judgments)
-        stored, known = len(judgments), archive.taxonomy().concepts
+        learning.add_judgments(workspace, judgments)
+        stored, known = len(judgments), workspace.archive.taxonomy().concepts
         if known and (strangers := [judgment.iri for judgment in judgments if judgment.iri not in known]):
             say(f"{len(strangers):,} name entities outside the taxonomy, such as {strangers[0]}; they are kept.")
     else:
-        stored = _ask(archive, limit)
+        stored = _ask(workspace, limit)
     say(
         f"Stored {counted(stored, 'judgment')}."
         + (f" To use them, run: {command_line(workspace, 'learn')}" if stored else "")
     )
 
 
-def _ask(archive: "Archive", limit: int) -> int:
+def _ask(workspace: "Workspace", limit: int) -> int:
+    from ..pipeline import learning
     from ..streams.models.recipes import active_recipe
     from ..streams.stages.engine import Engine
-    from ..streams.stages.tagging.judging import questions
 
-    workspace, stored = archive.workspace, 0
-    recipe = active_recipe(workspace)
+    recipe, stored = active_recipe(workspace.storage), 0
     tagger = Engine(recipe.bundle).tagger if recipe else None
-    texts = (page.text for page in archive.sample(_PAGES_TO_ASK_FROM))
-    asked = questions(tagger, texts, workspace.judgments(), limit) if tagger else []
+    asked = learning.next_questions(workspace, tagger, limit) if tagger else []
     if not tagger or not asked:
         say("There is no spot left to judge.")
         return 0
@@ -104,7 +90,7 @@ def _ask(archive: "Archive", limit: int) -> int:
         if answer == "q":
             break
         if answer != "s":
-            workspace.add_judgments([question.answer(answer == "y")])
+            learning.add_judgments(workspace, [question.answer(answer == "y")])
             stored += 1
     return stored
 
@@ -132,17 +118,17 @@ def evaluate(
     """
     from msgspec import structs
 
-    from ..streams.models.recipes import active_recipe, make_recipe, stored_recipe
+    from ..pipeline.workspace import Workspace
+    from ..streams.models.recipes import active_recipe, choose_recipe, stored_recipe
     from ..streams.stages.engine import Engine
     from ..streams.stages.tagging import evaluation
-    from ..streams.storage.storage import Workspace
 
     base = None
     if model or not overrides or Workspace.exists(where.workspace):
         workspace = where.open()
         registry = workspace.registry()
-        base = stored_recipe(workspace, registry.resolve(model)) if model else active_recipe(workspace)
-    recipe = base if base and not overrides else make_recipe(overrides, base)
+        base = stored_recipe(workspace.storage, registry.resolve(model)) if model else active_recipe(workspace.storage)
+    recipe = choose_recipe(overrides, base)
     result = evaluation.evaluate(Engine(recipe.bundle).tagger, gold)
     if as_json:
         show_json(result)

@@ -8,6 +8,7 @@ import click
 
 from . import annotate, bureau, cluster, crawl, export, ingest, inspect, learning, mine, models, upkeep
 from .errors import one_line_errors
+from .logs import start_logging, verbose_option
 
 _SECTIONS: dict[str, list[click.Command]] = {
     "Bring pages in": [crawl.crawl, crawl.recrawl, ingest.ingest, annotate.annotate],
@@ -36,6 +37,15 @@ def webgloss() -> None:
     """Crawl pages, link them to your own taxonomy, find their reviews, and write RDF."""
 
 
+def _add_verbose(command: click.Command) -> None:
+    command.params.append(verbose_option)
+    for inner in getattr(command, "commands", {}).values():
+        _add_verbose(inner)
+
+
+_add_verbose(webgloss)
+
+
 def main() -> None:
     # numpy's threads only get in the way of a pool of processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -43,6 +53,7 @@ def main() -> None:
         # Our libraries' warnings are for us, not for users. The variable reaches the worker processes.
         warnings.simplefilter("ignore")
         os.environ.setdefault("PYTHONWARNINGS", "ignore")
+    start_logging()
     with one_line_errors():
         status = webgloss.main(prog_name="webgloss", standalone_mode=False)
         sys.stdout.flush()

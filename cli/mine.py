@@ -127,9 +127,8 @@ def aliases(
 
 
 def _archive(where: WorkspaceOptions) -> "Archive":
-    from ..sinks.view.archive import Archive
 
-    return Archive(where.open())
+    return where.open().archive
 
 
 def _print(
@@ -159,7 +158,7 @@ def _concepts_called(archive: "Archive", name: str) -> set[str]:
 def _taxonomy_files(archive: "Archive") -> tuple[str, ...]:
     from ..streams.models.recipes import stored_recipe
 
-    return stored_recipe(archive.workspace, archive.model).sources.taxonomy if archive.model else ()
+    return stored_recipe(archive.storage, archive.model).sources.taxonomy if archive.model else ()
 
 
 def _addition(row: "Suggestion") -> str:

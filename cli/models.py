@@ -11,11 +11,11 @@ from .options import COUNT, WorkspaceOptions, json_option, model_options, pool_o
 from .output import counted, progress_bar, say, show, show_json, size, table
 
 if TYPE_CHECKING:
-    from ..pipeline.embedded import Pool
     from ..pipeline.replay import Versions
+    from ..pipeline.workspace import Workspace
     from ..sinks.view.diff import Change
     from ..streams.models.recipes import ModelOverrides
-    from ..streams.storage.storage import Workspace
+    from ..streams.runners.jobs import Pool
 
 _no_wait_option = click.option("--no-wait", is_flag=True, help="Kafka: return once the workers have been asked.")
 
@@ -41,8 +41,8 @@ def replay(
 
     The taxonomy and annotators are read again from their files, so after an edit no option is needed.
     """
+    from ..pipeline.models import check_runnable, newest_recipe, register
     from ..pipeline.replay import preview
-    from ..streams.models.recipes import check_runnable, newest_recipe
 
     workspace, versions = where.open(), "all" if all_versions else "current"
     recipe = newest_recipe(workspace, overrides)
@@ -57,27 +57,22 @@ def replay(
             show(f"In a sample of {result.sampled:,}:")
             _show_totals(result.changes)
         return
-    recipe.register(workspace)
+    register(workspace, recipe)
     _activate(workspace, recipe.bundle.model.id, versions, pool, wait=not no_wait)
 
 
 def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "Pool", *, wait: bool) -> None:
-    from ..pipeline.replay import complete, request
-    from ..streams.storage.backlog import dead_letters
+    from ..pipeline.replay import await_activation, request
     from .advice import command_line
 
     before = workspace.registry().active
     needed = request(workspace, model, versions)
-    if needed and workspace.kafka:
+    if needed and workspace.topics.broker:
         say(f"The workers have been asked for model {model}. `worker sinks` activates it when they are done.")
         if not wait:
             return
     with progress_bar("Replaying") as report:
-        complete(workspace, pool, report)
-    if (active := workspace.registry().active) != model:
-        raise WebglossError(
-            f"another replay has activated model {active} instead: run this one again if you still want it"
-        )
+        letters = await_activation(workspace, model, pool, report)
     if not needed:
         say(
             f"Nothing to replay: model {model} is active and covers every {'version' if versions == 'all' else 'page'}."
@@ -86,7 +81,7 @@ def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "P
         say(f"Model {model} is active.")
     else:
         say(f"Model {model} is active, in place of {before}. See what changed: {command_line(workspace, 'diff')}")
-    if letters := len(dead_letters(workspace.log, model)):
+    if letters:
         say(f"It has {counted(letters, 'dead letter')} (`{command_line(workspace, 'status --skips')}` lists them).")
 
 
@@ -100,11 +95,10 @@ def diff(old: str | None, new: str | None, as_json: bool, where: WorkspaceOption
 
     NEW defaults to the active model, and OLD to the one before it. --json gives every change, a line each.
     """
-    from ..sinks.view.archive import Archive
     from ..sinks.view.diff import model_changes, not_compared
 
-    archive = Archive(where.open())
-    registry = archive.workspace.registry()
+    workspace = where.open()
+    archive, registry = workspace.archive, workspace.registry()
     old, new = (
         (registry.resolve(old) if old else registry.previous),
         (registry.resolve(new) if new else registry.active),
@@ -150,25 +144,19 @@ def models(
     rollback: bool, model: str | None, no_wait: bool, as_json: bool, pool: "Pool", where: WorkspaceOptions
 ) -> None:
     """List the models with what differs between them, or roll back."""
+    from ..pipeline.replay import rollback_target
     from ..streams.models.lineage import describe_models
-    from ..streams.models.recipes import upgrade_model
 
     workspace = where.open()
-    registry = workspace.registry()
     if model and not rollback:
         raise WebglossError(f"to activate that model, run `webgloss models --rollback {model}`")
     if rollback:
-        # While a replay is unfinished, the model to go back to is the one that is still active.
-        replaying = registry.requested and registry.requested.model != registry.previous
-        target = registry.resolve(model) if model else registry.active if replaying else registry.previous
-        if target is None:
-            raise WebglossError("no model was active before this one: name one that `webgloss models` lists")
-        _activate(workspace, upgrade_model(workspace, target), "current", pool, wait=not no_wait)
+        _activate(workspace, rollback_target(workspace, model), "current", pool, wait=not no_wait)
     elif as_json:
-        for line in describe_models(workspace):
+        for line in describe_models(workspace.registry(), workspace.log):
             show_json(line)
     else:
-        lines = describe_models(workspace)
+        lines = describe_models(workspace.registry(), workspace.log)
         rows = (
             (m.model, m.state or "", iso(m.registered_at.replace(microsecond=0)), m.records, "; ".join(m.differences))
             for m in lines

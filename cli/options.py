@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..pipeline.defaults import DEFAULT_WORKSPACE
 from ..schemas import limits
 from ..schemas.errors import WebglossError
 from ..schemas.timestamps import parse_timestamp
-from ..streams.runners.consuming import DEFAULT_WORKSPACE
 
 if TYPE_CHECKING:
-    from ..pipeline.embedded import Pool
+    from ..pipeline.workspace import Workspace
     from ..streams.models.recipes import ModelOverrides
+    from ..streams.runners.jobs import Pool
     from ..streams.runners.kafka.settings import KafkaSettings
-    from ..streams.storage.storage import Workspace
 
 Command = Callable[..., Any]
 
@@ -70,10 +70,10 @@ class WorkspaceOptions:
     config: Path | None
 
     def open(self, *, create: bool = False) -> "Workspace":
-        from ..streams.storage.storage import Workspace
+        from ..pipeline.workspace import Workspace
 
         workspace = Workspace(self.workspace, create=create or bool(self.broker))
-        if settings := self.kafka(workspace.kafka):
+        if settings := self.kafka(workspace.kafka_settings):
             workspace.use_kafka(settings)
         return workspace
 
@@ -148,7 +148,7 @@ model_options = option_group(
 
 
 def _pool(workers: int | None, page_timeout: float) -> "Pool":
-    from ..pipeline.embedded import Pool
+    from ..streams.runners.jobs import Pool
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return Pool(workers or cores or 1, page_timeout)

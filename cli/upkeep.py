@@ -11,9 +11,9 @@ from .options import COUNT, WorkspaceOptions, pool_options, timestamp_option, wo
 from .output import counted, listed, progress_bar, say, show, size
 
 if TYPE_CHECKING:
-    from ..pipeline.embedded import Pool
     from ..pipeline.prune import Plan
-    from ..streams.storage.storage import Workspace
+    from ..pipeline.workspace import Workspace
+    from ..streams.runners.jobs import Pool
 
 
 @click.command()
@@ -22,21 +22,14 @@ if TYPE_CHECKING:
 def retry(pool: "Pool", where: WorkspaceOptions) -> None:
     """Send the dead letters through the stages again."""
     from ..pipeline.replay import retry_dead_letters
-    from ..streams.storage.backlog import dead_letters
-    from .intake import finish_upgrade
 
     workspace = where.open()
-    registry = workspace.registry()
-    if not workspace.kafka and registry.active and (spec := registry.spec(registry.active)) != spec.upgraded():
-        with workspace.writing():
-            finish_upgrade(workspace, pool)
-    with progress_bar("Retrying") as report:
-        sent = retry_dead_letters(workspace, pool, report)
-    left = len(dead_letters(workspace.log, workspace.registry().active))
-    if workspace.kafka:
-        say(f"Requeued {counted(sent, 'page')}; {counted(max(0, left - sent), 'dead letter')} had no page to send.")
+    retried = retry_dead_letters(workspace, pool, progress_bar)
+    sent = counted(retried.sent, "page")
+    if workspace.topics.broker:
+        say(f"Requeued {sent}; {counted(max(0, retried.left - retried.sent), 'dead letter')} had no page to send.")
     else:
-        say(f"Retried {counted(sent, 'page')}; {counted(left, 'dead letter')} left.")
+        say(f"Retried {sent}; {counted(retried.left, 'dead letter')} left.")
 
 
 @click.command()
@@ -62,43 +55,24 @@ def prune(
 
     It says first what it will remove, and then asks.
     """
-    from ..crawler.frontier import Frontier
-    from ..crawler.seeds import stored_url
-    from ..crawler.urls import normalise
-    from ..pipeline import prune as pruning
-    from ..schemas.urls import site_of
+    from ..pipeline.prune import PruneRequest, carry_out, plan_prune
 
     if not (before or keep or models or old_models or urls or hosts):
         raise WebglossError("say what to remove: --before, --keep, --model, --old-models, --url or --host")
-    workspace, plan = where.open(), pruning.Plan()
-    typed = [host if "://" in host else f"http://{host}" for host in hosts]
-    # An archive may state a host as it is typed. The crawler spells it in ASCII.
-    sites = {site_of(spelling) for url in typed for spelling in (url, normalise(url)) if spelling}
-    if "" in sites or "" in urls:
-        raise WebglossError("--host or --url is empty: name what to erase")
-    addresses = {stored_url(workspace.log, url) for url in urls}
+    workspace = where.open()
     with workspace.writing():
-        registry = workspace.registry()
-        if before or keep:
-            pruning.plan_old_versions(workspace, plan, before, keep or 1)
-        if addresses or sites:
-            pruning.plan_erasure(workspace, plan, addresses, sites)
-        unused = [model for model in registry.models if old_models and model not in (*registry.wanted, registry.newest)]
-        pruning.plan_models(workspace, plan, list(dict.fromkeys([*map(registry.resolve, models), *unused])))
-        frontier = Frontier(workspace.database)
-        crawled = [site for site in frontier.hosts if pruning.is_on(f"http://{site}", sites)]
-        if not _announce(workspace, plan, crawled):
+        plan = plan_prune(workspace, PruneRequest(before, keep, models, old_models, urls, hosts))
+        if not _announce(workspace, plan):
             return
         if not yes and not sys.stdin.isatty():
             say("Nothing was removed. Add --yes to go ahead.")
         elif yes or click.confirm("Remove them?", err=True):
-            frontier.forget(addresses, crawled)
-            pruning.carry_out(workspace, plan)
+            carry_out(workspace, plan)
             say("Removed.")
 
 
-def _announce(workspace: "Workspace", plan: "Plan", crawled: list[str]) -> bool:
-    records, total = plan.totals(workspace)
+def _announce(workspace: "Workspace", plan: "Plan") -> bool:
+    (records, total), crawled = plan.records.totals(workspace.log), plan.crawled_sites
     for model, versions in plan.kept_models.items():
         show(f"Model {model} alone covers {counted(versions, 'past version')}, and stays until `replay --all-versions`")
     if not (records or crawled):
@@ -110,8 +84,8 @@ def _announce(workspace: "Workspace", plan: "Plan", crawled: list[str]) -> bool:
         show(f"  {name}")
     if crawled:
         show(f"No longer to be crawled: {', '.join(crawled)}")
-    if workspace.kafka:
-        topics = ", ".join(workspace.kafka.name(topic) for topic in dict.fromkeys([*records, "spots", "frontier"]))
+    if kafka := workspace.kafka_settings:
+        topics = ", ".join(kafka.name(topic) for topic in dict.fromkeys([*records, "spots", "frontier"]))
         show(f"Kafka still holds these records, on {topics}; a new workspace would get them again.")
     return True
 
@@ -121,8 +95,9 @@ def _announce(workspace: "Workspace", plan: "Plan", crawled: list[str]) -> bool:
 def rebuild(where: WorkspaceOptions) -> None:
     """Make the view, the RDF store and the index anew from the log."""
     from ..pipeline import prune as pruning
+    from ..sinks.view.counts import view_counts
 
     workspace = where.open()
     with workspace.writing():
         pruning.rebuild(workspace)
-    say(f"Rebuilt the sinks, with {counted(workspace.database.value('SELECT count(*) FROM view'), 'page')}.")
+    say(f"Rebuilt the sinks, with {counted(view_counts(workspace.archive).pages, 'page')}.")

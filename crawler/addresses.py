@@ -24,7 +24,7 @@ def is_public(address: str) -> bool:
 
 
 class GuardedResolver(CachingThreadedResolver):
-    """Judges the very address that is then dialled, so a name cannot change its answer in between.
+    """The resolver that judges the very address that is then dialled, so that a name cannot change its answer.
 
     Twisted has one resolver for the process, so the names are kept on the class.
     """

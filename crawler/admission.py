@@ -37,6 +37,14 @@ def admit(url: str, fetched_at: datetime, content: bytes, content_type: str) -> 
     return Page.of(url, fetched_at, content, content_type.strip())
 
 
+def admit_content(url: str, fetched_at: datetime, content: str | bytes, max_bytes: int) -> Page:
+    """For what comes with no content type, and is HTML or else plain text."""
+    body = content.encode(errors="replace") if isinstance(content, str) else content
+    check_size(len(body), max_bytes)
+    charset = "; charset=utf-8" if isinstance(content, str) else ""
+    return admit(url, fetched_at, body, ("text/html" if looks_like_html(body) else "text/plain") + charset)
+
+
 def retirement(url: str, moment: datetime, status: int) -> Page:
     return Page(url=url, fetched_at=moment, gone=True, status=status)
 

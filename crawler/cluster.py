@@ -1,11 +1,13 @@
 """Several crawlers on Kafka. Each site belongs to the owner of its partition of `seeds`."""
 
 import asyncio
+import tempfile
 import threading
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -17,10 +19,12 @@ from ..schemas import topics
 from ..schemas.crawling import CrawlRequest, Host, Link, Revisit, Scope, Target
 from ..schemas.urls import site_of
 from ..streams.runners.kafka import metrics
-from ..streams.runners.kafka.cluster import Cluster, Keyed, records_until
+from ..streams.runners.kafka.cluster import Cluster, log_partitions, records_until
 from ..streams.runners.kafka.poison import poison_letter
-from ..streams.storage.storage import Workspace
-from .frontier import Frontier
+from ..streams.runners.kafka.topics import KafkaTopics
+from ..streams.storage.log import Message
+from ..streams.storage.storage import Storage
+from .frontier import TABLES
 from .output import CrawlOutput
 from .scope import FrontierUpdate, revisit
 from .spider import Crawl, FrontierSpider, run_crawl
@@ -30,16 +34,16 @@ _MOST_REQUESTS_REMEMBERED = 200_000
 _ANSWER_MS = 5000
 
 
-def request_message(request: CrawlRequest) -> Keyed:
-    return Keyed(topics.SEEDS, msgspec.json.encode(request), site_of(request.link.url))
+def request_message(request: CrawlRequest) -> Message:
+    return Message(topics.SEEDS, msgspec.json.encode(request), site_of(request.link.url))
 
 
 class ClusterOutput(CrawlOutput):
-    """The frontier on disk is only a cache: every change goes to the compacted topics first."""
+    """The output of one crawler among several. Its frontier is only a cache: each change goes to Kafka first."""
 
-    def __init__(self, workspace: Workspace, frontier: Frontier) -> None:
-        super().__init__(workspace, frontier)
-        self.cluster = workspace.cluster
+    def __init__(self, kafka: KafkaTopics, cache: Storage) -> None:
+        super().__init__(kafka, cache)
+        self.cluster = kafka.cluster
         self.partitions: set[int] = set()
         self.lease_until = 0.0
         """Until this moment the group cannot have given our partitions to another crawler."""
@@ -74,11 +78,11 @@ class ClusterOutput(CrawlOutput):
         for message in update.messages:
             metrics.RECORDS_OUT.labels("crawler", message.topic).inc()
 
-    def _entry_message(self, entry: Target | Host) -> Keyed:
+    def _entry_message(self, entry: Target | Host) -> Message:
         value = msgspec.json.encode(entry)
         if isinstance(entry, Host):
-            return Keyed(topics.HOSTS, value, entry.site)
-        return Keyed(topics.FRONTIER, value, entry.link.url, self.partition_of(site_of(entry.link.url)))
+            return Message(topics.HOSTS, value, entry.site)
+        return Message(topics.FRONTIER, value, entry.link.url, self.partition_of(site_of(entry.link.url)))
 
 
 class _Member(ConsumerRebalanceListener):
@@ -103,11 +107,13 @@ class _Member(ConsumerRebalanceListener):
         self._hosts.assign(self._cluster.partitions_of(topics.HOSTS))
 
     def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
+        log_partitions("lost", revoked)
         self._output.partitions, self._output.lease_until, self._assigned = set(), 0.0, None
         if self._spider and self._loop and self._loop.is_running():
             asyncio.run_coroutine_threadsafe(self._spider.drop_sites(), self._loop).result()
 
     def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
+        log_partitions("gained", assigned)
         self._assigned = {partition.partition for partition in assigned}
 
     async def each_round(self, spider: FrontierSpider) -> None:
@@ -187,15 +193,14 @@ def _decoded(records: Iterable[Any], kind: Any) -> Iterable[Any]:
     return (msgspec.json.decode(record.value, type=kind) for record in records if record.value)
 
 
-def run_cluster_crawler(
-    workspace: Workspace, cache: Workspace, stopping: threading.Event, session_seconds: float
-) -> None:
-    output = ClusterOutput(workspace, Frontier(cache.database))
-    member = _Member(output, stopping, session_seconds)
-    with closing(member.seeds):
-        run_crawl(Crawl(output, member.each_round, revisit="always"))
+def run_cluster_crawler(kafka: KafkaTopics, stopping: threading.Event, session_seconds: float) -> None:
+    with tempfile.TemporaryDirectory(prefix="webgloss-frontier-") as cache:
+        output = ClusterOutput(kafka, Storage(Path(cache), [TABLES], create=True))
+        member = _Member(output, stopping, session_seconds)
+        with closing(member.seeds):
+            run_crawl(Crawl(output, member.each_round, revisit="always"))
 
 
 def order_revisit(cluster: Cluster, order: Revisit) -> None:
     value = msgspec.json.encode(order)
-    cluster.publish(Keyed(topics.SEEDS, value, None, number) for number in range(cluster.partitions[topics.SEEDS]))
+    cluster.publish(Message(topics.SEEDS, value, None, number) for number in range(cluster.partitions[topics.SEEDS]))

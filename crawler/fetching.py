@@ -54,6 +54,8 @@ class FetchFailure(Refusal):
 
 
 class Fetcher:
+    """The maker of single requests, through Scrapy's downloader."""
+
     def __init__(self, crawler: Crawler) -> None:
         LineReceiver.MAX_LENGTH = _LONGEST_HEADER  # pyright: ignore[reportAttributeAccessIssue]
         self._crawler = crawler

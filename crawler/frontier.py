@@ -1,6 +1,7 @@
 """The frontier on disk: every URL that the crawler knows, and every site."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import msgspec
 
@@ -8,12 +9,19 @@ from ..schemas.crawling import Host, Target
 from ..schemas.urls import site_of
 from ..streams.storage.database import Database
 
+TABLES = Path(__file__).parent / "data" / "tables.sql"
+
 _decode_target = msgspec.json.Decoder(Target).decode
 _decode_host = msgspec.json.Decoder(Host).decode
 
 
+def last_visit(database: Database, url: str) -> float:
+    """In seconds since 1970; 0 for a URL that the crawler has not visited."""
+    return database.value("SELECT json_extract(entry, '$.visited_at') FROM targets WHERE url = ?", url) or 0
+
+
 class Frontier:
-    """Each site has one Host object, which its users change in place and then save."""
+    """The crawler's URLs and sites. Each site has one Host object, which its users change in place and then save."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -59,6 +67,9 @@ class Frontier:
 
     def queued(self, site: str) -> int:
         return self.database.value("SELECT count(*) FROM targets WHERE site = ? AND state = 'queued'", site)
+
+    def all_queued(self) -> int:
+        return self.database.value("SELECT count(*) FROM targets WHERE state = 'queued'")
 
     def spent(self, crawl: str) -> int:
         return self.database.value("SELECT sum(spent) FROM hosts WHERE crawl = ?", crawl) or 0

@@ -8,12 +8,14 @@ from msgspec import Struct
 from ..schemas.crawling import Host
 from ..schemas.timestamps import from_micros
 from ..schemas.topics import HOSTS
-from ..streams.storage.storage import Workspace
+from ..sinks.view.archive import Archive
+from ..sinks.view.counts import site_counts
+from ..streams.runners.topics import Topics
 from .frontier import Frontier
 
 
 class HostStatus(Struct, frozen=True):
-    """`queued` is None for a site that only the cluster's crawlers, or an archive, know."""
+    """A line of `status --by-host`. `queued` is None where only the cluster's crawlers, or an archive, know it."""
 
     host: str
     pages: int
@@ -22,11 +24,10 @@ class HostStatus(Struct, frozen=True):
     blocked: str | None
 
 
-def host_statuses(workspace: Workspace) -> list[HostStatus]:
-    frontier = Frontier(workspace.database)
-    rows = workspace.database.execute("SELECT site, count(*), max(fetched_at) FROM view WHERE site != '' GROUP BY site")
-    statuses = {site: HostStatus(site, pages, None, from_micros(newest), None) for site, pages, newest in rows}
-    shared = workspace.cluster.read(HOSTS, start="beginning", follow=False, group=None) if workspace.kafka else ()
+def host_statuses(archive: Archive, topics: Topics) -> list[HostStatus]:
+    frontier, stored = Frontier(archive.database), site_counts(archive)
+    statuses = {site: HostStatus(site, pages, None, from_micros(newest), None) for site, pages, newest in stored}
+    shared = topics.read(HOSTS, start="beginning", follow=False, group=None)
     for host in (*(msgspec.json.decode(value, type=Host) for value in shared if value), *frontier.hosts.values()):
         statuses[host.site] = HostStatus(
             host.site,

@@ -30,6 +30,8 @@ _CDATA_OR_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;)(\w+;)?
 
 
 class Entry(NamedTuple):
+    """An address in a sitemap or a feed."""
+
     href: str
     is_listing: bool = False
     modified_at: float | None = None

@@ -9,18 +9,19 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from ..schemas.crawling import CrawlRequest, Revisit
-from ..streams.storage.storage import Workspace, WorkspaceBusy
-from .frontier import Frontier
+from ..streams.runners.topics import Topics
+from ..streams.storage.lock import WorkspaceBusy
+from ..streams.storage.storage import Storage
 from .output import CrawlOutput
 from .scope import FrontierUpdate, rescope, revisit
 from .spider import Crawl, FrontierSpider, run_crawl
 
 
 def crawl(
-    workspace: Workspace, requests: Sequence[CrawlRequest], tally: Counter[str], tick: Callable[[], None]
+    storage: Storage, topics: Topics, requests: Sequence[CrawlRequest], tally: Counter[str], tick: Callable[[], None]
 ) -> None:
     """The requests share one scope."""
-    with _output(workspace) as output:
+    with _output(storage, topics) as output:
         scope, update = requests[0].scope, FrontierUpdate()
         output.route(scope, [request.link for request in requests], update)
         # The sites that seeds have redirected to, or that --allow-host has let in, take the new options too.
@@ -32,23 +33,23 @@ def crawl(
 
 
 def recrawl(
-    workspace: Workspace, order: Revisit, tally: Counter[str], tick: Callable[[], None], *, watch: bool
+    storage: Storage, topics: Topics, order: Revisit, tally: Counter[str], tick: Callable[[], None], *, watch: bool
 ) -> None:
-    with _output(workspace) as output:
+    with _output(storage, topics) as output:
         for host in list(output.frontier.hosts.values()):
             output.frontier.save(revisit(output.frontier, host, order))
         _run(output, tally, tick, None, "always" if watch else "once")
 
 
 @contextmanager
-def _output(workspace: Workspace) -> Iterator[CrawlOutput]:
+def _output(storage: Storage, topics: Topics) -> Iterator[CrawlOutput]:
     """On Kafka a crawl runs beside the sinks, which hold the workspace, so the frontier has a lock of its own."""
     try:
-        with FileLock(workspace.path / "frontier.lock", timeout=0):
-            yield CrawlOutput(workspace, Frontier(workspace.database))
+        with FileLock(storage.path / "frontier.lock", timeout=0):
+            yield CrawlOutput(topics, storage)
     except Timeout:
         raise WorkspaceBusy(
-            f"another crawl is using the frontier in {workspace.path}: wait for it, or use another --workspace"
+            f"another crawl is using the frontier in {storage.path}: wait for it, or use another --workspace"
         ) from None
 
 

@@ -2,23 +2,23 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import Any
 
 from ..schemas.crawling import CrawlRequest, Link, Scope
 from ..schemas.topics import SKIPS
 from ..schemas.urls import site_of
-from ..streams.storage.log import Log
-from ..streams.storage.storage import Workspace
+from ..streams.runners.topics import Topics
+from ..streams.storage.log import Message
+from ..streams.storage.storage import Storage
 from .frontier import Frontier
 from .scope import FrontierUpdate, add_links
 
 
 class CrawlOutput:
-    """For a crawler that works alone: its frontier is in the workspace, and every site is its own."""
+    """The topics and the frontier of a crawler that works alone, so that every site is its own."""
 
-    def __init__(self, workspace: Workspace, frontier: Frontier) -> None:
-        self.workspace = workspace
-        self.frontier = frontier
+    def __init__(self, topics: Topics, storage: Storage) -> None:
+        self.topics, self.log = topics, storage.log
+        self.frontier = Frontier(storage.database)
 
     def owns(self, site: str) -> bool:
         return True
@@ -30,16 +30,10 @@ class CrawlOutput:
     async def commit(self, update: FrontierUpdate) -> None:
         """The records first: a URL counts as done only once its page is safe."""
         await self.publish(update.messages)
-        if self.workspace.kafka:
-            # The closing summary counts the skips, and the sinks may be on another machine.
-            self.workspace.log.publish(message for message in update.messages if message.topic == SKIPS)
+        if skips := [message for message in update.messages if message.topic == SKIPS]:
+            self.log.publish(skips)  # the closing summary counts them, and the sinks may be on another machine
         self.frontier.save(update.entries)
 
-    async def publish(self, messages: Sequence[Any]) -> None:
-        if not messages:
-            return
-        topics = self.workspace.topics
-        if isinstance(topics, Log):
-            topics.publish(messages)
-        else:
-            await asyncio.to_thread(topics.publish, messages)
+    async def publish(self, messages: Sequence[Message]) -> None:
+        if messages:
+            await asyncio.to_thread(self.topics.publish, messages)

@@ -31,7 +31,7 @@ _DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-previe
 
 @dataclass(frozen=True)
 class Reply:
-    """`headers` has lower-case names, and the values of a repeated header on separate lines."""
+    """A server's answer. `headers` has lower-case names, and the values of a repeated header on separate lines."""
 
     status: int
     headers: Mapping[str, str]
@@ -55,7 +55,10 @@ class Reply:
 
 @dataclass(frozen=True)
 class ParsedReply:
-    """`fingerprint` is None when the reply had no content to compare. A `refusal` that `retires` ends the URL."""
+    """What a reply comes to.
+
+    `fingerprint` is None when the reply had no content to compare. A `refusal` that `retires` ends the URL.
+    """
 
     page: Page | None = None
     fingerprint: str | None = None

@@ -18,6 +18,8 @@ _PARSED_BYTES = 1024 * 1024
 
 @dataclass(frozen=True)
 class Rules:
+    """A site's robots.txt, for as long as it holds."""
+
     parser: Protego
     agent: str
     expires_at: float = field(default_factory=lambda: time.time() + DAY)

@@ -24,7 +24,7 @@ _EXTENSION = re.compile(r"://[^/]+/[^?]*\.(\w{1,5})(?:\?|$)")
 
 @dataclass
 class FrontierUpdate:
-    """To be stored together: entries of the frontier, records for the topics, and requests for other crawlers."""
+    """What is stored together: entries of the frontier, records for the topics, and requests for other crawlers."""
 
     entries: list[Target | Host] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..schemas.errors import WebglossError
 from ..schemas.models import digest
 from ..streams.storage.log import Log
+from ..streams.storage.pages import has_heard_of
 from ..taxonomy.tables import decode
 from .urls import normalise
 
@@ -62,8 +63,7 @@ def stored_url(log: Log, text: str) -> str:
         spellings += [url, url.replace("https://", "http://", 1)] if "://" not in text else [url]
     with suppress(OSError, ValueError):
         spellings.append(Path(text).resolve().as_uri())
-    sql = "SELECT 1 FROM records WHERE topic IN ('pages', 'skips') AND url = ? LIMIT 1"
-    return next((url for url in spellings if log.database.value(sql, url)), text)
+    return next((url for url in spellings if has_heard_of(log, url)), text)
 
 
 def read_seeds(file: Path) -> list[str]:

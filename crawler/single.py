@@ -11,7 +11,7 @@ from ..schemas import topics
 from ..schemas.crawling import Link, Scope
 from ..schemas.errors import WebglossError
 from ..schemas.records import Page
-from ..streams.storage.storage import Workspace
+from ..streams.storage.storage import Storage
 
 
 def fetch_one(url: str, scope: Scope, *, trust_host: bool) -> Page:
@@ -21,7 +21,8 @@ def fetch_one(url: str, scope: Scope, *, trust_host: bool) -> Page:
 
 
 def _fetch(url: str, scope: Scope, trust_host: bool) -> Page:
-    from .frontier import Frontier
+    from ..streams.runners.embedded import EmbeddedTopics
+    from .frontier import TABLES
     from .output import CrawlOutput
     from .scope import FrontierUpdate
     from .spider import Crawl, run_crawl
@@ -30,8 +31,8 @@ def _fetch(url: str, scope: Scope, trust_host: bool) -> Page:
         return
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        workspace = Workspace(Path(folder), create=True)
-        output, update = CrawlOutput(workspace, Frontier(workspace.database)), FrontierUpdate()
+        storage = Storage(Path(folder), [TABLES], create=True)
+        output, update = CrawlOutput(EmbeddedTopics(storage), storage), FrontierUpdate()
         # At this depth not even the entries of a sitemap are followed, but a seed's redirects still are.
         scope = structs.replace(scope, depth=-1, keep_noindex=True)
         output.route(scope, [Link(url, seed=True)], update)
@@ -39,7 +40,7 @@ def _fetch(url: str, scope: Scope, trust_host: bool) -> Page:
             host.seeded = trust_host
         output.frontier.save(update.entries)
         run_crawl(Crawl(output, nothing))
-        log = workspace.log
+        log = storage.log
         if position := log.end(topics.PAGES):
             return log.record_at(topics.PAGES, position)
         dropped = log.record_at(topics.SKIPS, log.end(topics.SKIPS)) if log.end(topics.SKIPS) else None

@@ -34,6 +34,8 @@ class Crawl:
 
 
 class FrontierSpider(Spider):
+    """The spider, which keeps a visitor at work on each site that has something due."""
+
     name = "webgloss"
 
     def __init__(self, job: Crawl) -> None:

@@ -38,6 +38,8 @@ _GONE = "gone"
 
 
 class Visitor:
+    """The crawler of one site, a request at a time."""
+
     def __init__(self, host: Host, fetcher: Fetcher, output: CrawlOutput, tally: Counter[str]) -> None:
         self.host = host
         self._fetcher = fetcher

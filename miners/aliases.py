@@ -10,11 +10,12 @@ from msgspec import Struct
 from ..schemas.urls import site_of
 from ..sinks.spreadsheet import write_spreadsheet
 from ..sinks.view.archive import Archive
+from ..sinks.view.lookups import entities_on
+from ..sinks.view.mined import store
 from ..streams.stages.tagging.forms import Vocabulary, skeleton
 from ..taxonomy.taxonomy import Concept
 from ..taxonomy.words import WORD, ordinariness
 from .evidence import Evidence, Tally, clear_winner
-from .store import store
 
 MIN_PAGES = 3
 
@@ -30,7 +31,10 @@ Clue = Literal["acronym", "anchor", "name"]
 
 
 class Suggestion(Struct, frozen=True):
-    """`name` is an alias for the concept `iri` or, without an `iri`, a name of a new concept, `label`."""
+    """A name that the taxonomy lacks.
+
+    `name` is an alias for the concept `iri` or, without an `iri`, a name of a new concept, `label`.
+    """
 
     name: str
     iri: str | None
@@ -69,7 +73,7 @@ class _Adviser:
         forms = self._vocabulary.forms
         # The linker saw these and let them go, so to add them would change nothing.
         self._known = {skeleton(form) for concept in self._taxonomy.concepts.values() for form, _ in forms(concept)}
-        self._database = archive.database
+        self._archive = archive
 
     def suggestions(self) -> list[Suggestion]:
         """One for each name, from its most telling clue."""
@@ -137,8 +141,7 @@ class _Adviser:
 
     def _is_borne_out(self, acronym: Tally, iri: str) -> bool:
         """For an acronym that one page defines. Organisations go by their initials; places and people seldom do."""
-        query = "SELECT count(*) FROM view_mentions WHERE url = ? AND iri = ?"
-        together = sum(self._database.value(query, url, iri) for url in acronym.urls)
+        together = sum(iri in entities_on(self._archive, url) for url in acronym.urls)
         is_likely = self._vocabulary.kind(self._taxonomy.concepts[iri]) == "other" and _speak_for(2, acronym)
         return is_likely or together >= min(2, acronym.pages / 2)
 

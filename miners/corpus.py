@@ -21,6 +21,8 @@ class Line(Struct, frozen=True):
 
 
 class Source(Struct, frozen=True):
+    """A page, with the lines that are new on its site."""
+
     site: str
     page: Annotation
     lines: list[Line]
@@ -29,12 +31,12 @@ class Source(Struct, frozen=True):
 def sources(archive: Archive) -> Iterator[Source]:
     """Site by site, each page that is no mirror, with the lines that its site has not had before."""
     copies = {mirror.url for mirror in find_mirrors(archive)}
-    rows = archive.database.execute("SELECT site, url, position FROM view ORDER BY site, url")
-    for site, pages in groupby(rows, lambda row: row[0]):
+    entries = sorted(archive.entries(), key=lambda entry: entry.site)
+    for site, of_site in groupby(entries, lambda entry: entry.site):
         seen: set[int] = set()
-        for _, url, position in pages:
-            if url not in copies:
-                page = archive.log.record_at(ANNOTATIONS, position)
+        for entry in of_site:
+            if entry.url not in copies:
+                page = archive.log.record_at(ANNOTATIONS, entry.position)
                 yield Source(site, page, list(_new_lines(page, seen)))
 
 

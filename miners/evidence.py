@@ -42,6 +42,8 @@ class Tally:
 
 
 class Evidence:
+    """What the corpus shows of names."""
+
     def __init__(self, archive: Archive) -> None:
         self.names: defaultdict[str, Tally] = defaultdict(Tally)
         """Runs of capitalised words that are no mention."""

@@ -9,10 +9,12 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from rensa import RMinHash  # pyright: ignore[reportAttributeAccessIssue]
 
+from ..schemas.timestamps import from_micros
 from ..schemas.topics import ANNOTATIONS
-from ..sinks.view.archive import Archive
+from ..sinks.view.archive import Archive, Entry
+from ..sinks.view.mined import store
+from ..streams.storage.outcomes import first_annotated
 from .likeness import Wording, share_only_a_template, similarity
-from .store import store
 
 MIN_SIMILARITY = 0.6
 
@@ -24,14 +26,10 @@ _SLACK = 0.15
 _FEWEST_WORDS = 8
 _BOILERPLATE_PAGES = 3
 
-_BEST_MASTER_FIRST = """
-    SELECT url, position FROM (
-        SELECT *, (SELECT min(fetched_at) FROM records WHERE topic = 'annotations' AND url = view.url) AS first_seen
-        FROM view
-    ) ORDER BY instr(url, '?') > 0, min(day, date(first_seen / 1000000, 'unixepoch')), first_seen, length(url), url"""
-
 
 class Mirror(Struct, frozen=True):
+    """A page that is a copy of another, its master."""
+
     url: str
     master: str
     similarity: float
@@ -41,15 +39,15 @@ def mine_mirrors(archive: Archive, min_similarity: float = MIN_SIMILARITY) -> li
     database = archive.database
     with database.snapshot():
         model, rows = archive.model or "", find_mirrors(archive, min_similarity)
-        fetched = dict(database.execute("SELECT url, fetched_at FROM view"))
+        fetched = {entry.url: entry.fetched_at for entry in archive.entries()}
     versions = ((row.url, fetched[row.url], row.master, fetched[row.master]) for row in rows)
-    store(database, "mirrors", model, rows, "mirrors", versions)
+    store(database, "mirrors", model, rows, versions)
     return rows
 
 
 def find_mirrors(archive: Archive, min_similarity: float = MIN_SIMILARITY) -> list[Mirror]:
     """Each copy with its master, largest family first. A copy resembles the master itself, not just another copy."""
-    pages = archive.database.execute(_BEST_MASTER_FIRST).fetchall()
+    pages = _best_master_first(archive)
 
     @lru_cache(16)
     def wording(page: int) -> Wording:
@@ -71,6 +69,17 @@ def find_mirrors(archive: Archive, min_similarity: float = MIN_SIMILARITY) -> li
                 break
     ordered = sorted(families.values(), key=lambda family: (-len(family), family[0].master))
     return [mirror for family in ordered for mirror in sorted(family, key=lambda mirror: mirror.url)]
+
+
+def _best_master_first(archive: Archive) -> list[tuple[str, int]]:
+    """Each page's URL and position: those with no query first, then the oldest, then the shortest."""
+    first_seen = first_annotated(archive.log)
+
+    def standing(entry: Entry) -> tuple[bool, str, int, int, str]:
+        url, seen = entry.url, first_seen[entry.url]
+        return "?" in url, min(entry.day, from_micros(seen).date().isoformat()), seen, len(url), url
+
+    return [(entry.url, entry.position) for entry in sorted(archive.entries(), key=standing)]
 
 
 def _survey(count: int, wording: Callable[[int], Wording]) -> tuple[NDArray[np.uint32], set[int]]:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..sinks.view.archive import Archive
+from ..sinks.view.mined import store
 from .links import address_of, links_of, loosely
-from .store import store
 
 DAMPING = 0.85
 # Each step shrinks the error by DAMPING, so it ends below 1e-12.
@@ -19,7 +19,7 @@ _ANCHORS = 5
 
 
 class Rank(msgspec.Struct, frozen=True):
-    """`inbound` counts the pages that link here, and `anchors` are their commonest texts."""
+    """A page's PageRank. `inbound` counts the pages that link here, and `anchors` are their commonest texts."""
 
     url: str
     rank: float
@@ -31,12 +31,12 @@ def mine_rank(archive: Archive) -> list[Rank]:
     with archive.database.snapshot():
         model, rows = archive.model or "", _rank(archive)
     values = ((row.url, row.rank, row.inbound, msgspec.json.encode(row.anchors).decode()) for row in rows)
-    store(archive.database, "rank", model, rows, "ranks", values)
+    store(archive.database, "rank", model, rows, values)
     return rows
 
 
 def _rank(archive: Archive) -> list[Rank]:
-    urls = archive.database.column("SELECT url FROM view ORDER BY url")
+    urls = [entry.url for entry in archive.entries()]
     if not urls:
         return []
     exact: dict[str, int] = {}

@@ -11,8 +11,9 @@ from scipy.special import bdtrc
 
 from ..schemas.linking import Mention
 from ..sinks.view.archive import Archive
+from ..sinks.view.lookups import mentioned
+from ..sinks.view.mined import store
 from .corpus import sources
-from .store import store
 
 MIN_PAGES = 3
 
@@ -43,7 +44,7 @@ def mine_related(archive: Archive, min_pages: int = MIN_PAGES) -> list[Relation]
 
 
 def _relate(archive: Archive, min_pages: int) -> list[Relation]:
-    labels = dict(archive.database.execute("SELECT iri, min(label) FROM view_mentions GROUP BY iri ORDER BY iri"))
+    labels = mentioned(archive)
     iris = list(labels)
     numbers = {iri: number for number, iri in enumerate(iris)}
     total, pages_of = 0, np.zeros(len(iris))

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from ..streams.runners.embedded import EmbeddedRunner
-from ..streams.storage.storage import Workspace
+from ..streams.runners.jobs import Pool
+from .workspace import Workspace
 from .writer import SinksWriter, sinks_writer
 
 _POLL_SECONDS = 0.1
@@ -14,16 +15,13 @@ _POLL_SECONDS = 0.1
 Report = Callable[[int, int], None]
 """Told how many pages are done, and how many remain."""
 
-
-@dataclass(frozen=True)
-class Pool:
-    workers: int
-    step_seconds: float
+Progress = Callable[[str], AbstractContextManager[Report]]
+"""Shows that work of that name is under way."""
 
 
 @dataclass
 class Pipeline:
-    """Annotates each page that is put in the log. Whoever puts them there calls `tick` now and then."""
+    """The runner and the sinks, which annotate each page put in the log. Whoever puts them calls `tick` often."""
 
     runner: EmbeddedRunner
     sinks: SinksWriter
@@ -52,7 +50,7 @@ def embedded_pipeline(
 ) -> Iterator[Pipeline]:
     """The caller holds the workspace's lock."""
     with (
-        EmbeddedRunner(workspace, pool.workers, pool.step_seconds, take_new_pages=True) as runner,
+        EmbeddedRunner(workspace.storage, pool, take_new_pages=True) as runner,
         sinks_writer(workspace, runner.requeue, finish_replays=finish_replays) as sinks,
     ):
         pipeline = Pipeline(runner, sinks, report)

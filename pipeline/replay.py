@@ -1,5 +1,6 @@
 """Replaying the log under another model, on either runner."""
 
+import logging
 import random
 import time
 from contextlib import ExitStack, closing
@@ -9,31 +10,35 @@ from typing import Literal
 import msgspec
 import zstandard
 
+from ..schemas.errors import WebglossError
 from ..schemas.models import Requested
 from ..schemas.records import Annotation
 from ..schemas.timestamps import now
 from ..schemas.topics import ANNOTATIONS, MODELS
-from ..sinks.view.archive import Archive
 from ..sinks.view.diff import Change, changes_between
 from ..streams.models.bundles import Bundle
-from ..streams.models.recipes import stored_recipe, upgrade_model
-from ..streams.runners.embedded import EmbeddedRunner
+from ..streams.models.recipes import stored_recipe
+from ..streams.runners.jobs import Pool, job_for
 from ..streams.runners.worker import Worker
-from ..streams.storage.backlog import dead_letters, job_for, stragglers
+from ..streams.storage.backlog import dead_letters, stragglers
+from ..streams.storage.lock import WorkspaceBusy
 from ..streams.storage.log import Message, Version
-from ..streams.storage.storage import Workspace, WorkspaceBusy
-from .embedded import Pool, Report, embedded_pipeline
+from .embedded import Progress, Report, embedded_pipeline
+from .models import register, upgrade_model
 from .stores import STORED_MODEL
+from .workspace import Workspace
 
 Versions = Literal["current", "all"]
 
 _POLL_SECONDS = 0.3
 
+logger = logging.getLogger(__name__)
+
 
 def request(workspace: Workspace, model: str, versions: Versions) -> bool:
     """Ask for `model` to become active. False if it is, and there is nothing to do."""
     registry = workspace.registry()
-    only_sinks_know = versions == "all" and workspace.kafka and Archive(workspace).model is None
+    only_sinks_know = versions == "all" and workspace.topics.broker and workspace.archive.model is None
     if registry.active == model and not (
         registry.requested or only_sinks_know or stragglers(workspace.log, model, versions)
     ):
@@ -44,7 +49,28 @@ def request(workspace: Workspace, model: str, versions: Versions) -> bool:
     return True
 
 
-def request_upgrade(workspace: Workspace) -> bool:
+def rollback_target(workspace: Workspace, named: str | None) -> str:
+    """The model to go back to, as this release runs it."""
+    registry = workspace.registry()
+    # While a replay is unfinished, that is the one that is still active.
+    replaying = registry.requested and registry.requested.model != registry.previous
+    target = registry.resolve(named) if named else registry.active if replaying else registry.previous
+    if target is None:
+        raise WebglossError("no model was active before this one: name one that `webgloss models` lists")
+    return upgrade_model(workspace, target)
+
+
+def await_activation(workspace: Workspace, model: str, pool: Pool, report: Report) -> int:
+    """Return when the requested `model` is active, with the number of its dead letters."""
+    complete(workspace, pool, report)
+    if (active := workspace.registry().active) != model:
+        raise WebglossError(
+            f"another replay has activated model {active} instead: run this one again if you still want it"
+        )
+    return len(dead_letters(workspace.log, model))
+
+
+def _request_upgrade(workspace: Workspace) -> bool:
     """If an earlier release made the model in use, ask for the same one on our stage code."""
     registry = workspace.registry()
     if not registry.newest or not registry.wanted:
@@ -53,9 +79,19 @@ def request_upgrade(workspace: Workspace) -> bool:
     if model != registry.wanted[0]:
         request(workspace, model, registry.requested.versions if registry.requested else "current")
         # What `learn` has made and no replay has activated stays the start of the next change.
-        stored_recipe(workspace, registry.newest).register(workspace)
+        register(workspace, stored_recipe(workspace.storage, registry.newest))
     registry = workspace.registry()
     return registry.running != registry.wanted
+
+
+def finish_upgrade(workspace: Workspace, pool: Pool, progress: Progress) -> None:
+    """For the embedded runner, whose lock the caller holds. On Kafka only the user knows when all are upgraded."""
+    if _request_upgrade(workspace):
+        logger.warning(
+            "This release annotates differently from the one that made the workspace, so its pages are replayed first."
+        )
+        with progress("Replaying") as report, embedded_pipeline(workspace, pool, report, finish_replays=True):
+            pass
 
 
 def complete(workspace: Workspace, pool: Pool, report: Report) -> None:
@@ -65,7 +101,7 @@ def complete(workspace: Workspace, pool: Pool, report: Report) -> None:
     """
     finished = 0
     while True:
-        if not workspace.kafka:
+        if not workspace.topics.broker:
             with ExitStack() as stack:
                 try:
                     stack.enter_context(workspace.writing())
@@ -77,9 +113,9 @@ def complete(workspace: Workspace, pool: Pool, report: Report) -> None:
         registry = workspace.registry()
         if not (asked := registry.requested):
             # Only the sinks' machine has stores to wait for.
-            if Archive(workspace).model is None or workspace.setting(STORED_MODEL, str) == registry.active:
+            if workspace.archive.model is None or workspace.storage.settings.get(STORED_MODEL, str) == registry.active:
                 return
-        elif workspace.kafka:
+        elif workspace.topics.broker:
             behind = len(stragglers(workspace.log, asked.model, asked.versions))
             finished = max(finished, behind)
             report(finished - behind, behind)
@@ -88,22 +124,34 @@ def complete(workspace: Workspace, pool: Pool, report: Report) -> None:
         time.sleep(_POLL_SECONDS)
 
 
-def retry_dead_letters(workspace: Workspace, pool: Pool, report: Report) -> int:
-    """Send the active model's dead letters through the stages again. Returns how many had a page to send."""
-    registry = workspace.registry()
-    if not registry.active:
-        return 0
-    model, log = registry.spec(registry.active), workspace.log
-    versions = [version for version, _ in dead_letters(log, model.id) if job_for(log, version, model)]
-    if workspace.kafka:
-        return len(workspace.cluster.requeue(log, versions, model))
-    _run_stages(workspace, versions, model.id, pool, report)
-    complete(workspace, pool, lambda done, remaining: None)
-    return len(versions)
+@dataclass(frozen=True)
+class Retried:
+    """The result of `retry`. `sent` dead letters had a page to send again; `left` stood when that was done."""
+
+    sent: int
+    left: int
+
+
+def retry_dead_letters(workspace: Workspace, pool: Pool, progress: Progress) -> Retried:
+    """Send the active model's dead letters through the stages again."""
+    registry, log = workspace.registry(), workspace.log
+    if not workspace.topics.broker and registry.active and (spec := registry.spec(registry.active)) != spec.upgraded():
+        with workspace.writing():
+            finish_upgrade(workspace, pool, progress)
+        registry = workspace.registry()
+    versions = []
+    if registry.active:
+        model = registry.spec(registry.active)
+        versions = [version for version, _ in dead_letters(log, model.id) if job_for(log, version, model)]
+        with progress("Retrying") as report:
+            _run_stages(workspace, versions, model.id, pool, report)
+        if not workspace.topics.broker:
+            complete(workspace, pool, lambda done, remaining: None)
+    return Retried(len(versions), len(dead_letters(log, workspace.registry().active)))
 
 
 def _run_stages(workspace: Workspace, versions: list[Version], model: str, pool: Pool, report: Report) -> None:
-    with EmbeddedRunner(workspace, pool.workers, pool.step_seconds, take_new_pages=False) as runner:
+    with workspace.topics.stages(pool) as runner:
         runner.requeue(versions, workspace.registry().spec(model))
         while remaining := runner.remaining():
             report(runner.done, remaining)
@@ -112,7 +160,7 @@ def _run_stages(workspace: Workspace, versions: list[Version], model: str, pool:
 
 @dataclass(frozen=True)
 class Preview:
-    """`seconds` and `bytes` are estimates for all of `versions`; `changes` are those in the sample."""
+    """A dry run. `seconds` and `bytes` are estimates for all of `versions`; `changes` are those in the sample."""
 
     versions: int
     sampled: int
@@ -136,7 +184,7 @@ def preview(workspace: Workspace, bundle: Bundle, versions: Versions, sample: in
         worker.run([next(iter(jobs.values()))])
         warm = time.monotonic()
         for version, job in sorted(jobs.items()):
-            for topic, value in worker.run([job]):
+            for topic, value, *_ in worker.run([job]):
                 size += len(zstandard.compress(value))
                 if topic == ANNOTATIONS and (before := log.record(ANNOTATIONS, version, active or "")):
                     changes += changes_between(before, msgspec.json.decode(value, type=Annotation))

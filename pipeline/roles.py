@@ -1,26 +1,37 @@
 """Running a worker's roles, each in a process of its own."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import sys
-import tempfile
 import threading
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import cast
 
-from ..cli.errors import one_line_errors
 from ..streams.runners.jobs import Stage
-from ..streams.runners.kafka.cluster import WORKER_PATIENCE_SECONDS
+from ..streams.runners.kafka.cluster import WORKER_PATIENCE_SECONDS, Cluster
 from ..streams.runners.kafka.metrics import serve_metrics
 from ..streams.runners.worker_process import exit_with_parent
-from ..streams.storage.storage import Workspace
+from .workspace import Workspace
+
+_WATCH_SECONDS = 2
+
+Surround = Callable[[str], AbstractContextManager[None]]
+"""Given a role's name, sets up its process: where its log goes, and what becomes of an error."""
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Role:
+    """One process of `webgloss worker`, with its options."""
+
     name: str
     workspace: Path
     page_seconds: float
@@ -29,12 +40,13 @@ class Role:
     metrics_port: int | None
 
 
-def run_roles(roles: list[Role]) -> None:
+def run_roles(roles: list[Role], surround: Surround) -> None:
     """When one ends, so do the others: whatever restarts this command then restarts them all."""
     if len(roles) == 1:
-        return _run(roles[0])
+        with surround(roles[0].name):
+            return _run(roles[0])
     stopping = _stop_signal()
-    processes = [multiprocessing.get_context("spawn").Process(target=_child, args=(role,)) for role in roles]
+    processes = [multiprocessing.get_context("spawn").Process(target=_child, args=(role, surround)) for role in roles]
     for process in processes:
         process.start()
     while not stopping.is_set() and not wait([process.sentinel for process in processes], 0.2):
@@ -50,11 +62,11 @@ def run_roles(roles: list[Role]) -> None:
     return None
 
 
-def _child(role: Role) -> None:
+def _child(role: Role, surround: Surround) -> None:
     # Ctrl-C is for the parent, which passes it on once.
     os.setpgrp()
     exit_with_parent()
-    with one_line_errors():
+    with surround(role.name):
         _run(role)
 
 
@@ -62,7 +74,9 @@ def _run(role: Role) -> None:
     if role.metrics_port:
         serve_metrics(role.metrics_host, role.metrics_port)
     workspace = Workspace(role.workspace)
-    workspace.cluster.patience = WORKER_PATIENCE_SECONDS
+    kafka = workspace.kafka
+    kafka.cluster.patience = WORKER_PATIENCE_SECONDS
+    threading.Thread(target=_watch, args=(kafka.cluster,), daemon=True).start()
     if role.name == "sinks":
         from .sinks_worker import run_sinks
 
@@ -70,12 +84,23 @@ def _run(role: Role) -> None:
     elif role.name == "crawler":
         from ..crawler.cluster import run_cluster_crawler
 
-        with tempfile.TemporaryDirectory(prefix="webgloss-frontier-") as cache:
-            run_cluster_crawler(workspace, Workspace(Path(cache), create=True), _stop_signal(), role.session_seconds)
+        run_cluster_crawler(kafka, _stop_signal(), role.session_seconds)
     else:
         from ..streams.runners.kafka.agent import run_agent
 
-        run_agent(workspace, cast(Stage, role.name), role.page_seconds, role.session_seconds)
+        run_agent(kafka, cast(Stage, role.name), role.page_seconds, role.session_seconds)
+
+
+def _watch(cluster: Cluster) -> None:
+    """The clients sit out a broker's absence without a word."""
+    was_there = True
+    while True:
+        time.sleep(_WATCH_SECONDS)
+        if (is_there := cluster.answers()) != was_there:
+            logger.info(
+                "Kafka at %s %s", cluster.settings.broker, "is back" if is_there else "does not answer: waiting"
+            )
+        was_there = is_there
 
 
 def _stop_signal() -> threading.Event:

@@ -1,23 +1,24 @@
 """The sinks as a Kafka worker."""
 
 import threading
-from functools import partial
 
 from ..streams.runners.kafka import metrics
-from ..streams.runners.kafka.copying import SINK_TOPICS, TopicCopier
-from ..streams.storage.storage import Workspace
+from ..streams.runners.kafka.cluster import INPUTS
+from ..streams.runners.kafka.copying import TopicCopier
+from ..streams.runners.kafka.topics import Requeuer
+from .workspace import Workspace
 from .writer import sinks_writer
 
 
 def run_sinks(workspace: Workspace, stopping: threading.Event) -> None:
-    cluster, log = workspace.cluster, workspace.log
-    with workspace.writing(), sinks_writer(workspace, partial(cluster.requeue, log), finish_replays=True) as sinks:
-        copier = TopicCopier(cluster, log, SINK_TOPICS, group_id=cluster.settings.group("sinks"))
+    kafka, log = workspace.kafka, workspace.log
+    with workspace.writing(), sinks_writer(workspace, Requeuer(kafka).requeue, finish_replays=True) as sinks:
+        copier = TopicCopier(kafka.cluster, log, INPUTS["sinks"], group_id=kafka.settings.group("sinks"))
         counter = metrics.RECORDS_IN.labels("sinks")
         unpublished = 0
         while not stopping.is_set():
             # Models first: a replay is then judged on all that was published before it was asked for.
-            cluster.copy_models(log)
+            kafka.registry()
             arrived = 0
             for copied in copier.catch_up():
                 counter.inc(copied)

@@ -1,5 +1,6 @@
 """The sinks' writer: it follows the log, decides when a model becomes active, and requeues stragglers."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,15 +12,17 @@ from ..sinks.view.updating import update_view
 from ..streams.models.registry import Registry
 from ..streams.storage.backlog import stragglers
 from ..streams.storage.log import Message, Version
-from ..streams.storage.storage import Workspace
 from .stores import Stores
+from .workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 Requeue = Callable[[list[Version], Model], list[Version]]
 """Sends versions through the stages under a model, and returns those that it could send."""
 
 
 class _Pace:
-    """Lets a chore take at most a tenth of the time, however large the workspace grows."""
+    """A schedule that lets a chore take at most a tenth of the time, however large the workspace grows."""
 
     def __init__(self, shortest_pause: float) -> None:
         self._shortest_pause = shortest_pause
@@ -35,6 +38,8 @@ class _Pace:
 
 
 class SinksWriter:
+    """The steps by which a workspace's view and stores follow its log."""
+
     def __init__(self, workspace: Workspace, stores: Stores, requeue: Requeue, *, finish_replays: bool) -> None:
         self._workspace = workspace
         self._stores = stores
@@ -58,7 +63,7 @@ class SinksWriter:
 
     def _follow_log(self) -> None:
         active = Registry.read(self._workspace.log).active
-        if active and update_view(self._workspace, active) - {active}:
+        if active and update_view(self._workspace.storage, active) - {active}:
             self._complete = None
 
     def _judge_models(self) -> None:
@@ -70,6 +75,7 @@ class SinksWriter:
             behind = [v for v in stragglers(log, request.model, request.versions) if log.position(PAGES, v)]
             if not behind:
                 self._workspace.topics.publish([Message.of(MODELS, Activated(model=request.model, at=now()))])
+                logger.info("activated model %s", request.model)
                 registry = self._workspace.registry()
                 self._follow_log()
             elif self._finish_replays:

@@ -24,7 +24,7 @@ class AnnotatedPage(Struct, frozen=True, kw_only=True):
 
 
 class Span(Struct, frozen=True, omit_defaults=True):
-    """`page.text[start:end]`, with any JSON value that the annotator wants to say of it."""
+    """A stretch, `page.text[start:end]`, with any JSON value that the annotator wants to say of it."""
 
     start: int
     end: int

@@ -52,14 +52,14 @@ class Link(Struct, frozen=True, omit_defaults=True):
 
 
 class CrawlRequest(Struct, frozen=True, tag="lead", tag_field="order"):
-    """On `seeds`: a user's seed, or a link that one crawler hands to the owner of its site."""
+    """A user's seed, or a link that one crawler hands to the owner of its site. It travels on `seeds`."""
 
     link: Link
     scope: Scope
 
 
 class Revisit(Struct, frozen=True, tag="revisit", tag_field="order"):
-    """On every partition of `seeds`: make seeds and listings due now, or `everything`."""
+    """An order, on every partition of `seeds`, to make seeds and listings due now, or `everything`."""
 
     everything: bool
     bounds: tuple[RevisitInterval, ...] = ()

@@ -2,11 +2,11 @@
 
 
 class WebglossError(Exception):
-    """Stops a command. The message is one line that names the cause and the cure."""
+    """An error that stops a command. The message is one line that names the cause and the cure."""
 
 
 class Refusal(Exception):
-    """Costs one page. `reason` is the short name under which `status` counts it."""
+    """An error that costs one page. `reason` is the short name under which `status` counts it."""
 
     def __init__(self, reason: str, detail: str = "") -> None:
         super().__init__(f"{reason}: {detail}" if detail else reason)

@@ -14,7 +14,7 @@ class Spot(Struct, frozen=True, gc=False):
 
 
 class Mention(Struct, frozen=True, gc=False):
-    """`text[start:end]` names the entity `iri`, whose preferred label is `label`."""
+    """A link: `text[start:end]` names the entity `iri`, whose preferred label is `label`."""
 
     start: int
     end: int
@@ -24,7 +24,7 @@ class Mention(Struct, frozen=True, gc=False):
 
 
 class Judgment(Struct, frozen=True):
-    """Whether `label`, between `before` and `after`, names the entity `iri`."""
+    """A user's answer: whether `label`, between `before` and `after`, names the entity `iri`."""
 
     iri: str
     before: str
@@ -56,3 +56,9 @@ class Explanation(Struct, frozen=True):
     kept: bool
     why: str
     candidates: tuple[Candidate, ...]
+
+
+class Reasons(Struct, frozen=True):
+    """The fields that `--explain` adds to a record."""
+
+    spots: tuple[Explanation, ...] = ()

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from .limits import MAX_NESTING
 from .linking import LinkOptions
-from .records import RECORD_FORMAT, Timestamp
+from .records import RECORD_FORMAT, Annotation, Timestamp
 
 # Raise one of these when a change to its stages' code changes results.
 FILTER_CODE = 1
@@ -18,6 +18,11 @@ TAGGING_CODE = 1
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def content_digest(annotation: Annotation) -> str:
+    """Equal for records that differ only in their model."""
+    return digest(msgspec.json.encode(msgspec.structs.replace(annotation, model=None)))[:32]
 
 
 def _identify(value: object) -> str:
@@ -33,6 +38,8 @@ def _without_defaults(value: object) -> object:
 
 
 class FilterOptions(Struct, frozen=True):
+    """The options of the filter stage."""
+
     name: str = "trafilatura"
     max_nesting: int = MAX_NESTING
     ner: str | None = None
@@ -47,7 +54,7 @@ class AnnotatorSpec(Struct, frozen=True):
 
 
 class Model(Struct, frozen=True, kw_only=True, dict=True):
-    """`taxonomy` and `learned` are the digests of the parts in the model's bundle."""
+    """All that decides an annotation. `taxonomy` and `learned` are the digests of the parts in the model's bundle."""
 
     filter_code: int
     tagging_code: int
@@ -85,6 +92,24 @@ class _Event(Struct, frozen=True, kw_only=True, tag_field="event"):
     format: int = RECORD_FORMAT
 
 
+class _AboutModel(_Event, frozen=True, kw_only=True):
+    model: str
+    at: Timestamp
+
+    @property
+    def key(self) -> str:
+        return model_key(self.model)
+
+
+def model_key(model: str = "") -> str:
+    """The key in the log of the events about `model`. With none, the start of every such key."""
+    return f"model:{model}"
+
+
+def part_key(part: str) -> str:
+    return f"part:{part}"
+
+
 class Chunk(_Event, frozen=True, kw_only=True, tag="chunk"):
     """A piece of a bundle's part. All of a part's chunks come before the model that needs it."""
 
@@ -93,25 +118,26 @@ class Chunk(_Event, frozen=True, kw_only=True, tag="chunk"):
     count: int
     content: bytes
 
+    @property
+    def key(self) -> str:
+        return part_key(self.part)
 
-class Registered(_Event, frozen=True, kw_only=True, tag="registered"):
-    model: str
-    at: Timestamp
+
+class Registered(_AboutModel, frozen=True, kw_only=True, tag="registered"):
+    """A model exists, and is the one that the next change starts from."""
+
     spec: Model
     taxonomy_name: str
 
 
-class Requested(_Event, frozen=True, kw_only=True, tag="requested"):
+class Requested(_AboutModel, frozen=True, kw_only=True, tag="requested"):
     """A replay or a rollback has begun: the model becomes active once the sinks have all of it."""
 
-    model: str
-    at: Timestamp
     versions: Literal["current", "all"] = "current"
 
 
-class Activated(_Event, frozen=True, kw_only=True, tag="activated"):
-    model: str
-    at: Timestamp
+class Activated(_AboutModel, frozen=True, kw_only=True, tag="activated"):
+    """The current view is now under this model."""
 
 
 ModelEvent = Chunk | Registered | Requested | Activated

@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from msgspec import Meta, Struct, ValidationError, json
+from msgspec import UNSET, Meta, Struct, UnsetType, ValidationError, json
 
 from .errors import WebglossError
 from .linking import Mention, Spot
@@ -113,6 +113,7 @@ class DroppedPage(Record, frozen=True, kw_only=True):
     stage: str
     reason: str
     detail: str = ""
+    traceback: str | UnsetType = UNSET
 
 
 class _Stamp(Struct):

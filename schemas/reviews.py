@@ -41,7 +41,10 @@ class Name(Struct, frozen=True):
 
 
 class Extent(Struct, frozen=True, array_like=True):
-    """`source[start:end]` is the start tag of the element that begins at `holder`, or a run of text in it."""
+    """A stretch of a page's source.
+
+    `source[start:end]` is the start tag of the element that begins at `holder`, or a run of text in it.
+    """
 
     start: int
     end: int

@@ -23,6 +23,9 @@ RECORD_TYPES: dict[str, Any] = {
     MODELS: ModelEvent,
 }
 
+# Each record on these is about one version of a page.
+VERSION_TOPICS = (PAGES, TEXTS, SPOTS, ANNOTATIONS, DEAD_LETTERS, SKIPS)
+
 # These exist on Kafka only.
 REQUEUED = "requeued-pages"
 SEEDS = "seeds"

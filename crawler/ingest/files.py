@@ -11,7 +11,7 @@ from urllib.parse import quote
 from ...schemas.errors import Refusal
 from ...schemas.records import Page
 from ...streams.storage.folders import modified_at
-from ..admission import admit, check_size, looks_like_html
+from ..admission import admit, admit_content, check_size, looks_like_html
 
 _TYPES = {
     ".html": "text/html",
@@ -49,6 +49,4 @@ def read_file(file: Path, url: str, max_bytes: int, *, named: bool) -> Page:
 
 
 def read_stream(stream: BinaryIO, url: str, moment: datetime, max_bytes: int) -> Page:
-    content = stream.read(max_bytes + 1)
-    check_size(len(content), max_bytes)
-    return admit(url, moment, content, "text/html" if looks_like_html(content) else "text/plain")
+    return admit_content(url, moment, stream.read(max_bytes + 1), max_bytes)

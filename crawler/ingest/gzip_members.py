@@ -18,7 +18,7 @@ _GZIP_WINDOW = 16 + zlib.MAX_WBITS
 
 
 class GzipMembers(io.RawIOBase):
-    """Raises a Refusal once for each flaw, and can then be read further."""
+    """A stream of gzip members that raises a Refusal once for each flaw, and can then be read further."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._pieces = _pieces(file)

@@ -25,7 +25,10 @@ _NOT_CAPTURES = ("dns:", "metadata:", "whois:", "urn:", "filedesc:")
 
 @dataclass(frozen=True)
 class Capture:
-    """`names` are the payload digest and record id, by which a revisit record may refer to it."""
+    """A response in an archive.
+
+    `names` are the payload digest and record id, by which a revisit record may refer to it.
+    """
 
     url: str
     fetched_at: datetime

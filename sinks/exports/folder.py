@@ -25,6 +25,8 @@ _DEEPEST = 8
 
 @dataclass(frozen=True)
 class Written:
+    """An annotated page in its file."""
+
     annotation: Annotation
     path: Path
     warning: str | None
@@ -33,7 +35,7 @@ class Written:
 def write_folder(
     archive: Archive, annotations: Iterable[Annotation], output: Path, style: str, *, reviews_only: bool
 ) -> Iterator[Written]:
-    folders = ingested_folders(archive.workspace)
+    folders = ingested_folders(archive.storage.settings)
     mirrors = {base: output if len(folders) == 1 else output / _distinct_name(base, folders) for base in folders}
     if any(mirrors[base].resolve() == folder for base, folder in folders.items()):
         raise WebglossError(
@@ -47,7 +49,7 @@ def write_folder(
         base, relative = _in_folder(annotation.url, folders)
         if base and base not in mirrored:
             mirrored.add(base)
-            _copy_files(folders[base], mirrors[base], leave_out=[output, archive.workspace.path])
+            _copy_files(folders[base], mirrors[base], leave_out=[output, archive.storage.path])
         path = mirrors[base] / relative if base else _copy_path(annotation.url, output, taken)
         taken.add(str(path).casefold())
         warning = _how_outdated(annotation, folders[base], relative) if base else None

@@ -35,7 +35,7 @@ class Order(IntEnum):
 
 
 class Edit(NamedTuple):
-    """Puts `text` at `offset`, in place of the `removed` characters there."""
+    """A change to the source: `text` at `offset`, in place of the `removed` characters there."""
 
     offset: int
     text: str

@@ -16,7 +16,10 @@ _IDENTIFIERS = {"itemtype": ("itemid",), "typeof": ("resource", "about", "href",
 
 
 class OwnItem(NamedTuple):
-    """`edits` give the page's item the identifier `id` if it has none. `scope` is its element, if it has one."""
+    """The item that a page's own markup describes.
+
+    `edits` give the page's item the identifier `id` if it has none. `scope` is its element, if it has one.
+    """
 
     id: str
     edits: tuple[Edit, ...] = ()

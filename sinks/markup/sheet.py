@@ -18,7 +18,10 @@ _DOCTYPE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*>)*+<!doctype[^>]*>", re.IGNORE
 
 @dataclass(frozen=True)
 class Sheet:
-    """`places` go with the annotation's reviews, and `mentions` come with their ranges in `source`."""
+    """All that a page's markup is made from.
+
+    `places` go with the annotation's reviews, and `mentions` come with their ranges in `source`.
+    """
 
     source: str
     tree: turbohtml.Document

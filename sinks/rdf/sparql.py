@@ -16,7 +16,7 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
 from ...schemas.errors import WebglossError
 from ...schemas.vocabulary import PREFIXES, TAXONOMY_GRAPH
 from ...streams.runners.worker_process import exit_with_parent
-from ...streams.storage.storage import Workspace
+from ...streams.storage.storage import Storage
 from ..view.archive import Archive
 from . import sparql_rules
 from .sparql_results import CSV, TURTLE, Answer, written
@@ -34,13 +34,15 @@ class QueryTimeout(WebglossError):
 
 @dataclass(frozen=True)
 class Limits:
+    """The most that one query may take and give."""
+
     seconds: float
     rows: int
 
 
 @dataclass(frozen=True)
 class Question:
-    """`table_type` is the media type for SELECT and ASK; `graph_type` for CONSTRUCT and DESCRIBE."""
+    """A query. `table_type` is the media type for SELECT and ASK; `graph_type` for CONSTRUCT and DESCRIBE."""
 
     query: str
     at: datetime | None = None
@@ -100,7 +102,7 @@ def _answer(workspace: Path, folder: Path | None, question: Question, max_rows: 
     dataset: dict[str, Any] = {"default_graph": [DefaultGraph(), taxonomy]}
     if folder and question.at:
         store = _writable(folder)
-        graphs = _add_past_view(store, Archive(Workspace(workspace)), question.at)
+        graphs = _add_past_view(store, Archive(Storage(workspace)), question.at)
         dataset = {"default_graph": [_PAST_VIEW, taxonomy], "named_graphs": [*graphs, taxonomy]}
     else:
         store = Store.read_only(str(folder)) if folder else Store()

@@ -44,12 +44,14 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class Answer(NamedTuple):
+    """A query's results, written out."""
+
     media_type: str
     content: bytes
 
 
 class _Rows(io.BytesIO):
-    """Takes TSV, which has a line a row, and stops its writer at the limit."""
+    """A buffer for TSV, which has a line a row, that stops its writer at the limit."""
 
     def __init__(self, most: int) -> None:
         super().__init__()

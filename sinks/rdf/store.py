@@ -6,19 +6,21 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 
+import msgspec
 from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
 
 from ...schemas.records import Annotation
+from ...schemas.topics import ANNOTATIONS
 from ...schemas.vocabulary import TAXONOMY_GRAPH, VERSION_PREFIX, url_of_version
-from ...streams.storage.storage import Workspace
+from ...streams.storage.storage import Storage
 from ...taxonomy.taxonomy import Taxonomy
 from ..view.archive import Archive
 from .triples import concept_triples, graph_node, in_graph, page_node, page_statements, provenance_statements, term
 
 FOLDER = "rdf"
+READER = "stores"
 
 # Oxigraph's bulk loader is twice as fast as a transaction, but only on large batches.
 _BULK_QUADS = 10_000
@@ -26,27 +28,25 @@ _MOST_QUADS_HELD = 50_000
 
 
 class RdfStore:
-    """A named graph for each annotation, the current view in the default graph, and the taxonomy in its own.
+    """The sink that writes RDF.
 
-    Every change can be made twice, so after a kill the sinks simply start from their last snapshot's cursor.
+    The default graph has the current view, each annotation in the log has a named graph, and so has the taxonomy.
     """
 
-    def __init__(self, workspace: Path) -> None:
-        self._folder = workspace / FOLDER
+    def __init__(self, storage: Storage) -> None:
+        self._archive, self._log = Archive(storage), storage.log
+        self._folder = storage.path / FOLDER
         (self._folder / "snapshots").mkdir(parents=True, exist_ok=True)
         self._store = Store(self._folder / "store")
         self._additions: list[Quad] = []
 
-    @cached_property
-    def _archive(self) -> Archive:
-        return Archive(Workspace(self._folder.parent))
+    def put(self, annotation: Annotation) -> None:
+        self._show(annotation.url, annotation)
 
-    def add(self, annotation: Annotation) -> None:
-        statements = [*page_statements(annotation), *provenance_statements(annotation)]
-        self._add(in_graph(statements, graph_node(annotation)))
+    def remove(self, url: str) -> None:
+        self._show(url, None)
 
-    def show(self, url: str, annotation: Annotation | None) -> None:
-        """Make `annotation` what the default graph says of `url`."""
+    def _show(self, url: str, annotation: Annotation | None) -> None:
         node = page_node(url)
         present = set(self._shown(node))
         # `a|b` and `a%7Cb` are two pages with one IRI, which then has the statements of both.
@@ -71,13 +71,17 @@ class RdfStore:
         # The IRIs were checked when the taxonomy was compiled.
         self._store.bulk_load(concept_triples(fresh), RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
 
-    def flush(self) -> None:
+    def _flush(self) -> None:
         (self._store.bulk_extend if len(self._additions) >= _BULK_QUADS else self._store.extend)(self._additions)
         self._additions = []
 
-    def publish(self) -> None:
-        """Let readers see all that has been done so far."""
-        self.flush()
+    def commit(self) -> None:
+        end = self._log.end(ANNOTATIONS)
+        for _, value in self._log.between(ANNOTATIONS, self._log.cursor(READER, ANNOTATIONS) or 0, end):
+            annotation = msgspec.json.decode(value, type=Annotation)
+            statements = [*page_statements(annotation), *provenance_statements(annotation)]
+            self._add(in_graph(statements, graph_node(annotation)))
+        self._flush()
         snapshots, draft = self._folder / "snapshots", self._folder / "draft"
         for leftover in self._folder.glob("draft*"):
             shutil.rmtree(leftover)
@@ -86,11 +90,15 @@ class RdfStore:
         draft.rename(snapshots / f"{int(older[-1].name) + 1 if older else 1:012}")
         for snapshot in older:
             shutil.rmtree(snapshot.rename(draft))
+        self._log.advance(READER, ANNOTATIONS, end)
+
+    def close(self) -> None:
+        del self._store
 
     def _add(self, quads: Iterable[Quad]) -> None:
         self._additions += quads
         if len(self._additions) >= _MOST_QUADS_HELD:
-            self.flush()
+            self._flush()
 
     def _shown(self, page: NamedNode) -> Iterator[Quad]:
         versions = self._store.quads_for_pattern(None, term("prov:specializationOf"), page, DefaultGraph())

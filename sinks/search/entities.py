@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from ...schemas.errors import WebglossError
 from ...taxonomy.taxonomy import Taxonomy
 from ..view.archive import Archive
+from ..view.lookups import entities_on, mentioned
 from .syntax import Entities
 
 _EARTH_RADIUS_KM = 6371.0088
@@ -43,7 +44,7 @@ class Mentioned:
 
     @cached_property
     def _iris(self) -> frozenset[str]:
-        return frozenset(self._archive.database.column("SELECT DISTINCT iri FROM view_mentions"))
+        return frozenset(mentioned(self._archive))
 
     def resolve(self, term: Entities) -> frozenset[str] | None:
         """None if the taxonomy has no such name."""
@@ -64,7 +65,7 @@ class Mentioned:
         return self._lineages[iri]
 
     def _classes_on(self, url: str) -> tuple[str, ...]:
-        iris = self._archive.database.column("SELECT iri FROM view_mentions WHERE url = ?", url)
+        iris = entities_on(self._archive, url)
         return tuple(set[str]().union(*map(self._classes_of, iris)))
 
     def _around(self, named: list[str], term: Entities) -> Iterable[str]:

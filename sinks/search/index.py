@@ -8,6 +8,8 @@ from ...schemas.models import digest
 from ...schemas.records import Annotation
 from ...schemas.urls import site_of
 from ...streams.models.annotators import spans_of
+from ...streams.storage.storage import Storage
+from ...taxonomy.taxonomy import Taxonomy
 from ..view.archive import day_of
 from .words import fold
 
@@ -45,20 +47,26 @@ def day_number(day: str) -> int:
 
 
 class IndexWriter:
-    """Showing a page twice is as showing it once, so after a kill the sinks simply do it again."""
+    """The sink that writes the index."""
 
-    def __init__(self, workspace: Path) -> None:
+    def __init__(self, storage: Storage) -> None:
+        workspace = storage.path
         (workspace / FOLDER).mkdir(exist_ok=True)
         index = Index(SCHEMA, str(workspace / FOLDER))
         index.config_reader("manual")
         self._writer = index.writer(_HEAP_BYTES, num_threads=1)
 
-    def show(self, url: str, annotation: Annotation | None) -> None:
-        self._writer.delete_documents_by_term("key", _key(url))
-        if annotation:
-            self._writer.add_document(_document(annotation))
+    def put(self, annotation: Annotation) -> None:
+        self.remove(annotation.url)
+        self._writer.add_document(_document(annotation))
 
-    def publish(self) -> None:
+    def remove(self, url: str) -> None:
+        self._writer.delete_documents_by_term("key", _key(url))
+
+    def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
+        """Nothing to do: a search asks the taxonomy itself."""
+
+    def commit(self) -> None:
         self._writer.commit()
 
     def close(self) -> None:

@@ -20,13 +20,15 @@ _PLACES_WEIGHED = 40
 
 
 class Snippet(Struct, frozen=True):
-    """`highlights` are ranges of `text`, in order and apart."""
+    """The passage that shows why a page matches. `highlights` are ranges of `text`, in order and apart."""
 
     text: str
     highlights: list[Range]
 
 
 class PageMatcher:
+    """A page, in which a query's terms can be found and shown."""
+
     def __init__(self, page: Annotation, entities: Mapping[Entities, frozenset[str]]) -> None:
         self._page = page
         self._entities = entities

@@ -8,7 +8,6 @@ from datetime import datetime
 from itertools import chain, islice
 from typing import NamedTuple
 
-import msgspec
 import tantivy
 from msgspec import Struct
 from tantivy import FieldType, Index, Occur, Query
@@ -16,6 +15,7 @@ from tantivy import FieldType, Index, Occur, Query
 from ...schemas.records import Annotation
 from ...schemas.topics import ANNOTATIONS
 from ..view.archive import Archive, day_of
+from ..view.lookups import standings
 from .entities import Mentioned
 from .index import FOLDER, SCHEMA, day_number, has_index, span_term
 from .matching import PageMatcher
@@ -33,7 +33,10 @@ _RANK_WEIGHT = 0.15
 
 
 class Hit(Struct, frozen=True):
-    """`highlights` are ranges of `snippet`. `mirrors` counts the copies that match too, and are folded into it."""
+    """A page that matches.
+
+    `highlights` are ranges of `snippet`. `mirrors` counts the copies that match too, and are folded into it.
+    """
 
     url: str
     title: str | None
@@ -46,13 +49,18 @@ class Hit(Struct, frozen=True):
 
 
 class Facet(Struct, frozen=True):
+    """A class or a site, with how many hits have it."""
+
     value: str
     label: str
     pages: int
 
 
 class Results(Struct, frozen=True):
-    """With `more`, counting stopped at `total`. `unknown` are the query's names that the taxonomy lacks."""
+    """The answer to a search.
+
+    With `more`, counting stopped at `total`. `unknown` are the query's names that the taxonomy lacks.
+    """
 
     total: int
     more: bool
@@ -92,7 +100,7 @@ class _State:
 
 
 class Searcher:
-    """Follows the writer's commits, a new model and a rebuild by itself. Threads may share one."""
+    """The reader of the index. It follows commits, models and rebuilds by itself, and threads may share one."""
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
@@ -115,7 +123,7 @@ class Searcher:
         return Results(len(matches), more, hits, unknown, classes, sites)
 
     def _current_state(self) -> _State:
-        folder = self._archive.workspace.path / FOLDER
+        folder = self._archive.storage.path / FOLDER
         try:
             meta = (folder / "meta.json").stat()
             stamp = self._archive.model, meta.st_ino, meta.st_mtime_ns
@@ -125,7 +133,7 @@ class Searcher:
                 self._state = _State(stamp, index.searcher(), Mentioned(self._archive))
         except (FileNotFoundError, ValueError) as error:
             # There is no index before the first page, nor at the start of a rebuild.
-            if isinstance(error, ValueError) and has_index(self._archive.workspace.path):
+            if isinstance(error, ValueError) and has_index(self._archive.storage.path):
                 raise
             self._state = _State((), None, Mentioned(self._archive))
         return self._state
@@ -136,16 +144,12 @@ class Searcher:
         """In the index's order. It knows nothing of distances, so NEAR is checked in the pages themselves."""
         if not (state.index and state.index.num_docs):
             return
-        database, nears = self._archive.database, [clause for clause in clauses if isinstance(clause, Near)]
+        nears = [clause for clause in clauses if isinstance(clause, Near)]
         most = state.index.num_docs if nears else min(wanted, state.index.num_docs)
         proposed = state.index.search(_all_of(clauses, entities), most, count=False).hits
         for start in range(0, len(proposed), _BATCH):
             batch = proposed[start : start + _BATCH]
-            rows = database.execute(
-                """SELECT key, view.url, site, position, (SELECT master FROM folded WHERE url = view.url), rank
-                   FROM json_each(?) CROSS JOIN view ON view.url = value LEFT JOIN ranks ON ranks.url = value""",
-                msgspec.json.encode([_url(state, state.index, address) for _, address in batch]).decode(),
-            ).fetchall()
+            rows = standings(self._archive, [_url(state, state.index, address) for _, address in batch])
             for number, url, site, position, master, rank in rows:
                 if nears:
                     page = PageMatcher(state.page(self._archive, position), entities)

@@ -22,7 +22,10 @@ class Words:
 
 @dataclass(frozen=True)
 class Entities:
-    """`name` is an IRI or a label. `reach` adds its subtree, or the places within `kilometres` of it."""
+    """A term for entities.
+
+    `name` is an IRI or a label. `reach` adds its subtree, or the places within `kilometres` of it.
+    """
 
     name: str
     reach: Literal["entity", "class", "within"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import lru_cache
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...schemas.errors import WebglossError
 from ...schemas.models import digest
@@ -14,14 +14,13 @@ from ...schemas.timestamps import to_micros
 from ...schemas.topics import ANNOTATIONS, DEAD_LETTERS, PAGES, TEXTS
 from ...streams.models.bundles import read_bundle
 from ...streams.models.registry import Registry
-from ...streams.storage.backlog import OUTCOMES
+from ...streams.storage.backlog import unannotated
 from ...streams.storage.log import Version
-from ...streams.storage.storage import Workspace
+from ...streams.storage.outcomes import END_OF_TIME, outcome_of_each_version
+from ...streams.storage.storage import Storage
 from ...taxonomy.taxonomy import Taxonomy
 
 VIEW_MODEL = "view-model"
-
-_END_OF_TIME = 2**63 - 1
 
 
 def day_of(annotation: Annotation) -> str:
@@ -29,19 +28,29 @@ def day_of(annotation: Annotation) -> str:
     return annotation.published or annotation.fetched_at.date().isoformat()
 
 
-class Archive:
-    """Never waits for the writer, and never holds it up."""
+class Entry(NamedTuple):
+    """A page of the current view. `position` is that of its record on `annotations`."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.log = workspace.log
-        self.database = workspace.database
-        self._taxonomy_of = lru_cache(2)(lambda model: Taxonomy.from_bytes(read_bundle(workspace, model).taxonomy))
+    url: str
+    site: str
+    fetched_at: int
+    day: str
+    position: int
+
+
+class Archive:
+    """A reader of a workspace's annotations, present and past. It never waits for the writer, nor holds it up."""
+
+    def __init__(self, storage: Storage) -> None:
+        self.storage = storage
+        self.log = storage.log
+        self.database = storage.database
+        self._taxonomy_of = lru_cache(2)(lambda model: Taxonomy.from_bytes(read_bundle(storage, model).taxonomy))
 
     @property
     def model(self) -> str | None:
         """The model that the current view is under."""
-        return self.workspace.setting(VIEW_MODEL, str)
+        return self.storage.settings.get(VIEW_MODEL, str)
 
     def taxonomy(self, model: str | None = None) -> Taxonomy:
         model = model or self.model
@@ -71,6 +80,11 @@ class Archive:
                 if position and not (annotation := self.log.record_at(ANNOTATIONS, position)).gone:
                     yield annotation
 
+    def entries(self) -> Iterator[Entry]:
+        """In the order of the URLs."""
+        rows = self.database.execute("SELECT url, site, fetched_at, day, position FROM view ORDER BY url")
+        return (Entry(*row) for row in rows)
+
     def sample(self, size: int) -> Iterator[Annotation]:
         """Pages of the current view, chosen by a hash of the URL, so that the same command takes the same ones."""
         rows = self.database.execute("SELECT url, position FROM view")
@@ -80,24 +94,19 @@ class Archive:
     def versions(self, url: str | None = None, until: datetime | None = None) -> Iterator[Annotation]:
         """Each version of one URL or of all, oldest first, retirements included."""
         with self.database.snapshot():
-            for _, position in self._positions(to_micros(until) if until else _END_OF_TIME, url):
+            for _, position in self._positions(to_micros(until) if until else END_OF_TIME, url):
                 if position:
                     yield self.log.record_at(ANNOTATIONS, position)
 
     def outcomes(self, url: str) -> Iterator[Annotation | DroppedPage]:
         """Each version of `url`, oldest first, also one that is a dead letter."""
         with self.database.snapshot():
-            for _, topic, position in self._outcomes(_END_OF_TIME, url):
-                yield self.log.record_at(topic, position)
+            for outcome in outcome_of_each_version(self.log, self.model, END_OF_TIME, url):
+                yield self.log.record_at(outcome.topic, outcome.position)
 
     def failed_pages(self, until: datetime | None = None) -> Iterator[Page]:
         """The versions that have no record under any model: dead letters, and pages still on their way."""
-        positions = self.database.column(
-            """SELECT position FROM records page WHERE topic = 'pages' AND fetched_at <= ?
-               AND NOT EXISTS (SELECT 1 FROM records
-                               WHERE topic = 'annotations' AND url = page.url AND fetched_at = page.fetched_at)""",
-            to_micros(until) if until else _END_OF_TIME,
-        )
+        positions = unannotated(self.log, to_micros(until) if until else END_OF_TIME)
         return (self.log.record_at(PAGES, position) for position in positions)
 
     def page(self, annotation: Annotation) -> Page:
@@ -115,18 +124,5 @@ class Archive:
 
     def _positions(self, until: int, url: str | None = None) -> Iterator[tuple[str, int | None]]:
         """Of each version's annotation; None for a dead letter."""
-        for address, topic, position in self._outcomes(until, url):
-            yield address, None if topic == DEAD_LETTERS else position
-
-    def _outcomes(self, until: int, url: str | None) -> Iterator[tuple[str, str, int]]:
-        """For each version, the topic and position of its record under the view's model, or else of its latest one."""
-        rows = self.database.execute(
-            f"""SELECT url, fetched_at, topic, position FROM records
-                WHERE {OUTCOMES} AND fetched_at <= ?1 AND model != '' {"AND url = ?3" if url else ""}
-                ORDER BY url, fetched_at, model = ?2 DESC, topic, position DESC""",
-            until,
-            self.model,
-            *([url] if url else []),
-        )
-        for (address, _), outcomes in groupby(rows, lambda row: row[:2]):
-            yield address, *next(outcomes)[2:]
+        for outcome in outcome_of_each_version(self.log, self.model, until, url):
+            yield outcome.url, None if outcome.topic == DEAD_LETTERS else outcome.position

@@ -15,6 +15,7 @@ from ...schemas.models import digest
 from ...schemas.records import Annotation, DroppedPage
 from ...schemas.topics import ANNOTATIONS
 from ...streams.models.annotators import spans_of
+from ...streams.storage.log import Version
 from ..context import context
 from .archive import Archive
 
@@ -102,32 +103,27 @@ def _results(page: Annotation, change: Literal["added", "removed"]) -> dict[tupl
 def model_changes(archive: Archive, old: str, new: str) -> Iterator[Change]:
     """The changes in every current version that has a record under both models."""
     with archive.database.snapshot():
-        for positions in archive.database.execute(
-            """SELECT old.position, new.position FROM view
-               JOIN records old ON (old.topic, old.url, old.fetched_at, old.model) = (?1, view.url, view.fetched_at, ?2)
-               JOIN records new ON (new.topic, new.url, new.fetched_at, new.model) = (?1, view.url, view.fetched_at, ?3)
-               ORDER BY view.url""",
-            ANNOTATIONS,
-            old,
-            new,
-        ):
-            yield from changes_between(*(archive.log.record_at(ANNOTATIONS, position) for position in positions))
+        for was, now in _positions(archive, old, new):
+            if was and now:
+                yield from changes_between(*(archive.log.record_at(ANNOTATIONS, each) for each in (was, now)))
 
 
 def not_compared(archive: Archive, old: str, new: str) -> int:
     """How many current versions lack a record under one of the models."""
-    return archive.database.value(
-        """SELECT count(*) FROM view WHERE ?1 > (SELECT count(*) FROM records WHERE topic = 'annotations'
-           AND url = view.url AND fetched_at = view.fetched_at AND model IN (?2, ?3))""",
-        len({old, new}),
-        old,
-        new,
-    )
+    return sum(None in positions for positions in _positions(archive, old, new))
+
+
+def _positions(archive: Archive, *models: str) -> Iterator[list[int | None]]:
+    for entry in archive.entries():
+        yield [archive.log.position(ANNOTATIONS, Version(entry.url, entry.fetched_at), model) for model in models]
 
 
 @dataclass
 class Totals:
-    """`gained` and `lost` count by (iri, label), or (None, name) for an annotator, and each has one example."""
+    """Changes, added up.
+
+    `gained` and `lost` count by (iri, label), or (None, name) for an annotator, and each has one example.
+    """
 
     kinds: Counter[str] = field(default_factory=Counter)
     pages: set[str] = field(default_factory=set)

@@ -4,15 +4,13 @@ from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
-from fastapi import HTTPException
 from msgspec import Struct
 
-from ...pipeline.status import TopEntity
 from ...schemas.records import Annotation
 from ...schemas.topics import ANNOTATIONS
 from ..context import context
-from ..search.entities import concepts_named
 from .archive import Archive, day_of
+from .counts import TopEntity
 
 _OF_ENTITY = "FROM view_mentions JOIN view USING (url) WHERE iri = ?1 AND url NOT IN (SELECT url FROM folded)"
 _PAGES_FOR_COMPANY = 2000
@@ -36,7 +34,7 @@ class MentioningPage(Struct, frozen=True):
 
 
 class EntityMentions(Struct, frozen=True):
-    """`pages` is one slice of `total_pages`, those with the most mentions first."""
+    """An entity's mentions. `pages` is one slice of `total_pages`, those with the most mentions first."""
 
     iri: str
     label: str
@@ -45,18 +43,19 @@ class EntityMentions(Struct, frozen=True):
     pages: list[MentioningPage]
 
 
-class Links(NamedTuple):
-    inbound: int
-    anchors: list[str]
-    times_average: float
+class Standing(NamedTuple):
+    """What search ranks and folds a page by. `number` is its place among the URLs asked about."""
+
+    number: int
+    url: str
+    site: str
+    position: int
+    master: str | None
+    rank: float | None
 
 
-def entity_iri(archive: Archive, name: str) -> str:
-    """`name` is an IRI or a label. Of namesakes, the one that is mentioned most."""
-    named = concepts_named(archive.taxonomy(), name)
-    if not named:
-        raise HTTPException(404, f"the taxonomy has nothing called {name}: give an IRI or a label")
-    return max(named, key=lambda iri: archive.database.value("SELECT count(*) FROM view_mentions WHERE iri = ?", iri))
+def most_mentioned(archive: Archive, iris: list[str]) -> str:
+    return max(iris, key=lambda iri: archive.database.value("SELECT count(*) FROM view_mentions WHERE iri = ?", iri))
 
 
 def entity_mentions(archive: Archive, iri: str, limit: int, offset: int) -> tuple[EntityMentions, list[Annotation]]:
@@ -98,26 +97,20 @@ def seen_with(archive: Archive, iri: str, limit: int) -> list[TopEntity]:
     return [TopEntity(*row) for row in rows]
 
 
-def related(archive: Archive, iri: str, limit: int) -> list[tuple[str, str, float]]:
-    """The IRI, label and lift of the entities that `mine related` paired with this one, strongest first."""
-    return archive.database.execute(
-        """SELECT json_extract(value, iif(is_first, '$.other_iri', '$.iri')),
-                  json_extract(value, iif(is_first, '$.other_label', '$.label')), json_extract(value, '$.lift')
-           FROM (SELECT value, json_extract(value, '$.iri') = ?1 AS is_first FROM mined, json_each(mined.rows)
-                 WHERE miner = 'related')
-           WHERE is_first OR json_extract(value, '$.other_iri') = ?1 LIMIT ?2""",
-        iri,
-        limit,
-    ).fetchall()
+def mentioned(archive: Archive) -> dict[str, str]:
+    """The label of each entity that the view mentions, in the order of their IRIs."""
+    return dict(archive.database.execute("SELECT iri, min(label) FROM view_mentions GROUP BY iri ORDER BY iri"))
 
 
-def mirrors(archive: Archive, url: str) -> tuple[str | None, list[str]]:
-    """The page's master, if it is a copy, and its own copies."""
-    master = archive.database.value("SELECT master FROM folded WHERE url = ?", url)
-    return master, archive.database.column("SELECT url FROM folded WHERE master = ? ORDER BY url", url)
+def entities_on(archive: Archive, url: str) -> list[str]:
+    return archive.database.column("SELECT iri FROM view_mentions WHERE url = ?", url)
 
 
-def links_to(archive: Archive, url: str) -> Links | None:
-    sql = "SELECT inbound, anchors, rank * (SELECT count(*) FROM ranks) FROM ranks WHERE url = ?"
-    row = archive.database.execute(sql, url).fetchone()
-    return Links(row[0], msgspec.json.decode(row[1]), row[2]) if row else None
+def standings(archive: Archive, urls: list[str]) -> list[Standing]:
+    """Of those `urls` that are in the view."""
+    rows = archive.database.execute(
+        """SELECT key, view.url, site, position, (SELECT master FROM folded WHERE url = view.url), rank
+           FROM json_each(?) CROSS JOIN view ON view.url = value LEFT JOIN ranks ON ranks.url = value""",
+        msgspec.json.encode(urls).decode(),
+    )
+    return [Standing(*row) for row in rows]

@@ -2,78 +2,88 @@
 
 from collections import Counter
 
-import msgspec
-
-from ...schemas.models import digest
+from ...schemas.models import content_digest
 from ...schemas.records import Annotation
 from ...schemas.timestamps import to_micros
 from ...schemas.topics import ANNOTATIONS
 from ...schemas.urls import site_of
-from ...streams.storage.backlog import OUTCOMES
-from ...streams.storage.storage import Workspace
+from ...streams.storage.database import Database
+from ...streams.storage.log import SINKS_READER
+from ...streams.storage.outcomes import newest_outcome, outcomes_after, settled_urls
+from ...streams.storage.storage import Storage
 from .archive import VIEW_MODEL, day_of
 
-READER = "view"
-TABLES = ("view", "view_mentions", "view_failures")
-
+_TABLES = ("view", "view_mentions", "view_failures")
 _RECORDS_PER_TRANSACTION = 500
 
 
-def update_view(workspace: Workspace, model: str) -> set[str]:
+def update_view(storage: Storage, model: str) -> set[str]:
     """Bring the view up to date under `model`. Returns the models of the outcomes that were new to it.
 
     A URL's row is always worked out from the log, so neither the order of the records nor a repeat matters.
     """
-    database, log = workspace.database, workspace.log
-    if workspace.setting(VIEW_MODEL, str) != model:
+    database, log = storage.database, storage.log
+    if storage.settings.get(VIEW_MODEL, str) != model:
         # One transaction, so that no reader sees half of each model.
         with database.transaction():
-            for url in database.column("SELECT url FROM view UNION SELECT url FROM records WHERE " + OUTCOMES):
-                _refresh(workspace, url, model)
-            workspace.remember(VIEW_MODEL, model)
+            for url in sorted({*database.column("SELECT url FROM view"), *settled_urls(log)}):
+                _refresh(storage, url, model)
+            storage.settings.set(VIEW_MODEL, model)
     models: set[str] = set()
-    while rows := database.execute(
-        f"""SELECT position, url, model FROM records NOT INDEXED
-            WHERE position > ? AND {OUTCOMES} ORDER BY position LIMIT ?""",
-        log.cursor(READER, ANNOTATIONS) or 0,
-        _RECORDS_PER_TRANSACTION,
-    ).fetchall():
+    while outcomes := outcomes_after(log, log.cursor(SINKS_READER, ANNOTATIONS) or 0, _RECORDS_PER_TRANSACTION):
         with database.transaction():
-            for url in {url for _, url, its_model in rows if its_model == model}:
-                _refresh(workspace, url, model)
-            log.advance(READER, ANNOTATIONS, rows[-1][0])
-        models.update(row[2] for row in rows)
+            for url in {outcome.url for outcome in outcomes if outcome.model == model}:
+                _refresh(storage, url, model)
+            log.advance(SINKS_READER, ANNOTATIONS, outcomes[-1].position)
+        models.update(outcome.model for outcome in outcomes)
     return models
 
 
-def _refresh(workspace: Workspace, url: str, model: str) -> None:
-    database = workspace.database
-    position = database.value(
-        f"""SELECT iif(topic = 'annotations' AND NOT gone, position, NULL) FROM records
-            WHERE {OUTCOMES} AND url = ? AND model = ? ORDER BY fetched_at DESC, topic LIMIT 1""",
-        url,
-        model,
-    )
+def forget_view(storage: Storage) -> None:
+    with storage.database.transaction():
+        for table in (*_TABLES, "stale"):
+            storage.database.execute(f"DELETE FROM {table}")
+        storage.log.forget_cursor(SINKS_READER)
+        storage.settings.remove(VIEW_MODEL)
+
+
+def stale_urls(database: Database) -> list[str]:
+    """Those whose place in the view has changed since the stores last heard of them."""
+    return database.column("SELECT url FROM stale")
+
+
+def mark_all_stale(database: Database) -> None:
+    with database.transaction():
+        database.execute("INSERT OR IGNORE INTO stale SELECT url FROM view")
+
+
+def clear_stale(database: Database) -> None:
+    database.execute("DELETE FROM stale")
+
+
+def _refresh(storage: Storage, url: str, model: str) -> None:
+    database, outcome = storage.database, newest_outcome(storage.log, url, model)
+    position = outcome.position if outcome and outcome.has_page else None
     shown = database.execute("SELECT position, content FROM view WHERE url = ?", url).fetchone() or (None, None)
     if position == shown[0]:
         return
-    value = workspace.log.value_at(position) if position else b""
-    content = digest(value.replace(f'"model":"{model}"'.encode(), b"", 1))[:32]
+    annotation = storage.log.record_at(ANNOTATIONS, position) if position else None
+    content = content_digest(annotation) if annotation else ""
     if content == shown[1]:
         # Most replays leave most pages as they were, and then the store and the index have nothing to do.
         database.execute("UPDATE view SET position = ? WHERE url = ?", position, url)
         return
     database.execute("INSERT OR IGNORE INTO stale VALUES (?)", url)
     if shown[0]:
-        for table in TABLES:
+        for table in _TABLES:
             database.execute(f"DELETE FROM {table} WHERE url = ?", url)
-    if position:
-        _insert(workspace, msgspec.json.decode(value, type=Annotation), position, content)
+    if position and annotation:
+        _insert(database, annotation, position, content)
 
 
-def _insert(workspace: Workspace, annotation: Annotation, position: int, content: str) -> None:
-    url, connection = annotation.url, workspace.database.connection
-    workspace.database.execute(
+def _insert(database: Database, annotation: Annotation, position: int, content: str) -> None:
+    url, connection = annotation.url, database.connection
+    database.execute(
         "INSERT INTO view VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         url,
         site_of(url),

@@ -3,18 +3,15 @@
 from dataclasses import dataclass, replace
 
 from ...schemas.errors import WebglossError
-from ...schemas.models import FILTER_CODE, TAGGING_CODE, Model, Registered
-from ...schemas.timestamps import now
-from ...schemas.topics import MODELS
-from ..storage.log import Message
-from ..storage.storage import Workspace
+from ...schemas.models import FILTER_CODE, TAGGING_CODE, Model
+from ..storage.storage import Storage
 from .annotators import AnnotatorCode
-from .registry import Registry, chunks, read_part
+from .registry import Registry, read_part
 
 
 @dataclass(frozen=True)
 class Bundle:
-    """`annotators` holds the code that this machine has, which may be less than the model needs."""
+    """A model with its parts. `annotators` is the code that this machine has, which may be less than it needs."""
 
     model: Model
     taxonomy: bytes
@@ -41,30 +38,16 @@ class Bundle:
                 )
 
 
-def read_bundle(workspace: Workspace, model: str) -> Bundle:
-    spec = Registry.read(workspace.log).spec(model)
-    parts = [read_part(workspace.log, part) for part in spec.parts]
+def read_bundle(storage: Storage, model: str) -> Bundle:
+    spec = Registry.read(storage.log).spec(model)
+    parts = [read_part(storage.log, part) for part in spec.parts]
     if not parts[0] or None in parts:
         raise WebglossError(f"model {model} has lost its bundle: run `webgloss replay --taxonomy FILE`")
-    kept = (workspace.setting(f"annotator:{wanted.code}", AnnotatorCode) for wanted in spec.annotators)
+    kept = (storage.settings.get(f"annotator:{wanted.code}", AnnotatorCode) for wanted in spec.annotators)
     return Bundle(spec, parts[0], parts[1] if spec.learned else None, tuple(code for code in kept if code))
 
 
-def keep_annotators(workspace: Workspace, annotators: tuple[AnnotatorCode, ...]) -> None:
+def keep_annotators(storage: Storage, annotators: tuple[AnnotatorCode, ...]) -> None:
     """The workspace keeps their code, so that a model still runs after its files are edited."""
     for code in annotators:
-        workspace.remember(f"annotator:{code.spec.code}", code)
-
-
-def register(workspace: Workspace, bundle: Bundle, taxonomy_name: str) -> None:
-    """Put the model on the `models` topic as the newest one."""
-    keep_annotators(workspace, bundle.annotators)
-    registry, model = workspace.registry(), bundle.model
-    if registry.newest == model.id:
-        return
-    known = {part for event in registry.models.values() for part in event.spec.parts}
-    for part, content in ((model.taxonomy, bundle.taxonomy), (model.learned, bundle.learned)):
-        if content and part not in known:
-            workspace.topics.publish(chunks(content))
-    event = Registered(model=model.id, at=now(), spec=model, taxonomy_name=taxonomy_name)
-    workspace.topics.publish([Message.of(MODELS, event)])
+        storage.settings.set(f"annotator:{code.spec.code}", code)

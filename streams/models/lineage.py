@@ -9,11 +9,13 @@ from msgspec import Struct, structs
 from ...schemas.models import Model, Registered
 from ...taxonomy.taxonomy import Taxonomy
 from ..storage.log import Log
-from ..storage.storage import Workspace
-from .registry import read_part
+from ..storage.outcomes import annotations_by_model
+from .registry import Registry, read_part
 
 
 class ModelLine(Struct, frozen=True):
+    """A model as `webgloss models` lists it."""
+
     model: str
     state: Literal["active", "replaying"] | None
     registered_at: datetime
@@ -22,15 +24,12 @@ class ModelLine(Struct, frozen=True):
     spec: Model
 
 
-def describe_models(workspace: Workspace) -> list[ModelLine]:
-    registry, lines, before = workspace.registry(), [], None
-    records = dict(
-        workspace.database.execute("SELECT model, count(*) FROM records WHERE topic = 'annotations' GROUP BY model")
-    )
+def describe_models(registry: Registry, log: Log) -> list[ModelLine]:
+    records, lines, before = annotations_by_model(log), [], None
     for model, event in registry.models.items():
         state = "active" if model == registry.active else "replaying" if model in registry.wanted else None
         if before:
-            differences = list(_differences(workspace.log, before, event))
+            differences = list(_differences(log, before, event))
         else:
             differences = [f"taxonomy {event.taxonomy_name}", f"filter {event.spec.filter.name}"]
             differences += [f"annotator {spec.name}" for spec in event.spec.annotators]

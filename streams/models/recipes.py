@@ -8,14 +8,11 @@ from msgspec import Struct, structs
 
 from ...schemas.errors import WebglossError
 from ...schemas.linking import LinkOptions
-from ...schemas.models import FILTER_CODE, TAGGING_CODE, Activated, FilterOptions, Model, digest
-from ...schemas.timestamps import now
-from ...schemas.topics import MODELS
+from ...schemas.models import FILTER_CODE, TAGGING_CODE, FilterOptions, Model, digest
 from ...taxonomy.loading import DEFAULT_SOURCE, compile_taxonomy
-from ..storage.log import Message
-from ..storage.storage import Workspace
+from ..storage.storage import Storage
 from . import annotators
-from .bundles import Bundle, read_bundle, register
+from .bundles import Bundle, read_bundle
 from .registry import Registry
 
 
@@ -48,6 +45,8 @@ class Sources(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Recipe:
+    """A bundle, with the files that it was made from."""
+
     bundle: Bundle
     sources: Sources
     taxonomy_name: str
@@ -56,21 +55,21 @@ class Recipe:
         model = structs.replace(self.bundle.model, learned=digest(learned))
         return replace(self, bundle=replace(self.bundle, model=model, learned=learned))
 
-    def register(self, workspace: Workspace) -> None:
-        workspace.remember(f"sources:{self.bundle.model.id}", self.sources)
-        register(workspace, self.bundle, self.taxonomy_name)
 
-
-def stored_recipe(workspace: Workspace, model: str) -> Recipe:
+def stored_recipe(storage: Storage, model: str) -> Recipe:
     """As this release would run it: a model of an earlier release gets our stage code, and so another id."""
-    sources = workspace.setting(f"sources:{model}", Sources) or Sources()
-    name = Registry.read(workspace.log).models[model].taxonomy_name
-    return Recipe(read_bundle(workspace, model).upgraded(), sources, name)
+    sources = storage.settings.get(f"sources:{model}", Sources) or Sources()
+    name = Registry.read(storage.log).models[model].taxonomy_name
+    return Recipe(read_bundle(storage, model).upgraded(), sources, name)
 
 
-def active_recipe(workspace: Workspace) -> Recipe | None:
-    active = Registry.read(workspace.log).active
-    return stored_recipe(workspace, active) if active else None
+def remember_sources(storage: Storage, recipe: Recipe) -> None:
+    storage.settings.set(f"sources:{recipe.bundle.model.id}", recipe.sources)
+
+
+def active_recipe(storage: Storage) -> Recipe | None:
+    active = Registry.read(storage.log).active
+    return stored_recipe(storage, active) if active else None
 
 
 def make_recipe(overrides: ModelOverrides, base: Recipe | None = None) -> Recipe:
@@ -124,57 +123,9 @@ def make_recipe(overrides: ModelOverrides, base: Recipe | None = None) -> Recipe
     return Recipe(bundle, Sources(files, popularity, references), name)
 
 
-def newest_recipe(workspace: Workspace, overrides: ModelOverrides) -> Recipe:
-    newest = workspace.registry().newest
-    return make_recipe(overrides, stored_recipe(workspace, newest) if newest else None)
-
-
-def check_runnable(bundle: Bundle, overrides: ModelOverrides) -> None:
-    """Try what the user has just named, so that a mistake shows now and is not stored."""
-    if overrides.annotator or overrides.linker or overrides.ner or bundle.annotators:
-        from ..stages.engine import Engine
-
-        engine = Engine(bundle)
-        if overrides.ner:
-            engine.load_names_tagger()
-        if overrides.linker:
-            _ = engine.tagger
-        for code in bundle.annotators:
-            annotators.load(code)
-
-
-def prepare_model(workspace: Workspace, overrides: ModelOverrides) -> None:
-    """See that there is an active model. Until there are pages, that is simply the one asked for."""
-    active = workspace.registry().active
-    if active and workspace.has_pages():
-        return
-    recipe = newest_recipe(workspace, overrides)
-    check_runnable(recipe.bundle, overrides)
-    recipe.register(workspace)
-    if recipe.bundle.model.id != active:
-        workspace.topics.publish([Message.of(MODELS, Activated(model=recipe.bundle.model.id, at=now()))])
-
-
-def upgrade_model(workspace: Workspace, model: str) -> str:
-    """The id under which this release runs `model`, which is registered if it is new."""
-    recipe = stored_recipe(workspace, model)
-    recipe.bundle.check_code()
-    if recipe.bundle.model.id != model:
-        recipe.register(workspace)
-    return recipe.bundle.model.id
-
-
-def needs_replay(workspace: Workspace, overrides: ModelOverrides) -> bool:
-    """Whether `overrides`, or edits to the active model's files, would make another model."""
-    active = active_recipe(workspace)
-    if not active or active.bundle.model.code != (FILTER_CODE, TAGGING_CODE):
-        return False  # against a later release's model, we cannot tell
-    try:
-        return make_recipe(overrides, active).bundle.model.id != active.bundle.model.id
-    except WebglossError:
-        if overrides:
-            raise
-        return True  # a remembered file is in the middle of an edit
+def choose_recipe(overrides: ModelOverrides, base: Recipe | None) -> Recipe:
+    """For a command that stores nothing: `base` exactly as it is, unless there are overrides."""
+    return base if base and not overrides else make_recipe(overrides, base)
 
 
 def _is_here(source: str) -> bool:

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import msgspec
-import zstandard
 
 from ...schemas.errors import WebglossError
-from ...schemas.models import Activated, Chunk, Model, ModelEvent, Registered, Requested, digest
+from ...schemas.models import Activated, Chunk, Model, ModelEvent, Registered, Requested, digest, model_key, part_key
 from ...schemas.topics import MODELS
 from ..storage.log import Log, Message
 
@@ -17,6 +16,8 @@ _CHUNK_BYTES = 512 * 1024
 
 @dataclass
 class Registry:
+    """The state that the events of the `models` topic add up to."""
+
     models: dict[str, Registered] = field(default_factory=dict)
     activations: list[Activated] = field(default_factory=list)
     requested: Requested | None = None
@@ -26,9 +27,8 @@ class Registry:
     @classmethod
     def read(cls, log: Log) -> "Registry":
         registry = cls()
-        sql = "SELECT value FROM records WHERE topic = ? AND url != 'Chunk' ORDER BY position"
-        for packed in log.database.column(sql, MODELS):
-            registry._apply(msgspec.json.decode(zstandard.decompress(packed), type=ModelEvent))
+        for value in log.events(MODELS, model_key()):
+            registry._apply(msgspec.json.decode(value, type=ModelEvent))
         return registry
 
     def _apply(self, event: ModelEvent) -> None:
@@ -82,8 +82,8 @@ class Registry:
 
 def read_part(log: Log, part: str) -> bytes | None:
     """A bundle's part, or None unless all of it is in the log."""
-    sql = "SELECT position FROM records WHERE topic = ? AND url = 'Chunk' AND model = ? ORDER BY fetched_at"
-    content = b"".join(log.record_at(MODELS, position).content for position in log.database.column(sql, MODELS, part))
+    found = (msgspec.json.decode(value, type=Chunk) for value in log.events(MODELS, part_key(part)))
+    content = b"".join(piece for _, piece in sorted({chunk.index: chunk.content for chunk in found}.items()))
     return content if digest(content) == part else None
 
 

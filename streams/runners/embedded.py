@@ -2,41 +2,73 @@
 
 import threading
 from collections import deque
+from collections.abc import Generator, Iterable
 from functools import partial
 from typing import Self
 
 from ...schemas.models import Model
-from ...schemas.topics import PAGES
+from ...schemas.topics import ANNOTATIONS, PAGES
 from ..models.bundles import read_bundle
 from ..models.registry import Registry
-from ..storage.backlog import job_for, unprocessed
-from ..storage.log import Version
-from ..storage.storage import Workspace
-from .jobs import STAGES, Job
+from ..storage.backlog import unprocessed
+from ..storage.log import SINKS_READER, Message, Start, Version
+from ..storage.storage import Storage
+from .jobs import STAGES, Job, Pool, job_for
 from .worker import Worker
 
 _BATCH = 12
 _IDLE_SECONDS = 0.05
-READER = "runner"
+_READER = "runner"
+
+
+class EmbeddedTopics:
+    """The topics as the workspace's own log."""
+
+    broker: str | None = None
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._log = storage, storage.log
+
+    def publish(self, messages: Iterable[Message], *, keep: bool = False) -> None:
+        self._log.publish(messages)
+
+    def read(self, topic: str, *, start: Start, follow: bool, group: str | None) -> Generator[bytes, None, None]:
+        return self._log.read(topic, start=start, follow=follow, group=group)
+
+    def count(self, topic: str) -> int:
+        return self._log.count(topic)
+
+    def lag(self) -> dict[str, int]:
+        """The stages are chained, so a page waits only before the first."""
+        log = self._log
+        waiting = unprocessed(log, log.cursor(_READER, PAGES) or 0, log.end(PAGES))
+        unseen = log.count(ANNOTATIONS, log.cursor(SINKS_READER, ANNOTATIONS) or 0)
+        return {"filter": len(waiting), "spot": 0, "annotate": 0, "sinks": unseen}
+
+    def registry(self) -> Registry:
+        return Registry.read(self._log)
+
+    def stages(self, pool: Pool) -> "EmbeddedRunner":
+        return EmbeddedRunner(self._storage, pool, take_new_pages=False)
 
 
 class EmbeddedRunner:
-    """Works in the background on what is requeued and, if `take_new_pages`, on each page that reaches the log.
+    """A pool of workers that takes what is requeued and, if `take_new_pages`, each page that reaches the log.
 
     A batch's records land in one transaction, and what is left to do is read from the log, so a kill loses nothing.
     """
 
-    def __init__(self, workspace: Workspace, workers: int, step_seconds: float, *, take_new_pages: bool) -> None:
-        self._log = workspace.log
+    def __init__(self, storage: Storage, pool: Pool, *, take_new_pages: bool) -> None:
+        self._log = storage.log
         self._take_new_pages = take_new_pages
-        self._workers = [Worker(partial(read_bundle, workspace), step_seconds) for _ in range(workers)]
+        self._workers = [Worker(partial(read_bundle, storage), pool.step_seconds) for _ in range(pool.workers)]
         self._threads = [threading.Thread(target=self._drive, args=(worker,), daemon=True) for worker in self._workers]
         self._lock = threading.Lock()
         self._stopping = threading.Event()
         self._error: BaseException | None = None
         self._requeued: deque[tuple[Version, Model]] = deque()
         self._new_pages: deque[int] = deque()
-        self._seen_until = self._log.cursor(READER, PAGES) or 0
+        self._seen_until = self._log.cursor(_READER, PAGES) or 0
         self._in_hand = 0
         self.done = 0
 
@@ -66,8 +98,8 @@ class EmbeddedRunner:
         with self._lock:
             self._look_for_pages()
             remaining = len(self._requeued) + len(self._new_pages) + self._in_hand
-            if not remaining and self._take_new_pages and self._log.cursor(READER, PAGES) != self._seen_until:
-                self._log.advance(READER, PAGES, self._seen_until)
+            if not remaining and self._take_new_pages and self._log.cursor(_READER, PAGES) != self._seen_until:
+                self._log.advance(_READER, PAGES, self._seen_until)
         return remaining
 
     def _look_for_pages(self) -> None:

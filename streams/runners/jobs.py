@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...schemas import topics
+from ...schemas.models import Model
+from ..storage.log import Log, Version
 
 Stage = Literal["filter", "spot", "annotate"]
 
@@ -13,22 +15,45 @@ OUTPUT_TOPIC: dict[Stage, str] = {"filter": topics.TEXTS, "spot": topics.SPOTS, 
 
 # A step is a stage, or a user's annotator under this prefix.
 ANNOTATOR_STEP = "annotator:"
+# In place of a topic, on the message that only the job's sender reads.
+EXPLANATION = "explanation"
 
 
 @dataclass
 class Job:
-    """Take the record `value` through `stages` under `model`."""
+    """The record `value`, to be taken through `stages` under `model`. `explain` adds a message that says why."""
 
     value: bytes
     model: str
     stages: tuple[Stage, ...]
+    explain: bool = False
     failed_once: set[str] = field(default_factory=set)
     given_up: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Failure:
+    """Why a step gave no result."""
+
     step: str
     reason: str
     detail: str
     worth_retrying: bool = True
+    traceback: str | None = None
+
+
+@dataclass(frozen=True)
+class Pool:
+    """How many worker processes run the stages, and how long each step of a page may take."""
+
+    workers: int
+    step_seconds: float
+
+
+def job_for(log: Log, version: Version, model: Model) -> Job | None:
+    """Start from the stored text where the model's filter would give the same one. None if the page is not here."""
+    if position := log.position(topics.TEXTS, version, model.filter_id):
+        return Job(log.value_at(position), model.id, STAGES[1:])
+    if position := log.position(topics.PAGES, version):
+        return Job(log.value_at(position), model.id, STAGES)
+    return None

@@ -1,11 +1,13 @@
 """A worker process, seen from outside: whatever a page does to it costs that page alone."""
 
+import logging
 import multiprocessing
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -15,13 +17,21 @@ from ...schemas.topics import DEAD_LETTERS
 from ..models.bundles import Bundle
 from ..storage.log import Header, Message
 from .jobs import ANNOTATOR_STEP, Failure, Job
-from .worker_process import MODELS_HELD, Clock, serve
+from .worker_process import MODELS_HELD, Clock, run_job, serve
+
+if TYPE_CHECKING:
+    from ..stages.engine import Engine
 
 _WATCH_SECONDS = 0.2
 
+logger = logging.getLogger(__name__)
+
 
 class Worker:
-    """Starts its process on first use, and again after a crash or a time-out. One thread uses it at a time."""
+    """A process that runs jobs under a time limit.
+
+    It starts on first use, and again after a crash or a time-out. One thread uses it at a time.
+    """
 
     def __init__(self, bundle_of: Callable[[str], Bundle], step_seconds: float) -> None:
         self._bundle_of = bundle_of
@@ -41,7 +51,7 @@ class Worker:
                 answer = self._receive()
                 if isinstance(answer, Failure):
                     if not _try_again(waiting[0], answer):
-                        messages.append(_dead_letter(waiting.popleft(), answer))
+                        messages.append(_give_up(waiting.popleft(), answer))
                     break
                 waiting.popleft()
                 messages += answer
@@ -59,6 +69,8 @@ class Worker:
             self._running = self._start()
         needed = list(dict.fromkeys(job.model for job in jobs))
         bundles = [self._bundle_of(model) for model in needed if model not in self._models]
+        for bundle in bundles:
+            logger.info("took up model %s", bundle.model.id)
         self._models = list(dict.fromkeys(needed + self._models))[: max(MODELS_HELD, len(needed))]
         try:
             self._running[1].send((self._models, bundles, jobs))
@@ -104,17 +116,37 @@ class Worker:
         return process.exitcode
 
 
+def run_here(engine: "Engine", jobs: Iterable[Job]) -> list[Message]:
+    """As `Worker.run`, but in this process, where no time limit can hold."""
+    messages = []
+    for job in jobs:
+        while isinstance(answer := run_job(job, engine, Clock()), Failure) and _try_again(job, answer):
+            pass
+        messages += [_give_up(job, answer)] if isinstance(answer, Failure) else answer
+    return messages
+
+
+def dead_letter(dropped: DroppedPage) -> Message:
+    logger.info("dead letter for %s: %s in %s (%s)", dropped.url, dropped.reason, dropped.stage, dropped.detail)
+    return Message.of(DEAD_LETTERS, dropped)
+
+
 def _try_again(job: Job, failure: Failure) -> bool:
+    cause = f"{failure.step} on {msgspec.json.decode(job.value, type=Header).url} ({failure.reason}: {failure.detail})"
+    if failure.traceback:
+        logger.debug("%s", failure.traceback)
     if failure.worth_retrying and failure.step not in job.failed_once:
+        logger.info("retrying %s", cause)
         job.failed_once.add(failure.step)
         return True
     if failure.step.startswith(ANNOTATOR_STEP):
+        logger.info("going on without %s", cause)
         job.given_up[failure.step.removeprefix(ANNOTATOR_STEP)] = f"{failure.reason}: {failure.detail}"
         return True
     return False
 
 
-def _dead_letter(job: Job, failure: Failure) -> Message:
+def _give_up(job: Job, failure: Failure) -> Message:
     header = msgspec.json.decode(job.value, type=Header)
     dropped = DroppedPage(
         url=header.url,
@@ -123,5 +155,6 @@ def _dead_letter(job: Job, failure: Failure) -> Message:
         stage=failure.step,
         reason=failure.reason,
         detail=failure.detail,
+        traceback=failure.traceback or msgspec.UNSET,
     )
-    return Message.of(DEAD_LETTERS, dropped)
+    return dead_letter(dropped)

@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ from ...schemas import topics
 from ...schemas.errors import Refusal, WebglossError
 from ..models.annotators import describe
 from ..storage.log import Message
-from .jobs import ANNOTATOR_STEP, INPUT_TOPIC, OUTPUT_TOPIC, Failure, Job
+from .jobs import ANNOTATOR_STEP, EXPLANATION, INPUT_TOPIC, OUTPUT_TOPIC, Failure, Job
 
 if TYPE_CHECKING:
     from ..stages.engine import Engine
@@ -29,7 +30,7 @@ _LOADING_SECONDS = 300
 
 
 class Clock(ctypes.Structure):
-    """Shared memory, so that the parent can read it while the worker hangs, or after it has died."""
+    """The step in hand and its start, in shared memory: the parent reads it while the worker hangs, or has died."""
 
     _fields_ = (("started", ctypes.c_double), ("step", ctypes.c_char * 248))
 
@@ -61,7 +62,7 @@ def serve(parent: Connection, clock: Clock, step_seconds: float) -> None:
                     engine = engines[job.model]
                     # If the parent is killed while a step holds the GIL, only the kernel can end us.
                     signal.alarm(math.ceil(_LOADING_SECONDS + step_seconds * (3 + len(engine.model.annotators))))
-                    answer = _run(job, engine, clock)
+                    answer = run_job(job, engine, clock)
                     signal.alarm(0)
                     parent.send(answer)
                     if isinstance(answer, Failure):
@@ -84,7 +85,7 @@ def exit_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _run(job: Job, engine: "Engine", clock: Clock) -> list[Message] | Failure:
+def run_job(job: Job, engine: "Engine", clock: Clock) -> list[Message] | Failure:
     # Loading is not the page's fault, so it happens off the clock.
     if "filter" in job.stages:
         engine.load_names_tagger()
@@ -105,13 +106,18 @@ def _run(job: Job, engine: "Engine", clock: Clock) -> list[Message] | Failure:
                 record = engine.filter(record)
             elif stage == "spot":
                 record = engine.spot(record)
+                if job.explain:
+                    messages.append(Message(EXPLANATION, msgspec.json.encode(engine.explain(record))))
             else:
                 record = engine.annotate(record, job.given_up, lambda name: clock.begin(ANNOTATOR_STEP + name))
             messages.append(Message.of(OUTPUT_TOPIC[stage], record))
         return messages
     except Refusal as refusal:
         return Failure(clock.step.decode(), refusal.reason, refusal.detail, worth_retrying=False)
+    except KeyboardInterrupt:
+        raise
     except BaseException as error:  # also sys.exit() in an annotator, and a panic in a Rust library
-        return Failure(clock.step.decode(), "error", describe(error))
+        trace = traceback.format_exc().encode(errors="replace").decode()
+        return Failure(clock.step.decode(), "error", describe(error), traceback=trace)
     finally:
         clock.stop()

@@ -7,17 +7,19 @@ from typing import Any
 
 from msgspec import structs
 
+from ...schemas.linking import Reasons
 from ...schemas.records import Annotation, Page, Spots, Text
 from ...taxonomy.taxonomy import Taxonomy
 from ..models import annotators
 from ..models.bundles import Bundle
+from .filtering.extract import check_filter
 from .reviews.names import require_ner
 from .stages import filter_page, link_spots, spot_text
 from .tagging.tagger import Tagger
 
 
 class Engine:
-    """Loads each part on first use, so that a worker pays only for its own stage."""
+    """The stages under one model. Each part loads on first use, so that a worker pays only for its own stage."""
 
     def __init__(self, bundle: Bundle) -> None:
         bundle.check_code()
@@ -40,6 +42,12 @@ class Engine:
         code = {candidate.spec: candidate for candidate in self.bundle.annotators}
         return {spec.name: annotators.load(code[spec]) for spec in self.model.annotators}
 
+    def load(self) -> None:
+        """Load every part now, so that a mistake in the model shows before any page."""
+        check_filter(self.model.filter.name)
+        self.load_names_tagger()
+        _ = self.tagger, self.annotators
+
     def load_names_tagger(self) -> None:
         if self.model.filter.ner:
             require_ner(self.model.filter.ner)
@@ -49,6 +57,9 @@ class Engine:
 
     def spot(self, text: Text) -> Spots:
         return spot_text(text, self.model, self.tagger)
+
+    def explain(self, spots: Spots) -> Reasons:
+        return Reasons(self.tagger.explain(spots.text, spots.spots, title=spots.title, lang=spots.lang))
 
     def annotate(
         self, spots: Spots, given_up: Mapping[str, str] = {}, announce: Callable[[str], None] = lambda name: None

@@ -1,14 +1,9 @@
-"""Which versions still lack a result under a model, and the job that gives them one."""
+"""Which versions still lack a result under a model."""
 
 from typing import Literal
 
-from ...schemas.models import Model
-from ...schemas.topics import PAGES, TEXTS
-from ..runners.jobs import STAGES, Job
 from .log import Log, Version
-
-# A version is settled under a model once it has one of these.
-OUTCOMES = "topic IN ('annotations', 'dead-letters')"
+from .outcomes import OUTCOMES
 
 
 def unprocessed(log: Log, after: int, until: int) -> list[int]:
@@ -47,10 +42,11 @@ def dead_letters(log: Log, model: str | None) -> list[tuple[Version, int]]:
     return [(Version(url, fetched_at), position) for url, fetched_at, position in rows]
 
 
-def job_for(log: Log, version: Version, model: Model) -> Job | None:
-    """Start from the stored text where the model's filter would give the same one. None if the page is not here."""
-    if position := log.position(TEXTS, version, model.filter_id):
-        return Job(log.value_at(position), model.id, STAGES[1:])
-    if position := log.position(PAGES, version):
-        return Job(log.value_at(position), model.id, STAGES)
-    return None
+def unannotated(log: Log, until: int) -> list[int]:
+    """The positions of pages, fetched up to then, that have no annotation under any model."""
+    return log.database.column(
+        """SELECT position FROM records page WHERE topic = 'pages' AND fetched_at <= ?
+           AND NOT EXISTS (SELECT 1 FROM records
+                           WHERE topic = 'annotations' AND url = page.url AND fetched_at = page.fetched_at)""",
+        until,
+    )

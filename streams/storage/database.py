@@ -12,7 +12,7 @@ _BUSY_SECONDS = 3600
 
 
 class Database:
-    """Gives each thread its own connection. In WAL mode, readers never wait."""
+    """An SQLite file, with a connection for each thread. In WAL mode, readers never wait."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -38,6 +38,11 @@ class Database:
 
     def column(self, sql: str, *parameters: Any) -> list[Any]:
         return [row[0] for row in self.execute(sql, *parameters)]
+
+    def compact(self) -> None:
+        """Write the file anew, so that nothing deleted stays in it."""
+        self.execute("VACUUM")
+        self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

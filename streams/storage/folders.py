@@ -6,20 +6,20 @@ from datetime import datetime
 from pathlib import Path
 
 from ...schemas.timestamps import from_micros
-from .storage import Workspace
+from .settings import Settings
 
 _SETTING = "folders"
 _NOT_CONTENT = {".git", ".hg", ".svn"}
 
 
-def ingested_folders(workspace: Workspace) -> dict[str, Path]:
+def ingested_folders(settings: Settings) -> dict[str, Path]:
     """By the URL that their files' URLs start with."""
-    return {base: Path(folder) for base, folder in (workspace.setting(_SETTING, dict[str, str]) or {}).items()}
+    return {base: Path(folder) for base, folder in (settings.get(_SETTING, dict[str, str]) or {}).items()}
 
 
-def remember_folder(workspace: Workspace, base: str, folder: Path) -> None:
-    folders = ingested_folders(workspace) | {base: folder.resolve()}
-    workspace.remember(_SETTING, {base: str(folder) for base, folder in folders.items()})
+def remember_folder(settings: Settings, base: str, folder: Path) -> None:
+    folders = ingested_folders(settings) | {base: folder.resolve()}
+    settings.set(_SETTING, {base: str(folder) for base, folder in folders.items()})
 
 
 def _raise(error: OSError) -> None:

@@ -9,7 +9,7 @@ import msgspec
 import zstandard
 
 from ...schemas import topics
-from ...schemas.models import Chunk, ModelEvent
+from ...schemas.models import ModelEvent
 from ...schemas.records import Record
 from ...schemas.timestamps import to_micros
 from .database import Database
@@ -17,19 +17,24 @@ from .database import Database
 _POLL_SECONDS = 0.2
 _ROWS_PER_READ = 64
 
+SINKS_READER = "view"
+"""The cursor up to which the workspace's current view has read the outcomes."""
+
 Start = Literal["beginning", "end"] | int
 """Where a reader with no saved position starts; a number means that many records before the end."""
 
 
 class Message(NamedTuple):
-    """A record's JSON on its way to a topic."""
+    """A record's JSON on its way to a topic. One about a version needs no `key`: its URL is that."""
 
     topic: str
     value: bytes
+    key: str | None = None
+    partition: int | None = None
 
     @classmethod
-    def of(cls, topic: str, record: msgspec.Struct) -> "Message":
-        return cls(topic, msgspec.json.encode(record))
+    def of(cls, topic: str, record: msgspec.Struct, key: str | None = None) -> "Message":
+        return cls(topic, msgspec.json.encode(record), key)
 
 
 class Version(NamedTuple):
@@ -51,36 +56,49 @@ class Header(Record, frozen=True, kw_only=True):
     reason: str | None = None
 
 
-def _row(message: Message) -> tuple[str, str, int, str, bool, str | None, bytes]:
-    packed = zstandard.compress(message.value, 1)
-    if message.topic == topics.MODELS:
-        event = msgspec.json.decode(message.value, type=ModelEvent)
-        if isinstance(event, Chunk):
-            return message.topic, "Chunk", event.index, event.part, False, None, packed
-        return message.topic, type(event).__name__, to_micros(event.at), event.model, False, None, packed
-    header = msgspec.json.decode(message.value, type=Header)
+def _record_row(message: Message) -> tuple[str, str, int, str, bool, str | None, bytes]:
+    header, packed = msgspec.json.decode(message.value, type=Header), zstandard.compress(message.value, 1)
     model = header.filter_id if message.topic == topics.TEXTS else header.model or ""
     return message.topic, header.url, to_micros(header.fetched_at), model, header.gone, header.reason, packed
 
 
-class Log:
-    """Append-only, and a record that is already there is not added again.
+def _event_row(message: Message) -> tuple[str, str | None, bytes]:
+    key = msgspec.json.decode(message.value, type=ModelEvent).key if message.topic == topics.MODELS else message.key
+    return message.topic, key, zstandard.compress(message.value, 1)
 
-    A record's identity is (topic, url, fetched_at, model). In the `model` column a text has its `filter_id`
-    and a page has nothing; in the `url` column an event of the `models` topic has its kind.
+
+def _table(topic: str) -> str:
+    return "records" if topic in topics.VERSION_TOPICS else "events"
+
+
+class Log:
+    """The topics of a workspace, in two append-only tables.
+
+    A **record** is about a version of a page. Its identity is (topic, url, fetched_at, model), and a repeat is not
+    added. In the `model` column a text has its `filter_id`, and a page has nothing. An **event** is anything else,
+    and is filed under a key.
     """
 
     def __init__(self, database: Database) -> None:
         self.database = database
 
     def publish(self, messages: Iterable[Message]) -> None:
-        rows = [_row(message) for message in messages]
+        messages = list(messages)
+        records = [_record_row(message) for message in messages if message.topic in topics.VERSION_TOPICS]
+        events = [_event_row(message) for message in messages if message.topic not in topics.VERSION_TOPICS]
         with self.database.transaction() as connection:
             connection.executemany(
                 "INSERT OR IGNORE INTO records (topic, url, fetched_at, model, gone, reason, value)"
                 " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                rows,
+                records,
             )
+            connection.executemany("INSERT INTO events (topic, key, value) VALUES (?, ?, ?)", events)
+
+    def events(self, topic: str, key_prefix: str) -> list[bytes]:
+        """In the order of their arrival."""
+        sql = """SELECT value FROM events INDEXED BY events_by_key
+                 WHERE topic = ?1 AND key >= ?2 AND key < ?2 || char(0x10FFFF) ORDER BY position"""
+        return [zstandard.decompress(packed) for packed in self.database.column(sql, topic, key_prefix)]
 
     def position(self, topic: str, version: Version, model: str = "") -> int | None:
         return self.database.value(
@@ -101,10 +119,15 @@ class Log:
         return None if position is None else self.record_at(topic, position)
 
     def end(self, topic: str) -> int:
-        return self.database.value("SELECT max(position) FROM records WHERE topic = ?", topic) or 0
+        return self.database.value(f"SELECT max(position) FROM {_table(topic)} WHERE topic = ?", topic) or 0
 
-    def count(self, topic: str) -> int:
-        return self.database.value("SELECT count(*) FROM records WHERE topic = ?", topic)
+    def last_position(self) -> int:
+        """Of the newest record on any topic."""
+        return self.database.value("SELECT max(position) FROM records") or 0
+
+    def count(self, topic: str, after: int = 0) -> int:
+        sql = f"SELECT count(*) FROM {_table(topic)} WHERE topic = ? AND position > ?"
+        return self.database.value(sql, topic, after)
 
     def cursor(self, reader: str, topic: str) -> int | None:
         return self.database.value("SELECT position FROM cursors WHERE reader = ? AND topic = ?", reader, topic)
@@ -113,10 +136,14 @@ class Log:
         with self.database.transaction():
             self.database.execute("INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)", reader, topic, position)
 
+    def forget_cursor(self, reader: str) -> None:
+        with self.database.transaction():
+            self.database.execute("DELETE FROM cursors WHERE reader = ?", reader)
+
     def between(self, topic: str, after: int, until: int) -> Iterator[tuple[int, bytes]]:
         """Positions and values, read in short steps so that a slow reader holds no transaction open."""
         while rows := self.database.execute(
-            "SELECT position, value FROM records WHERE topic = ? AND position > ? AND position <= ?"
+            f"SELECT position, value FROM {_table(topic)} WHERE topic = ? AND position > ? AND position <= ?"
             " ORDER BY position LIMIT ?",
             topic,
             after,
@@ -145,5 +172,5 @@ class Log:
     def _start_position(self, topic: str, start: Start) -> int:
         if start == "beginning":
             return 0
-        sql = "SELECT position FROM records WHERE topic = ? ORDER BY position DESC LIMIT 1 OFFSET ?"
+        sql = f"SELECT position FROM {_table(topic)} WHERE topic = ? ORDER BY position DESC LIMIT 1 OFFSET ?"
         return self.database.value(sql, topic, 0 if start == "end" else start) or 0

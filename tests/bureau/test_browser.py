@@ -8,8 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 from support.commands import EXAMPLES, IRI
 from support.needs import require
 from webgloss.miners.related import Relation
-from webgloss.miners.store import store
-from webgloss.streams.storage.storage import Workspace
+from webgloss.pipeline.learning import judgments
+from webgloss.pipeline.workspace import Workspace
+from webgloss.sinks.view.mined import store
 
 SITE = "https://example.org/"
 
@@ -79,7 +80,7 @@ def test_a_page_shows_mentions_versions_and_reviews(tab):
 
 
 def test_what_was_mined_is_shown(tab, bureau):
-    database = Workspace(bureau.user.workspace).database
+    database = Workspace(bureau.user.workspace).storage.database
     sql = "INSERT INTO mirrors SELECT a.url, a.fetched_at, b.url, b.fetched_at FROM view a, view b WHERE a.url = ?"
     database.execute(f"{sql} AND b.url = ?", SITE + "index.html", SITE + "lodge.html")
     database.execute("""INSERT INTO ranks VALUES (?, 1, 3, '["Stays"]')""", SITE + "lodge.html")
@@ -114,7 +115,7 @@ def test_judging_by_keyboard(tab, bureau):
         with tab.expect_navigation():
             tab.keyboard.press(key)
     expect(tab.locator("#judged")).to_have_text("2 judgments stored")
-    stored = {(j.iri, *j.after.split()): j.correct for j in Workspace(bureau.user.workspace).judgments()}
+    stored = {(j.iri, *j.after.split()): j.correct for j in judgments(Workspace(bureau.user.workspace))}
     assert [stored.get((each["iri"], *each["after"].split())) for each in asked] == [None, True, False]
 
 
@@ -161,4 +162,4 @@ def test_another_sites_form_cannot_judge(browser, bureau, new_site):
     with tab.expect_response(f"{bureau.url}/judge") as reply:
         tab.get_by_text("Go").click()
     assert reply.value.status == 403
-    assert "forged" not in [judgment.before for judgment in Workspace(bureau.user.workspace).judgments()]
+    assert "forged" not in [judgment.before for judgment in judgments(Workspace(bureau.user.workspace))]

@@ -10,6 +10,8 @@ from pyoxigraph import RdfFormat, Store, parse
 from rdflib import Dataset
 
 from support.commands import IRI, TAXONOMY
+from webgloss.pipeline.models import prepare_model
+from webgloss.pipeline.workspace import Workspace
 from webgloss.pipeline.writer import sinks_writer
 from webgloss.schemas import topics
 from webgloss.schemas.linking import Mention
@@ -17,11 +19,9 @@ from webgloss.schemas.records import Annotation, DroppedPage, Page
 from webgloss.schemas.reviews import Name, Review
 from webgloss.sinks.exports.rdf import write_nif, write_nquads, write_turtle
 from webgloss.sinks.rdf.store import snapshot
-from webgloss.sinks.view.archive import Archive
-from webgloss.streams.models.recipes import ModelOverrides, make_recipe, prepare_model
+from webgloss.streams.models.recipes import ModelOverrides, make_recipe
 from webgloss.streams.stages.engine import Engine
 from webgloss.streams.storage.log import Message
-from webgloss.streams.storage.storage import Workspace
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 PIECES = st.sampled_from(
@@ -122,8 +122,8 @@ def sinks_after(*batches):
                 sinks.step(at_once=True)
         with snapshot(workspace.path) as path:
             quads = set(Store.read_only(str(path)))
-        archive = Archive(workspace)
-        counts = workspace.database.execute("SELECT * FROM view_mentions").fetchall()
+        archive = workspace.archive
+        counts = workspace.storage.database.execute("SELECT * FROM view_mentions").fetchall()
         return list(archive.view()), list(archive.view(START + timedelta(1.5))), counts, quads
 
 

@@ -1,6 +1,10 @@
-"""What programs may rely on. Words and lines may be added to interface.txt, but none is ever removed."""
+"""What programs may rely on. Words and lines may be added to interface.txt, but none is ever removed.
+
+Running this file writes the list anew.
+"""
 
 import inspect
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -10,8 +14,10 @@ import webgloss
 from webgloss.bureau.backend import Backend, Settings
 from webgloss.bureau.server import create_app
 from webgloss.cli.main import webgloss as commands
+from webgloss.pipeline.loading import LoadedModel
+from webgloss.pipeline.reading import WorkspaceReader
+from webgloss.pipeline.workspace import Workspace
 from webgloss.sinks.rdf.sparql import Limits
-from webgloss.streams.storage.storage import Workspace
 
 
 def command_lines(name, command):
@@ -39,6 +45,10 @@ def python_names():
         thing = getattr(webgloss, name)
         parameters = () if name == "WebglossError" else inspect.signature(thing).parameters
         yield f"python {name} {' '.join(parameters)}".strip()
+    for name, kind in (("load", LoadedModel), ("open_workspace", WorkspaceReader)):
+        for method in (method for method in vars(kind) if not method.startswith("_")):
+            parameters = list(inspect.signature(getattr(kind, method)).parameters)[1:]
+            yield f"python {name}().{method} {' '.join(parameters)}".strip()
 
 
 def interface(folder):
@@ -48,3 +58,8 @@ def interface(folder):
 
 def test_the_public_interface_is_the_listed_one(tmp_path):
     assert interface(tmp_path) == Path(__file__).with_name("interface.txt").read_text().splitlines()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        Path(__file__).with_name("interface.txt").write_text("".join(f"{line}\n" for line in interface(Path(folder))))

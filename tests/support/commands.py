@@ -89,7 +89,7 @@ class Webgloss:
 
     def count(self, topic):
         """Read straight from the log, which is quick enough to catch a command in the act."""
-        from webgloss.streams.storage.storage import Workspace
+        from webgloss.pipeline.workspace import Workspace
 
         return Workspace(self.workspace).log.count(topic) if Workspace.exists(self.workspace) else 0
 

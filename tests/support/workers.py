@@ -1,7 +1,8 @@
 """Watching Kafka workers from a test."""
 
-from webgloss.streams.storage.storage import Workspace
-from webgloss.tests.support.commands import wait_for
+from support.commands import wait_for
+from webgloss.pipeline.workspace import Workspace
+from webgloss.sinks.view.counts import view_counts
 
 STAGES = ("filter", "spot", "annotate")
 QUICK_SESSION = ("--session-timeout", 3)
@@ -14,7 +15,7 @@ def wait_for_view(user, pages, *workers):
         for worker in workers:
             assert worker.poll() is None, worker.log.read_text()
         exists = Workspace.exists(user.workspace)
-        return exists and Workspace(user.workspace).database.value("SELECT count(*) FROM view") >= pages
+        return exists and view_counts(Workspace(user.workspace).archive).pages >= pages
 
     wait_for(arrived, 180)
 

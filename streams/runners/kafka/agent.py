@@ -5,7 +5,6 @@ refused. So we take one batch at a time, wait for the delivery of its results, a
 """
 
 import asyncio
-import logging
 import tempfile
 import time
 from collections.abc import Sequence
@@ -17,19 +16,18 @@ import faust
 import mode
 import msgspec
 
-from ....schemas import topics
 from ....schemas.errors import WebglossError
 from ....schemas.records import DroppedPage, read_record
 from ...models.bundles import read_bundle
 from ...models.registry import Registry
 from ...storage.log import Header, Message
-from ...storage.storage import Workspace
 from ..jobs import Job, Stage
-from ..worker import Worker
+from ..worker import Worker, dead_letter
 from . import metrics
-from .cluster import INPUTS
+from .cluster import INPUTS, log_partitions
 from .poison import poison_letter
 from .settings import MAX_MESSAGE_BYTES, KafkaSettings
+from .topics import KafkaTopics
 
 # Faust counts its buffer in records, and a record can be megabytes.
 _BUFFERED_RECORDS = 32
@@ -39,15 +37,17 @@ _ENVELOPE_BYTES = 65536
 
 
 class StageAgent:
-    def __init__(self, workspace: Workspace, stage: Stage, worker: Worker) -> None:
-        self._workspace = workspace
+    """What a stage makes of Kafka's messages, under the models that are running."""
+
+    def __init__(self, kafka: KafkaTopics, stage: Stage, worker: Worker) -> None:
+        self._kafka = kafka
         self._stage: Stage = stage
         self._worker = worker
         self._registry = Registry()
         self._models_read_at = 0.0
         self._refresh_models()
         for model in self._registry.running:
-            bundle = read_bundle(workspace, model)
+            bundle = read_bundle(kafka.storage, model)
             bundle.check_code()
             if stage == "annotate":
                 bundle.check_annotators()
@@ -93,27 +93,27 @@ class StageAgent:
 
     def _refresh_models(self) -> None:
         self._models_read_at = time.time()
-        self._registry = self._workspace.registry()
+        self._registry = self._kafka.registry()
 
     def _dead_letter(self, header: Header, reason: str, detail: str, model: str | None = None) -> Message:
         dropped = DroppedPage(
             url=header.url, fetched_at=header.fetched_at, model=model, stage=self._stage, reason=reason, detail=detail
         )
-        return Message.of(topics.DEAD_LETTERS, dropped)
+        return dead_letter(dropped)
 
 
-def run_agent(workspace: Workspace, stage: Stage, step_seconds: float, session_seconds: float) -> None:
+def run_agent(kafka: KafkaTopics, stage: Stage, step_seconds: float, session_seconds: float) -> None:
     """Work until SIGTERM or Ctrl-C, which wait for the records in hand."""
-    settings = workspace.cluster.settings
+    settings = kafka.settings
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     failures: list[Exception] = []
     with (
         tempfile.TemporaryDirectory() as unused_datadir,
-        closing(Worker(partial(read_bundle, workspace), step_seconds)) as worker,
+        closing(Worker(partial(read_bundle, kafka.storage), step_seconds)) as worker,
     ):
-        agent = StageAgent(workspace, stage, worker)
-        app = _app(settings, workspace.cluster.client_options, stage, step_seconds, session_seconds, unused_datadir)
+        agent = StageAgent(kafka, stage, worker)
+        app = _app(settings, kafka.cluster.client_options, stage, step_seconds, session_seconds, unused_datadir)
 
         async def process(stream: Any) -> None:
             async for events in stream.noack_take(_BATCH, within=_BATCH_SECONDS):
@@ -122,7 +122,7 @@ def run_agent(workspace: Workspace, stage: Stage, step_seconds: float, session_s
                         results = await asyncio.to_thread(agent.results, [event.message for event in events])
                         deliveries = [
                             await app.producer.send(settings.name(topic), key.encode(), value, None, None, None)
-                            for key, (topic, value) in results
+                            for key, (topic, value, *_) in results
                         ]
                         await asyncio.gather(*deliveries)
                 except Exception as error:
@@ -136,6 +136,7 @@ def run_agent(workspace: Workspace, stage: Stage, step_seconds: float, session_s
 
         inputs = app.topic(*map(settings.name, INPUTS[stage]), key_serializer="raw", value_serializer="raw")
         app.agent(inputs, name=stage)(process)
+        _log_rebalances(app)
         app.finalize()
         runner = faust.Worker(app, loop=loop, quiet=True, redirect_stdouts=False, override_logging=False)
         runner.spinner = None
@@ -156,7 +157,6 @@ def _app(
     session_seconds: float,
     datadir: str,
 ) -> faust.App:
-    logging.getLogger().addHandler(logging.NullHandler())
     # A rebalance waits for the batch in hand. A worker that outlasts this is dropped, and its batch is done again.
     longest_batch = max(60.0, 4 * step_seconds + 30, session_seconds)
     return faust.App(
@@ -181,6 +181,17 @@ def _app(
         web_enabled=False,
         datadir=datadir,
     )
+
+
+def _log_rebalances(app: Any) -> None:
+    async def gained(_: object, partitions: set[Any], **__: object) -> None:
+        log_partitions("gained", partitions)
+
+    async def lost(_: object, partitions: set[Any], **__: object) -> None:
+        log_partitions("lost", partitions)
+
+    app.on_partitions_assigned.connect(gained)
+    app.on_partitions_revoked.connect(lost)
 
 
 def _credentials(options: dict[str, Any]) -> Any:

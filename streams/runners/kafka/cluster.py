@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import msgspec
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
@@ -17,11 +17,7 @@ from kafka.structs import OffsetAndMetadata, TopicPartition
 
 from ....schemas import topics
 from ....schemas.errors import WebglossError
-from ....schemas.models import Model
-from ...storage.backlog import job_for
-from ...storage.log import Header, Log, Message, Start, Version
-from ..jobs import INPUT_TOPIC
-from .copying import SINK_TOPICS, TopicCopier
+from ...storage.log import Header, Message, Start
 from .settings import MAX_MESSAGE_BYTES, KafkaSettings
 
 # An unreachable broker must be reported within 15 seconds of the command's start.
@@ -30,35 +26,25 @@ _POLL_MS = 200
 _LATEST, _EARLIEST = -1, -2
 # As long as the producer goes on trying.
 WORKER_PATIENCE_SECONDS = 120.0
-_REQUEUE_BATCH = 32
 
 INPUTS = {
     "crawler": (topics.SEEDS,),
     "filter": (topics.PAGES, topics.REQUEUED),
     "spot": (topics.TEXTS,),
     "annotate": (topics.SPOTS,),
-    "sinks": SINK_TOPICS,
+    "sinks": (topics.PAGES, topics.TEXTS, topics.ANNOTATIONS, topics.DEAD_LETTERS, topics.SKIPS),
 }
 
 logging.getLogger("kafka").addHandler(logging.NullHandler())
-
-
-class Keyed(NamedTuple):
-    """A message whose key or partition is not simply its URL's."""
-
-    topic: str
-    value: bytes
-    key: str | None
-    partition: int | None = None
+logger = logging.getLogger(__name__)
 
 
 class Cluster:
-    """Connecting creates whichever of our topics are missing."""
+    """A connection to Kafka. Connecting creates whichever of our topics are missing."""
 
     def __init__(self, settings: KafkaSettings) -> None:
         self.settings = settings
         self.client_options = settings.client_options()
-        self._models: TopicCopier | None = None
         self._lock = threading.RLock()
         self.patience = 10.0
         """How many seconds of a broker's absence to sit out. Workers raise it."""
@@ -134,19 +120,22 @@ class Cluster:
             try:
                 with self._lock:
                     return question(about)
-            except KafkaError:
+            except KafkaError as error:
                 if time.monotonic() > deadline:
                     raise
+                logger.debug("Kafka gave no answer (%s): asking again", error)
                 time.sleep(0.3)
 
-    def publish(self, messages: Iterable[Message | Keyed]) -> None:
+    def publish(self, messages: Iterable[Message]) -> None:
         """Return once Kafka has acknowledged them all. That wait is the back-pressure: the producer has none."""
         with self._lock:
             producer = self._producer
         try:
             sent = [
-                producer.send(self.settings.name(topic), value, key.encode() if key else None, partition=partition)
-                for topic, value, key, partition in map(_keyed, messages)
+                producer.send(
+                    self.settings.name(message.topic), message.value, _key(message), partition=message.partition
+                )
+                for message in messages
             ]
             for future in sent:
                 future.get()
@@ -156,26 +145,12 @@ class Cluster:
                 " and the topics against `webgloss topics`, then run the command again"
             ) from None
 
-    def requeue(self, log: Log, versions: list[Version], model: Model) -> list[Version]:
-        """Send stored versions to the first stage that `model` needs. Returns those whose page or text was stored."""
-        sent = []
-        for start in range(0, len(versions), _REQUEUE_BATCH):
-            jobs = {v: job for v in versions[start : start + _REQUEUE_BATCH] if (job := job_for(log, v, model))}
-            messages = []
-            for job in jobs.values():
-                topic = INPUT_TOPIC[job.stages[0]]
-                record = msgspec.json.decode(job.value, type=topics.RECORD_TYPES[topic])
-                destination = topics.REQUEUED if topic == topics.PAGES else topic
-                messages.append(Message.of(destination, msgspec.structs.replace(record, model=model.id)))
-            self.publish(messages)
-            sent += jobs
-        return sent
-
-    def copy_models(self, log: Log) -> None:
-        with self._lock:
-            self._models = self._models or TopicCopier(self, log, (topics.MODELS,))
-            for _ in self._models.catch_up():
-                pass
+    def answers(self) -> bool:
+        try:
+            with self._lock:
+                return bool(self._admin.describe_cluster())
+        except KafkaError:
+            return False
 
     def count(self, topic: str) -> int:
         return sum(self.offsets(self.partitions_of(topic)).values())
@@ -211,6 +186,11 @@ class Cluster:
                 yield from _values(consumer, end, commit=bool(group))
 
 
+def log_partitions(change: str, partitions: Iterable[Any]) -> None:
+    if numbers := sorted({partition.partition for partition in partitions}):
+        logger.info("%s partitions %s", change, ", ".join(map(str, numbers)))
+
+
 def _polls(consumer: KafkaConsumer, end: dict[TopicPartition, int] | None) -> Iterator[dict[TopicPartition, Any]]:
     while end is None or any((consumer.position(partition) or 0) < offset for partition, offset in end.items()):
         yield consumer.poll(_POLL_MS)
@@ -238,8 +218,7 @@ def _values(consumer: KafkaConsumer, end: dict[TopicPartition, int] | None, *, c
             consumer.commit(done, timeout_ms=_BOOTSTRAP_MS)
 
 
-def _keyed(message: Message | Keyed) -> Keyed:
-    if isinstance(message, Keyed):
-        return message
-    key = None if message.topic == topics.MODELS else msgspec.json.decode(message.value, type=Header).url
-    return Keyed(message.topic, message.value, key)
+def _key(message: Message) -> bytes | None:
+    if message.key is None and message.topic in (*topics.VERSION_TOPICS, topics.REQUEUED):
+        return msgspec.json.decode(message.value, type=Header).url.encode()
+    return message.key.encode() if message.key else None

@@ -1,7 +1,7 @@
 """Copying topics into the workspace's log, where every reader finds them as on the embedded runner."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from kafka.structs import OffsetAndMetadata
@@ -9,20 +9,19 @@ from kafka.structs import OffsetAndMetadata
 from ....schemas import topics
 from ....schemas.records import read_record
 from ...storage.log import Log, Message
+from .cluster import Cluster
 from .poison import poison_letter
-
-if TYPE_CHECKING:
-    from .cluster import Cluster
-
-SINK_TOPICS = (topics.PAGES, topics.TEXTS, topics.ANNOTATIONS, topics.DEAD_LETTERS, topics.SKIPS)
 
 _POLL_MS = 200
 
 
 class TopicCopier:
-    """The offsets are stored with the records, in one transaction, so a new workspace starts at the beginning."""
+    """A consumer that copies topics into a log.
 
-    def __init__(self, cluster: "Cluster", log: Log, names: tuple[str, ...], **options: Any) -> None:
+    The offsets are stored with the records, in one transaction, so a new workspace starts at the beginning.
+    """
+
+    def __init__(self, cluster: Cluster, log: Log, names: tuple[str, ...], **options: Any) -> None:
         self._cluster, self._log = cluster, log
         self._prefix = cluster.settings.prefix
         self._consumer = cluster.consumer(**options)
@@ -43,13 +42,15 @@ class TopicCopier:
 
     def copy_batch(self) -> int:
         batches = self._consumer.poll(_POLL_MS)
-        messages = [message for records in batches.values() for record in records for message in self._checked(record)]
         if batches:
             with self._log.database.transaction():
-                self._log.publish(messages)
                 for partition, records in batches.items():
-                    self._log.advance(f"kafka:{partition.partition}", partition.topic, records[-1].offset + 1)
-        return len(messages)
+                    # Another process of this workspace may have copied them meanwhile.
+                    reached = self._log.cursor(f"kafka:{partition.partition}", partition.topic) or 0
+                    self._log.publish(each for r in records if r.offset >= reached for each in self._checked(r))
+                    reached = max(reached, records[-1].offset + 1)
+                    self._log.advance(f"kafka:{partition.partition}", partition.topic, reached)
+        return sum(map(len, batches.values()))
 
     def report_progress(self) -> None:
         """The group's offsets serve only to show the lag."""

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 
 from ....schemas.records import DroppedPage
-from ....schemas.topics import DEAD_LETTERS
 from ...storage.log import Message
+from ..worker import dead_letter
 
 
 def poison_letter(stage: str, topic: str, partition: int, offset: int, seconds: float, cause: Exception) -> Message:
@@ -16,4 +16,4 @@ def poison_letter(stage: str, topic: str, partition: int, offset: int, seconds: 
         reason="bad-record",
         detail=str(cause)[:300],
     )
-    return Message.of(DEAD_LETTERS, dropped)
+    return dead_letter(dropped)

@@ -19,6 +19,8 @@ _TOO_LITTLE_TO_CHOOSE = 400
 
 @dataclass(frozen=True)
 class Extraction:
+    """What the filter keeps of a page."""
+
     title: str | None
     published: str | None
     lang: str | None
@@ -26,10 +28,14 @@ class Extraction:
     blocks: tuple[Block, ...]
 
 
-def extract(document: Document, filter_name: str) -> Extraction:
-    """Keep the visible blocks that the named filter chooses. Plain text passes through, and has no blocks."""
+def check_filter(filter_name: str) -> None:
     if filter_name not in FILTERS:
         raise WebglossError(f"There is no filter {filter_name!r}: choose one of {', '.join(FILTERS)}.")
+
+
+def extract(document: Document, filter_name: str) -> Extraction:
+    """Keep the visible blocks that the named filter chooses. Plain text passes through, and has no blocks."""
+    check_filter(filter_name)
     tree = document.tree
     if tree is None:
         return Extraction(None, None, document.lang, document.plain_text or "", ())

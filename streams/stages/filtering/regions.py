@@ -18,7 +18,9 @@ Indexes = NDArray[np.intp]
 
 @dataclass
 class Regions:
-    """Region n holds passages `starts[n]` to `ends[n]`, exclusive. Region 0 is the page, and its own parent.
+    """A page's containers, as arrays.
+
+    Region n holds passages `starts[n]` to `ends[n]`, exclusive. Region 0 is the page, and its own parent.
 
     Elements that hold the same passages make one region, so the number of wrappers does not matter.
     """

@@ -34,7 +34,7 @@ class Candidate:
 
 
 class _Patience:
-    """Only samples a kind of hotspot until one leads somewhere: a grid of products may have hundreds."""
+    """A budget that only samples a kind of hotspot until one leads somewhere: a grid may have hundreds."""
 
     def __init__(self) -> None:
         self.proven: set[Hashable] = set()
@@ -46,7 +46,7 @@ class _Patience:
 
 
 class CandidateFinder:
-    """Finds the candidates on one page. `is_promising` says whether more of the same kind are worth reading."""
+    """The search for one page's candidates. `is_promising` says whether more of the same kind are worth reading."""
 
     def __init__(self, survey: Survey, is_promising: Callable[[Candidate], bool]) -> None:
         self._survey = survey

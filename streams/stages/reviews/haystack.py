@@ -18,7 +18,7 @@ _STARS_IN_WORDS = r" <stars>\b"
 
 
 class Haystack:
-    """Each search gives the numbers of the strings that match, in order."""
+    """Many strings, searched as one. Each search gives the numbers of the strings that match, in order."""
 
     def __init__(self, strings: Sequence[str]) -> None:
         self._strings = strings

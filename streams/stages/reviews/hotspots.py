@@ -35,7 +35,10 @@ _UNSEEN = word_set("script style option title textarea noscript code pre")
 
 
 class Hotspot(NamedTuple):
-    """`element` shows a rating, `shown` as a picture or written in `text`; or else something calls it a review."""
+    """A place where a review may stand.
+
+    `element` shows a rating, `shown` as a picture or written in `text`; or else something calls it a review.
+    """
 
     element: Element
     is_rating: bool

@@ -14,7 +14,7 @@ from .size import card_size, fits_a_card
 
 
 class Survey:
-    """`rated` holds each node that shows a rating, or has one within it."""
+    """What is known of a page's elements. `rated` holds each node that shows a rating, or has one within it."""
 
     def __init__(self, hotspots: list[Hotspot], calendar: Calendar) -> None:
         self.rated: set[Node] = set()

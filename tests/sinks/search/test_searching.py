@@ -3,17 +3,16 @@ import shutil
 import pytest
 
 from webgloss.pipeline.stores import Stores
+from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.errors import WebglossError
 from webgloss.sinks.search import searcher as searching
 from webgloss.sinks.search.searcher import Searcher
-from webgloss.sinks.view.archive import Archive
-from webgloss.streams.storage.storage import Workspace
 
 PALACE, COPY = "http://blog.example:8080/palace", "http://other.example/copy"
 
 
 def open_searcher(user):
-    return Searcher(Archive(Workspace(user.workspace)))
+    return Searcher(Workspace(user.workspace).archive)
 
 
 def names(searcher, query, **options):
@@ -127,7 +126,7 @@ def test_names_that_cannot_be_used_are_reported(searcher):
 
 
 def test_pagerank_orders_and_mirrors_fold(own_corpus):
-    searcher, database = open_searcher(own_corpus), Workspace(own_corpus.workspace).database
+    searcher, database = open_searcher(own_corpus), Workspace(own_corpus.workspace).storage.database
     assert names(searcher, "palace") == ["palace", "copy"]
     database.execute("INSERT INTO ranks VALUES (?, 0.5, 9, '[]')", COPY)
     assert names(searcher, "palace") == ["copy", "palace"]
@@ -159,7 +158,7 @@ def test_publishing_twice_or_after_losing_the_index_gives_each_page_once(own_cor
         stores.close()
         return searcher.search("after:2000").total
 
-    workspace.database.execute("INSERT INTO stale SELECT url FROM view")
+    workspace.storage.database.execute("INSERT INTO stale SELECT url FROM view")
     assert publish() == 6
     shutil.rmtree(own_corpus.workspace / "index")
     assert searcher.search("after:2000").total == 0

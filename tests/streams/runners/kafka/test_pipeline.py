@@ -108,6 +108,9 @@ def test_nothing_is_lost_or_doubled_when_things_die(new_webgloss, new_site, kafk
     pause = 0
 
     wait_for_view(user, count, *workers.values())
+    said = workers["filter"].log.read_text()
+    for words in ("gained partitions 0, 1", "lost partitions", "took up model", "does not answer", "is back"):
+        assert words in said
     status = wait_for_no_lag(user)
     assert (status["urls"], status["versions"], status["dead_letters"]) == (count, count, 0)
     user("export", "--format", "warc", "--output", tmp_path / "pages.warc")

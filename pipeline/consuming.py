@@ -8,9 +8,8 @@ from typing import Any
 
 import msgspec
 
-from ...schemas.errors import WebglossError
-
-DEFAULT_WORKSPACE = "webgloss-data"
+from ..schemas.errors import WebglossError
+from .defaults import DEFAULT_WORKSPACE
 
 
 def consume(
@@ -28,17 +27,17 @@ def consume(
     It reads from `broker` if one is given, and otherwise from wherever the workspace keeps its topics. It stops at
     the end, unless `follow`. A record counts as done when the next one is asked for, so after a crash it comes again.
     """
-    from ...schemas.topics import RECORD_TYPES
+    from ..schemas.topics import RECORD_TYPES
 
     if topic not in RECORD_TYPES:
         raise WebglossError(f"there is no topic {topic!r}: choose from {', '.join(RECORD_TYPES)}")
     if broker:
-        from .kafka.cluster import Cluster
-        from .kafka.settings import KafkaSettings
+        from ..streams.runners.kafka.cluster import Cluster
+        from ..streams.runners.kafka.settings import KafkaSettings
 
         topics = Cluster(KafkaSettings(broker, topic_prefix, config=os.fspath(kafka_config) if kafka_config else None))
     else:
-        from ..storage.storage import Workspace
+        from .workspace import Workspace
 
         topics = Workspace(Path(workspace)).topics
     with closing(topics.read(topic, start="beginning", follow=follow, group=group)) as values:

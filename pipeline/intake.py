@@ -1,0 +1,108 @@
+"""Bringing pages in: what `crawl`, `recrawl` and `ingest` do."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..crawler.frontier import Frontier
+from ..schemas.crawling import CrawlRequest, Revisit
+from ..schemas.errors import WebglossError
+from ..schemas.topics import HOSTS
+from ..streams.models.recipes import ModelOverrides
+from ..streams.runners.jobs import Pool
+from .embedded import Progress, embedded_pipeline
+from .models import prepare_model
+from .replay import finish_upgrade
+from .status import skip_reasons
+from .workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Summary:
+    """How a run went. `tally` counts pages by what became of them, and `flaws` names each damaged archive."""
+
+    tally: Counter[str] = field(default_factory=Counter)
+    skips: Counter[str] = field(default_factory=Counter)
+    flaws: list[str] = field(default_factory=list)
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Intake:
+    """A way into a workspace. `model_chosen` is called once there is an active model, before the first page."""
+
+    workspace: Workspace
+    overrides: ModelOverrides
+    pool: Pool
+    progress: Progress
+    model_chosen: Callable[[], None] = lambda: None
+
+    def ingest(self, paths: Sequence[Path], base_url: str | None, max_page_bytes: int) -> Summary:
+        from ..crawler.ingest.importing import Ingest
+
+        with self._running() as (summary, tick):
+            reader = Ingest(self.workspace.storage, self.workspace.topics, max_page_bytes, summary.tally, tick)
+            reader.run(paths, base_url)
+            summary.flaws = reader.flaws
+        return summary
+
+    def crawl(self, requests: Sequence[CrawlRequest]) -> Summary:
+        from ..crawler import local
+
+        with self._running() as (summary, tick):
+            local.crawl(self.workspace.storage, self.workspace.topics, requests, summary.tally, tick)
+        return summary
+
+    def recrawl(self, order: Revisit, *, watch: bool) -> Summary | None:
+        """The cluster's crawlers are told, if there are any. None if there is nothing to crawl from here."""
+        from ..crawler import local
+
+        workspace = self.workspace
+        crawled_here = bool(Frontier(workspace.storage.database).hosts)
+        if workspace.topics.count(HOSTS):
+            from ..crawler.cluster import order_revisit
+
+            order_revisit(workspace.kafka.cluster, order)
+            logger.warning("The crawler workers have been told to revisit their sites.")
+        elif not crawled_here:
+            raise WebglossError(f"nothing has been crawled into {workspace.path}: run `webgloss crawl URL` first")
+        if not crawled_here:
+            return None
+        with self._running() as (summary, tick):
+            local.recrawl(workspace.storage, workspace.topics, order, summary.tally, tick, watch=watch)
+        return summary
+
+    @contextmanager
+    def _running(self) -> Iterator[tuple[Summary, Callable[[], None]]]:
+        """Inside, publish pages, count them in the summary, and call the function now and then."""
+        workspace, summary = self.workspace, Summary()
+        started, position = time.monotonic(), workspace.log.last_position()
+        if workspace.topics.broker:
+            self._choose_model()
+            with self.progress("Publishing") as report:
+                yield summary, lambda: report(summary.tally["new"] + summary.tally["changed"], 0)
+        else:
+            with workspace.writing():
+                self._choose_model()
+                finish_upgrade(workspace, self.pool, self.progress)
+                with self.progress("Annotating") as report, embedded_pipeline(workspace, self.pool, report) as pipeline:
+                    yield summary, pipeline.tick
+        summary.skips = skip_reasons(workspace.log, workspace.archive.model, position)
+        summary.seconds = time.monotonic() - started
+
+    def _choose_model(self) -> None:
+        prepare_model(self.workspace, self.overrides)
+        self.model_chosen()
+
+
+def seed(workspace: Workspace, requests: Sequence[CrawlRequest]) -> None:
+    """Queue them for the cluster's crawlers."""
+    from ..crawler.cluster import request_message
+
+    workspace.kafka.publish(map(request_message, requests))

@@ -1,0 +1,53 @@
+"""Learning from a workspace's pages and judgments, and choosing the spots to judge."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..schemas.errors import WebglossError
+from ..schemas.linking import Judgment
+from ..sinks.view.counts import view_counts
+from ..streams.models.judgments import store_judgments, stored_judgments
+from ..streams.models.recipes import ModelOverrides
+from ..streams.stages.tagging import learning
+from ..streams.stages.tagging.judging import Question, questions
+from ..streams.stages.tagging.tagger import Tagger
+from ..taxonomy.taxonomy import Taxonomy
+from .models import check_runnable, newest_recipe, register
+from .workspace import Workspace
+
+_PAGES_TO_ASK_FROM = 500
+
+
+@dataclass(frozen=True)
+class LearnedModel:
+    """A model that `learn` has registered, and how much it has learned from."""
+
+    model: str
+    pages: int
+    judgments: int
+
+
+def learn(workspace: Workspace, overrides: ModelOverrides, sample: int) -> LearnedModel:
+    pages = min(sample, view_counts(workspace.archive).pages)
+    if not pages:
+        raise WebglossError(f"there are no pages in {workspace.path} to learn from: crawl or ingest first")
+    recipe, known = newest_recipe(workspace, overrides), judgments(workspace)
+    texts = (page.text for page in workspace.archive.sample(sample))
+    recipe = recipe.having_learned(learning.learn(Taxonomy.from_bytes(recipe.bundle.taxonomy), texts, known))
+    check_runnable(recipe.bundle, overrides)
+    register(workspace, recipe)
+    return LearnedModel(recipe.bundle.model.id, pages, len(known))
+
+
+def judgments(workspace: Workspace) -> list[Judgment]:
+    return stored_judgments(workspace.storage.database)
+
+
+def add_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
+    store_judgments(workspace.storage.database, answers)
+
+
+def next_questions(workspace: Workspace, tagger: Tagger, limit: int, passed: Iterable[Judgment] = ()) -> list[Question]:
+    """The most informative spots that are neither judged nor `passed`."""
+    texts = (page.text for page in workspace.archive.sample(_PAGES_TO_ASK_FROM))
+    return questions(tagger, texts, [*judgments(workspace), *passed], limit)

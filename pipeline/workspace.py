@@ -1,0 +1,81 @@
+"""A workspace, put together from its parts."""
+
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..schemas.errors import WebglossError
+from ..schemas.topics import MODELS, PAGES
+from ..sinks.view.archive import Archive
+from ..streams.models.registry import Registry
+from ..streams.runners.embedded import EmbeddedTopics
+from ..streams.runners.kafka.settings import KafkaSettings
+from ..streams.runners.topics import Topics
+from ..streams.storage.lock import writer_lock
+from ..streams.storage.storage import Storage
+
+if TYPE_CHECKING:
+    from ..streams.runners.kafka.topics import KafkaTopics
+
+_TABLE_OWNERS = ("streams/models", "sinks/view", "crawler", "crawler/ingest")
+_TABLES = [Path(__file__).parents[1] / owner / "data" / "tables.sql" for owner in _TABLE_OWNERS]
+_KAFKA_SETTING = "kafka"
+
+
+class Workspace:
+    """The folder that holds a user's state: its storage, a reader of its view, and its topics on either runner."""
+
+    exists = staticmethod(Storage.exists)
+
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        self.path = path
+        self.storage = Storage(path, _TABLES, create=create)
+        self.log = self.storage.log
+        self.archive = Archive(self.storage)
+        self.kafka_settings = self.storage.settings.get(_KAFKA_SETTING, KafkaSettings)
+
+    @property
+    def topics(self) -> Topics:
+        return self.kafka if self.kafka_settings else EmbeddedTopics(self.storage)
+
+    @cached_property
+    def kafka(self) -> "KafkaTopics":
+        """For what only Kafka can do."""
+        from ..streams.runners.kafka.topics import KafkaTopics
+
+        if self.kafka_settings is None:
+            raise WebglossError("this command needs Kafka: give --broker HOST:PORT")
+        return KafkaTopics(self.storage, self.kafka_settings)
+
+    def on_kafka(self) -> "Workspace":
+        """Itself, for a command that is of no use without a broker that answers."""
+        _ = self.kafka.cluster
+        return self
+
+    def use_kafka(self, settings: KafkaSettings) -> None:
+        """Remember a broker, once it has answered."""
+        before = self.kafka_settings
+        if settings == before:
+            return
+        if before is None and self.log.end(MODELS):
+            raise WebglossError(
+                f"the workspace in {self.path} keeps its own topics: give --broker a new --workspace,"
+                " and move pages over with `export --format warc` and `ingest`"
+            )
+        if before and before.prefix != settings.prefix:
+            raise WebglossError(
+                f"the workspace in {self.path} follows the topic prefix {before.prefix!r}: use another --workspace"
+            )
+        self.kafka_settings = settings
+        self.on_kafka().storage.settings.set(_KAFKA_SETTING, settings)
+
+    def registry(self) -> Registry:
+        return self.topics.registry()
+
+    def has_pages(self) -> bool:
+        return bool(self.log.end(PAGES) or self.topics.count(PAGES))
+
+    def writing(self) -> AbstractContextManager[None]:
+        """Be the one process that writes the sinks."""
+        return writer_lock(self.path)

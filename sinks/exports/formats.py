@@ -1,0 +1,105 @@
+"""The formats of `export` and `annotate`, each with its writer. A writer loads its libraries when it is called."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from datetime import datetime
+from gzip import GzipFile
+from itertools import chain
+from typing import TYPE_CHECKING, BinaryIO, cast
+
+import msgspec
+
+from ...schemas.errors import WebglossError
+from ...schemas.records import Annotation, Page, Text
+
+if TYPE_CHECKING:
+    from ..view.archive import Archive
+
+STYLES = ("rdfa", "jsonld", "microdata", "layout")
+PAGE_FORMATS = ("json", *STYLES, "turtle", "nif")
+FOLDER_FORMAT = "html"
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which records an export holds. `since` and `until` go by a page's day."""
+
+    at: datetime | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    all_versions: bool = False
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.since.date() > self.until.date():
+            raise WebglossError("--since is later than --until: swap the two")
+
+    def records(self, archive: "Archive") -> Iterator[Annotation]:
+        from ..view.archive import day_of
+
+        first, last = (time.date().isoformat() if time else None for time in (self.since, self.until))
+        for page in archive.versions(until=self.at) if self.all_versions else archive.view(self.at):
+            if (not first or day_of(page) >= first) and (not last or day_of(page) <= last):
+                yield page
+
+
+Writer = Callable[["Archive", Selection, BinaryIO], None]
+
+
+def _jsonl(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
+    output.writelines(msgspec.json.encode(annotation) + b"\n" for annotation in selection.records(archive))
+
+
+def _csv(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
+    from .table import write_csv
+
+    write_csv(selection.records(archive), archive.taxonomy(), output)
+
+
+def _nquads(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
+    from .rdf import write_nquads
+
+    write_nquads(selection.records(archive), output)
+
+
+def _turtle(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
+    from .rdf import write_turtle
+
+    write_turtle(selection.records(archive), output)
+
+
+def _warc(archive: "Archive", selection: Selection, output: BinaryIO, *, compress: bool = False) -> None:
+    from .warc import write_warc
+
+    is_whole = selection.all_versions and not (selection.since or selection.until)
+    failed = archive.failed_pages(selection.at) if is_whole else ()
+    write_warc(chain(map(archive.page, selection.records(archive)), failed), output, compress=compress)
+
+
+WRITERS: dict[str, Writer] = {"jsonl": _jsonl, "csv": _csv, "nquads": _nquads, "turtle": _turtle, "warc": _warc}
+FORMATS = (*WRITERS, FOLDER_FORMAT)
+
+
+def write_export(archive: "Archive", selection: Selection, kind: str, output: BinaryIO, *, gzip: bool) -> None:
+    if kind == "warc":  # whose readers need each record gzipped by itself
+        return _warc(archive, selection, output, compress=gzip)
+    with GzipFile("", "wb", fileobj=output) if gzip else nullcontext(output) as stream:
+        return WRITERS[kind](archive, selection, cast(BinaryIO, stream))
+
+
+def write_page(page: Page, text: Text, annotation: Annotation, kind: str, output: BinaryIO) -> None:
+    """One page in one of `PAGE_FORMATS`."""
+    if kind == "json":
+        output.write(msgspec.json.encode(annotation) + b"\n")
+    elif kind in STYLES:
+        from ..markup.render import render
+
+        output.write(render(page, text, annotation, kind))
+    elif kind == "nif":
+        from .rdf import write_nif
+
+        write_nif(annotation, output)
+    else:
+        from .rdf import write_turtle
+
+        write_turtle([annotation], output)

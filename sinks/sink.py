@@ -1,0 +1,27 @@
+"""What every sink does."""
+
+from typing import Protocol
+
+from ..schemas.records import Annotation
+from ..taxonomy.taxonomy import Taxonomy
+
+
+class Sink(Protocol):
+    """A store that is kept equal to the current view.
+
+    Any call may be repeated: after a kill, all that followed the last `commit` is done again.
+    """
+
+    def put(self, annotation: Annotation) -> None:
+        """Its URL is now this record."""
+
+    def remove(self, url: str) -> None:
+        """This URL is gone."""
+
+    def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
+        """`old` is the one that the store holds, where that is known."""
+
+    def commit(self) -> None:
+        """Make all this last, and let readers see it."""
+
+    def close(self) -> None: ...

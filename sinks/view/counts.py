@@ -1,0 +1,57 @@
+"""Counts over the current view."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from .archive import Archive
+
+
+class ViewCounts(NamedTuple):
+    pages: int
+    mentions: int
+    reviews: int
+
+
+class SiteCount(NamedTuple):
+    site: str
+    pages: int
+    last_fetched_at: int
+
+
+class TopEntity(Struct, frozen=True):
+    iri: str
+    label: str
+    pages: int
+    mentions: int
+
+
+def view_counts(archive: Archive) -> ViewCounts:
+    sql = "SELECT count(*), coalesce(sum(mentions), 0), coalesce(sum(reviews), 0) FROM view"
+    return ViewCounts(*archive.database.execute(sql).fetchone())
+
+
+def site_counts(archive: Archive) -> list[SiteCount]:
+    """The site with the most pages first."""
+    sql = """SELECT site, count(*) AS pages, max(fetched_at) FROM view WHERE site != ''
+             GROUP BY site ORDER BY pages DESC, site"""
+    return [SiteCount(*row) for row in archive.database.execute(sql)]
+
+
+def top_entities(archive: Archive, limit: int) -> list[TopEntity]:
+    rows = archive.database.execute(
+        """SELECT iri, min(label), count(*) AS pages, sum(count) AS mentions FROM view_mentions
+           WHERE url NOT IN (SELECT url FROM folded) GROUP BY iri ORDER BY pages DESC, mentions DESC, iri LIMIT ?""",
+        limit,
+    )
+    return [TopEntity(*row) for row in rows]
+
+
+def annotator_failures(archive: Archive) -> Counter[str]:
+    """Pages by annotator and cause."""
+    return Counter(archive.database.column("SELECT annotator || ': ' || cause FROM view_failures"))
+
+
+def pages_with_failures(archive: Archive) -> int:
+    return archive.database.value("SELECT count(DISTINCT url) FROM view_failures")

@@ -1,0 +1,7 @@
+-- Format 1 kept the `models` topic among the records: the event's kind as `url`, and its model or part as `model`.
+INSERT INTO events (position, topic, key, value)
+    SELECT position, topic, iif(url = 'Chunk', 'part:', 'model:') || model, value FROM records WHERE topic = 'models';
+DELETE FROM records WHERE topic = 'models';
+-- A group's cursor on `models` may stand at an event that has been pruned since.
+DELETE FROM sqlite_sequence WHERE name = 'events';
+INSERT INTO sqlite_sequence SELECT 'events', seq FROM sqlite_sequence WHERE name = 'records';

@@ -1,0 +1,33 @@
+"""The lock that lets one process at a time write a workspace's sinks."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ...schemas.errors import WebglossError
+
+
+class WorkspaceBusy(WebglossError):
+    pass
+
+
+@contextmanager
+def writer_lock(workspace: Path) -> Iterator[None]:
+    """The system frees the lock when its holder dies."""
+    lock, holder = FileLock(workspace / "writer.lock", thread_local=False), workspace / "writer.txt"
+    try:
+        lock.acquire(timeout=0.5)
+    except Timeout:
+        who = holder.read_text("utf-8") if holder.exists() else "another process"
+        raise WorkspaceBusy(
+            f"the workspace in {workspace} is held by {who}: wait for it, stop it, or use another --workspace"
+        ) from None
+    try:
+        holder.write_text(f"`webgloss {''.join(sys.argv[1:2])}` (process {os.getpid()})", "utf-8")
+        yield
+    finally:
+        lock.release()

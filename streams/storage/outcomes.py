@@ -1,0 +1,71 @@
+"""Reading the log's outcomes: the annotation or the dead letter that each version has under each model."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from ...schemas.topics import ANNOTATIONS
+from .log import Log
+
+OUTCOMES = "topic IN ('annotations', 'dead-letters')"
+END_OF_TIME = 2**63 - 1
+
+_COLUMNS = "url, fetched_at, model, topic, gone, position"
+
+
+class Outcome(NamedTuple):
+    """Where in the log a version's result stands."""
+
+    url: str
+    fetched_at: int
+    model: str
+    topic: str
+    gone: bool
+    position: int
+
+    @property
+    def has_page(self) -> bool:
+        return self.topic == ANNOTATIONS and not self.gone
+
+
+def newest_outcome(log: Log, url: str, model: str) -> Outcome | None:
+    """Of a version that has both, the annotation counts: it came from a retry."""
+    row = log.database.execute(
+        f"SELECT {_COLUMNS} FROM records WHERE {OUTCOMES} AND url = ? AND model = ? ORDER BY fetched_at DESC, topic",
+        url,
+        model,
+    ).fetchone()
+    return row and Outcome(*row)
+
+
+def outcome_of_each_version(log: Log, model: str | None, until: int, url: str | None = None) -> Iterator[Outcome]:
+    """By URL and time: each version's outcome under `model`, or else its latest one."""
+    rows = log.database.execute(
+        f"""SELECT {_COLUMNS} FROM records
+            WHERE {OUTCOMES} AND fetched_at <= ?1 AND model != '' {"" if url is None else "AND url = ?3"}
+            ORDER BY url, fetched_at, model = ?2 DESC, topic, position DESC""",
+        until,
+        model,
+        *([] if url is None else [url]),
+    )
+    return (Outcome(*next(outcomes)) for _, outcomes in groupby(rows, lambda row: row[:2]))
+
+
+def outcomes_after(log: Log, position: int, limit: int) -> list[Outcome]:
+    """In the order of their arrival."""
+    sql = f"SELECT {_COLUMNS} FROM records NOT INDEXED WHERE position > ? AND {OUTCOMES} ORDER BY position LIMIT ?"
+    return [Outcome(*row) for row in log.database.execute(sql, position, limit)]
+
+
+def settled_urls(log: Log) -> list[str]:
+    return log.database.column(f"SELECT DISTINCT url FROM records WHERE {OUTCOMES}")
+
+
+def first_annotated(log: Log) -> dict[str, int]:
+    """The fetch time of each URL's oldest version that has an annotation."""
+    sql = "SELECT url, min(fetched_at) FROM records WHERE topic = 'annotations' GROUP BY url"
+    return dict(log.database.execute(sql))
+
+
+def annotations_by_model(log: Log) -> dict[str, int]:
+    return dict(log.database.execute("SELECT model, count(*) FROM records WHERE topic = 'annotations' GROUP BY model"))

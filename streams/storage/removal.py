@@ -1,0 +1,70 @@
+"""Choosing records to remove from the log, and removing them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from .log import Log, Version
+from .outcomes import OUTCOMES
+
+
+@dataclass
+class Removal:
+    """The positions of records, and the (topic, key) of events, that are to go."""
+
+    positions: set[int] = field(default_factory=set)
+    keys: set[tuple[str, str]] = field(default_factory=set)
+
+    def totals(self, log: Log) -> tuple[Counter[str], int]:
+        """How many there are on each topic, and their bytes."""
+        execute = log.database.execute
+        of_record = "SELECT topic, length(value) FROM records WHERE position = ?"
+        of_events = "SELECT topic, length(value) FROM events WHERE topic = ? AND key = ?"
+        rows = [row for position in self.positions for row in execute(of_record, position)]
+        rows += [row for key in self.keys for row in execute(of_events, *key)]
+        return Counter(topic for topic, _ in rows), sum(size for _, size in rows)
+
+    def carry_out(self, log: Log) -> None:
+        with log.database.transaction() as connection:
+            connection.executemany("DELETE FROM records WHERE position = ?", [(each,) for each in self.positions])
+            connection.executemany("DELETE FROM events WHERE topic = ? AND key = ?", self.keys)
+
+
+def of_old_versions(log: Log, before: int | None, keep: int) -> list[int]:
+    """Versions beyond each URL's newest `keep` that were replaced before `before`: the view from then on is whole."""
+    return log.database.column(
+        """SELECT position FROM records JOIN (
+               SELECT url, fetched_at, row_number() OVER newest_first AS age,
+                      lag(fetched_at) OVER newest_first AS replaced_at
+               FROM records WHERE topic = 'pages' WINDOW newest_first AS (PARTITION BY url ORDER BY fetched_at DESC)
+           ) USING (url, fetched_at)
+           WHERE age > ?1 AND (?2 IS NULL OR replaced_at <= ?2)""",
+        keep,
+        before,
+    )
+
+
+def of_urls(log: Log, is_chosen: Callable[[str], bool]) -> dict[int, str]:
+    """Each position with its URL."""
+    return {at: url for at, url in log.database.execute("SELECT position, url FROM records") if is_chosen(url)}
+
+
+def of_model(log: Log, model: str, leaving: Sequence[str], going: set[int]) -> tuple[list[int], set[Version]]:
+    """The model's records for the versions that a model beyond `leaving` covers too, and the other versions.
+
+    A version whose records are `going` anyway is not among those.
+    """
+    rows = log.database.execute(
+        f"""SELECT position, url, fetched_at, EXISTS (
+                SELECT 1 FROM records other WHERE {OUTCOMES} AND url = record.url AND fetched_at = record.fetched_at
+                AND model NOT IN ({", ".join("?" * len(leaving))}))
+            FROM records record WHERE topic IN ('spots', 'annotations', 'dead-letters') AND model = ?""",
+        *leaving,
+        model,
+    ).fetchall()
+    return [row[0] for row in rows if row[3]], {Version(*row[1:3]) for row in rows if not (row[3] or row[0] in going)}
+
+
+def of_texts(log: Log, filter_ids: Iterable[str]) -> list[int]:
+    sql = "SELECT position FROM records WHERE topic = 'texts' AND model = ?"
+    return [position for filter_id in filter_ids for position in log.database.column(sql, filter_id)]
