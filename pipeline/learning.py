@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Judgment
 from ..sinks.view.counts import view_counts
-from ..streams.models.judgments import store_judgments, stored_judgments
+from ..streams.models.judgments import delete_judgments, store_judgments, stored_judgments
 from ..streams.models.recipes import ModelOverrides
 from ..streams.stages.tagging import learning
 from ..streams.stages.tagging.judging import Question, questions
@@ -40,11 +40,17 @@ def learn(workspace: Workspace, overrides: ModelOverrides, sample: int) -> Learn
 
 
 def judgments(workspace: Workspace) -> list[Judgment]:
+    """Oldest first."""
     return stored_judgments(workspace.storage.database)
 
 
 def add_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
     store_judgments(workspace.storage.database, answers)
+
+
+def withdraw_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
+    """Their spots are then as if they had never been judged."""
+    delete_judgments(workspace.storage.database, answers)
 
 
 def next_questions(workspace: Workspace, tagger: Tagger, limit: int, passed: Iterable[Judgment] = ()) -> list[Question]:

@@ -23,6 +23,14 @@ class Mention(Struct, frozen=True, gc=False):
     score: float
 
 
+class Subject(Struct, frozen=True, gc=False):
+    """A concept that a page is about. `score`, between 0 and 1, says how much."""
+
+    iri: str
+    label: str
+    score: float
+
+
 class Judgment(Struct, frozen=True):
     """A user's answer: whether `label`, between `before` and `after`, names the entity `iri`."""
 

@@ -13,7 +13,7 @@ from .records import RECORD_FORMAT, Annotation, Timestamp
 
 # Raise one of these when a change to its stages' code changes results.
 FILTER_CODE = 1
-TAGGING_CODE = 1
+TAGGING_CODE = 2
 
 
 def digest(content: bytes) -> str:

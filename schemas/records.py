@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from msgspec import UNSET, Meta, Struct, UnsetType, ValidationError, json
 
 from .errors import WebglossError
-from .linking import Mention, Spot
+from .linking import Mention, Spot, Subject
 from .reviews import AggregateRating, Findings, Name, Review
 from .source_map import Block
 
@@ -105,6 +105,7 @@ class Annotation(Record, frozen=True, kw_only=True):
     names: tuple[Name, ...] = ()
     annotators: dict[str, Any] = {}
     annotator_failures: dict[str, str] = {}
+    subjects: tuple[Subject, ...] = ()
 
 
 class DroppedPage(Record, frozen=True, kw_only=True):
