@@ -1,6 +1,6 @@
 from support.commands import IRI
 from webgloss.pipeline.workspace import Workspace
-from webgloss.sinks.view import lookups
+from webgloss.sinks.view import mined
 
 
 def test_chance_boilerplate_and_mirrors_relate_nothing(webgloss, ingest, prose):
@@ -16,7 +16,7 @@ def test_chance_boilerplate_and_mirrors_relate_nothing(webgloss, ingest, prose):
     assert (row["label"], row["other_label"], row["pages"], row["sites"]) == ("capybara", "Pantanal", 5, 1)
     assert row["lift"] == round(5 * 41 / (6 * 5), 1)
     assert webgloss.lines("mine", "related", "--json", "--entity", "porsche") == []
-    assert lookups.related(Workspace(webgloss.workspace).archive, IRI + "pantanal", 10) == [
+    assert mined.related(Workspace(webgloss.workspace).archive, IRI + "pantanal", 10) == [
         (IRI + "capybara", "capybara", 6.8)
     ]
     assert "no concept called 'Narnia'" in webgloss.error("mine", "related", "--entity", "Narnia")
