@@ -20,9 +20,9 @@ from ..schemas.records import Annotation, Page
 from ..schemas.timestamps import parse_timestamp
 from ..schemas.urls import site_of
 from ..sinks.rdf.sparql import Limits
-from ..sinks.search.entities import concepts_named
 from ..sinks.search.searcher import Searcher
 from ..sinks.view.lookups import most_mentioned
+from ..sinks.view.rollups import concepts_named
 from ..streams.models.bundles import Bundle, read_bundle
 from ..streams.models.recipes import ModelOverrides, make_recipe
 from ..streams.models.registry import Registry

@@ -53,7 +53,7 @@ def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, where
     \b
     All terms must hold. Put the query in single quotes.
       word  "a phrase"  -word  tea OR coffee
-      entity:"Paris"  entity:<IRI>  class:"company"  span:prices
+      entity:"Paris"  entity:<IRI>  about:"Paris"  class:"company"  span:prices
       site:example.org  date:2025-01..2025-06  within:50km:"Paris"
       class:"company" NEAR/5 acquired
     """

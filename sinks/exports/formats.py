@@ -56,6 +56,14 @@ def _csv(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
     write_csv(selection.records(archive), archive.taxonomy(), output)
 
 
+def _subjects(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
+    from ..view.subjects import require_subjects
+    from .table import write_subjects_csv
+
+    require_subjects(archive)
+    write_subjects_csv(selection.records(archive), archive.taxonomy(), output)
+
+
 def _nquads(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
     from .rdf import write_nquads
 
@@ -76,7 +84,14 @@ def _warc(archive: "Archive", selection: Selection, output: BinaryIO, *, compres
     write_warc(chain(map(archive.page, selection.records(archive)), failed), output, compress=compress)
 
 
-WRITERS: dict[str, Writer] = {"jsonl": _jsonl, "csv": _csv, "nquads": _nquads, "turtle": _turtle, "warc": _warc}
+WRITERS: dict[str, Writer] = {
+    "jsonl": _jsonl,
+    "csv": _csv,
+    "nquads": _nquads,
+    "turtle": _turtle,
+    "warc": _warc,
+    "subjects": _subjects,
+}
 FORMATS = (*WRITERS, FOLDER_FORMAT)
 
 

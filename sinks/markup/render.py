@@ -26,7 +26,7 @@ STYLES = tuple(_WRITERS)
 def render(
     page: Page, text: Text, annotation: Annotation, style: str, *, reviews_only: bool = False, in_place: bool = False
 ) -> bytes:
-    """The page with its reviews, and unless `reviews_only` its mentions, marked up in one of the `STYLES`.
+    """The page with its reviews, and unless `reviews_only` its mentions and subjects, in one of the `STYLES`.
 
     The result is a UTF-8 copy that opens anywhere or, `in_place`, the original bytes with only the markup added.
     """
@@ -36,12 +36,12 @@ def render(
     source, tree = document.source, document.tree
     if tree is None and in_place:
         return page.content
-    mentions = () if reviews_only else annotation.mentions
+    mentions, subjects = ((), ()) if reviews_only else (annotation.mentions, annotation.subjects)
     ranges = source_ranges(source, text.text, text.blocks, [(mention.start, mention.end) for mention in mentions])
     if tree is None:
         source, ranges = as_page(annotation.title or page.url, source, ranges)
         tree = build_tree(source, source_locations=True)
-    sheet = Sheet(source, tree, annotation, text.findings.places, list(zip(mentions, ranges, strict=True)))
+    sheet = Sheet(source, tree, annotation, text.findings.places, list(zip(mentions, ranges, strict=True)), subjects)
     edits = _WRITERS[style](sheet)
     if not in_place:
         return apply(source, portable_edits(sheet) + edits).encode()

@@ -8,7 +8,7 @@ from functools import cached_property
 import turbohtml
 from turbohtml import Element, SourceLocation
 
-from ...schemas.linking import Mention
+from ...schemas.linking import Mention, Subject
 from ...schemas.records import Annotation
 from ...schemas.reviews import Extent, Place
 from .edits import Range
@@ -28,6 +28,7 @@ class Sheet:
     annotation: Annotation
     places: Sequence[Place]
     mentions: Sequence[tuple[Mention, list[Range]]]
+    subjects: Sequence[Subject]
 
     @property
     def address(self) -> str:

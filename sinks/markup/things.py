@@ -32,8 +32,12 @@ def aggregate_things(sheet: Sheet, item_id: str) -> list[Thing]:
 
 
 def page_things(sheet: Sheet, iris: list[str]) -> list[Thing]:
+    """The page, with its subjects and with the entities `iris` as its mentions."""
+    about = [{"@id": subject.iri} for subject in sheet.subjects]
     mentions = [{"@id": iri} for iri in dict.fromkeys(iris)]
-    return [_thing("WebPage", {"@id": sheet.address, "mentions": mentions})] if mentions else []
+    return (
+        [_thing("WebPage", {"@id": sheet.address, "about": about, "mentions": mentions})] if about or mentions else []
+    )
 
 
 def _thing(kind: str, properties: Thing) -> Thing:

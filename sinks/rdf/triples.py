@@ -72,6 +72,8 @@ def page_statements(annotation: Annotation) -> Iterator[Statement]:
     )
     for iri in dict.fromkeys(mention.iri for mention in annotation.mentions):
         yield page, term("schema:mentions"), NamedNode(iri)
+    for subject in annotation.subjects:
+        yield page, term("schema:about"), NamedNode(subject.iri)
     yield from _review_statements(annotation, page, version)
     for number, (name, result) in enumerate(annotation.annotators.items(), 1):
         node = NamedNode(f"{version}#annotator-{number}")
@@ -92,7 +94,7 @@ def provenance_statements(annotation: Annotation) -> Iterator[Statement]:
 
 def span_statements(annotation: Annotation) -> Iterator[Statement]:
     graph = graph_node(annotation).value
-    for iri, label in {mention.iri: mention.label for mention in annotation.mentions}.items():
+    for iri, label in {each.iri: each.label for each in (*annotation.mentions, *annotation.subjects)}.items():
         yield NamedNode(iri), term("skos:prefLabel"), Literal(label)
     for number, mention in enumerate(annotation.mentions, 1):
         about = {

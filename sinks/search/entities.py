@@ -8,6 +8,8 @@ from ...schemas.errors import WebglossError
 from ...taxonomy.taxonomy import Taxonomy
 from ..view.archive import Archive
 from ..view.lookups import entities_on, mentioned
+from ..view.rollups import Groups, concepts_named
+from ..view.subjects import require_subjects, subject_iris
 from .syntax import Entities
 
 _EARTH_RADIUS_KM = 6371.0088
@@ -19,15 +21,6 @@ def kilometres_between(one: tuple[float, float], other: tuple[float, float]) -> 
     north, east, other_north, other_east = map(math.radians, (*one, *other))
     across = math.cos(north) * math.cos(other_north) * math.sin((other_east - east) / 2) ** 2
     return 2 * _EARTH_RADIUS_KM * math.asin(min(1, math.sqrt(math.sin((other_north - north) / 2) ** 2 + across)))
-
-
-def concepts_named(taxonomy: Taxonomy, name: str) -> list[str]:
-    """By IRI, by label, or by the id in the user's table. The likeliest comes first."""
-    from ...taxonomy.identifiers import concept_iri  # loads Oxigraph, which a search for words can do without
-
-    if name in taxonomy.concepts:
-        return [name]
-    return taxonomy.named(name) or [iri for iri in [concept_iri(name)] if iri in taxonomy.concepts]
 
 
 class Mentioned:
@@ -46,18 +39,35 @@ class Mentioned:
     def _iris(self) -> frozenset[str]:
         return frozenset(mentioned(self._archive))
 
+    @cached_property
+    def _subjects(self) -> frozenset[str]:
+        return frozenset(subject_iris(self._archive))
+
+    @cached_property
+    def _groups(self) -> Groups:
+        return Groups(self.taxonomy)
+
     def resolve(self, term: Entities) -> frozenset[str] | None:
         """None if the taxonomy has no such name."""
-        if term.reach == "entity" and term.name in self._iris:
+        if term.is_subject:
+            require_subjects(self._archive)
+        present = self._subjects if term.is_subject else self._iris
+        if term.reach == "entity" and term.name in present:
             return frozenset([term.name])
-        named = concepts_named(self.taxonomy, term.name)
+        concepts = self.taxonomy.concepts
+        if term.reach == "class" or term.is_subject:
+            named = self._groups.named(term.name)
+        else:
+            named = concepts_named(self.taxonomy, term.name)
         if not named:
             return None
-        if term.reach == "entity":
-            return self._iris.intersection(named)
         if term.reach == "within":
             return frozenset(self._around(named, term))
-        return frozenset(iri for iri in self._iris if iri in named or not self._classes_of(iri).isdisjoint(named))
+        # What only groups other concepts is never a subject itself.
+        is_group = term.is_subject and all(iri not in concepts or concepts[iri].is_class for iri in named)
+        if term.reach == "class" or is_group:
+            return frozenset(iri for iri in present if not self._groups.of(iri).isdisjoint(named))
+        return present.intersection(named)
 
     def _classes_of(self, iri: str) -> frozenset[str]:
         if iri not in self._lineages:

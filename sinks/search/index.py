@@ -42,6 +42,11 @@ def span_term(name: str, text: str | None) -> str:
     return name if text is None else f"{name}={_key(' '.join(text.casefold().split()))}"
 
 
+def subject_term(iri: str) -> str:
+    """It shares a field with the spans, whose names have no spaces, so that an index of any release opens."""
+    return f"about {iri}"
+
+
 def day_number(day: str) -> int:
     return int(day.replace("-", ""))
 
@@ -84,6 +89,8 @@ def _document(annotation: Annotation) -> Document:
         document.add_text("site", site)
     for mention in annotation.mentions:
         document.add_text("entity", mention.iri)
+    for subject in annotation.subjects:
+        document.add_text("span", subject_term(subject.iri))
     for name, result in annotation.annotators.items():
         for span in spans_of(result):
             document.add_text("span", span_term(name, None))

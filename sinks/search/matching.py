@@ -99,6 +99,8 @@ class PageMatcher:
         """In order, as ranges of the page's text."""
         if isinstance(term, Entities):
             wanted = self._entities[term]
+            if term.is_subject:
+                wanted = wanted.intersection(subject.iri for subject in self._page.subjects)
             return [(mention.start, mention.end) for mention in self._page.mentions if mention.iri in wanted]
         name = term.annotator
         return sorted(

@@ -16,8 +16,9 @@ from ...schemas.records import Annotation
 from ...schemas.topics import ANNOTATIONS
 from ..view.archive import Archive, day_of
 from ..view.lookups import standings
+from ..view.subjects import subject_scores
 from .entities import Mentioned
-from .index import FOLDER, SCHEMA, day_number, has_index, span_term
+from .index import FOLDER, SCHEMA, day_number, has_index, span_term, subject_term
 from .matching import PageMatcher
 from .syntax import AnyOf, Clause, Days, Entities, Near, Not, Site, Spans, Words, parse
 from .words import Range
@@ -30,6 +31,7 @@ _CHARACTERS_KEPT = 25_000_000
 _FACET_VALUES = 12
 _TITLE_BOOST = 2.0
 _RANK_WEIGHT = 0.15
+_SUBJECT_WEIGHT = 4.0
 
 
 class Hit(Struct, frozen=True):
@@ -147,6 +149,8 @@ class Searcher:
         nears = [clause for clause in clauses if isinstance(clause, Near)]
         most = state.index.num_docs if nears else min(wanted, state.index.num_docs)
         proposed = state.index.search(_all_of(clauses, entities), most, count=False).hits
+        sought = _entity_terms([clause for clause in clauses if not isinstance(clause, Not)])
+        about = subject_scores(self._archive, {iri for term in sought for iri in entities[term]})
         for start in range(0, len(proposed), _BATCH):
             batch = proposed[start : start + _BATCH]
             rows = standings(self._archive, [_url(state, state.index, address) for _, address in batch])
@@ -157,7 +161,8 @@ class Searcher:
                         continue
                 # PageRank sums to 1, so this is the page's rank against the average.
                 standing = (rank or 0) * state.index.num_docs
-                yield _Match(url, batch[number][0] * (1 + _RANK_WEIGHT * math.log1p(standing)), site, position, master)
+                boost = (1 + _RANK_WEIGHT * math.log1p(standing)) * (1 + _SUBJECT_WEIGHT * about.get(url, 0))
+                yield _Match(url, batch[number][0] * boost, site, position, master)
 
     def _hit(
         self, match: _Match, clauses: Sequence[Clause], entities: dict[Entities, frozenset[str]], mirrors: int
@@ -215,6 +220,8 @@ def _query(clause: Clause, entities: dict[Entities, frozenset[str]]) -> Query:
             return _any([_words("text", words), Query.boost_query(_words("title", words), _TITLE_BOOST)])
         case Entities():
             iris = sorted(entities[clause])
+            if clause.is_subject:
+                return Query.term_set_query(SCHEMA, "span", list(map(subject_term, iris)))
             if clause.reach == "entity":
                 return _any([Query.term_query(SCHEMA, "entity", iri, "freq") for iri in iris])
             return Query.term_set_query(SCHEMA, "entity", iris)

@@ -25,11 +25,13 @@ class Entities:
     """A term for entities.
 
     `name` is an IRI or a label. `reach` adds its subtree, or the places within `kilometres` of it.
+    With `is_subject`, a mention is not enough: the page must be about one of them.
     """
 
     name: str
     reach: Literal["entity", "class", "within"]
     kilometres: float = 0
+    is_subject: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ _QUOTES = '"“”„«»'
 _VALUE = rf"(?:[{_QUOTES}](?P<quoted>(?:\\.|[^{_QUOTES}])*+)[{_QUOTES}]?|<(?P<iri>[^<>\s]*+)>(?!\S)|(?P<bare>\S+))"
 _TOKEN = re.compile(
     r"(?P<operator>(?:AND|OR|NOT|NEAR(?:/\S*)?)(?!\S))|(?P<minus>-)?"
-    r"(?:(?P<field>(?i:entity|class|site|date|after|before)):\s*"
+    r"(?:(?P<field>(?i:about:class|about|entity|class|site|date|after|before)):\s*"
     r"|(?P<within>(?i:within):)(?:(?P<distance>[0-9]{1,5}(?:\.[0-9]+)?)(?i:km):)?"
     r"|(?i:span):(?P<annotator>[^\s=]*)(?P<equals>=)?)?" + _VALUE + "?",
     re.DOTALL | re.ASCII,
@@ -131,6 +133,8 @@ def _term(token: re.Match[str]) -> Term | None:
         raise WebglossError(f"{field}: has no value: write one after the colon")
     if field in ("entity", "class"):
         return Entities(value, field)
+    if field in ("about", "about:class"):
+        return Entities(value, "entity" if field == "about" else "class", is_subject=True)
     if field == "site":
         return Site(site_of(value if "://" in value else f"http://{value}"))
     return _days(field, value)

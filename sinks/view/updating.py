@@ -13,7 +13,7 @@ from ...streams.storage.outcomes import newest_outcome, outcomes_after, settled_
 from ...streams.storage.storage import Storage
 from .archive import VIEW_MODEL, day_of
 
-_TABLES = ("view", "view_mentions", "view_failures")
+_TABLES = ("view", "view_mentions", "view_subjects", "view_failures")
 _RECORDS_PER_TRANSACTION = 500
 
 
@@ -99,6 +99,9 @@ def _insert(database: Database, annotation: Annotation, position: int, content: 
     counts = Counter(mention.iri for mention in annotation.mentions)
     connection.executemany(
         "INSERT INTO view_mentions VALUES (?, ?, ?, ?)", [(url, iri, labels[iri], n) for iri, n in counts.items()]
+    )
+    connection.executemany(
+        "INSERT INTO view_subjects VALUES (?, ?, ?, ?)", [(url, s.iri, s.label, s.score) for s in annotation.subjects]
     )
     connection.executemany(
         "INSERT INTO view_failures VALUES (?, ?, ?)",

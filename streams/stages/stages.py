@@ -8,6 +8,7 @@ from ...schemas.records import Annotation, Page, Spots, Text
 from .filtering.extract import extract
 from .reviews.find import find_reviews
 from .reviews.names import with_taxonomy_names
+from .subjects.ranking import rank_subjects
 from .tagging.tagger import Tagger
 
 
@@ -35,6 +36,7 @@ def spot_text(text: Text, model: Model, tagger: Tagger) -> Spots:
 
 
 def link_spots(spots: Spots, tagger: Tagger) -> Annotation:
+    mentions = tagger.link(spots.text, spots.spots, title=spots.title, lang=spots.lang)
     return Annotation(
         url=spots.url,
         fetched_at=spots.fetched_at,
@@ -44,8 +46,9 @@ def link_spots(spots: Spots, tagger: Tagger) -> Annotation:
         published=spots.published,
         lang=spots.lang,
         text=spots.text,
-        mentions=tagger.link(spots.text, spots.spots, title=spots.title, lang=spots.lang),
+        mentions=mentions,
         reviews=spots.findings.reviews,
         aggregate_rating=spots.findings.aggregate_rating,
         names=with_taxonomy_names(spots.findings, tagger),
+        subjects=rank_subjects(mentions),
     )

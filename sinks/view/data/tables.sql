@@ -13,6 +13,9 @@ CREATE TABLE IF NOT EXISTS view (
 CREATE TABLE IF NOT EXISTS view_mentions (url TEXT, iri TEXT, label TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (url, iri))
     WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS view_mentions_by_entity ON view_mentions (iri, count);
+CREATE TABLE IF NOT EXISTS view_subjects (url TEXT, iri TEXT, label TEXT NOT NULL, score REAL NOT NULL, PRIMARY KEY (url, iri))
+    WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS view_subjects_by_entity ON view_subjects (iri, score);
 CREATE TABLE IF NOT EXISTS view_failures (url TEXT, annotator TEXT, cause TEXT NOT NULL, PRIMARY KEY (url, annotator));
 -- URLs whose place in the view has changed since the RDF store and the index last heard of them.
 CREATE TABLE IF NOT EXISTS stale (url TEXT PRIMARY KEY) WITHOUT ROWID;
