@@ -11,7 +11,7 @@ from .errors import one_line_errors
 from .logs import start_logging, verbose_option
 
 _SECTIONS: dict[str, list[click.Command]] = {
-    "Bring pages in": [crawl.crawl, crawl.recrawl, ingest.ingest, annotate.annotate],
+    "Bring pages in": [crawl.crawl, crawl.recrawl, crawl.crawls, ingest.ingest, annotate.annotate],
     "See the results": [inspect.status, inspect.tail, inspect.history, export.export],
     "Ask questions": [bureau.search, counting.count, bureau.query, bureau.serve, mine.mine],
     "Change the model": [models.replay, models.diff, models.models, learning.learn, learning.judge, learning.evaluate],

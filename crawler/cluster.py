@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from itertools import groupby
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +16,25 @@ from kafka.errors import KafkaError
 from kafka.structs import OffsetAndMetadata, TopicPartition
 
 from ..schemas import topics
-from ..schemas.crawling import CrawlRequest, Host, Link, Revisit, Scope, Target
+from ..schemas.crawling import CrawlRequest, Host, Link, Order, Scope, Target
 from ..schemas.urls import site_of
 from ..streams.runners.kafka import metrics
-from ..streams.runners.kafka.cluster import Cluster, log_partitions, records_until
-from ..streams.runners.kafka.poison import poison_letter
+from ..streams.runners.kafka.cluster import log_partitions, records_until
 from ..streams.runners.kafka.topics import KafkaTopics
 from ..streams.storage.log import Message
 from ..streams.storage.storage import Storage
 from .frontier import TABLES
+from .metrics import QUEUED
+from .orders import obey
 from .output import CrawlOutput
-from .scope import FrontierUpdate, revisit
+from .scope import FrontierUpdate, covers, note_last_request
+from .shared import entries, letter_for, newest_hosts
 from .spider import Crawl, FrontierSpider, run_crawl
 from .urls import normalise
 
 _MOST_REQUESTS_REMEMBERED = 200_000
 _ANSWER_MS = 5000
+_COUNT_SECONDS = 1.0
 
 
 def request_message(request: CrawlRequest) -> Message:
@@ -47,6 +50,8 @@ class ClusterOutput(CrawlOutput):
         self.partitions: set[int] = set()
         self.lease_until = 0.0
         """Until this moment the group cannot have given our partitions to another crawler."""
+        self.uncounted: set[str] = set()
+        """The sites whose queues may have changed since they were last published."""
         self._partition_of: dict[str, int] = {}
         self._handed_over: set[Link] = set()
 
@@ -62,9 +67,9 @@ class ClusterOutput(CrawlOutput):
         """A crawler that has lost touch with its group waits here, until it is confirmed or its sites are dropped."""
         while time.monotonic() > self.lease_until:
             await asyncio.sleep(0.05)
-        await self.replicate(update)
+        await super().commit(update)
 
-    async def replicate(self, update: FrontierUpdate) -> None:
+    async def store(self, update: FrontierUpdate) -> None:
         requests = [
             request for request in update.requests if request.link.seed or request.link not in self._handed_over
         ]
@@ -72,11 +77,36 @@ class ClusterOutput(CrawlOutput):
         await self.publish([*update.messages, *map(request_message, requests)])
         await self.publish([self._entry_message(entry) for entry in update.entries])
         self.frontier.save(update.entries)
+        self.uncounted.update(site_of(entry.link.url) for entry in update.entries if isinstance(entry, Target))
         if len(self._handed_over) > _MOST_REQUESTS_REMEMBERED:
             self._handed_over.clear()
         self._handed_over.update(request.link for request in requests)
         for message in update.messages:
             metrics.RECORDS_OUT.labels("crawler", message.topic).inc()
+
+    async def forget(self, urls: Sequence[str], sites: Sequence[str]) -> None:
+        """A site's own tombstone goes last: a crawler that is killed before it finds the site again, and goes on."""
+        touched = {site_of(url) for url in urls} - set(sites)
+        for site, doomed in (*((site_of(url), [url]) for url in urls), *((s, self.frontier.urls(s)) for s in sites)):
+            for start in range(0, len(doomed), 10_000):
+                batch = doomed[start : start + 10_000]
+                await self.publish([Message(topics.FRONTIER, b"", url, self.partition_of(site)) for url in batch])
+        await self.publish([Message(topics.HOSTS, b"", site) for site in sites])
+        await super().forget(urls, sites)
+        await self.store(FrontierUpdate([self.frontier.hosts[site] for site in touched]))
+        self.uncounted |= touched
+
+    async def publish_queues(self) -> None:
+        """Only a site's owner has its URLs, so it counts them for `crawls` and `status`."""
+        sites, self.uncounted = self.uncounted, set()
+        hosts = [host for site in sites if (host := self.frontier.hosts.get(site)) and self.owns(site)]
+        changed: list[Target | Host] = []
+        for host in hosts:
+            if (queued := self.frontier.queued(host.site)) != host.queued:
+                host.queued = queued
+                changed.append(host)
+        await self.store(FrontierUpdate(changed))
+        QUEUED.set(sum(host.queued or 0 for site, host in self.frontier.hosts.items() if self.owns(site)))
 
     def _entry_message(self, entry: Target | Host) -> Message:
         value = msgspec.json.encode(entry)
@@ -93,6 +123,9 @@ class _Member(ConsumerRebalanceListener):
         self._lease_seconds = 0.8 * session_seconds
         self._cluster, self._frontier = output.cluster, output.frontier
         self._assigned: set[int] | None = None
+        self._unread: dict[TopicPartition, int] = {}
+        """Where `seeds` ended at the takeover. An order before that may forbid the very first request."""
+        self._next_count = 0.0
         self._spider: FrontierSpider | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
         self.seeds = self._cluster.consumer(
@@ -125,12 +158,19 @@ class _Member(ConsumerRebalanceListener):
             await spider.drop_sites()
             await asyncio.to_thread(self._take_over, assigned)
             self._output.partitions = assigned
+            self._output.uncounted = set(self._frontier.hosts)
         for records in (await asyncio.to_thread(self._hosts.poll, 0, 10_000)).values():
-            self._frontier.save(host for host in _decoded(records, Host) if not self._output.owns(host.site))
+            others = {site: host for site, host in newest_hosts(records).items() if not self._output.owns(site)}
+            self._frontier.save(host for host in others.values() if host)
+            self._frontier.forget((), (site for site, host in others.items() if not host))
         for partition, records in batches.items():
-            await self._obey(partition.partition, records)
+            await self._obey(partition.partition, records, spider)
+        if (started := time.monotonic()) >= self._next_count and started < self._output.lease_until:
+            await self._output.publish_queues()
+            self._next_count = started + max(_COUNT_SECONDS, 10 * (time.monotonic() - started))
         if batches or self._output.lease_until - time.monotonic() < 0.7 * self._lease_seconds:
             await asyncio.to_thread(self._commit_seeds)
+        spider.ready = not self._unread
         if spider.stopping and time.monotonic() > self._output.lease_until:
             await spider.drop_sites()
 
@@ -138,43 +178,63 @@ class _Member(ConsumerRebalanceListener):
         """Read what earlier owners knew, before making a single request."""
         self._frontier.forget((), self._frontier.hosts)
         self._hosts.seek_to_beginning()
+        letters: list[Message] = []
         every_host = records_until(self._hosts, self._cluster.offsets(self._cluster.partitions_of(topics.HOSTS)))
-        self._frontier.save({host.site: host for host in _decoded(every_host, Host)}.values())
+        self._frontier.save(host for host in newest_hosts(every_host, letters).values() if host)
         for host in self._frontier.hosts.values():
             # The last owner may have made a request that it had no time to tell of.
-            host.not_before = max(host.not_before, time.time() + max(host.scope.delay, host.crawl_delay))
-        ours = [p for p in self._cluster.partitions_of(topics.FRONTIER) if p.partition in partitions]
-        if not ours:
-            return
+            note_last_request(host)
+            host.last_request = time.time()
+            host.not_before = max(host.not_before, host.last_request + host.crawl_delay)
+        if partitions:
+            self._read_frontier(partitions, letters)
+        self._cluster.publish(letters)
+        self._unread = self._cluster.offsets(self._ours(topics.SEEDS, partitions)) if partitions else {}
+
+    def _read_frontier(self, partitions: set[int], letters: list[Message]) -> None:
+        ours = self._ours(topics.FRONTIER, partitions)
         with closing(self._cluster.consumer(max_poll_records=10_000)) as consumer:
             consumer.assign(ours)
-            targets = _decoded(records_until(consumer, self._cluster.offsets(ours)), Target)
-            for _, batch in groupby(enumerate(targets), lambda numbered: numbered[0] // 10_000):
-                self._frontier.save(target for _, target in batch)
+            targets = entries(records_until(consumer, self._cluster.offsets(ours)), Target, letters)
+            while newest := dict(islice(targets, 10_000)):
+                self._frontier.save(target for target in newest.values() if target)
+                self._frontier.remove(url for url, target in newest.items() if not target)
 
-    async def _obey(self, partition: int, records: Sequence[Any]) -> None:
-        update, links = FrontierUpdate(), dict[Scope, list[Link]]()
+    def _ours(self, topic: str, partitions: set[int]) -> list[TopicPartition]:
+        return [each for each in self._cluster.partitions_of(topic) if each.partition in partitions]
+
+    async def _obey(self, partition: int, records: Sequence[Any], spider: FrontierSpider) -> None:
+        """In the topic's order, so that a seed which was sent before an order does not undo it."""
+        letters, links = list[Message](), dict[Scope, list[Link]]()
         for record in records:
             try:
-                order = msgspec.json.decode(record.value or b"", type=CrawlRequest | Revisit)
+                order = msgspec.json.decode(record.value or b"", type=CrawlRequest | Order)
                 if isinstance(order, CrawlRequest) and normalise(order.link.url) != order.link.url:
                     raise ValueError(f"{order.link.url[:200]!r} is not a normal http or https address")
             except (msgspec.MsgspecError, ValueError) as error:
-                update.messages.append(
-                    poison_letter("crawler", record.topic, partition, record.offset, record.timestamp / 1000, error)
-                )
+                letters.append(letter_for(record, error))
                 continue
             if isinstance(order, CrawlRequest):
                 links.setdefault(order.scope, []).append(order.link)
             else:
-                for host in list(self._frontier.hosts.values()):
-                    if self._output.partition_of(host.site) == partition:
-                        update.entries += revisit(self._frontier, host, order)
-        await self._output.replicate(update)
-        for scope, scoped in links.items():
-            self._output.route(scope, scoped, update := FrontierUpdate())
-            await self._output.replicate(update)
+                await self._add(links)
+                links = {}
+                hosts = [
+                    host for site, host in self._frontier.hosts.items() if self._output.partition_of(site) == partition
+                ]
+                await obey(order, hosts, self._output, spider)
+        await self._add(links)
+        await self._output.store(FrontierUpdate(messages=letters))
         metrics.RECORDS_IN.labels("crawler").inc(len(records))
+
+    async def _add(self, links: dict[Scope, list[Link]]) -> None:
+        frontier = self._frontier
+        for scope, scoped in links.items():
+            # A link that was on its way when its site was forgotten must not bring the site back.
+            seeded = {site_of(link.url) for link in scoped if covers(frontier, scope, link)}
+            wanted = [link for link in scoped if (site := site_of(link.url)) in seeded or site in frontier.hosts]
+            self._output.route(scope, wanted, update := FrontierUpdate())
+            await self._output.store(update)
 
     def _commit_seeds(self) -> None:
         """Kafka takes a commit only from a present member, and counts it as a heartbeat. So it renews the lease."""
@@ -185,12 +245,9 @@ class _Member(ConsumerRebalanceListener):
             if offsets:
                 self.seeds.commit(offsets, timeout_ms=_ANSWER_MS)
                 self._output.lease_until = asked_at + self._lease_seconds
+            self._unread = {p: end for p, end in self._unread.items() if (positions.get(p) or 0) < end}
         except KafkaError:
             return  # the broker is away, or our partitions are moving; a next owner reads these seeds again
-
-
-def _decoded(records: Iterable[Any], kind: Any) -> Iterable[Any]:
-    return (msgspec.json.decode(record.value, type=kind) for record in records if record.value)
 
 
 def run_cluster_crawler(kafka: KafkaTopics, stopping: threading.Event, session_seconds: float) -> None:
@@ -199,8 +256,3 @@ def run_cluster_crawler(kafka: KafkaTopics, stopping: threading.Event, session_s
         member = _Member(output, stopping, session_seconds)
         with closing(member.seeds):
             run_crawl(Crawl(output, member.each_round, revisit="always"))
-
-
-def order_revisit(cluster: Cluster, order: Revisit) -> None:
-    value = msgspec.json.encode(order)
-    cluster.publish(Message(topics.SEEDS, value, None, number) for number in range(cluster.partitions[topics.SEEDS]))

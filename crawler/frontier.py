@@ -54,6 +54,9 @@ class Frontier:
     def targets(self, site: str) -> Iterator[Target]:
         return map(_decode_target, self.database.column("SELECT entry FROM targets WHERE site = ?", site))
 
+    def urls(self, site: str) -> list[str]:
+        return self.database.column("SELECT url FROM targets WHERE site = ?", site)
+
     def next_new(self, site: str, now: float) -> Target | None:
         """Breadth first."""
         return self._first(
@@ -78,13 +81,17 @@ class Frontier:
         sql = f"SELECT 1 FROM targets WHERE site = ? AND {column} = ? LIMIT 1 OFFSET ?"
         return bool(value and self.database.value(sql, site, value, limit))
 
+    def remove(self, urls: Iterable[str]) -> None:
+        with self.database.transaction() as connection:
+            connection.executemany("DELETE FROM targets WHERE url = ?", ((url,) for url in urls))
+
     def forget(self, urls: Iterable[str], sites: Iterable[str]) -> None:
         with self.database.transaction():
             for url in urls:
                 if (target := self.target(url)) and target.counted and (host := self.hosts.get(site_of(url))):
                     host.pages -= 1
                     self.save([host])
-                self.database.execute("DELETE FROM targets WHERE url = ?", url)
+                self.remove([url])
             for site in list(sites):
                 self.hosts.pop(site, None)
                 self.database.execute("DELETE FROM targets WHERE site = ?", site)

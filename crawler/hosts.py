@@ -1,21 +1,21 @@
 """How each site stands."""
 
 from datetime import datetime
+from typing import Literal
 
-import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..schemas.crawling import Host
 from ..schemas.timestamps import from_micros
-from ..schemas.topics import HOSTS
 from ..sinks.view.archive import Archive
 from ..sinks.view.counts import site_counts
 from ..streams.runners.topics import Topics
+from ..streams.storage.database import Database
 from .frontier import Frontier
 
 
 class HostStatus(Struct, frozen=True):
-    """A line of `status --by-host`. `queued` is None where only the cluster's crawlers, or an archive, know it."""
+    """A line of `status --by-host`. `queued` is None for a site that no crawler has counted."""
 
     host: str
     pages: int
@@ -24,16 +24,47 @@ class HostStatus(Struct, frozen=True):
     blocked: str | None
 
 
+class CrawlStatus(Struct, frozen=True):
+    """A line of `crawls`: a site, and the crawl that it belongs to."""
+
+    crawl: str
+    host: str
+    state: Literal["active", "idle", "blocked", "paused", "cancelled"]
+    pages: int
+    queued: int | None
+    delay: float
+    blocked: str | None
+
+
+def known_hosts(database: Database, topics: Topics) -> dict[str, Host]:
+    """The sites of the cluster's crawlers and of the workspace's own frontier, with their queues."""
+    frontier, hosts = Frontier(database), {}
+    if topics.broker:
+        from .shared import cluster_of, read_hosts
+
+        hosts = read_hosts(cluster_of(topics))
+    return hosts | {site: structs.replace(host, queued=frontier.queued(site)) for site, host in frontier.hosts.items()}
+
+
 def host_statuses(archive: Archive, topics: Topics) -> list[HostStatus]:
-    frontier, stored = Frontier(archive.database), site_counts(archive)
+    stored = site_counts(archive)
     statuses = {site: HostStatus(site, pages, None, from_micros(newest), None) for site, pages, newest in stored}
-    shared = topics.read(HOSTS, start="beginning", follow=False, group=None)
-    for host in (*(msgspec.json.decode(value, type=Host) for value in shared if value), *frontier.hosts.values()):
-        statuses[host.site] = HostStatus(
+    for host in known_hosts(archive.database, topics).values():
+        last_success = from_micros(int(host.last_success) * 10**6) if host.last_success else None
+        statuses[host.site] = HostStatus(host.site, host.pages, host.queued, last_success, host.halted or host.blocked)
+    return sorted(statuses.values(), key=lambda status: (status.blocked is None, status.host))
+
+
+def crawl_statuses(database: Database, topics: Topics) -> list[CrawlStatus]:
+    return [
+        CrawlStatus(
+            host.scope.crawl,
             host.site,
+            host.halted or ("blocked" if host.blocked else "idle" if host.queued == 0 else "active"),
             host.pages,
-            frontier.queued(host.site) if host.site in frontier.hosts else None,
-            from_micros(int(host.last_success) * 10**6) if host.last_success else None,
+            host.queued,
+            host.scope.delay,
             host.blocked,
         )
-    return sorted(statuses.values(), key=lambda status: (status.blocked is None, status.host))
+        for host in sorted(known_hosts(database, topics).values(), key=lambda host: (host.scope.crawl, host.site))
+    ]

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from ..schemas.crawling import CrawlRequest, Revisit
 from ..streams.runners.topics import Topics
 from ..streams.storage.lock import WorkspaceBusy
 from ..streams.storage.storage import Storage
+from .orders import frontier_lock, obey_at_rest, obey_waiting
 from .output import CrawlOutput
 from .scope import FrontierUpdate, rescope, revisit
 from .spider import Crawl, FrontierSpider, run_crawl
@@ -29,7 +30,7 @@ def crawl(
             if host.scope.crawl == scope.crawl and not host.seeded:
                 rescope(output.frontier, host, scope, update)
         output.frontier.save(update.entries)
-        _run(output, tally, tick, scope.crawl, "never")
+        _run(storage, output, tally, tick, scope.crawl, "never")
 
 
 def recrawl(
@@ -38,15 +39,17 @@ def recrawl(
     with _output(storage, topics) as output:
         for host in list(output.frontier.hosts.values()):
             output.frontier.save(revisit(output.frontier, host, order))
-        _run(output, tally, tick, None, "always" if watch else "once")
+        _run(storage, output, tally, tick, None, "always" if watch else "once")
 
 
 @contextmanager
 def _output(storage: Storage, topics: Topics) -> Iterator[CrawlOutput]:
     """On Kafka a crawl runs beside the sinks, which hold the workspace, so the frontier has a lock of its own."""
     try:
-        with FileLock(storage.path / "frontier.lock", timeout=0):
-            yield CrawlOutput(topics, storage)
+        with frontier_lock(storage).acquire(timeout=1):
+            output = CrawlOutput(topics, storage)
+            obey_at_rest(storage, output)
+            yield output
     except Timeout:
         raise WorkspaceBusy(
             f"another crawl is using the frontier in {storage.path}: wait for it, or use another --workspace"
@@ -54,6 +57,7 @@ def _output(storage: Storage, topics: Topics) -> Iterator[CrawlOutput]:
 
 
 def _run(
+    storage: Storage,
     output: CrawlOutput,
     tally: Counter[str],
     tick: Callable[[], None],
@@ -61,6 +65,7 @@ def _run(
     revisits: Literal["never", "once", "always"],
 ) -> None:
     async def each_round(spider: FrontierSpider) -> None:
+        await obey_waiting(storage, output, spider)
         await asyncio.to_thread(tick)
 
     run_crawl(Crawl(output, each_round, crawl, revisits, tally))

@@ -19,6 +19,8 @@ class CrawlOutput:
     def __init__(self, topics: Topics, storage: Storage) -> None:
         self.topics, self.log = topics, storage.log
         self.frontier = Frontier(storage.database)
+        self.storing: set[asyncio.Task[object] | None] = set()
+        """The tasks that are halfway through an update."""
 
     def owns(self, site: str) -> bool:
         return True
@@ -28,11 +30,21 @@ class CrawlOutput:
         update.requests += [CrawlRequest(link, scope) for link in links if not self.owns(site_of(link.url))]
 
     async def commit(self, update: FrontierUpdate) -> None:
+        self.storing.add(task := asyncio.current_task())
+        try:
+            await self.store(update)
+        finally:
+            self.storing.discard(task)
+
+    async def store(self, update: FrontierUpdate) -> None:
         """The records first: a URL counts as done only once its page is safe."""
         await self.publish(update.messages)
         if skips := [message for message in update.messages if message.topic == SKIPS]:
             self.log.publish(skips)  # the closing summary counts them, and the sinks may be on another machine
         self.frontier.save(update.entries)
+
+    async def forget(self, urls: Sequence[str], sites: Sequence[str]) -> None:
+        self.frontier.forget(urls, sites)
 
     async def publish(self, messages: Sequence[Message]) -> None:
         if messages:

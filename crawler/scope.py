@@ -51,7 +51,7 @@ def add_links(frontier: Frontier, scope: Scope, links: Sequence[Link], update: F
         if known is not None:
             _meet_again(frontier, host, link, update)
             continue
-        target = Target(link=link, state="queued" if _admits(host.scope, link) else "held")
+        target = Target(link=link, state="queued" if _admits(host, link) else "held")
         if target.state == "held" and (reason := _flaw(link)):
             update.messages.append(skip("crawl", link.url, now(), reason, "judged by its address, not fetched"))
         update.entries.append(target)
@@ -63,6 +63,7 @@ def revisit(frontier: Frontier, host: Host, order: Revisit) -> list[Target | Hos
     if order.bounds:
         host.scope = structs.replace(host.scope, revisit=order.bounds)
     if order.delay is not None:
+        note_last_request(host)
         host.scope = structs.replace(host.scope, delay=order.delay)
     entries: list[Target | Host] = [host]
     for target in frontier.targets(host.site):
@@ -87,6 +88,9 @@ def _host_for(frontier: Frontier, scope: Scope, link: Link, update: FrontierUpda
         update.entries.append(host)
         update.rescoped.add(site)
     elif typed or (host.scope.crawl != scope.crawl and (link.seed or not host.seeded)):
+        if typed and host.halted == "cancelled":
+            host.halted = None
+            update.rescoped.discard(site)
         rescope(frontier, host, scope, update)
     host.seeded |= typed
     return host
@@ -99,14 +103,30 @@ def rescope(frontier: Frontier, host: Host, scope: Scope, update: FrontierUpdate
     update.rescoped.add(host.site)
     if host.scope.crawl != scope.crawl:
         host.spent = 0
+    note_last_request(host)
     host.scope, host.retry_at = scope, 0
     update.entries.append(host)
     for target in frontier.targets(host.site):
-        if target.state == "visited" and (target.link.seed or not _excludes(scope, target.link)):
+        if target.state == "visited" and is_wanted(host, target):
             continue
-        state = "queued" if _admits(scope, target.link) else "held"
+        state = "queued" if _admits(host, target.link) else "held"
         if state != target.state or (state == "queued" and target.due):
             update.entries.append(structs.replace(target, state=state, due=0))
+
+
+def note_last_request(host: Host) -> None:
+    """Workspace format 1 and its topics keep our own delay in `not_before`, where no new delay could shorten it."""
+    moment = time.time()
+    if not host.last_request and moment < host.not_before <= moment + host.scope.delay:
+        host.last_request = host.not_before - host.scope.delay
+        host.not_before = host.last_request + host.crawl_delay
+
+
+def is_wanted(host: Host, target: Target) -> bool:
+    """Whether the site's present scope has it fetched. Only `exclude` ends the revisits of a page."""
+    if target.visited_at and target.state != "held":
+        return target.link.seed or not _excludes(host.scope, target.link)
+    return _admits(host, target.link)
 
 
 def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpdate) -> None:
@@ -116,7 +136,7 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpda
     target.link = structs.replace(
         known.link, depth=min(link.depth, known.link.depth), seed=link.seed or known.link.seed
     )
-    if target.state != "visited" and (link.seed or target.state == "held") and _admits(host.scope, target.link):
+    if target.state != "visited" and (link.seed or target.state == "held") and _admits(host, target.link):
         target.state, target.due = "queued", 0
     elif target.state == "visited" and link.seed and not target.fingerprint and link.url not in link.via:
         target.state, target.due = "queued", 0  # a seed that gave no page last time is worth asking again
@@ -131,8 +151,11 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpda
         update.entries.append(target)
 
 
-def _admits(scope: Scope, link: Link) -> bool:
+def _admits(host: Host, link: Link) -> bool:
     """Seeds are always fetched. Listings need not match `include`, since they lead to the pages that do."""
+    scope = host.scope
+    if host.halted == "cancelled":
+        return False
     if link.seed:
         return True
     if (scope.depth is not None and link.depth > scope.depth) or (link.listing and not scope.sitemaps) or _flaw(link):

@@ -42,6 +42,8 @@ class FrontierSpider(Spider):
         super().__init__()
         self.job = job
         self.stopping = False
+        self.ready = True
+        """False while there are orders to read before the first request."""
         self._frontier = job.output.frontier
         self._started_at = time.time()
         self._visitors: dict[str, Visitor] = {}
@@ -66,6 +68,16 @@ class FrontierSpider(Spider):
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
+    async def settle(self, site: str, *, abandon: bool) -> None:
+        """Return at a moment when nothing of the site is half stored. Its request in hand goes on, or is abandoned."""
+        while (task := self._tasks.get(site)) and task in self.job.output.storing:
+            await asyncio.sleep(0.005)
+        if abandon:
+            self._visitors.pop(site, None)
+        if abandon and task and not task.done():
+            self._tasks.pop(site).cancel()
+            await asyncio.gather(task, return_exceptions=True)
+
     async def _run(self) -> None:
         next_search = 0.0
         while True:
@@ -79,21 +91,25 @@ class FrontierSpider(Spider):
                 next_search = started + 10 * (time.monotonic() - started)
             if self._tasks:
                 await asyncio.wait(self._tasks.values(), timeout=_ROUND_SECONDS, return_when=asyncio.FIRST_EXCEPTION)
-            elif self.job.revisit == "always" and not self.stopping:
+            elif (self.job.revisit == "always" or self._awaits_resume()) and not self.stopping:
                 await asyncio.sleep(_ROUND_SECONDS)
             else:
                 return
 
+    def _awaits_resume(self) -> bool:
+        """A run waits for a site that was paused under its hands, and leaves out one that it found paused."""
+        return any(visitor.host.halted == "paused" and self._next(visitor.host) for visitor in self._visitors.values())
+
     def _start_sites(self) -> None:
-        for host in list(self._frontier.hosts.values()):
-            ours = self.job.crawl in (None, host.scope.crawl) and self.job.output.owns(host.site)
+        for host in list(self._frontier.hosts.values()) if self.ready else ():
+            ours = not host.halted and self.job.crawl in (None, host.scope.crawl) and self.job.output.owns(host.site)
             if ours and host.site not in self._tasks and len(self._tasks) < _MOST_SITES_AT_ONCE and self._next(host):
                 self._tasks[host.site] = asyncio.create_task(self._work_on(host))
 
     async def _work_on(self, host: Host) -> None:
         visitor = self._visitors.get(host.site) or Visitor(host, self._fetcher, self.job.output, self.job.tally)
         self._visitors[host.site] = visitor
-        while target := self._next(host):
+        while not host.halted and (target := self._next(host)):
             crawl, is_new = host.scope.crawl, not target.counted
             self._new_in_hand[crawl] += is_new
             try:

@@ -2,10 +2,13 @@
 
 import re
 import string
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from w3lib.url import safe_url_string
+
+from ..schemas.urls import site_of
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOSTNAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*\.?|[0-9a-f:.]+")
@@ -78,6 +81,17 @@ def _origin(url: str) -> str:
 
 def is_root(url: str) -> bool:
     return url == _origin(url) + "/"
+
+
+def typed_sites(hosts: Iterable[str]) -> frozenset[str]:
+    """Hosts or addresses, both as they are typed, which an archive may state, and in the crawler's ASCII."""
+    urls = [host if "://" in host else f"http://{host}" for host in map(str.strip, hosts)]
+    return frozenset(site_of(spelling) for url in urls for spelling in (url, normalise(url)) if spelling)
+
+
+def is_on(site: str, hosts: Collection[str]) -> bool:
+    """A host without a port stands for all its ports."""
+    return bool(site) and (site in hosts or re.sub(r":\d+$", "", site) in hosts)
 
 
 def hostname_of(site: str) -> str:

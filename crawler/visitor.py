@@ -4,17 +4,18 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 
 from msgspec import structs
 
-from ..schemas.crawling import Host, Link, RevisitInterval, Target
+from ..schemas.crawling import Host, Link, RevisitInterval, Scope, Target
 from ..schemas.errors import Refusal
 from ..schemas.records import Page
 from ..schemas.timestamps import from_micros, iso, now, to_micros
 from ..schemas.topics import PAGES
 from ..schemas.urls import site_of
 from ..streams.storage.log import Message
-from . import schedule
+from . import metrics, schedule
 from .addresses import GuardedResolver
 from .admission import retirement, skip
 from .fetching import USER_AGENT, Fetcher, FetchFailure
@@ -22,7 +23,7 @@ from .listings import MAX_LISTING_BYTES
 from .output import CrawlOutput
 from .replies import SLOW_DOWN, ParsedReply, Reply, read_reply
 from .robots import Rules, fetch_rules
-from .scope import FrontierUpdate, covers
+from .scope import FrontierUpdate, covers, is_wanted
 from .traps import repeat_limits
 from .urls import hostname_of, is_root, resolve, with_session
 
@@ -35,6 +36,11 @@ _RETRY_PAUSE = 1.0
 _TRIES_WHEN_SLOWED = 3
 _FAILURES_BEFORE_REST = 10
 _GONE = "gone"
+_GLANCE_SECONDS = 0.5
+
+
+class _Withdrawn(Exception):
+    """The site was halted, or given another scope, while a request waited for its turn."""
 
 
 class Visitor:
@@ -53,13 +59,20 @@ class Visitor:
         return self.host.scope.user_agent or USER_AGENT
 
     async def visit(self, target: Target) -> None:
+        """The scope is asked again: it may have changed while this URL, or a page that links to it, was in hand."""
+        if not is_wanted(self.host, target):
+            return await self._output.commit(FrontierUpdate([structs.replace(target, state="held", due=0)]))
+        with suppress(_Withdrawn):
+            return await self._visit(target)
+
+    async def _visit(self, target: Target) -> None:
         if self.host.seeded:
             GuardedResolver.trust(hostname_of(self.host.site))
         try:
             rules = await self._rules_for(target.link.url)
         except Refusal as refusal:
             return await self._block_site(target, refusal)
-        if not can_wait_for(self.host):
+        if not can_wait_for(self.host) or not is_wanted(self.host, target):
             return await self._output.commit(FrontierUpdate([self.host]))
         try:
             if not rules.allows(target.link.url):
@@ -104,29 +117,38 @@ class Visitor:
         attempt = 0
         while True:
             attempt += 1
-            await asyncio.sleep(max(0, self.host.not_before - time.time()))
+            await self._wait_for_turn(scope)
             try:
                 reply = await self._fetcher.fetch(
                     url, scope, max_bytes=max_bytes, seconds=seconds, headers=headers, any_type=robots or large
                 )
             except FetchFailure as failure:
+                metrics.FAILURES.labels(failure.reason).inc()
                 if attempt > 1 or failure.reason in ("time-out", "bad-certificate"):
                     raise
                 self._pause(_RETRY_PAUSE)
                 continue
             finally:
                 self._tally["requests"] += 1
-                self._pause(scope.delay)
+                self.host.last_request = time.time()
                 self._pause(0 if robots else self.host.crawl_delay, "robots.txt asks for a Crawl-delay")
+            metrics.RESPONSES.labels(reply.status).inc()
             if reply.status < 500 and reply.status not in SLOW_DOWN:
                 return reply
             asked = reply.retry_after if reply.status in SLOW_DOWN else None
             self._pause(_RETRY_PAUSE * attempt if asked is None else asked, f"the server answers {reply.status}")
             if (
                 attempt >= (_TRIES_WHEN_SLOWED if reply.status in SLOW_DOWN else 2)
-                or self.host.not_before > deadline - robots * seconds
+                or self.host.next_request > deadline - robots * seconds
             ):
                 return reply
+
+    async def _wait_for_turn(self, scope: Scope) -> None:
+        while self.host.scope == scope and not self.host.halted:
+            if (seconds := self.host.next_request - time.time()) <= 0:
+                return
+            await asyncio.sleep(min(seconds, _GLANCE_SECONDS))
+        raise _Withdrawn
 
     def _pause(self, seconds: float, why: str | None = None) -> None:
         until = time.time() + seconds

@@ -66,9 +66,9 @@ class Intake:
         workspace = self.workspace
         crawled_here = bool(Frontier(workspace.storage.database).hosts)
         if workspace.topics.count(HOSTS):
-            from ..crawler.cluster import order_revisit
+            from ..crawler.steering import send
 
-            order_revisit(workspace.kafka.cluster, order)
+            send(workspace.topics, order)
             logger.warning("The crawler workers have been told to revisit their sites.")
         elif not crawled_here:
             raise WebglossError(f"nothing has been crawled into {workspace.path}: run `webgloss crawl URL` first")

@@ -1,5 +1,6 @@
 """What the crawler keeps, on disk and on Kafka. Times here are seconds since 1970."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -10,12 +11,24 @@ HOUR = 3600.0
 DAY = 24 * HOUR
 
 
+def _check_patterns(*patterns: str) -> None:
+    """A record with a broken pattern is refused when it is read, and not when a page first meets it."""
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"{pattern!r} is not a regular expression ({error})") from None
+
+
 class RevisitInterval(Struct, frozen=True):
     """The shortest and the longest time between two visits to a URL that matches `pattern`."""
 
     pattern: str = ""
     shortest: float = HOUR
     longest: float = 30 * DAY
+
+    def __post_init__(self) -> None:
+        _check_patterns(self.pattern)
 
 
 class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -38,6 +51,9 @@ class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_repeats: int = MAX_REPEATS
     keep_noindex: bool = False
     """For a single page that someone has asked about, which is not stored."""
+
+    def __post_init__(self) -> None:
+        _check_patterns(*self.include, *self.exclude)
 
 
 class Link(Struct, frozen=True, omit_defaults=True):
@@ -64,6 +80,23 @@ class Revisit(Struct, frozen=True, tag="revisit", tag_field="order"):
     everything: bool
     bounds: tuple[RevisitInterval, ...] = ()
     delay: float | None = None
+
+
+class Steer(Struct, frozen=True, tag="steer", tag_field="order"):
+    """An order, on every partition of `seeds`, about the crawl of `hosts`. One without a port means all its ports."""
+
+    action: Literal["pause", "resume", "cancel"]
+    hosts: frozenset[str]
+
+
+class Forget(Struct, frozen=True, tag="forget", tag_field="order"):
+    """An order, on every partition of `seeds`, to take URLs and whole hosts out of the frontier."""
+
+    urls: frozenset[str] = frozenset()
+    hosts: frozenset[str] = frozenset()
+
+
+Order = Revisit | Steer | Forget
 
 
 class ChangeHistory(Struct, frozen=True, array_like=True):
@@ -105,7 +138,16 @@ class Host(Struct, kw_only=True, omit_defaults=True):
     blocked: str | None = None
     crawl_delay: float = 0
     not_before: float = 0
-    """Set by politeness and by the server, and always obeyed."""
+    """Set by robots.txt and by the server, and always obeyed."""
     retry_at: float = 0
     """Our own back-off, which the user's next command cuts short."""
     failures: int = 0
+    last_request: float = 0
+    """The scope's delay counts from here, so that a new delay holds at once."""
+    halted: Literal["paused", "cancelled"] | None = None
+    queued: int | None = None
+    """On Kafka, as the site's owner last counted."""
+
+    @property
+    def next_request(self) -> float:
+        return max(self.not_before, self.last_request + self.scope.delay)
