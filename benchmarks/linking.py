@@ -34,7 +34,7 @@ WANTED_PRECISION = 0.8
 
 class Bench:
     def __init__(self, folder: Path) -> None:
-        self.taxonomy = Taxonomy.from_bytes(compile_taxonomy([str(folder / "taxonomy.ttl.gz")]))
+        self.taxonomy = Taxonomy.from_bytes(compile_taxonomy([str(folder / "taxonomy.ttl.gz")]).content)
         self.gold = read_gold(folder / "gold")
         self.documents = [document for documents in self.gold.values() for document in documents]
         self.default = self.tagger()

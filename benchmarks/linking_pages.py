@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=100)
     arguments = parser.parse_args()
     texts = page_texts(arguments.pages)[arguments.half :: 2]
-    compiled = compile_taxonomy([arguments.taxonomy])
+    compiled = compile_taxonomy([arguments.taxonomy]).content
 
     began = process_time()
     taxonomy = Taxonomy.from_bytes(compiled)

@@ -103,7 +103,7 @@ class Benchmark:
 
     def ingest(self) -> None:
         fast, default = self.fast, self.default
-        concepts = Taxonomy.from_bytes(compile_taxonomy([str(self.taxonomy)])).concepts.values()
+        concepts = Taxonomy.from_bytes(compile_taxonomy([str(self.taxonomy)]).content).concepts.values()
         labels = self.scratch / "labels.txt"
         labels.write_text(
             "\n".join({" ".join(label.split()) for concept in concepts for label in concept.labels} - {""})

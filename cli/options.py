@@ -120,13 +120,29 @@ def _overrides(**values: Any) -> "ModelOverrides":
     return ModelOverrides(**values)
 
 
+reading_options = (
+    option("--popularity", metavar="PROPERTY", help="The taxonomy's property or column that holds popularity."),
+    option("--label-column", metavar="NAME", help="The heading or number of a table's column of names."),
+    option("--encoding", metavar="NAME", help="The taxonomy's text encoding, such as cp1252.  [default: detected]"),
+    option(
+        "--language",
+        multiple=True,
+        metavar="TAG",
+        help="Match only labels in this language, which untagged ones are taken to be in; repeat for more.",
+    ),
+    option("--display-language", metavar="TAG", help="Show labels in this language.  [default: --language, or en]"),
+)
+taxonomy_options = option_group("overrides", _overrides, *reading_options)
 model_options = option_group(
     "overrides",
     _overrides,
     option(
-        "--taxonomy", multiple=True, metavar="FILE", help="SKOS, OWL or a table; repeat to merge.  [default: geonames]"
+        "--taxonomy",
+        multiple=True,
+        metavar="FILE",
+        help="SKOS, OWL, OBO or a table; repeat to merge.  [default: geonames]",
     ),
-    option("--popularity", metavar="PROPERTY", help="The taxonomy's property or column that holds popularity."),
+    *reading_options,
     option(
         "--filter",
         type=click.Choice(["trafilatura", "fast", "none"]),

@@ -1,27 +1,17 @@
-"""A page's language, as the primary subtag of a BCP 47 tag."""
+"""The language of a page and of its paragraphs, as the primary subtag of a BCP 47 tag."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 
 import turbohtml
-from turbohtml.detect import LanguageDetection, detect_language
 
-_PRIMARY_SUBTAG = re.compile(r"\s*([a-zA-Z]{2,3})(?![a-zA-Z])")
-_NO_LANGUAGE = frozenset({"und", "zxx", "mul"})
+from ..taxonomy.languages import detect_languages, language_group, primary_language
+
 _SAMPLE = 2000
 _FEWEST_LATIN = 60
-_CONFIDENT = LanguageDetection(threshold=0.5)
-
-# The detector answers in ISO 639-3; BCP 47 wants two letters where they exist.
-_TWO_LETTERS: dict[str, str] = {
-    pair[:3]: pair[4:]
-    for pair in """
-    afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh cym:cy dan:da deu:de ell:el eng:en
-    epo:eo est:et fin:fi fra:fr guj:gu heb:he hin:hi hrv:hr hun:hu hye:hy ind:id ita:it jav:jv jpn:ja kan:kn kat:ka
-    khm:km kor:ko lat:la lav:lv lit:lt mal:ml mar:mr mkd:mk mya:my nep:ne nld:nl nob:nb ori:or pan:pa pes:fa pol:pl
-    por:pt ron:ro rus:ru sin:si slk:sk slv:sl sna:sn spa:es srp:sr swe:sv tam:ta tel:te tgl:tl tha:th tuk:tk tur:tr
-    ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu
-    """.split()  # noqa: SIM905
-}
+_PARAGRAPH = re.compile(r"^.{30,}", re.MULTILINE)
+_LONG_PARAGRAPH = 200
 
 
 def declared_language(tree: turbohtml.Document) -> str | None:
@@ -29,15 +19,54 @@ def declared_language(tree: turbohtml.Document) -> str | None:
     tag = None if root is None else root.attr("lang") or root.attr("xml:lang")
     if not tag and (meta := tree.select_one("meta[http-equiv=content-language i]")):
         tag = meta.attr("content")
-    subtag = _PRIMARY_SUBTAG.match(tag or "")
-    if subtag is None or subtag[1].lower() in _NO_LANGUAGE:
-        return None
-    return _TWO_LETTERS.get(subtag[1].lower(), subtag[1].lower())
+    return primary_language(tag) or None
 
 
 def detected_language(text: str) -> str | None:
     """None where the text is too short or too mixed to tell."""
     if len(text) < _FEWEST_LATIN and all(character < "\u0250" or not character.isalpha() for character in text):
-        return None  # a line or two in a script that many languages share is mostly guessed wrong
-    code = detect_language(text[:_SAMPLE], _CONFIDENT).language
-    return code and _TWO_LETTERS.get(code, code)
+        return None  # a line or two in a script that many languages share is often guessed wrong
+    return next(iter(detect_languages(text[:_SAMPLE])), None)
+
+
+class TextLanguages:
+    """The language at each place of a text: what the text clearly is, or else what its page declares.
+
+    `expected` are the languages that the caller has terms in. Without any, paragraphs are not told apart. Languages
+    are given by their `language_group`, and "" is an unknown one.
+    """
+
+    def __init__(self, text: str, declared: str | None = None, expected: Sequence[str] = ()) -> None:
+        declared = language_group(primary_language(declared))
+        self.main = _main_language(text, declared, expected)
+        self._length = len(text)
+        self._starts, self._languages = [0], [self.main]
+        likely = {"en", declared, *expected}
+        for paragraph in _PARAGRAPH.finditer(text) if expected and "\n" in text else ():
+            language = language_group(next(iter(detect_languages(paragraph[0][:_SAMPLE])), self.main))
+            if language != self.main and (language in likely or len(paragraph[0]) >= _LONG_PARAGRAPH):
+                self._starts += paragraph.span()
+                self._languages += (language, self.main)
+
+    def at(self, offset: int) -> str:
+        return self._languages[bisect_right(self._starts, offset) - 1]
+
+    def stretches(self) -> Iterator[tuple[int, int, str]]:
+        """Start, end and language, in order."""
+        return zip(self._starts, [*self._starts[1:], self._length], self._languages, strict=True)
+
+
+def _main_language(text: str, declared: str, expected: Sequence[str]) -> str:
+    step = max(len(text) // 4, _SAMPLE // 4)
+    sample = (
+        text if len(text) <= _SAMPLE else " ".join(text[low : low + _SAMPLE // 4] for low in range(0, len(text), step))
+    )
+    likeliest = declared or ("" if "en" in expected else next(iter(expected), ""))
+    hint = likeliest if len(text) < _FEWEST_LATIN else ""
+    found = [language_group(language) for language in detect_languages(sample, hint=hint)]
+    if found and (len(text) >= _FEWEST_LATIN or found[0] in ("en", *expected) or not (declared or any(expected))):
+        return found[0]
+    if declared or not expected:
+        return declared
+    guesses = (language_group(language) for language in detect_languages(sample, guess=True))
+    return next((each for each in (*guesses, "en", *expected) if each in expected and each), "")

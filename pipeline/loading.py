@@ -55,6 +55,10 @@ def load(
     ner: str | None = None,
     item_type: str | None = None,
     annotator: str | Iterable[str] = (),
+    label_column: str | None = None,
+    encoding: str | None = None,
+    language: str | Iterable[str] = (),
+    display_language: str | None = None,
 ) -> LoadedModel:
     """Load a model. The arguments are the commands' options; with `workspace`, they change its active model."""
     from ..streams.models.recipes import ModelOverrides, active_recipe, choose_recipe
@@ -70,6 +74,10 @@ def load(
         ner=ner,
         item_type=item_type,
         annotator=_several(annotator),
+        label_column=label_column,
+        encoding=encoding,
+        language=_several(language),
+        display_language=display_language,
     )
     base = None if workspace is None else active_recipe(Workspace(Path(workspace)).storage)
     if workspace is not None and not base:

@@ -6,16 +6,19 @@ A common noun over names is a class: "company" over Shell, "Person" over Ada Lov
 
 from collections.abc import Sequence
 
-from .taxonomy import Concept, Taxonomy
-from .words import WORD, ordinariness, usage
+from .taxonomy import Taxonomy
+from .words import WORD, usage
 
 _SAMPLE = 200
+_THESAURUS_TERMS = 50
 
 
 def find_classes(taxonomy: Taxonomy, bottom_up: Sequence[str]) -> set[str]:
     classes: set[str] = set()
-    terms_are_capitalised = capitalises_terms(taxonomy)
-    for iri in bottom_up:
+    # Each heading of a thesaurus is there to be used, "Religion" over Buddhism too.
+    terms = sum(concept.is_term for concept in taxonomy.concepts.values())
+    is_thesaurus = terms >= max(len(taxonomy.concepts) / 2, _THESAURUS_TERMS)
+    for iri in () if is_thesaurus else bottom_up:
         concept = taxonomy.concepts[iri]
         if concept.popularity is not None:
             continue
@@ -24,36 +27,12 @@ def find_classes(taxonomy: Taxonomy, bottom_up: Sequence[str]) -> set[str]:
             classes.add(iri)
         if not _is_common_noun(concept.label):
             continue
-        names = sum(c.is_class or c.iri in classes or not is_term(c, terms_are_capitalised) for c in children)
+        names = sum(c.is_class or c.iri in classes or not c.is_term for c in children)
         # A thesaurus has the odd name under a term, such as a treaty under "climate change".
-        tolerated = len(children) / 2 if is_term(concept, terms_are_capitalised) else 0
+        tolerated = len(children) / 2 if concept.is_term else 0
         if names > tolerated and not (concept.aliases and names < 3):
             classes.add(iri)
     return classes
-
-
-def is_term(concept: Concept, terms_are_capitalised: bool) -> bool:
-    """Whether the concept is a subject, which text writes in lower case, as opposed to a name."""
-    label = concept.label.partition(" (")[0]
-    if label.islower():
-        return True
-    if _is_sentence_case(label):
-        return terms_are_capitalised or ordinariness(label) > 0.8
-    return terms_are_capitalised and not label.isupper() and ordinariness(label) > 0.8
-
-
-def capitalises_terms(taxonomy: Taxonomy) -> bool:
-    """Whether labels read like subject headings ("Inflation", "Interest rates"), so that a capital means nothing."""
-    leaves = sorted(iri for iri, concept in taxonomy.concepts.items() if not concept.is_class)
-    labels = [taxonomy.label(iri).partition(" (")[0] for iri in leaves[:: len(leaves) // _SAMPLE + 1]]
-    labels = [label for label in labels if not label.islower()]
-    phrases = [label for label in labels if " " in label]
-    words = [label for label in labels if " " not in label]
-    if sum(map(_is_sentence_case, phrases)) > len(phrases) / 2:
-        return sum(ordinariness(word) > 0.8 for word in words) >= 0.75 * len(words)
-    # Title Case, where "Solar Power" looks like "Best Buy". Only a list with next to no names is one of subjects.
-    is_enough = len(labels) >= 8 or (bool(words) and all(usage(word).lower_share > 0.9 for word in words))
-    return len(phrases) >= 2 and is_enough and sum(ordinariness(label) > 0.8 for label in labels) >= 0.9 * len(labels)
 
 
 def _is_sentence_case(label: str) -> bool:

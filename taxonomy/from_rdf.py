@@ -4,14 +4,17 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from sys import intern
 
-from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
+from pyoxigraph import Literal, NamedNode, Quad, Triple
 
 from ..schemas.errors import WebglossError
 from .cells import items
 from .drafts import Draft, Drafts, local_name, merge
-from .rdf_xml import checked_xml
+from .languages import primary_language
+from .options import TaxonomyOptions
+from .taxonomy import Label
 
 BASE_IRI = "https://webgloss.invalid/taxonomy"
 
@@ -54,10 +57,12 @@ _FIELDS = {
     "http://purl.obolibrary.org/obo/IAO_0000115": "definition",
     _SKOS + "scopeNote": "note",
     _RDFS + "comment": "note",
+    "http://schema.org/about": "about",
     _OWL + "deprecated": "deprecated",
 }
 _FIELDS_BY_LOCAL_NAME = {
     "description": "note",
+    "kind": "kind",
     "requires": "requires",
     "excludes": "excludes",
     "lat": "latitude",
@@ -69,30 +74,29 @@ _POPULARITY = ("popularity", "sitelinks", "population")
 _NOT_CONCEPTS = re.compile(
     r"http://www\.w3\.org/.*#(ConceptScheme|(Ordered)?Collection|Ontology|\w*Property|Label|Restriction|Datatype)"
     r"|http://(rdfs\.org/ns/void|www\.w3\.org/ns/dcat)#Dataset"
+    r"|http://wikiba\.se/ontology#(?!Item$).*"
 )
-_BUILT_IN = (_SKOS, _XL, _RDFS, _RDF, _OWL)
+# Wikidata writes an unknown value as a node of its own.
+_BUILT_IN = (_SKOS, _XL, _RDFS, _RDF, _OWL, "http://wikiba.se/", "http://www.wikidata.org/.well-known/genid/")
+_WIKIDATA_ITEM = "http://www.wikidata.org/entity/"
 
 _Values = dict[str, list]  # a field's RDF terms, by subject
+_language = cache(primary_language)
 
 
-def add_rdf(drafts: Drafts, text: str, syntax: RdfFormat, name: str, popularity: str | None) -> bool:
+def add_rdf(drafts: Drafts, quads: Iterable[Quad], options: TaxonomyOptions) -> bool:
     """Whether the graph has the popularity property that the user named."""
-    if syntax == RdfFormat.RDF_XML:
-        text = checked_xml(text, name)
-    try:
-        fields = _gather(text, syntax, popularity)
-    except SyntaxError as error:
-        raise _syntax_error(error, text, name) from error
-    found = _drafts(fields)
+    fields = _gather(quads, options.popularity)
+    found = _drafts(fields, options.shown_language)
     for iri, draft in found.items():
         merge(drafts, iri, draft)
     return bool(fields["popularity"])
 
 
-def _gather(text: str, syntax: RdfFormat, popularity: str | None) -> dict[str, _Values]:
+def _gather(quads: Iterable[Quad], popularity: str | None) -> dict[str, _Values]:
     fields: dict[str, _Values] = defaultdict(lambda: defaultdict(list))
     by_predicate: dict[NamedNode, _Values | None] = {}
-    for quad in parse(text, syntax, base_iri=BASE_IRI):
+    for quad in quads:
         predicate = quad.predicate
         try:
             values = by_predicate[predicate]
@@ -114,33 +118,44 @@ def _field(predicate: str, popularity: str | None) -> str | None:
     return _FIELDS.get(predicate.replace("https://", "http://")) or _FIELDS_BY_LOCAL_NAME.get(name)
 
 
-def _drafts(fields: dict[str, _Values]) -> Drafts:
+def _drafts(fields: dict[str, _Values], shown: str) -> Drafts:
     forms = fields["form"]
     drafts: Drafts = defaultdict(Draft)
 
-    def texts(terms: list) -> tuple[str, ...]:
-        """English first, then untagged, then by language. A label or a note that is a node gives its text."""
+    def literals(terms: list, first: str = "") -> list[Literal]:
+        """In the language `first`, then English, untagged and the rest. A node gives its text."""
         if len(terms) == 1 and type(terms[0]) is Literal:
-            return (terms[0].value,)
-        literals = [
+            return terms
+        found = [
             literal
             for term in terms
             for literal in ([term] if type(term) is Literal else forms.get(term.value) or forms.get(str(term), ()))
         ]
-        literals = [literal for literal in literals if type(literal) is Literal and literal.value.strip()]
-        return tuple(literal.value for literal in sorted(literals, key=_language_order))
+        found = [literal for literal in found if type(literal) is Literal and literal.value.strip()]
+        return sorted(found, key=lambda literal: _language_order(literal, first))
 
-    for field in ("label", "name", "alias"):
+    def texts(terms: list, first: str = "") -> tuple[str, ...]:
+        return tuple(literal.value for literal in literals(terms, first))
+
+    for field in ("label", "name", "alias", "hidden"):
         for iri, terms in fields[field].items():
-            draft, labels = drafts[iri], texts(terms)
-            if labels and not draft.label.strip() and field != "alias":
-                draft.label, labels = labels[0], labels[1:]
-            draft.aliases += labels
+            draft = drafts[iri]
+            is_preferred = field in ("label", "name") and not draft.label.strip()
+            for literal in literals(terms):
+                text = literal.value
+                if field == "hidden":
+                    draft.hidden += (text,)
+                elif is_preferred and not draft.label.strip():
+                    draft.label = text
+                else:
+                    draft.aliases += (text,)
+                if language := _language(literal.language):
+                    draft.tagged += (Label(text, language, is_preferred),)
+    for iri, terms in fields["kind"].items():
+        drafts[iri].kind = "term" if "term" in texts(terms) else "name" if "name" in texts(terms) else None
     for field in ("note", "definition"):
         for iri, terms in fields[field].items():
-            drafts[iri].description = next(iter(texts(terms)), "")
-    for iri, terms in fields["hidden"].items():
-        drafts[iri].hidden = texts(terms)
+            drafts[iri].description = next(iter(texts(terms, shown)), "")
     for field in ("requires", "excludes"):
         for iri, terms in fields[field].items():
             setattr(drafts[iri], field, items(texts(terms)))
@@ -166,7 +181,10 @@ def _drafts(fields: dict[str, _Values]) -> Drafts:
         for draft in drafts.values():
             if not left_out.isdisjoint(draft.parents):
                 draft.parents = _parents_past(left_out, draft, drafts)
-    return {iri: draft for iri, draft in drafts.items() if iri not in left_out and not iri.startswith("_:")}
+    # A thesaurus may carry a copy of the SKOS vocabulary itself.
+    return {
+        iri: draft for iri, draft in drafts.items() if iri not in left_out and not iri.startswith(("_:", *_BUILT_IN))
+    }
 
 
 def _listed(heads: list, fields: dict[str, _Values]) -> list:
@@ -197,6 +215,10 @@ def _add_hierarchy(drafts: Drafts, fields: dict[str, _Values]) -> set[str]:
     schemes = {term for terms in fields["scheme"].values() for term in terms}
     # Some thesauri put their terms "in the scheme" of a concept, which then has a place in the hierarchy.
     left_out = {*fields["top"], *_iris(schemes)} - fields["parent"].keys() - fields["scheme"].keys()
+    # Wikidata lists each Wikipedia article on an item, under the item's own name.
+    left_out |= {
+        iri for iri, terms in fields["about"].items() if terms[0].value.startswith(_WIKIDATA_ITEM) and ".wik" in iri
+    }
     for iri, terms in fields["parent"].items():
         draft = drafts[iri]
         for term in terms:
@@ -213,7 +235,7 @@ def _add_hierarchy(drafts: Drafts, fields: dict[str, _Values]) -> set[str]:
         for kind in () if terms == plain_concept else _iris(terms):
             if _NOT_CONCEPTS.fullmatch(kind):
                 left_out.add(iri)
-            elif not kind.startswith(_BUILT_IN) and kind != iri and iri in drafts:
+            elif not kind.startswith(_BUILT_IN) and kind != iri and iri in drafts and iri not in left_out:
                 drafts[iri].parents += (kind,)
                 drafts[kind].is_class = True
     return left_out
@@ -223,9 +245,14 @@ def _iris(terms: Iterable) -> list[str]:
     return [term.value for term in terms if type(term) is NamedNode]
 
 
-def _language_order(literal: Literal) -> tuple[int, str, str]:
-    language = literal.language or ""
-    return (0 if language.partition("-")[0] == "en" else 2 if language else 1, language, literal.value)
+def _language_order(literal: Literal, first: str) -> tuple[bool, int, str, str]:
+    language = _language(literal.language)
+    return (
+        language != (first or "en"),
+        0 if language == "en" else 2 if language else 1,
+        literal.language or "",
+        literal.value,
+    )
 
 
 def _largest(terms: Iterable) -> float | None:
@@ -240,7 +267,7 @@ def _largest(terms: Iterable) -> float | None:
     return largest
 
 
-def _syntax_error(error: SyntaxError, text: str, name: str) -> WebglossError:
+def syntax_error(error: SyntaxError, text: str, name: str) -> WebglossError:
     cause = " ".join(re.sub(r"^Parser error [^:]*: ", "", error.msg).split())[:200].rstrip(".")
     if "remote context" in cause.lower() or "LoadDocumentCallback" in cause:
         line = text.count("\n", 0, max(text.find('"@context"'), 0)) + 1

@@ -6,88 +6,44 @@ from ..schemas.errors import WebglossError
 from .cells import NO_VALUE, decimal_marks, items, number, yes_or_no
 from .drafts import Draft, Drafts, merge, tidy
 from .identifiers import concept_iri
+from .labels import Kind
+from .languages import primary_language
+from .options import TaxonomyOptions
+from .table_layout import taxonomy_table
 from .table_parents import add_parents
-from .tables import Row, Table, header_key, header_spellings, read_table
+from .tables import Row, Table
+from .taxonomy import Label
 
-# Where a table has several headers for one column, the one that is earlier here leads.
-_HEADERS = header_spellings(
-    id="iri uri concepturi conceptiri id identifier qid item conceptid termid",
-    label="label labels preflabel preferredlabel preferredterm preferredname itemlabel name term",
-    aliases="aliases alias altlabel altlabels alternativelabel alternativelabels synonyms synonym itemaltlabel"
-    " alternativenames alternatenames othernames alsoknownas aka",
-    hidden="hidden hiddenlabel hiddenlabels",
-    parent="parent parents parentid parentiri parenturi broader broaderterm class type instanceof category",
-    parent_label="parentlabel parentname broaderlabel classlabel typelabel instanceoflabel categorylabel",
-    description="description definition itemdescription scopenote",
-    popularity="popularity sitelinks population linkcount",
-    requires="requires require",
-    excludes="excludes exclude",
-    spot="spot",
-    latitude="latitude lat",
-    longitude="longitude lon lng long",
-    point="coord coords coordinates coordinatelocation",
-)
-_SPARQL_TERM = re.compile(r'<(\S*)>|"(.*)"(?:@[\w-]+|\^\^<\S*>)?')
+_KINDS: dict[str, Kind] = {"name": "name", "term": "term"}
+_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2}(?:[-_]\w+)?")
+_PATH_STEP = re.compile(r" +[>›»] +")
+_UNKNOWN_VALUE = "http://www.wikidata.org/.well-known/genid/"
 _POINT = re.compile(r"Point\((\S+) (\S+)\)", re.IGNORECASE)
 
 
-def add_table(drafts: Drafts, text: str, name: str, popularity: str | None) -> bool:
+def add_table(drafts: Drafts, text: str, name: str, options: TaxonomyOptions, notices: list[str]) -> bool:
     """Whether the table has the popularity column that the user named."""
-    table = _table(text, name, popularity)
+    table = taxonomy_table(text, name, options, notices)
     _drop_placeholders(table)
     iris = _identify(table, name)
+    paths = _split_paths(table, iris)
     labelled = {iri for row, iri in zip(table.rows, iris, strict=True) if row.get("label")}
     decimal = decimal_marks(row.get("popularity") for row in table.rows)
     for row, iri in zip(table.rows, iris, strict=True):
         if iri not in labelled and iri not in drafts:
             raise _no_label(name, row)
         merge(drafts, iri, _draft(row, f"{name}, line {row.line}", decimal))
+    _add_path_parents(drafts, paths)
     if table.columns & {"parent", "parent_label"}:
         add_parents(drafts, list(zip(table.rows, iris, strict=True)), name)
     return "popularity" in table.columns
 
 
-def _table(text: str, name: str, popularity: str | None) -> Table:
-    first_line = text.lstrip().partition("\n")[0]
-    headers = _HEADERS | _wikidata_headers(first_line)
-    if popularity:
-        headers = {header: column for header, column in headers.items() if column != "popularity"}
-        headers[header_key(popularity)] = "popularity"
-    table = read_table(text, name, headers, ["label"]) or read_table(text, name, headers, ["id", "aliases"])
-    # Further down a plain list, "Name" is a label and no header.
-    has_header = table is not None and (table.width > 1 or header_key(first_line) in headers)
-    if not has_header and name.lower().removesuffix(".gz").endswith(".txt"):
-        lines = enumerate(map(str.strip, text.splitlines()), 1)
-        table = Table(frozenset(["label"]), [Row(n, {"label": [line]}) for n, line in lines if line], 1)
-    if table is None:
-        raise WebglossError(
-            f"{name}, line 1: no column is headed 'label'. Give that header to the column of names, "
-            "in a new first row if there is no header row."
-        )
-    if first_line.startswith("?"):
-        for row in table.rows:
-            for cells in row.cells.values():
-                cells[:] = map(_plain_term, cells)
-    return table
-
-
-def _wikidata_headers(first_line: str) -> dict[str, str]:
-    """For a query whose variable is not called ?item: the first that has a label is the entity."""
-    variables = re.findall(r"\b([a-z]\w*?)Label\b", first_line)
-    entity = next((each for each in variables if header_key(each + "label") not in _HEADERS), None)
-    if entity is None or any(_HEADERS.get(header_key(word)) == "label" for word in re.findall(r"\w+", first_line)):
-        return {}
-    suffixes = {"": "id", "label": "label", "altlabel": "aliases", "description": "description"}
-    return {header_key(entity) + suffix: column for suffix, column in suffixes.items()}
-
-
-def _plain_term(cell: str) -> str:
-    term = _SPARQL_TERM.fullmatch(cell)
-    return (term[1] or term[2] or "").replace('\\"', '"') if term else cell
-
-
 def _drop_placeholders(table: Table) -> None:
     """A label is always what it says, and a parent is looked up first. "NA" may be a name or a code."""
+    for row in table.rows:
+        for column in [column for column, cells in row.cells.items() if cells[0].startswith(_UNKNOWN_VALUE)]:
+            del row.cells[column]
     for column in table.columns & {"id", "aliases", "hidden", "description", "requires", "excludes", "spot"}:
         placeholders = NO_VALUE - {"na"} if column in ("id", "aliases", "hidden") else NO_VALUE
         for row in table.rows:
@@ -96,6 +52,30 @@ def _drop_placeholders(table: Table) -> None:
     if table.width == 1:  # a list that was typed with a comma after each name
         for row in table.rows:
             row.cells["label"] = [row.get("label").rstrip(",; ")]
+
+
+def _split_paths(table: Table, iris: list[str]) -> list[tuple[tuple[str, ...], str]]:
+    """Where labels are paths such as "Garden > Tools", each keeps its last step. Returns the paths with their IRIs."""
+    paths = [tuple(_PATH_STEP.split(row.get("label"))) for row in table.rows]
+    if sum(len(path) > 1 for path in paths) < len(paths) / 4:
+        return []
+    for row in table.rows:
+        for column, cells in row.cells.items():
+            if column.partition("@")[0] == "label":
+                cells[:] = [_PATH_STEP.split(cell)[-1] for cell in cells]
+    return list(zip(paths, iris, strict=True))
+
+
+def _add_path_parents(drafts: Drafts, paths: list[tuple[tuple[str, ...], str]]) -> None:
+    """A step that has no row of its own becomes a class."""
+    iris, pending = dict(paths), list(paths)
+    for path, iri in pending:
+        if above := path[:-1]:
+            if above not in iris:
+                iris[above] = concept_iri(" > ".join(above))
+                drafts.setdefault(iris[above], Draft(label=above[-1], is_class=True))
+                pending.append((above, iris[above]))
+            drafts[iri].parents += (iris[above],)
 
 
 def _identify(table: Table, name: str) -> list[str]:
@@ -133,7 +113,21 @@ def _draft(row: Row, where: str, decimal: set[str]) -> Draft:
         excludes=items(row.all("excludes")),
         coordinates=_coordinates(row, where),
         is_class=not yes_or_no(spot, where) if spot else None,
+        tagged=_tagged(row),
+        kind=_KINDS.get(row.get("kind").lower()),
     )
+
+
+def _tagged(row: Row) -> tuple[Label, ...]:
+    """A column's header may give a language, as `label@de` does, and so may the row's `language` cell."""
+    labels = []
+    for key, cells in row.cells.items():
+        column, _, language = key.partition("@")
+        if column in ("label", "aliases", "hidden") and (language or _LANGUAGE_TAG.fullmatch(row.get("language"))):
+            language = primary_language(language or row.get("language"))
+            texts = cells if column == "label" else items(cells)
+            labels += [Label(text, language, column == "label") for text in texts]
+    return tuple(labels)
 
 
 def _coordinates(row: Row, where: str) -> tuple[float, float] | None:

@@ -1,51 +1,45 @@
 """Compiles taxonomy files, and caches the result by their content."""
 
-import gzip
 import hashlib
-import io
 import os
-import re
 import tempfile
-import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+import msgspec
+from msgspec import Struct
 from platformdirs import user_cache_path
 
 from ..schemas.errors import WebglossError
+from .options import TaxonomyOptions
 from .packing import collector_paused
 
 DEFAULT_SOURCE = "geonames"
-MAX_SOURCE_BYTES = 1024**3
-
-_RDF_SUFFIXES = {
-    ".ttl": "ttl",
-    ".turtle": "ttl",
-    ".n3": "n3",
-    ".nt": "nt",
-    ".nq": "nq",
-    ".trig": "trig",
-    ".jsonld": "jsonld",
-    ".json": "jsonld",
-}
-_TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 
 
-def compile_taxonomy(sources: Sequence[str], popularity: str | None = None) -> bytes:
-    """Merges the sources in order. The same concepts give the same bytes, whatever their order or syntax."""
+class Compiled(Struct, frozen=True):
+    """`notices` tell the user what we guessed or left out."""
+
+    content: bytes
+    notices: list[str]
+
+
+def compile_taxonomy(sources: Sequence[str], options: TaxonomyOptions | None = None) -> Compiled:
+    """Merges the sources in order. The same concepts give the same content, whatever their order or syntax."""
+    options = options or TaxonomyOptions()
     contents = [(source, b"" if source == DEFAULT_SOURCE else _read(source)) for source in sources or [DEFAULT_SOURCE]]
-    cached = _cache_folder() / "taxonomies" / _cache_key(contents, popularity)
+    cached = _cache_folder() / "taxonomies" / _cache_key(contents, options)
     with suppress(OSError):
         entry = cached.read_bytes()
-        checksum, compiled = entry[:32], entry[32:]
-        if hashlib.sha256(compiled).digest() == checksum:
-            return compiled
+        if hashlib.sha256(entry[32:]).digest() == entry[:32]:
+            return msgspec.msgpack.decode(entry[32:], type=Compiled)
     with collector_paused():
-        compiled = _compile(contents, popularity)
+        compiled = _compile(contents, options)
     with suppress(OSError):  # a full or read-only cache only costs time
-        _write_atomically(cached, hashlib.sha256(compiled).digest() + compiled)
+        entry = msgspec.msgpack.encode(compiled)
+        _write_atomically(cached, hashlib.sha256(entry).digest() + entry)
     return compiled
 
 
@@ -57,85 +51,44 @@ def _read(source: str) -> bytes:
         raise WebglossError(f"Cannot read the taxonomy {source}: {error.strerror}. {cure}") from error
 
 
-def _compile(contents: list[tuple[str, bytes]], popularity: str | None) -> bytes:
+def _compile(contents: list[tuple[str, bytes]], options: TaxonomyOptions) -> Compiled:
     # A cache hit needs none of the parsers.
-    from pyoxigraph import RdfFormat
-
-    from .drafts import Drafts, finish
-    from .from_rdf import add_rdf
-    from .from_table import add_table
+    from .drafts import Drafts
+    from .finishing import finish
+    from .formats import add_file
     from .geonames import add_geonames
-    from .rdf_xml import as_declared
-    from .tables import decode
 
+    options.check()
     drafts: Drafts = {}
+    notices: list[str] = []
     has_popularity = False
     for source, content in contents:
         if source == DEFAULT_SOURCE:
             add_geonames(drafts)
-            has_popularity |= popularity == "population"
-            continue
-        content = _unzipped(content, source)
-        text = as_declared(content, source) or decode(content, source)
-        if (extension := _rdf_extension(source, text)) and (syntax := RdfFormat.from_extension(extension)):
-            has_popularity |= add_rdf(drafts, text, syntax, source, popularity)
+            has_popularity |= options.popularity == "population"
         else:
-            has_popularity |= add_table(drafts, text, source, popularity)
-    name = " + ".join(source for source, _ in contents)
-    if popularity and not has_popularity:
-        raise WebglossError(f"{name} has no property or column {popularity!r}: check --popularity.")
-    taxonomy = finish(drafts, name)
+            has_popularity |= add_file(drafts, content, Path(source).name, options, notices)
+    name = " + ".join(Path(source).name for source, _ in contents)
+    if options.popularity and not has_popularity:
+        raise WebglossError(f"{name} has no property or column {options.popularity!r}: check --popularity.")
+    taxonomy = finish(drafts, name, options, notices)
     if all(concept.is_class for concept in taxonomy.concepts.values()):
         cure = "give each a row or, in RDF, an IRI and a skos:prefLabel or an rdfs:label"
         raise WebglossError(f"{name} has no concept to look for: {cure}.")
-    return taxonomy.to_bytes()
-
-
-def _unzipped(content: bytes, source: str) -> bytes:
-    if not content.startswith(b"\x1f\x8b"):
-        return content
-    try:
-        with gzip.open(io.BytesIO(content)) as stream:
-            parts, size = [], 0
-            while size <= MAX_SOURCE_BYTES and (part := stream.read(1 << 24)):
-                parts.append(part)
-                size += len(part)
-    except (OSError, EOFError, zlib.error) as error:
-        raise WebglossError(f"{source} is a damaged or truncated gzip file: fetch or compress it again.") from error
-    if size > MAX_SOURCE_BYTES:
-        raise WebglossError(f"{source} unpacks to more than {MAX_SOURCE_BYTES >> 20} MB: keep only the part you need.")
-    return b"".join(parts)
-
-
-def _suffix(source: str) -> str:
-    return Path(source.lower().removesuffix(".gz")).suffix
-
-
-def _rdf_extension(source: str, text: str) -> str | None:
-    """None for a table. Names such as .owl and .rdf are used for several syntaxes, so there the text decides."""
-    if _suffix(source) in _TABLE_SUFFIXES:
-        return None
-    if _suffix(source) in _RDF_SUFFIXES:
-        return _RDF_SUFFIXES[_suffix(source)]
-    opening = text[:4096].lstrip()
-    if re.match(r"<[?!]|<[\w:]+\s", opening):
-        return "rdf"
-    if opening.startswith(("{", "[")):
-        return "jsonld"
-    return "ttl" if re.search(r"^(@?(prefix \S*:|base) *<|<\S+>\s)", opening, re.IGNORECASE | re.MULTILINE) else None
+    return Compiled(taxonomy.to_bytes(), notices)
 
 
 def _cache_folder() -> Path:
     return Path(os.environ.get("WEBGLOSS_CACHE") or user_cache_path("webgloss"))
 
 
-def _cache_key(contents: list[tuple[str, bytes]], popularity: str | None) -> str:
+def _cache_key(contents: list[tuple[str, bytes]], options: TaxonomyOptions) -> str:
     """Covers this package's own files, so that no upgrade can meet a stale entry."""
     here = Path(__file__).parent
     parts = [path.read_bytes() for path in sorted([*here.glob("*.py"), *here.glob("data/*")])]
-    parts.append(repr(popularity).encode())
+    parts.append(repr(options).encode())
     for source, content in contents:
-        parts += [_suffix(source).encode(), _geonames_stamp() if source == DEFAULT_SOURCE else content]
+        parts += [Path(source).name.encode(), _geonames_stamp() if source == DEFAULT_SOURCE else content]
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 
 

@@ -7,7 +7,6 @@ from ..schemas.errors import WebglossError
 
 MAX_ENTITY_CHARS = 2000
 
-_FIRST_ELEMENT = re.compile(r"<(\w[\w:]*)")
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 
 
@@ -22,8 +21,6 @@ def as_declared(content: bytes, name: str) -> str | None:
 
 def checked_xml(text: str, name: str) -> str:
     """Ontology editors abbreviate namespaces with entities, so these are allowed, but only short, flat ones."""
-    if (root := _FIRST_ELEMENT.search(text)) and root[1] == "Ontology":
-        raise WebglossError(f"{name} is in OWL/XML, which is not RDF: save it as RDF/XML or Turtle.")
     parser = expat.ParserCreate("utf-8")
     declared: list[str] = []
 

@@ -15,16 +15,19 @@ _DELIMITERS = "\t,;|"  # a tab first, so that a single column keeps its commas
 _HEADER_WITHIN_ROWS = 30
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 _REMARK = re.compile(r"\s*[(\[].*", re.DOTALL)
-_PREFIX_OR_SUFFIX = re.compile(
-    r"^(?:skos|rdfs|schema):|[ _]?\d$|@[a-z-]+$|[ _.:-](?:en|de|es|fr|it|nl|pt|sv|pl|ru|ja|zh)$", re.IGNORECASE
-)
+_LANGUAGES = "en|de|es|fr|it|nl|pt|sv|pl|ru|ja|zh|fi|da|nb|nn|cs|sk|sl|hu|ro|bg|el|tr|uk|et|lv|lt|hr|ca|ar|he|ko"
+_LANGUAGE = re.compile(rf"@([a-z-]+)$|[ _.:-]({_LANGUAGES})$| ?[(\[]({_LANGUAGES})[)\]]$", re.IGNORECASE)
+_PREFIX_OR_SUFFIX = re.compile(rf"^(?:skos|rdfs|schema):|[ _]?\d$|{_LANGUAGE.pattern}", re.IGNORECASE)
 
 # A column that we pass over may hold a country's whole outline.
 csv.field_size_limit(2**31 - 1)
 
 
 class Row(Struct, frozen=True):
-    """`cells` has the non-empty cells of the known columns; a repeated column gives several."""
+    """`cells` has the non-empty cells of the known columns; a repeated column gives several.
+
+    A column whose header has a language is there twice: as "label", and as "label@de".
+    """
 
     line: int
     cells: dict[str, list[str]]
@@ -80,7 +83,12 @@ def read_table(text: str, name: str, headers: Mapping[str, str], required: Colle
     if not found:
         return None
     _, width, negated_line, delimiter, places, header = max(found, key=lambda header: header[:3])
-    rows = []
+    tagged = [
+        (place, f"{column}@{tag[tag.lastindex or 0]}")
+        for place, column in places.items()
+        if (tag := _LANGUAGE.search(header[place].strip()))
+    ]
+    columns, rows = [*places.items(), *tagged], []
     for line, cells in _records(text, name, delimiter, strict=True):
         if line <= -negated_line or cells == header:
             continue
@@ -90,12 +98,27 @@ def read_table(text: str, name: str, headers: Mapping[str, str], required: Colle
                 f"Put quotes around a cell that contains {delimiter!r}."
             )
         known: dict[str, list[str]] = {}
-        for place, column in places.items():
+        for place, column in columns:
             if place < len(cells) and (cell := cells[place].strip()):
                 known.setdefault(column, []).append(_FORMULA_GUARD.sub("", cell) if cell[0] == "'" else cell)
         if known:
             rows.append(Row(line, known))
     return Table(frozenset(places.values()), rows, width)
+
+
+def split_rows(text: str, name: str, delimiter: str | None) -> list[tuple[int, list[str]]]:
+    """Each row of a table that has no header, with its line. A delimiter must split nearly all of the first rows."""
+
+    def splits(delimiter: str) -> bool:
+        rows = [cells for _, cells in islice(_records(text, name, delimiter, strict=False), _HEADER_WITHIN_ROWS)]
+        return sum(len(cells) > 1 for cells in rows) > 0.7 * len(rows)
+
+    if delimiter and delimiter not in text:  # a plain list, where quotes are part of the label
+        return [(number, [line]) for number, line in enumerate(map(str.strip, text.splitlines()), 1) if line]
+    records = _records(text, name, delimiter or next(filter(splits, _DELIMITERS), "\t"), strict=True)
+    rows = [(line, [cell.strip() for cell in cells]) for line, cells in records]
+    used = sorted({place for _, cells in rows for place, cell in enumerate(cells) if cell})
+    return [(line, [cells[place] if place < len(cells) else "" for place in used]) for line, cells in rows]
 
 
 def _places(cells: Sequence[str], headers: Mapping[str, str]) -> dict[int, str]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -15,8 +16,20 @@ TAXONOMY_FORMAT = 2
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
+class Label(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """A label as it is matched. One without a language belongs to all."""
+
+    text: str
+    language: str = ""
+    is_preferred: bool = False
+    is_term: bool = False
+
+
 class Concept(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
-    """Stored by position, so new fields go last. A class only groups other concepts: it is never spotted."""
+    """Stored by position, so new fields go last. A class only groups other concepts: it is never spotted.
+
+    `label` is the one to show. `matched` is empty where it would equal `plain_labels`: ask `Taxonomy.labels`.
+    """
 
     iri: str
     label: str
@@ -30,10 +43,20 @@ class Concept(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     requires: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
     related: tuple[str, ...] = ()
+    matched: tuple[Label, ...] = ()
 
     @property
     def labels(self) -> tuple[str, ...]:
         return (self.label, *self.aliases, *self.hidden)
+
+    @property
+    def is_term(self) -> bool:
+        """Whether the concept is a subject, as opposed to something with a name."""
+        return bool(self.matched) and self.matched[0].is_term
+
+    def plain_labels(self, language: str) -> tuple[Label, ...]:
+        """The labels as names in one language."""
+        return (Label(self.label, language, True), *[Label(text, language) for text in self.aliases + self.hidden])
 
 
 class Collection(Struct, frozen=True, array_like=True, gc=False):
@@ -47,12 +70,19 @@ class Collection(Struct, frozen=True, array_like=True, gc=False):
 class _Stored(Struct):
     concepts: list[Concept]
     collections: list[Collection] = []
+    language: str | None = None
 
 
 class Taxonomy:
-    """Concepts by IRI. Every parent is itself a concept, there are no cycles, and `related` holds both ways."""
+    """Concepts by IRI. Every parent is itself a concept, there are no cycles, and `related` holds both ways.
 
-    def __init__(self, concepts: Iterable[Concept], collections: Iterable[Collection] = ()) -> None:
+    `language` is that of most labels, or "" if that is unknown. It is None before `settle_labels`, as in format 1.
+    """
+
+    def __init__(
+        self, concepts: Iterable[Concept], collections: Iterable[Collection] = (), language: str | None = None
+    ) -> None:
+        self.language = language
         self.concepts: dict[str, Concept] = {concept.iri: concept for concept in concepts}
         self.collections: dict[str, Collection] = {collection.iri: collection for collection in collections}
 
@@ -61,12 +91,13 @@ class Taxonomy:
         if format_of(compiled, "taxonomy") == 1:
             return cls(unpack(compiled, "taxonomy", 1, list[Concept]))
         stored = unpack(compiled, "taxonomy", TAXONOMY_FORMAT, _Stored)
-        return cls(stored.concepts, stored.collections)
+        return cls(stored.concepts, stored.collections, stored.language)
 
     def to_bytes(self) -> bytes:
         stored = _Stored(
             [self.concepts[iri] for iri in sorted(self.concepts)],
             [self.collections[iri] for iri in sorted(self.collections)],
+            self.language,
         )
         return pack(msgspec.msgpack.encode(stored), "taxonomy", TAXONOMY_FORMAT)
 
@@ -74,6 +105,9 @@ class Taxonomy:
         """The preferred label, or the IRI itself if this taxonomy lacks the concept."""
         concept = self.concepts.get(iri)
         return concept.label if concept else iri
+
+    def labels(self, concept: Concept) -> tuple[Label, ...]:
+        return concept.matched or concept.plain_labels(self.language or "")
 
     def ancestors(self, iri: str) -> list[str]:
         """Nearest first."""
@@ -94,6 +128,12 @@ class Taxonomy:
         alike = self._by_label.get(_plain(wanted), ())
         found = [concept for concept in alike if wanted in map(str.casefold, concept.labels)] or alike
         return [c.iri for c in sorted(found, key=lambda c: (c.label.casefold() != wanted, -(c.popularity or 0), c.iri))]
+
+    @cached_property
+    def term_languages(self) -> list[str]:
+        """The languages that have terms, the commonest first. "" stands for terms of no known language."""
+        counts = Counter(label.language for c in self.concepts.values() for label in c.matched if label.is_term)
+        return sorted(counts, key=lambda language: (-counts[language], language))
 
     @cached_property
     def children(self) -> dict[str, list[str]]:

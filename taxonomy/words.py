@@ -33,6 +33,11 @@ class Usage(Struct, frozen=True, gc=False):
     is_date: bool = False
 
     @property
+    def is_name(self) -> bool:
+        """Whether the table has the word, and nearly always with a capital."""
+        return self.zipf > 0 and self.lower_share < 0.3
+
+    @property
     def information(self) -> float:
         """How much the word says about a topic: 0 for the commonest words, and 1 for all that are not frequent."""
         return min((6.0 - self.zipf) / 1.5, 1) if self.zipf < 5.7 else 0
@@ -55,11 +60,11 @@ def decode(code: int) -> Usage:
 
 @lru_cache(maxsize=1 << 16)
 def usage(word: str, language: str = "en") -> Usage:
-    """`language` is one of `LANGUAGES`. English stands in for words that another language's table lacks."""
+    """English stands in for a language without a table, and for words that another language's table lacks."""
     word = word.lower()
     if _CALENDAR.fullmatch(word):
         return Usage(5.0, 1.0, IN_DICTIONARY, 1.0, is_date=True)
-    return decode(_table(language).get(word) or _table("en").get(word, 0))
+    return decode(_table(table_language(language)).get(word) or _table("en").get(word, 0))
 
 
 def ordinariness(phrase: str, language: str = "en") -> float:

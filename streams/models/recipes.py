@@ -1,19 +1,24 @@
 """From what the user asks for to a model."""
 
+import logging
+import re
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from ...schemas.errors import WebglossError
 from ...schemas.linking import LinkOptions
 from ...schemas.models import FILTER_CODE, TAGGING_CODE, FilterOptions, Model, digest
 from ...taxonomy.loading import DEFAULT_SOURCE, compile_taxonomy
+from ...taxonomy.options import TaxonomyOptions
 from ..storage.storage import Storage
 from . import annotators
 from .bundles import Bundle, read_bundle
 from .registry import Registry
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,17 +35,35 @@ class ModelOverrides:
     min_score: float | None = None
     annotator: tuple[str, ...] = ()
     drop_annotator: tuple[str, ...] = ()
+    label_column: str | None = None
+    encoding: str | None = None
+    language: tuple[str, ...] = ()
+    display_language: str | None = None
 
     def __bool__(self) -> bool:
         return any(getattr(self, field.name) not in (None, ()) for field in fields(self))
 
+    def reading(self, before: TaxonomyOptions) -> TaxonomyOptions:
+        """`before`, with what this command says about how to read the taxonomy."""
+        return _with(
+            before,
+            popularity=self.popularity,
+            label_column=self.label_column,
+            encoding=self.encoding,
+            languages=tuple(filter(None, re.split(r"[, ]", ",".join(self.language)))) if self.language else None,
+            display_language=self.display_language,
+        )
 
-class Sources(Struct, frozen=True):
-    """The files on this machine that a model was made from, so that an edit to one of them is noticed."""
+
+class Sources(TaxonomyOptions, frozen=True):
+    """The files on this machine that a model was made from, and how to read them, so that an edit is noticed."""
 
     taxonomy: tuple[str, ...] = ()
-    popularity: str | None = None
-    annotators: dict[str, str] = {}
+    annotators: dict[str, str] = {}  # noqa: RUF012
+
+    @property
+    def options(self) -> TaxonomyOptions:
+        return TaxonomyOptions(**{name: getattr(self, name) for name in TaxonomyOptions.__struct_fields__})
 
 
 @dataclass(frozen=True)
@@ -77,15 +100,16 @@ def make_recipe(overrides: ModelOverrides, base: Recipe | None = None) -> Recipe
     before = base.sources if base else Sources(taxonomy=(DEFAULT_SOURCE,))
     files = tuple(source if source == DEFAULT_SOURCE else str(Path(source).resolve()) for source in overrides.taxonomy)
     files = files or before.taxonomy
-    popularity = overrides.popularity or (
-        None if overrides.taxonomy and files != before.taxonomy else before.popularity
-    )
+    options = overrides.reading(TaxonomyOptions() if files != before.taxonomy else before.options)
     if base and not overrides.taxonomy and not (files and all(map(_is_here, files))):
-        if overrides.popularity:
-            raise WebglossError("--popularity needs the taxonomy's files: give --taxonomy FILE too")
+        if options != before.options:
+            raise WebglossError("an option about how to read the taxonomy needs its files: give --taxonomy FILE too")
         taxonomy, name = base.bundle.taxonomy, base.taxonomy_name
     else:
-        taxonomy = compile_taxonomy(overrides.taxonomy or files, popularity)
+        compiled = compile_taxonomy(overrides.taxonomy or files, options)
+        taxonomy = compiled.content
+        for notice in () if base and base.bundle.taxonomy == taxonomy else compiled.notices:
+            logger.warning(notice)
         name = " + ".join(Path(file).name for file in files)
 
     old = base.bundle.model if base else None
@@ -120,7 +144,7 @@ def make_recipe(overrides: ModelOverrides, base: Recipe | None = None) -> Recipe
         annotators=tuple(specs.values()),
     )
     bundle = Bundle(model, taxonomy, base.bundle.learned if base else None, tuple(code[n] for n in specs if n in code))
-    return Recipe(bundle, Sources(files, popularity, references), name)
+    return Recipe(bundle, Sources(**structs.asdict(options), taxonomy=files, annotators=references), name)
 
 
 def choose_recipe(overrides: ModelOverrides, base: Recipe | None) -> Recipe:

@@ -32,7 +32,9 @@ def filter_page(page: Page, model: Model) -> Text:
 
 def spot_text(text: Text, model: Model, tagger: Tagger) -> Spots:
     # Only the sinks need the source map, and they have it from `texts`.
-    return Spots(**structs.asdict(text) | {"model": model.id, "blocks": (), "spots": tagger.spot(text.text)})
+    return Spots(
+        **structs.asdict(text) | {"model": model.id, "blocks": (), "spots": tagger.spot(text.text, lang=text.lang)}
+    )
 
 
 def link_spots(spots: Spots, tagger: Tagger) -> Annotation:

@@ -3,9 +3,11 @@ import socket
 
 import pytest
 import rdflib
+from msgspec.structs import replace
 
 from webgloss.schemas.errors import WebglossError
 from webgloss.taxonomy.loading import DEFAULT_SOURCE, compile_taxonomy
+from webgloss.taxonomy.options import TaxonomyOptions
 from webgloss.taxonomy.taxonomy import Concept, Taxonomy
 
 EX, ID = "http://example.org/", "urn:webgloss:concept:"
@@ -32,7 +34,7 @@ def compiled(tmp_path):
         paths = [tmp_path / name.replace("_", ".") for name in files]
         for path, content in zip(paths, files.values(), strict=True):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return compile_taxonomy([str(path) for path in paths], popularity)
+        return compile_taxonomy([str(path) for path in paths], TaxonomyOptions(popularity)).content
 
     return compile_files
 
@@ -50,7 +52,7 @@ def test_skos(load):
     taxonomy = load(a_ttl=SKOS)
     parents = (EX + "bavaria", EX + "city")
     munich = Concept(EX + "munich", "Munich", parents, 1_500_000, "a city", ("Minga", "München"), ("Munchen",))
-    assert taxonomy.concepts[EX + "munich"] == munich
+    assert replace(taxonomy.concepts[EX + "munich"], matched=()) == munich
     assert (len(taxonomy.concepts), classes(taxonomy)) == (3, {"city"})
     assert taxonomy.named("MÜNCHEN") == taxonomy.named("Munchén") == [EX + "munich"]
     assert load(a_ttl=SKOS, popularity="visitors").concepts[EX + "munich"].popularity == 7
@@ -114,7 +116,7 @@ def test_tables_as_people_save_them(compiled, saved):
     ("saved", "clean"),
     [
         ("Name (required),Alias 1,Alias 2\nAcme,AC,ACME Co", "label,aliases\nAcme,AC|ACME Co"),
-        ("skos:prefLabel@en,skos:altLabel@de\nMunich,Minga", "label,aliases\nMunich,Minga"),
+        ("skos:prefLabel@en,skos:altLabel@de\nMunich,Minga", "Name (en),alias_de\nMunich,Minga"),
         (f"id,uri,name,label\n7,{EX}a,acme_co,Acme", f"id,label,aliases\n{EX}a,Acme,acme_co"),
         (f"id,label\n<{EX}a b>,Acme", f"id,label\n{EX}a%20b,Acme"),
         ("label,parent\nAcme,tools\nlabel,parent\nZorb,tools", "label,parent\nAcme,tools\nZorb,tools"),
@@ -145,7 +147,7 @@ def test_a_parent_may_have_commas_or_its_childs_name(load):
     [
         (':s skos:prefLabel "All" ; skos:hasTopConcept :a . :a skos:prefLabel "A" .', ':a skos:prefLabel "A" .'),
         (':s rdfs:label "All" . :a skos:prefLabel "A" ; skos:inScheme :s .', ':a skos:prefLabel "A" .'),
-        (':a skos:prefLabel " "@en, "A"@fr .', ':a skos:prefLabel "A" .'),
+        (':a skos:prefLabel " "@en, "A"@fr .', ':a skos:prefLabel "A"@fr .'),
         (':a rdfs:label "A" ; :requires "oil|gas" .', ':a rdfs:label "A" ; :requires "oil", "gas" .'),
         (
             ':a rdfs:label "A" ; skos:definition [ <http://www.w3.org/1999/02/22-rdf-syntax-ns#value> "first" ] .',
@@ -203,24 +205,20 @@ def test_a_later_file_adds_concepts_and_aliases(load):
     ("name", "content", "message"),
     [
         ("a_ttl", PREFIXES + ':a skos:prefLabel "A" .\n:b oops .', "line 5"),
-        ("a_ttl", PREFIXES + ":a skos:broader :b . :b skos:broader :a .", "cycle of parents .a > b > a"),
         ("a_ttl", PREFIXES, "no concept"),
         ("a_rdf", "<a>\n<b></a>", "line 2"),
         ("a_rdf", RDF_XML.format('<!ENTITY a "aa"><!ENTITY ex "&a;&a;">'), "line 1: the XML entity 'ex'"),
         ("a_rdf", RDF_XML.format('<!ENTITY ex SYSTEM "other.xml">'), "external"),
         ("a_rdf", '<?xml version="1.0" encoding="klingon"?><a/>', "the encoding that it names"),
-        ("a_owl", '<?xml version="1.0"?>\n<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>', "OWL/XML"),
         ("a_jsonld", '{\n"@id": }', "line 2"),
         ("a_csv", "label,lat,lon\nParis,488566,23522", "line 2: there is no latitude 488566"),
-        ("a_csv", "colour\nred", "headed 'label'"),
-        ("a_csv", "", "headed 'label'"),
+        ("a_csv", "", "is empty"),
         ("a_csv", 'label,parent\nA,\n"B,\nC,', "line 3: a quote"),
         ("a_csv", "label,parent\nAcme, Inc.,company", "line 2: 3 cells"),
         ("a_csv", "id,label\n1,A\n2,", "line 3: the row has no label"),
         ("a_csv", "label,popularity\nA,high", "line 2: 'high'"),
         ("a_csv", "id,label,parent\n1,A,\n2,A,\n3,B,A", "line 4: 2 concepts"),
-        ("a_csv", "label\nNestlé".encode("cp1252"), "line 2: the text is not UTF-8"),
-        ("a_xlsx", b"PK\x03\x04", "save the sheet as CSV"),
+        ("a_xlsx", b"PK\x03\x04", "damaged or locked"),
         ("a_ttl_gz", gzip.compress(SKOS.encode())[:-20], "truncated"),
     ],
 )
@@ -269,7 +267,7 @@ def test_newer_or_damaged_bytes_are_refused(compiled):
 
 
 def test_the_default_taxonomy_has_places_with_coordinates():
-    taxonomy = Taxonomy.from_bytes(compile_taxonomy([DEFAULT_SOURCE]))
+    taxonomy = Taxonomy.from_bytes(compile_taxonomy([DEFAULT_SOURCE]).content)
     paris = taxonomy.concepts[taxonomy.named("paris")[0]]
     assert (paris.iri, paris.coordinates) == (
         "https://sws.geonames.org/2988507/",

@@ -71,6 +71,8 @@ def add_page_signals(
         groups.setdefault((place.surface, place.spot.candidates), []).append(place)
     for (surface, _), group in groups.items():
         meanings, senses = introduced.get(surface, set()), group[0].senses
+        if len(senses) == 1 and senses[0].is_term:
+            continue  # every page has relatives of any term, so they only choose among namesakes
         scores = [option.score for place in group for option in place.options]
         contenders = [
             index
@@ -149,7 +151,7 @@ def add_neighbour_signals(taxonomy: Taxonomy, text: str, places: list[PageSpot])
             _add_address_signals(taxonomy, first, second)
         for place, other in ((first, second), (second, first)):
             for sense, option in zip(place.senses, place.options, strict=True):
-                if other.sure and other.sure.concept.parents[-1:] == sense.concept.parents[-1:]:
+                if other.sure and not sense.is_term and other.sure.concept.parents[-1:] == sense.concept.parents[-1:]:
                     option.signals["in_list"] = 1
 
 

@@ -7,7 +7,7 @@ tokens do.
 
 import re
 import unicodedata
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,11 +52,21 @@ class Folded:
         positions = np.arange(len(self._letters), dtype=np.uint8) - np.repeat(firsts.astype(np.uint8), self._sizes)
         return np.add.reduceat(_BY_POSITION.take(positions) * self._letters, firsts)
 
+    def tokens(self, original: str) -> list[str]:
+        """As the original has them."""
+        return [original[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+
     @property
     def text(self) -> str:
         """The tokens between spaces: " st . john ' s "."""
         spaced = np.insert(self._letters, np.cumsum(self._sizes), ord(" "))
         return " " + spaced.tobytes().decode("utf-32-le")
+
+
+@lru_cache(maxsize=1 << 16)
+def skeleton(text: str) -> str:
+    """Letters and digits alone, without case or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def is_unspaced(text: str) -> bool:

@@ -1,18 +1,19 @@
 """The forms in which text may write a concept, and whether a piece of text is one of them."""
 
 import re
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import log10
 from typing import Literal
 
-from ....taxonomy.classes import capitalises_terms, is_term
+from ....taxonomy.headings import plain_heading, uninverted, without_notation
+from ....taxonomy.labels import settle_labels
 from ....taxonomy.taxonomy import Concept, Taxonomy
 from ....taxonomy.words import WORD, ordinariness
+from .folding import skeleton
+from .terms import Origin, Terms
 
-Origin = Literal["label", "alias", "shortened"]
 Kind = Literal["person", "place", "work", "team", "other"]
 
 _KIND_BY_CLASS: dict[str, Kind] = {
@@ -39,7 +40,7 @@ _SPELLINGS: tuple[tuple[re.Pattern[str], str, Origin], ...] = (
     (re.compile(" and "), " & ", "label"),
     (re.compile("ization"), "isation", "label"),
 )
-_MAY_VARY = re.compile(r"[-:!.'’&]| and |ization|^(?:St|Dr|Mr|Mt) ")  # spares most labels the rules above
+_MAY_VARY = re.compile(r"[-:!.'’&,_]|^\W?\d| and |ization|^(?:St|Dr|Mr|Mt) ")  # spares most labels the rules above
 _NAME_SUFFIX = re.compile(r",? (Jr|Sr)\.?$")
 _HAND_PICKED = 2000  # whoever lists this few concepts expects to meet them
 _WELL_KNOWN = 200
@@ -50,21 +51,34 @@ class Vocabulary:
     """What the spotter and the linkers need to know of a taxonomy's concepts, worked out on demand."""
 
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self.taxonomy = taxonomy
-        self.is_hand_picked = len(taxonomy.concepts) <= _HAND_PICKED
+        self.taxonomy = taxonomy = settle_labels(taxonomy) if taxonomy.language is None else taxonomy
+        self.terms = Terms(taxonomy)
+        self._name_count = sum(not concept.is_term for concept in taxonomy.concepts.values())
+        self.is_hand_picked = self._name_count <= _HAND_PICKED
         self._kinds: dict[tuple[str, ...], Kind] = {}
 
     def forms(self, concept: Concept) -> Iterator[tuple[str, Origin]]:
-        label = concept.label
-        yield label, "label"
-        for alias in concept.aliases + concept.hidden:
+        """The forms of the concept's names. Those of its terms are in `terms`."""
+        label, aliases = concept.label, concept.aliases + concept.hidden
+        if concept.matched:
+            names = {each.text: each.is_preferred for each in concept.matched[::-1] if not each.is_term}
+            for name in names:
+                if names[name] and name != label:
+                    yield name, "label"
+            aliases = tuple(name for name in names if not names[name])
+            label = label if names.get(label) else ""
+        for alias in aliases:
             # "Paris, France" is two mentions, unlike "Washington, D.C.".
             if ", " not in alias or not (alias.startswith(f"{label}, ") and alias[-1].islower()):
                 yield alias, "alias"
-            if len(alias) <= 3 and alias.isupper() and alias == initials(label):
+            if len(alias) <= 3 and alias.isupper() and alias == initials(concept.label):
                 yield ".".join(alias) + ".", "alias"
+        if not label:
+            return
+        yield label, "label"
         if _MAY_VARY.search(label):
             yield from _other_spellings(label)
+            yield from self._as_catalogued(label, concept)
         if label.startswith("The ") and label.count(" ") > 1 and self.kind(concept) != "work":
             yield label[4:], "shortened"
         if label.endswith(_ENDINGS):
@@ -72,10 +86,6 @@ class Vocabulary:
             if stem:
                 origin = "shortened" if ending in _DESIGNATORS else "alias" if ending in _CLUB_FORMS else "label"
                 yield stem.rstrip(",& "), origin
-        elif (self._capitalises_terms or label.islower()) and self.is_term(concept):
-            for term in concept.labels:
-                if other := _other_number(term):
-                    yield other, "alias"
         elif (kind := self.kind(concept)) == "person":
             yield from self._short_personal_names(concept)
         elif kind == "team" and " " in label:
@@ -89,6 +99,15 @@ class Vocabulary:
                 if alias.endswith(("ian", "ican")) or (alias[-1] == "i" and alias[:-1] == label):  # "Canadians"
                     yield alias + "s", "alias"
 
+    def _as_catalogued(self, label: str, concept: Concept) -> Iterator[tuple[str, Origin]]:
+        if (bare := without_notation(label)) != label:
+            yield bare, "shortened"
+        elif "_" in label or ", " in label:
+            if (plain := plain_heading(label)) != label:
+                yield plain, "label"
+            if self.kind(concept) != "work" and (natural := uninverted(plain)):
+                yield natural, "label"
+
     def _short_personal_names(self, person: Concept) -> Iterator[tuple[str, Origin]]:
         is_famous = (person.popularity or 0) > self._surname_popularity
         if (is_famous or person.label.count(" ") == 2) and (short := surname(person.label)):
@@ -98,9 +117,6 @@ class Vocabulary:
             if len(middle) == 1 and middle[0].istitle() and person.label.endswith(short):
                 yield f"{first} {short}", "shortened"
                 yield f"{middle[0]} {short}", "shortened"
-
-    def is_term(self, concept: Concept) -> bool:
-        return is_term(concept, self._capitalises_terms)
 
     def kind(self, concept: Concept) -> Kind:
         if concept.coordinates:
@@ -114,13 +130,13 @@ class Vocabulary:
     def obscurity(self, concept: Concept) -> float:
         """0 for the 200 most popular concepts, 1 at rank 2,000 and so on. Popularity itself has no unit."""
         if concept.popularity is None:
-            rank = (len(self.taxonomy.concepts) - len(self._popularities)) / 2
+            rank = (self._name_count - len(self._popularities)) / 2
         else:
             below = bisect_left(self._popularities, concept.popularity)
             rank = len(self._popularities) - (below + bisect_right(self._popularities, concept.popularity)) / 2
         return log10(max(rank / _WELL_KNOWN, 1))
 
-    def may_write(self, surface: str, form: str, concept: Concept) -> bool:
+    def may_write(self, surface: str, form: str) -> bool:
         """Whether `surface`, which folds to the same as `form`, has a case in which that form is written."""
         if not any(map(str.isalpha, form)):
             return False
@@ -128,7 +144,7 @@ class Vocabulary:
             return True
         if form.isupper() and not surface.isupper():
             return len(skeleton(form)) >= 4 and ordinariness(surface) < 0.4
-        if self.is_term(concept):
+        if form.islower():
             return True
         if "-" in form and form.rpartition("-")[2].islower() and " " in surface and " " not in form:
             return False  # "Tokyo-to" is not in "Tokyo to Nara"
@@ -140,22 +156,12 @@ class Vocabulary:
         return len(surface) >= 4 and ordinariness(surface) < 0.4
 
     @cached_property
-    def _capitalises_terms(self) -> bool:
-        return capitalises_terms(self.taxonomy)
-
-    @cached_property
     def _popularities(self) -> list[float]:
         return sorted(c.popularity for c in self.taxonomy.concepts.values() if c.popularity is not None)
 
     @cached_property
     def _surname_popularity(self) -> float:
         return self._popularities[-_KNOWN_BY_SURNAME] if len(self._popularities) > _KNOWN_BY_SURNAME else 0
-
-
-@lru_cache(maxsize=1 << 16)
-def skeleton(text: str) -> str:
-    """Letters and digits alone, without case or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def initials(name: str) -> str:
@@ -172,14 +178,3 @@ def _other_spellings(label: str) -> Iterator[tuple[str, Origin]]:
     for written, otherwise, origin in _SPELLINGS:
         if (other := written.sub(otherwise, label)) != label:
             yield other, origin
-
-
-def _other_number(term: str) -> str | None:
-    """The English plural of a singular term. A plural gives its singular only in a phrase: "arms" are not "arm"."""
-    if not (term.isascii() and term[-3:].isalpha() and term[-3:].islower()):
-        return None
-    if term.endswith(("ss", "x", "ch", "sh")):
-        return term + "es"
-    if term.endswith("s"):
-        return re.sub("ies$", "y", term).removesuffix("s") if " " in term else None
-    return re.sub("(?<=[^aeiou])y$", "ie", term) + "s"

@@ -8,18 +8,20 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import exp
 
+from ....document.language import TextLanguages
 from ....schemas.linking import Spot
 from ....taxonomy.words import GIVEN_NAME, usage
+from .abbreviations import Abbreviations
 from .agreement import PageEvidence, PageSpot, add_neighbour_signals, add_page_signals
 from .context import window_words
 from .descriptions import Descriptions
 from .forms import LEGAL_FORMS, Vocabulary, skeleton
 from .learned import Learned
 from .scored_spots import Option, ScoredSpot
-from .senses import Sense, senses_of
+from .senses import Sense, Written, senses_of
 from .short_names import short_forms, short_name_spots
 from .signals import WEIGHTS, Signals
-from .surroundings import ROLES, Surroundings, survey
+from .surroundings import COMPOUND, ROLES, Surroundings, survey
 from .tbd import BEST_VARIANT, Tbd
 
 _SURE = 0.65
@@ -38,25 +40,33 @@ class DefaultLinker:
         self._senses = lru_cache(maxsize=1 << 15)(self._weighed_senses)
         self._first_options = lru_cache(maxsize=1 << 13)(self._weighed_options)
 
-    def read(self, text: str, spots: Sequence[Spot], title: str, language: str, *, hopeless: bool) -> list[ScoredSpot]:
+    def read(
+        self, text: str, spots: Sequence[Spot], title: str, languages: TextLanguages, *, hopeless: bool
+    ) -> list[ScoredSpot]:
         """The options have their signals; `score` turns those into scores. `hopeless` keeps spots with no chance."""
-        places = {spot.start: place for spot in spots if (place := self._first_pass(text, spot, language))}
+        abbreviations = Abbreviations(text if self._vocabulary.terms.languages else "")
+
+        def written(spot: Spot) -> Written:
+            surface = text[spot.start : spot.end]
+            return Written(surface, spot.candidates, languages.at(spot.start), abbreviations.spelled_out(surface))
+
+        places = {spot.start: place for spot in spots if (place := self._first_pass(text, spot, written(spot)))}
         introduced: dict[str, set[str]] = {}
         for place in places.values():
             if place.sure and " " in place.surface:
                 for form in short_forms(text, place.spot, place.sure):
                     introduced.setdefault(form, set()).add(place.sure.concept.iri)
         for spot in short_name_spots(text, spots, introduced):
-            if place := self._first_pass(text, spot, language, thorough=True):
+            if place := self._first_pass(text, spot, written(spot), thorough=True):
                 places[spot.start] = place
         ordered = [places[start] for start in sorted(places)]
         add_page_signals(
-            PageEvidence(self._taxonomy, text, title, language, ordered), self._descriptions, ordered, introduced
+            PageEvidence(self._taxonomy, text, title, languages.main, ordered), self._descriptions, ordered, introduced
         )
         add_neighbour_signals(self._taxonomy, text, ordered)
         readings = [ScoredSpot(place.spot, place.options) for place in ordered]
         for spot in spots if hopeless else ():
-            senses, _ = self._senses(text[spot.start : spot.end], spot.candidates, language)
+            senses, _ = self._senses(written(spot))
             if senses and spot.start not in places:
                 readings.append(ScoredSpot(spot, [Option(s.concept.iri, 0, dict(s.signals)) for s in senses]))
         return sorted(readings, key=lambda reading: reading.spot.start) if hopeless else readings
@@ -100,30 +110,29 @@ class DefaultLinker:
             total += weights[name] * value
         return total
 
-    def _weighed_senses(self, surface: str, iris: tuple[str, ...], language: str) -> tuple[tuple[Sense, ...], bool]:
+    def _weighed_senses(self, written: Written) -> tuple[tuple[Sense, ...], bool]:
         """The senses, and whether any has a chance. Most capitalised "The" and "You" need no further look."""
-        senses = senses_of(self._vocabulary, surface, iris, language)
+        senses = senses_of(self._vocabulary, written)
         return senses, any(
-            self._log_odds(sense.signals) > _HOPELESS or sense.concept.requires or _may_be_region_code(sense, surface)
+            self._log_odds(sense.signals) > _HOPELESS
+            or sense.concept.requires
+            or _may_be_region_code(sense, written.surface)
             for sense in senses
         )
 
-    def _first_pass(self, text: str, spot: Spot, language: str, *, thorough: bool = False) -> PageSpot | None:
-        surface = text[spot.start : spot.end]
-        senses, has_chance = self._senses(surface, spot.candidates, language)
+    def _first_pass(self, text: str, spot: Spot, written: Written, *, thorough: bool = False) -> PageSpot | None:
+        senses, has_chance = self._senses(written)
         if not (has_chance or thorough):
             return None
-        around = survey(text, spot.start, spot.end, language)
-        options, sure = self._first_options(surface, spot.candidates, language, around)
+        around = survey(text, spot.start, spot.end, written.language)
+        options, sure = self._first_options(written, around)
         return PageSpot(
-            spot, surface, senses, around, [Option(o.iri, o.score, o.signals.copy()) for o in options], sure
+            spot, written.surface, senses, around, [Option(o.iri, o.score, o.signals.copy()) for o in options], sure
         )
 
-    def _weighed_options(
-        self, surface: str, iris: tuple[str, ...], language: str, around: Surroundings
-    ) -> tuple[list[Option], Sense | None]:
-        senses, _ = self._senses(surface, iris, language)
-        options = [Option(sense.concept.iri, 0, _local_signals(sense, surface, around)) for sense in senses]
+    def _weighed_options(self, written: Written, around: Surroundings) -> tuple[list[Option], Sense | None]:
+        senses, _ = self._senses(written)
+        options = [Option(sense.concept.iri, 0, _local_signals(sense, written, around)) for sense in senses]
         self._share_out(options)
         for sense, option in zip(senses, options, strict=True):
             if option.score >= _SURE:
@@ -135,11 +144,15 @@ def _may_be_region_code(sense: Sense, surface: str) -> bool:
     return sense.kind == "place" and len(surface) == 2 and surface.isupper()
 
 
-def _local_signals(sense: Sense, surface: str, around: Surroundings) -> Signals:
-    signals = sense.signals.copy()
+def _local_signals(sense: Sense, written: Written, around: Surroundings) -> Signals:
+    signals, surface = sense.signals.copy(), written.surface
     if around.in_address:
         signals["in_address"] = 1
-    if sense.is_term or surface.islower():
+    if around.in_word and (around.in_word > COMPOUND or (sense.ordinary > 0.3 and " " not in surface)):
+        signals["fragment"] = 1
+    if sense.is_term:
+        return signals | _term_signals(sense, written, around)
+    if surface.islower():
         return signals
     is_phrase = "phrase" in signals
     is_shouted = surface.isupper() and surface not in sense.concept.labels
@@ -165,6 +178,17 @@ def _local_signals(sense: Sense, surface: str, around: Surroundings) -> Signals:
         signals["quoted"] = 1
     elif sense.kind in ("person", "place") and not is_phrase and (around.quoted or around.before_number):
         signals["borrowed"] = 1
+    return signals
+
+
+def _term_signals(sense: Sense, written: Written, around: Surroundings) -> Signals:
+    surface, language = written.surface, written.language
+    signals: Signals = {}
+    is_capitalised = language != "de" and surface.istitle() and " " not in surface and not around.in_title
+    if is_capitalised and (around.left or around.right):
+        signals["in_name"] = 1
+    if around.after_determiner and "commoner_word" in sense.signals:
+        signals["used_as_noun"] = min(sense.signals["commoner_word"], 1)
     return signals
 
 

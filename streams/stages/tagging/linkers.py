@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Protocol
 
+from ....document.language import TextLanguages
 from ....schemas.errors import WebglossError
 from ....schemas.linking import Spot
 from .forms import Vocabulary
@@ -18,7 +19,9 @@ Weights = Mapping[str, float]
 class Linker(Protocol):
     """Chooses among the candidates of a page's spots. The user's rules are applied between its two steps."""
 
-    def read(self, text: str, spots: Sequence[Spot], title: str, language: str, *, hopeless: bool) -> list[ScoredSpot]:
+    def read(
+        self, text: str, spots: Sequence[Spot], title: str, languages: TextLanguages, *, hopeless: bool
+    ) -> list[ScoredSpot]:
         """The spots in order, with their options. Unless `hopeless`, those with no chance may be left out."""
         ...
 

@@ -2,14 +2,19 @@
 
 import unicodedata
 from math import log
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from ....taxonomy.languages import language_group
 from ....taxonomy.taxonomy import Concept
 from ....taxonomy.words import GIVEN_NAME, PLACE, SURNAME, WORD, Usage, ordinariness, usage
-from .folding import is_unspaced
-from .forms import Kind, Origin, Vocabulary, skeleton
+from .abbreviations import shares_a_word, spelled_out_matches
+from .folding import is_unspaced, skeleton
+from .forms import Kind, Vocabulary
 from .signals import Signals
+from .term_signals import term_signals
+from .terms import Origin, best_matches
 
 _COMMON_ZIPF = 5.25
 
@@ -23,13 +28,55 @@ class Sense(Struct, frozen=True, gc=False):
     signals: Signals
 
 
-def senses_of(vocabulary: Vocabulary, surface: str, iris: tuple[str, ...], language: str) -> tuple[Sense, ...]:
-    concepts = [vocabulary.taxonomy.concepts[iri] for iri in iris if iri in vocabulary.taxonomy.concepts]
-    surface = " ".join(unicodedata.normalize("NFC", surface).replace("\u00ad", "").replace("’", "'").split())
-    senses = tuple(_sense(vocabulary, surface, concept, language) for concept in concepts)
+class Written(NamedTuple):
+    """A spot apart from its place. `spelled_out` is empty unless it holds an abbreviation that the page defines."""
+
+    surface: str
+    iris: tuple[str, ...]
+    language: str
+    spelled_out: tuple[str, ...] = ()
+
+
+def senses_of(vocabulary: Vocabulary, written: Written) -> tuple[Sense, ...]:
+    concepts = [vocabulary.taxonomy.concepts[iri] for iri in written.iris if iri in vocabulary.taxonomy.concepts]
+    surface = " ".join(unicodedata.normalize("NFC", written.surface).replace("\u00ad", "").replace("’", "'").split())
+    if vocabulary.terms.languages:
+        senses = _matched_senses(vocabulary, written._replace(surface=surface), concepts)
+    else:
+        senses = tuple(_name_sense(vocabulary, surface, concept, written.language) for concept in concepts)
     if len(senses) > 1:
         _compare_namesakes(senses)
     return senses
+
+
+def _matched_senses(vocabulary: Vocabulary, written: Written, concepts: list[Concept]) -> tuple[Sense, ...]:
+    """Where a spot may be a term, an inflected name or a defined abbreviation."""
+    surface, _, language, spelled_out = written
+    terms = vocabulary.terms
+    defined = best_matches(spelled_out_matches(spelled_out, terms, language))
+    matches = best_matches(terms.matches(surface, language)) | defined
+    ranks = {iri: (*match.rank, match.form.text.lower() != surface.lower()) for iri, match in matches.items()}
+    best = min((ranks[iri] for iri in defined or matches), default=None)
+    senses = []
+    for concept in concepts:
+        match = matches.get(concept.iri)
+        is_as_name = match and match.form.is_rather_name and match.form.text == surface
+        if match and match.form.is_term and not is_as_name:
+            signals = term_signals(terms, match.form.text if concept.iri in defined else surface, match, language)
+            signals["outranked"] = ranks[concept.iri] != best
+            obscurity = vocabulary.obscurity(concept) if concept.popularity is not None else 0
+            signals |= {"obscure": obscurity, "ordinary_obscure": ordinariness(surface, language) * obscurity}
+            sense = Sense(
+                concept, "other", True, 0, obscurity, {name: value for name, value in signals.items() if value}
+            )
+        else:
+            sense = _name_sense(vocabulary, match.form.text if match else surface, concept, language)
+        if concept.iri in defined:
+            sense.signals["abbreviation"] = 1
+        elif spelled_out and (defined or not shares_a_word(spelled_out[0], concept)):
+            sense.signals["defined_otherwise"] = 1
+        senses.append(sense)
+    return tuple(senses)
 
 
 def _compare_namesakes(senses: tuple[Sense, ...]) -> None:
@@ -56,23 +103,18 @@ def _compare_namesakes(senses: tuple[Sense, ...]) -> None:
             sense.signals["runner_up"] = claim[:2] != best[:2]
 
 
-def _sense(vocabulary: Vocabulary, surface: str, concept: Concept, language: str) -> Sense:
+def _name_sense(vocabulary: Vocabulary, surface: str, concept: Concept, language: str) -> Sense:
     form, origin = _written_form(vocabulary, surface, concept)
     kind, obscurity = vocabulary.kind(concept), vocabulary.obscurity(concept)
-    is_term = vocabulary.is_term(concept) and not form.isupper()
     signals: Signals = {"label": 1, "obscure": obscurity}
     if origin != "label":
         signals[origin] = 1 if origin == "shortened" else min(obscurity + 0.5, 1)
-    if origin == "alias" and not (is_term or form.isupper()) and _is_nickname(form, concept.label):
+    if origin == "alias" and not form.isupper() and _is_nickname(form, concept.label):
         signals["nickname"] = min(obscurity + 0.01, 1)
     if not concept.description and not concept.aliases and " " not in surface:
         signals["undescribed"] = min(obscurity, 1) * bool(concept.popularity)
     ordinary = 0.0
-    if is_term:
-        signals["term"] = 1
-        if concept.popularity is not None:
-            signals["ordinary_obscure"] = ordinariness(surface, language) * obscurity
-    elif not is_unspaced(surface):
+    if not is_unspaced(surface):
         ordinary = ordinariness(surface, language)
         signals |= _spelling_signals(surface, form, obscurity, ordinary, language)
         words = [word for word in WORD.findall(surface) if word.lower() not in ("the", "a", "s")] or [surface]
@@ -85,10 +127,12 @@ def _sense(vocabulary: Vocabulary, surface: str, concept: Concept, language: str
         else:
             signals |= _word_signals(usage(words[0], language), kind, obscurity, ordinary)
             signals["code"] = min(obscurity, 1) * (len(words[0]) <= 3 and surface.istitle())
+        if " " not in surface and _is_foreign(form, concept, language):
+            signals["foreign"] = 1 if ordinary > 0.3 or len(surface) <= 4 else 0.2
     if vocabulary.is_hand_picked:
         signals["hand_picked"] = 1 - ordinary / 2
     signals = {name: value for name, value in signals.items() if value}
-    return Sense(concept, kind, is_term, ordinary, obscurity, signals)
+    return Sense(concept, kind, False, ordinary, obscurity, signals)
 
 
 def _written_form(vocabulary: Vocabulary, surface: str, concept: Concept) -> tuple[str, Origin]:
@@ -101,6 +145,14 @@ def _written_form(vocabulary: Vocabulary, surface: str, concept: Concept) -> tup
             return form, origin
     # The spotter leaves out a lower-case article.
     return surface, "alias" if any(skeleton(form) == "the" + key for form, _ in forms) else "shortened"
+
+
+def _is_foreign(form: str, concept: Concept, language: str) -> bool:
+    """Whether the concept has other labels for this language, or is a term in its own."""
+    own = {language_group(label.language) for label in concept.matched if label.text == form}
+    if not own or not language or own & {language, ""}:
+        return False
+    return concept.is_term or any(language_group(label.language) == language for label in concept.matched)
 
 
 def _is_nickname(alias: str, label: str) -> bool:

@@ -19,13 +19,11 @@ _CONTEXT_CHARS = 60
 def short_forms(text: str, spot: Spot, sense: Sense) -> list[str]:
     name = text[spot.start : spot.end]
     words = name.split()
-    if len(words) < 2:
+    if len(words) < 2 or sense.is_term:
         return []
     forms = []
     if (defined := _DEFINED.match(text, spot.end)) and defined[1][0] == name[0].upper():
         forms.append(defined[1])
-    if sense.is_term:
-        return forms
     first = usage(words[0])
     if sense.kind == "person" or (not sense.concept.parents and first.flags & GIVEN_NAME and first.ordinary < 0.5):
         return [*forms, *filter(None, [surname(name)]), *(words[:1] if first.flags & GIVEN_NAME else [])]

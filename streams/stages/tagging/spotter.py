@@ -1,13 +1,16 @@
 """Finds labels in text: over folded tokens, longest match first."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
 
+from ....document.language import TextLanguages
 from ....schemas.linking import Spot
 from ....taxonomy.packing import collector_paused
 from ....taxonomy.taxonomy import Concept
+from .abbreviations import Abbreviations, spelled_out_matches
 from .folding import Folded
 from .forms import Vocabulary
 from .phrases import Phrases
@@ -15,6 +18,8 @@ from .phrases import Phrases
 CONTEXT_WORDS = 10
 MAX_CONTEXT_CHARS = 300  # on each side, however long the words are
 _PIECE_CHARS = 1 << 18
+
+Span = tuple[int, int]
 
 
 class Spotter:
@@ -33,43 +38,66 @@ class Spotter:
         self._needs_capital = np.zeros(len(self._phrases), np.bool_)
         self._candidates = lru_cache(maxsize=1 << 17)(self._concepts_written)
 
-    def spot(self, text: str) -> tuple[Spot, ...]:
-        """Long texts go in overlapping pieces, which bounds memory."""
+    def spot(self, text: str, languages: TextLanguages | None) -> tuple[Spot, ...]:
+        """Without `languages`, names alone are spotted. Long texts go in overlapping pieces, which bounds memory."""
         spots: list[Spot] = []
+        abbreviations = Abbreviations(text if languages else "")
         for low in range(0, len(text), _PIECE_CHARS):
             offset = max(low - 4 * MAX_CONTEXT_CHARS, 0)
             piece = text[offset : low + _PIECE_CHARS + 8 * MAX_CONTEXT_CHARS]
             first = max(low, spots[-1].end if spots else 0)
-            spots += self._spot_piece(piece, offset, range(first - offset, low + _PIECE_CHARS - offset))
+            folded = Folded(piece)
+            candidates = self._names(piece, folded)
+            for span, iris in self._terms(piece, folded, offset, languages, abbreviations) if languages else ():
+                candidates[span] = tuple(sorted({*iris, *candidates.get(span, ())}))
+            spans = [
+                span for span in _longest(candidates, len(piece)) if first <= span[0] + offset < low + _PIECE_CHARS
+            ]
+            spots += [
+                Spot(start + offset, end + offset, before + offset, after + offset, candidates[start, end])
+                for (start, end), (before, after) in zip(spans, _contexts(folded, spans), strict=True)
+            ]
         return tuple(spots)
 
     def _concepts_written(self, key: int, surface: str) -> tuple[str, ...]:
         entries = [(self._forms[index], self._concepts[index]) for index in self._phrases.with_key(key)]
-        iris = {concept.iri for form, concept in entries if self._vocabulary.may_write(surface, form, concept)}
+        iris = {concept.iri for form, concept in entries if self._vocabulary.may_write(surface, form)}
         if not iris and surface.isascii() and surface.isalpha() and surface.islower():
             self._needs_capital[key] = True
         return tuple(sorted(iris))
 
-    def _spot_piece(self, text: str, offset: int, allowed_starts: range) -> list[Spot]:
-        folded = Folded(text)
+    def _names(self, text: str, folded: Folded) -> dict[Span, tuple[str, ...]]:
+        if not self._forms:
+            return {}
         keys, firsts, lasts = self._phrases.find(folded)
         starts, ends = folded.starts[firsts], folded.ends[lasts]
         others = ((folded.source < ord("a")) | (folded.source > ord("z"))).nonzero()[0]
         wanted = ~self._needs_capital[keys] | (np.searchsorted(others, ends) > np.searchsorted(others, starts))
-        candidates: dict[tuple[int, int], tuple[str, ...]] = {}
+        candidates: dict[Span, tuple[str, ...]] = {}
         for key, start, end in zip(keys[wanted].tolist(), starts[wanted].tolist(), ends[wanted].tolist(), strict=True):
             if iris := self._candidates(key, surface := text[start:end]):
                 # The article is no part of the mention, and "the Sun" may also be any other "Sun".
                 span = (start + 4 if surface[:4] == "the " and surface[4].isupper() else start, end)
                 candidates[span] = tuple(sorted({*iris, *candidates[span]})) if span in candidates else iris
-        spans = [span for span in _longest(candidates, len(text)) if span[0] in allowed_starts]
-        return [
-            Spot(start + offset, end + offset, low + offset, high + offset, candidates[start, end])
-            for (start, end), (low, high) in zip(spans, _contexts(folded, spans), strict=True)
-        ]
+        return candidates
+
+    def _terms(
+        self, text: str, folded: Folded, offset: int, languages: TextLanguages, abbreviations: Abbreviations
+    ) -> Iterator[tuple[Span, list[str]]]:
+        terms = self._vocabulary.terms
+        starts, ends, tokens = folded.starts.tolist(), folded.ends.tolist(), folded.tokens(text)
+        for start, end, language in languages.stretches():
+            low, high = bisect_left(starts, start - offset), bisect_left(starts, end - offset)
+            for first, last, matches in terms.find(tokens[low:high], language):
+                yield (starts[low + first], ends[low + last]), [match.form.iri for match in matches]
+        for start, end in abbreviations.uses(text):
+            if matches := spelled_out_matches(
+                abbreviations.spelled_out(text[start:end]), terms, languages.at(start + offset)
+            ):
+                yield (start, end), [match.form.iri for match in matches]
 
 
-def _longest(spans: Iterable[tuple[int, int]], length: int) -> list[tuple[int, int]]:
+def _longest(spans: Iterable[Span], length: int) -> list[Span]:
     """Of overlapping spans the longest wins, and then the first."""
     taken = bytearray(length)
     chosen = []
@@ -81,7 +109,7 @@ def _longest(spans: Iterable[tuple[int, int]], length: int) -> list[tuple[int, i
     return sorted(chosen)
 
 
-def _contexts(folded: Folded, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def _contexts(folded: Folded, spans: list[Span]) -> list[Span]:
     word_starts, word_ends = folded.starts[folded.is_word], folded.ends[folded.is_word]
     if not spans or not len(word_starts):
         return spans

@@ -28,15 +28,53 @@ _NUMBER = re.compile(r" \d\d?\b(?! [A-Z])")
 _HYPHENATED = re.compile(r"\b([A-Z][a-z]+)-\Z")
 _AFTER_NAME_AND_COMMA = re.compile(r"\b[A-Z]\w+ ?, \Z")
 _VERB = re.compile(r"['’]s\b| (is|was|has|had|says|said|will|and [A-Z]\w+|[a-z]{3,20}(ed|[^su]s))\b")
-_ADDRESS_BEFORE = re.compile(r"(\w[.=\\]|[@$/]/|[@$<]|[a-z]/|::)\Z")
-_ADDRESS_AFTER = re.compile(r"\.[a-z]{2}|[=(@\\]\S|::|://")
+# A slash between two words is prose ("Email/Slack"), unless they are in a path.
+_ADDRESS_BEFORE = re.compile(r"(?:\w[.=\\]|[@$<]|::|(?:(?<![\w)])/|\w\.\w)\S*/|(?<!\S)[.~]*/|/[a-z]\w*/)\Z")
+_ADDRESS_AFTER = re.compile(r"\.[a-z]{2}|(?!\(e?s\))[=(@\\]\S|::|://|/\S*\.[a-z]{2}")
+_DOMAIN_ENDING = re.compile(r"\.(?:com|org|net|io|ai|co\.uk|de|fr)\b(?![/@]|\.\w)")
+COMPOUND, PIECE = 1, 2
+_PIECE_BEFORE = re.compile(r"(?:\b(?:[^\W\d]|[Nn]on|[Uu]n)[-‐‑]|\b[A-Z]{1,2}&)\Z")
+_PIECE_AFTER = re.compile(r"['’]t\b|&[A-Z]{1,2}\b")
+# Not "Apple-designed" or "Shell-like", where the name stands.
+_COMPOUND_AFTER = re.compile(r"[-‐‑](?![a-z]*(?:ed|ing|made|built|born|led|run|like|style|only|wide|specific)\b)[a-z]")
+_DETERMINERS = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "his",
+        "her",
+        "its",
+        "their",
+        "our",
+        "your",
+        "my",
+        "each",
+        "every",
+        "le",
+        "la",
+        "les",
+        "un",
+        "une",
+        "du",
+        "el",
+        "los",
+        "una",
+        "il",
+        "o",
+        "um",
+    ]
+)
 _QUOTES = tuple("\"“‘'")
 _END_QUOTE = re.compile(r"[,. ]?[\"”’']")
 _YEAR = re.compile(r" \((19|20)\d\d\)")
 
 
 class Surroundings(Struct, frozen=True, gc=False):
-    """`left` and `right` are the capitalised words that continue the spot's name, if any."""
+    """`left` and `right` are the capitalised words that continue the spot's name, if any.
+
+    `in_word` is `COMPOUND` for the start of a hyphenated word, and `PIECE` for what means nothing apart from its word.
+    """
 
     opens_sentence: bool = False
     in_title: bool = False
@@ -46,6 +84,8 @@ class Surroundings(Struct, frozen=True, gc=False):
     before_of: bool = False
     in_personal_name: bool = False
     in_address: bool = False
+    in_word: int = 0
+    after_determiner: bool = False
     is_subject: bool = False
     after_preposition: bool = False
     after_article: bool = False
@@ -68,6 +108,7 @@ def survey(text: str, start: int, end: int, language: str) -> Surroundings:
     after_of = previous in _PARTICLES and len(earlier) > 1 and earlier[-2].istitle() and earlier[-2].isalpha()
     if after_of and previous == "of" and len(earlier) > 2 and earlier[-3].istitle():  # "Ann Mori of Acme"
         after_of = usage(earlier[-2]).ordinary > 0.5 and not usage(earlier[-3]).flags & GIVEN_NAME
+    is_apart = bool(previous) and after[:1] in " ,"
     is_dateline = surface.isupper() and len(surface) > 3 and _DATELINE.match(after) is not None
     return Surroundings(
         opens_sentence=not follows_plain_word and _opens_sentence(before) and previous[:-1] not in _TITLES,
@@ -77,7 +118,9 @@ def survey(text: str, start: int, end: int, language: str) -> Surroundings:
         after_of=after_of,
         before_of=_OF_NAME.match(after) is not None,
         in_personal_name=bool(left or right) and _is_personal_name(left, surface, right),
-        in_address=bool(_ADDRESS_AFTER.match(after) or (not previous and _ADDRESS_BEFORE.search(before[-2:]))),
+        in_address=not is_apart and _is_in_address(before, surface, after),
+        in_word=_in_word(before, surface, after) if not is_apart or len(surface) == 1 else 0,
+        after_determiner=previous.lower() in _DETERMINERS,
         is_subject=_VERB.match(after) is not None,
         after_preposition=previous.lower() in _PLACE_PREPOSITIONS or is_dateline,
         after_article=previous in ("the", "The"),
@@ -86,6 +129,23 @@ def survey(text: str, start: int, end: int, language: str) -> Surroundings:
         owns_name=_OWNED_NAME.match(after) is not None,
         after_name_and_comma=before.endswith(", ") and _AFTER_NAME_AND_COMMA.search(before[-25:]) is not None,
     )
+
+
+def _is_in_address(before: str, surface: str, after: str) -> bool:
+    if _ADDRESS_BEFORE.search(before.rpartition(" ")[2]):
+        return True
+    return _ADDRESS_AFTER.match(after) is not None and not (surface[0].isupper() and _DOMAIN_ENDING.match(after))
+
+
+def _in_word(before: str, surface: str, after: str) -> int:
+    if _PIECE_BEFORE.search(before[-6:]) or _PIECE_AFTER.match(after):
+        return PIECE
+    if before[-2:-1].isalpha() and before[-1] in "'’" and surface in ("s", "t", "d", "m", "re", "ve", "ll"):
+        return PIECE
+    if len(surface) == 1 and not is_unspaced(surface):  # "X-ray", or the "X" of "32 X 15"
+        is_joined = (after[:1] in "-‐‑" and after[1:2].isalnum()) or (before[-1:] in "-‐‑" and before[-2:-1].isalnum())
+        return PIECE * (is_joined or (after[1:2].isdigit() and any(map(str.isdigit, before[-5:]))))
+    return COMPOUND * (_COMPOUND_AFTER.match(after) is not None)
 
 
 def _is_title(earlier: list[str], before: str, after: str) -> bool:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from ....document.language import TextLanguages
 from ....schemas.errors import WebglossError
 from ....schemas.linking import Candidate, Explanation, LinkOptions, Mention, Spot
 from ....taxonomy.taxonomy import Taxonomy
-from ....taxonomy.words import table_language
 from .context import Verdicts, first_present, sides
 from .forms import Vocabulary
 from .learned import Learned
@@ -37,8 +37,9 @@ class Tagger:
         self._verdicts = Verdicts(self._learned.judgments)
         self._ruled = self._verdicts.iris | {c.iri for c in taxonomy.concepts.values() if c.requires or c.excludes}
 
-    def spot(self, text: str) -> tuple[Spot, ...]:
-        return self._spotter.spot(text)
+    def spot(self, text: str, *, lang: str | None = None) -> tuple[Spot, ...]:
+        """`lang`, here and below, is what the page declares. It counts where the text's own language is not clear."""
+        return self._spotter.spot(text, self._languages(text, lang) if self._vocabulary.terms.languages else None)
 
     def link(
         self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
@@ -77,7 +78,7 @@ class Tagger:
     def _read(
         self, text: str, spots: Sequence[Spot], title: str | None, lang: str | None, *, hopeless: bool
     ) -> list[ScoredSpot]:
-        readings = self._linker.read(text, spots, title or "", table_language(lang), hopeless=hopeless)
+        readings = self._linker.read(text, spots, title or "", self._languages(text, lang), hopeless=hopeless)
         for reading in readings:
             for option in reading.options:
                 if option.iri in self._ruled:
@@ -105,6 +106,9 @@ class Tagger:
     def _spotter(self) -> Spotter:
         """Built on first use: a worker that only links never needs it."""
         return Spotter(self._vocabulary)
+
+    def _languages(self, text: str, declared: str | None) -> TextLanguages:
+        return TextLanguages(text, declared, self._vocabulary.terms.languages)
 
     def _keeps(self, option: Option) -> bool:
         return round(option.score, 3) >= (self.min_score or 0.001)

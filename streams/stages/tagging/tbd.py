@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from math import log
 
+from ....document.language import TextLanguages
 from ....schemas.linking import Spot
 from ....taxonomy.taxonomy import Taxonomy
 from .context import window_words
@@ -63,7 +64,9 @@ class Tbd:
         note = f"{verdict}, a test that is right for {measured.sim_right:.0%} of judged spots {where}"
         return Option(iri, max(measured.sim_right, 1 - measured.sim_right) * accepted, {}, note)
 
-    def read(self, text: str, spots: Sequence[Spot], title: str, language: str, *, hopeless: bool) -> list[ScoredSpot]:
+    def read(
+        self, text: str, spots: Sequence[Spot], title: str, languages: TextLanguages, *, hopeless: bool
+    ) -> list[ScoredSpot]:
         """Among accepted candidates the one that fits best wins, and then the most popular."""
         concepts = self._taxonomy.concepts
         readings = []

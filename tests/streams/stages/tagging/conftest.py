@@ -11,7 +11,7 @@ def taxonomy_of(tmp_path_factory):
     def build(table):
         path = tmp_path_factory.mktemp("taxonomy") / "concepts.csv"
         path.write_text(table, encoding="utf-8")
-        return Taxonomy.from_bytes(compile_taxonomy([str(path)]))
+        return Taxonomy.from_bytes(compile_taxonomy([str(path)]).content)
 
     return build
 
@@ -26,7 +26,10 @@ def links():
     """Each mention's text, with the end of its IRI."""
 
     def link(tagger, text, **page):
-        return [(text[m.start : m.end], m.iri.rpartition(":")[2]) for m in tagger.link(text, tagger.spot(text), **page)]
+        return [
+            (text[m.start : m.end], m.iri.rpartition(":")[2])
+            for m in tagger.link(text, tagger.spot(text, lang=page.get("lang")), **page)
+        ]
 
     return link
 

@@ -17,7 +17,7 @@ car,Jaguar,Car makers,British maker of luxury cars and engines
 
 @pytest.fixture(scope="module")
 def places():
-    return Tagger(Taxonomy.from_bytes(compile_taxonomy([DEFAULT_SOURCE])), LinkOptions(), None)
+    return Tagger(Taxonomy.from_bytes(compile_taxonomy([DEFAULT_SOURCE]).content), LinkOptions(), None)
 
 
 @pytest.mark.parametrize(

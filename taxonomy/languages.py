@@ -1,0 +1,60 @@
+"""Language tags, and the language of a text or of a list of labels."""
+
+import re
+from collections.abc import Sequence
+
+import pycld2
+
+from .lemmas import has_dictionary, lemma
+from .words import IN_DICTIONARY, WORD, usage
+
+_PRIMARY_SUBTAG = re.compile(r"\s*([a-zA-Z]{2,3})(?![a-zA-Z])")
+_NO_LANGUAGE = frozenset(("und", "zxx", "mul", "un", "xx"))
+# CLD2 refuses controls, surrogates and noncharacters.
+_REFUSED = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
+# BCP 47 wants two letters where they exist, and has replaced two of CLD2's codes.
+_TWO_LETTERS: dict[str, str] = {
+    pair[:-3]: pair[-2:]
+    for pair in """
+    afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh cym:cy dan:da deu:de ell:el eng:en
+    epo:eo est:et fin:fi fra:fr guj:gu heb:he hin:hi hrv:hr hun:hu hye:hy ind:id ita:it jav:jv jpn:ja kan:kn kat:ka
+    khm:km kor:ko lat:la lav:lv lit:lt mal:ml mar:mr mkd:mk mya:my nep:ne nld:nl nob:nb ori:or pan:pa pes:fa pol:pl
+    por:pt ron:ro rus:ru sin:si slk:sk slv:sl sna:sn spa:es srp:sr swe:sv tam:ta tel:te tgl:tl tha:th tuk:tk tur:tr
+    ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu ger:de fre:fr dut:nl iw:he jw:jv
+    """.split()  # noqa: SIM905
+}
+_CLOSEST = {"no": "nb", "nn": "nb", "bs": "hr", "sr": "hr", "sh": "hr", "ms": "id"}
+_SAMPLE = 300
+
+
+def primary_language(tag: str | None) -> str:
+    """The primary subtag of a BCP 47 tag, or "" if it names no language."""
+    subtag = _PRIMARY_SUBTAG.match(tag or "")
+    language = subtag[1].lower() if subtag else ""
+    return "" if language in _NO_LANGUAGE else _TWO_LETTERS.get(language, language)
+
+
+def language_group(language: str) -> str:
+    """One code for languages that share most of their words, and that detectors mistake for each other."""
+    return _CLOSEST.get(language, language)
+
+
+def detect_languages(text: str, *, guess: bool = False, hint: str = "") -> list[str]:
+    """Up to three, the commonest first. There are none where the text is too short to tell, unless we `guess`."""
+    hints = {"hintLanguageHTTPHeaders": hint} if hint else {}
+    _, _, found = pycld2.detect(_REFUSED.sub(" ", text), isPlainText=True, bestEffort=guess, **hints)
+    return [language for _, code, _, _ in found if (language := primary_language(code))]
+
+
+def list_language(labels: Sequence[str]) -> str:
+    """The language whose dictionary has most of the words that are no names, or "" if there is none."""
+    sample = sorted(labels)[:: len(labels) // _SAMPLE + 1]
+    words = [word for label in sample for word in WORD.findall(label) if word.isalpha() and not word[1:].isupper()]
+    words = [word for word in words if len(word) > 2 and not usage(word).is_name]
+    english = sum(usage(word).flags & IN_DICTIONARY > 0 for word in words)
+    guess = next(iter(detect_languages(" ".join(words).lower(), guess=True)), "")
+    if guess != "en" and english < 0.9 * len(words) and has_dictionary(guess):
+        known = sum(lemma(word, guess) is not None for word in words)
+        if known >= 0.75 * len(words) and known > english:
+            return guess
+    return "en" if english >= max(0.8 * len(words), 2) else ""

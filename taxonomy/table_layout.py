@@ -1,0 +1,126 @@
+"""Which column of a taxonomy's table holds what, with a header row or without."""
+
+import re
+
+from msgspec.structs import replace
+
+from ..schemas.errors import WebglossError
+from .containers import suffix
+from .options import TaxonomyOptions
+from .tables import Row, Table, header_key, header_spellings, read_table, split_rows
+
+# Where a table has several headers for one column, the one that is earlier here leads.
+_HEADERS = header_spellings(
+    id="iri uri concepturi conceptiri id identifier qid item conceptid termid",
+    label="label labels preflabel preferredlabel preferredterm preferredname itemlabel name term",
+    aliases="aliases alias altlabel altlabels alternativelabel alternativelabels synonyms synonym itemaltlabel"
+    " alternativenames alternatenames othernames alsoknownas aka",
+    hidden="hidden hiddenlabel hiddenlabels",
+    parent="parent parents parentid parentiri parenturi broader broaderterm class type instanceof category",
+    parent_label="parentlabel parentname broaderlabel classlabel typelabel instanceoflabel categorylabel",
+    description="description definition itemdescription scopenote",
+    popularity="popularity sitelinks population linkcount",
+    requires="requires require",
+    excludes="excludes exclude",
+    spot="spot",
+    kind="kind labelkind nameorterm",
+    language="language lang",
+    latitude="latitude lat",
+    longitude="longitude lon lng long",
+    point="coord coords coordinates coordinatelocation",
+)
+_SPARQL_TERM = re.compile(r'<(\S*)>|"(.*)"(?:@[\w-]+|\^\^<\S*>)?')
+_IDENTIFIER = re.compile(r"<?(?:\w+://|urn:)\S+|[A-Za-z]*[:_-]?\d[\d.]*")
+_NUMBERED_LINE = re.compile(r"(\d+) - (.*)")
+# What people call a column of names.
+_LIKELY_HEADING = re.compile(
+    r"(?:(?:brand|compan(?:y|ie)|firm|product|topic|subject|keyword|tag|concept|descriptor|heading|entit(?:y|ie)|title"
+    r"|organi[sz]ation|competitor|vendor|supplier|categor(?:y|ie))s?(?:name)?s?|names|terms|marke|firma|begriff"
+    r"|bezeichnung|schlagwort|nom|terme|libellé|marque|nombre|término|nome|naam|namn|nimi|nazwa)"
+)
+
+
+def has_header(text: str, name: str, options: TaxonomyOptions) -> bool:
+    return _headed(text, name, options) is not None
+
+
+def taxonomy_table(text: str, name: str, options: TaxonomyOptions, notices: list[str]) -> Table:
+    table = _headed(text, name, options) or _unheaded(text, name, options, notices)
+    if text.lstrip().startswith("?"):
+        for row in table.rows:
+            for cells in row.cells.values():
+                cells[:] = map(_plain_term, cells)
+    return table
+
+
+def _headed(text: str, name: str, options: TaxonomyOptions) -> Table | None:
+    first_line = text.lstrip().partition("\n")[0]
+    headers = _HEADERS | _wikidata_headers(first_line)
+    if options.popularity:
+        headers = {header: column for header, column in headers.items() if column != "popularity"}
+        headers[header_key(options.popularity)] = "popularity"
+    if options.label_column:
+        chosen = {header: column for header, column in headers.items() if column != "label"}
+        if table := read_table(text, name, chosen | {header_key(options.label_column): "label"}, ["label"]):
+            return table
+    table = read_table(text, name, headers, ["label"]) or read_table(text, name, headers, ["id", "aliases"])
+    # Further down a plain list, "Name" is a label and no header.
+    is_list = (
+        table is not None and table.width == 1 and suffix(name) == ".txt" and header_key(first_line) not in headers
+    )
+    return None if is_list else table
+
+
+def _unheaded(text: str, name: str, options: TaxonomyOptions, notices: list[str]) -> Table:
+    rows = split_rows(text, name, "\t" if suffix(name) == ".txt" else None)
+    rows = [(line, cells) for line, cells in rows if not re.match(r"#(\s|#|$)", cells[0])]  # but "#MeToo" is a label
+    if not rows:
+        raise WebglossError(f"{name} is empty: give it a row for each concept.")
+    first, column = rows[0][1], options.label_column
+    width = max(len(cells) for _, cells in rows)
+    has_ids = width > 1 and all(_IDENTIFIER.fullmatch(cells[0]) for _, cells in rows)
+    if column and column.isdecimal() and 1 <= int(column) <= width:
+        place = int(column) - 1
+    elif column or (width > 1 and not has_ids):
+        raise _no_label_column(name, rows[0][0], first, column)
+    else:
+        place = int(has_ids)
+    if width == 1 and _LIKELY_HEADING.fullmatch(header_key(first[0])) and len(rows) > 1 and not column:
+        notices.append(f"{name}: {first[0]!r} is read as a heading. If it is a label, give --label-column 1.")
+        rows = rows[1:]
+    elif width == 1 and not column and suffix(name) != ".txt":
+        notices.append(f"{name} has no header, so {first[0]!r} is a label. If not, give --label-column {first[0]!r}.")
+    known = [Row(line, {"label": [cells[place]]}) for line, cells in rows if place < len(cells) and cells[place]]
+    if has_ids and place:
+        ids = {line: cells[0] for line, cells in rows}
+        known = [replace(row, cells=row.cells | {"id": [ids[row.line]]}) for row in known]
+    elif all(numbered := [_NUMBERED_LINE.fullmatch(row.get("label")) for row in known]):
+        pairs = zip(known, filter(None, numbered), strict=True)
+        known = [Row(row.line, {"id": [line[1]], "label": [line[2]]}) for row, line in pairs]
+    return Table(frozenset(("id", "label")), known, width)
+
+
+def _no_label_column(name: str, line: int, first: list[str], wanted: str | None) -> WebglossError:
+    headings = [cell for cell in first if cell]
+    unknown = [cell for cell in headings if header_key(cell) not in _HEADERS] or headings
+    likeliest = next((cell for cell in unknown if _LIKELY_HEADING.fullmatch(header_key(cell))), unknown[0])
+    listed = ", ".join(repr(heading[:40]) for heading in headings[:8])
+    return WebglossError(
+        f"{name}, line {line}: no column is headed {wanted or 'label'!r}, only {listed}. "
+        f"Choose the column of names, as in --label-column {likeliest[:40]!r}, or by its number if there is no header."
+    )
+
+
+def _wikidata_headers(first_line: str) -> dict[str, str]:
+    """For a query whose variable is not called ?item: the first that has a label is the entity."""
+    variables = re.findall(r"\b([a-z]\w*?)Label\b", first_line)
+    entity = next((each for each in variables if header_key(each + "label") not in _HEADERS), None)
+    if entity is None or any(_HEADERS.get(header_key(word)) == "label" for word in re.findall(r"\w+", first_line)):
+        return {}
+    suffixes = {"": "id", "label": "label", "altlabel": "aliases", "description": "description"}
+    return {header_key(entity) + suffix: column for suffix, column in suffixes.items()}
+
+
+def _plain_term(cell: str) -> str:
+    term = _SPARQL_TERM.fullmatch(cell)
+    return (term[1] or term[2] or "").replace('\\"', '"') if term else cell
