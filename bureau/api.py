@@ -16,6 +16,7 @@ from ..sinks.rdf.triples import Statement, all_statements, graph_node, page_node
 from ..sinks.search.searcher import Results
 from ..sinks.view import diff
 from ..sinks.view.lookups import EntityMentions, entity_mentions
+from ..sinks.view.rollups import Level, Rollup, count_by, count_under
 from .backend import TheBackend
 from .messages import FORM, RECORD_FORMATS, Body, json_reply, record_reply
 from .openapi import in_body, replies
@@ -79,6 +80,16 @@ def search(
 ) -> Response:
     """Ranked hits in the current view, with snippets, and counts by class and by site."""
     return json_reply(backend.searcher.search(q, limit=limit, offset=offset, facets=True))
+
+
+@router.get("/counts", summary="Counts up the hierarchy", responses=replies(list[Rollup]))
+def counts(
+    backend: TheBackend,
+    by: Annotated[Level, Query(description="A row for each top concept, collection or concept.")] = "top",
+    under: Annotated[str, Query(description="In place of `by`: this concept, then those directly under it.")] = "",
+) -> Response:
+    """As `webgloss count --json`: each row has all that is under it, and counts a page once."""
+    return json_reply(count_under(backend.archive, under) if under else count_by(backend.archive, by))
 
 
 @router.get("/status", summary="The pipeline's counts", responses=replies(Status))

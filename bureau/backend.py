@@ -13,6 +13,7 @@ from ..crawler.seeds import stored_url, typed_url
 from ..crawler.single import fetch_one
 from ..pipeline.annotating import AnnotationResult, annotate_page, spot_text
 from ..pipeline.status import Status, read_status
+from ..pipeline.waiting import Waiting, what_waits
 from ..pipeline.workspace import Workspace
 from ..schemas.crawling import Scope
 from ..schemas.linking import Explanation, Spot
@@ -21,8 +22,7 @@ from ..schemas.timestamps import parse_timestamp
 from ..schemas.urls import site_of
 from ..sinks.rdf.sparql import Limits
 from ..sinks.search.searcher import Searcher
-from ..sinks.view.lookups import most_mentioned
-from ..sinks.view.rollups import concepts_named
+from ..sinks.view.lookups import concepts_named, most_mentioned
 from ..streams.models.bundles import Bundle, read_bundle
 from ..streams.models.recipes import ModelOverrides, make_recipe
 from ..streams.models.registry import Registry
@@ -82,6 +82,9 @@ class Backend:
     def status(self) -> Status:
         with self._asking_kafka:
             return read_status(self.workspace)
+
+    def waiting(self) -> Waiting:
+        return what_waits(self.workspace)
 
     def stored(self, url: str, at: str | None) -> Annotation:
         """What the view says of `url`, or said `at` a time."""

@@ -3,9 +3,9 @@
 from collections import Counter
 from difflib import SequenceMatcher
 from itertools import islice
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 
 from ..crawler.seeds import stored_url
 from ..document.parsing import parse
@@ -14,18 +14,19 @@ from ..schemas.errors import WebglossError
 from ..schemas.linking import Mention
 from ..schemas.records import Annotation
 from ..sinks.search.searcher import FACET_HITS
-from ..sinks.view import counts, diff, lookups, mined
+from ..sinks.view import counts, diff, lookups, mined, rollups, subjects
 from ..streams.models.annotators import spans_of
+from .answers import Marks
 from .backend import TheBackend, timestamp
 from .charts import chart
-from .rendering import pieces, show
+from .namesakes import DistinctLabels
+from .rendering import PageNumber, pieces, show
 
 router = APIRouter()
 
-PageNumber = Annotated[int, Query(ge=1, le=10**6)]
-
 _PER_PAGE = 10
 _LISTED = 12
+_STORIES = 5
 _CHANGED_BLOCKS = 40
 # difflib can take quadratic time.
 _BLOCKS_TO_ALIGN = 2000
@@ -41,6 +42,8 @@ def overview(request: Request, backend: TheBackend) -> Response:
         "overview.html",
         status=backend.status(),
         entities=counts.top_entities(archive, _LISTED),
+        subjects=subjects.top_subjects(archive, _LISTED),
+        waiting=backend.waiting(),
         sites=[(each.site, each.pages) for each in counts.site_counts(archive)[:_LISTED]],
         chart=chart(lookups.pages_by_day(archive)),
         dropped_pages=list(islice(dropped_pages(backend.workspace), _LISTED)),
@@ -82,6 +85,8 @@ def page(request: Request, backend: TheBackend, url: str, at: str | None = None)
         request,
         "page.html",
         record=shown,
+        marks=Marks(backend.workspace),
+        waiting=backend.waiting(),
         blocks=_blocks(shown),
         entities=Counter((mention.iri, mention.label) for mention in shown.mentions).most_common(),
         spans={name: spans_of(result) for name, result in shown.annotators.items()},
@@ -106,13 +111,22 @@ def stored(backend: TheBackend, url: str, at: str | None = None) -> Response:
 def entity(request: Request, backend: TheBackend, iri: str, page: PageNumber = 1) -> Response:
     archive = backend.archive
     iri, taxonomy = backend.entity(iri), archive.taxonomy()
+    found, records = lookups.entity_mentions(archive, iri, _PER_PAGE, (page - 1) * _PER_PAGE)
+    about_total, about = subjects.pages_about(archive, iri, _STORIES)
     return show(
         request,
         "entity.html",
         concept=taxonomy.concepts[iri],
         classes=[(each, taxonomy.label(each)) for each in taxonomy.ancestors(iri)[:_LISTED]],
         members=len(taxonomy.children.get(iri, ())),
-        found=lookups.entity_mentions(archive, iri, _PER_PAGE, (page - 1) * _PER_PAGE)[0],
+        found=found,
+        records=records,
+        about=about,
+        about_total=about_total,
+        rolled_up=rollups.roll_up(archive, rollups.Groups(taxonomy), [iri]) if iri in taxonomy.children else [],
+        labels=DistinctLabels(taxonomy),
+        marks=Marks(backend.workspace),
+        waiting=backend.waiting(),
         chart=chart(lookups.pages_by_day(archive, iri)),
         company=lookups.seen_with(archive, iri, _LISTED),
         related=mined.related(archive, iri, _LISTED),

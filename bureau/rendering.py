@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 from urllib.parse import urlencode
 
 import jinja2
-from fastapi import Request
+import msgspec
+from fastapi import Query, Request
 from fastapi.responses import HTMLResponse
 
 from ..schemas.timestamps import iso
 
 T = TypeVar("T")
+PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 
 
 def show(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    return HTMLResponse(_TEMPLATES.get_template(template).render(path=request.url.path, **values), status)
+    path, query = request.url.path, request.url.query
+    page = _TEMPLATES.get_template(template).render(path=path, here=f"{path}?{query}" if query else path, **values)
+    return HTMLResponse(page, status)
 
 
 def link(path: str, **parameters: object) -> str:
@@ -60,6 +64,7 @@ _TEMPLATES.filters.update(
     counted=_counted,
     when=_when,
     iso=iso,
+    packed=lambda value: msgspec.json.encode(value).decode(),
     sentence=_sentence,
     highlighted=lambda text, ranges: pieces(text, ((start, end, True) for start, end in ranges)),
 )

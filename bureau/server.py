@@ -18,7 +18,7 @@ from starlette.exceptions import HTTPException
 from ..pipeline.workspace import Workspace
 from ..schemas.errors import Refusal, WebglossError
 from ..sinks.rdf.sparql import QueryTimeout
-from . import api, browsing, diffing, gerbil, judging, openapi, sparql, spotlight, trying
+from . import answers, api, browsing, concepts, diffing, gerbil, judging, openapi, sparql, spotlight, trying
 from .backend import Backend, Settings
 from .guard import HEALTH, Guard
 from .rendering import show
@@ -31,10 +31,10 @@ _SHUTDOWN_SECONDS = 3
 def create_app(backend: Backend) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(title="webgloss", version=metadata.version("webgloss"), docs_url=None, redoc_url=None)
-    app.state.backend, app.state.queue = backend, judging.QuestionQueue(backend)
+    app.state.backend, app.state.judging = backend, judging.JudgingState(backend)
     for module in (api, sparql, spotlight, gerbil):
         app.include_router(module.router)
-    for module in (browsing, diffing, judging, trying, openapi):
+    for module in (browsing, concepts, diffing, judging, answers, trying, openapi):
         app.include_router(module.router, include_in_schema=False)
     app.add_api_route(HEALTH, _health, tags=["Health"], summary="Is the server up?", response_class=PlainTextResponse)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

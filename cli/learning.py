@@ -10,8 +10,13 @@ from .options import COUNT, INPUT_FILE, WorkspaceOptions, json_option, model_opt
 from .output import counted, printable, say, show, show_json, table
 
 if TYPE_CHECKING:
+    from ..pipeline.judging import NoQuestion
     from ..pipeline.workspace import Workspace
     from ..streams.models.recipes import ModelOverrides
+    from ..streams.stages.tagging.questions import Question
+    from ..taxonomy.taxonomy import Taxonomy
+
+_ANSWERS = {"y": "[y]es", "n": "[n]o", "s": "[s]kip", "u": "[u]ndo the last", "q": "[q]uit"}
 
 
 @click.command()
@@ -39,8 +44,9 @@ def learn(sample: int, overrides: "ModelOverrides", where: WorkspaceOptions) -> 
 @click.option("--import", "source", type=INPUT_FILE, metavar="FILE", help="Read judgments from a table or JSON lines.")
 @click.option("--export", "export_all", is_flag=True, help="Print the stored judgments, as CSV that --import reads.")
 @click.option("--limit", type=COUNT, metavar="N", default=50, show_default=True, help="The most questions to ask.")
+@click.option("--concept", metavar="NAME", help="Ask only about this concept, given by label or IRI.")
 @workspace_options
-def judge(source: Path | None, export_all: bool, limit: int, where: WorkspaceOptions) -> None:
+def judge(source: Path | None, export_all: bool, limit: int, concept: str | None, where: WorkspaceOptions) -> None:
     """Say yes or no to spots, the most informative first."""
     from ..pipeline import learning
     from ..sinks.spreadsheet import write_spreadsheet
@@ -61,45 +67,71 @@ def judge(source: Path | None, export_all: bool, limit: int, where: WorkspaceOpt
         if known and (strangers := [judgment.iri for judgment in judgments if judgment.iri not in known]):
             say(f"{len(strangers):,} name entities outside the taxonomy, such as {strangers[0]}; they are kept.")
     else:
-        stored = _ask(workspace, limit)
+        stored = _ask(workspace, limit, concept)
     say(
         f"Stored {counted(stored, 'judgment')}."
         + (f" To use them, run: {command_line(workspace, 'learn')}" if stored else "")
     )
 
 
-def _ask(workspace: "Workspace", limit: int) -> int:
-    from ..pipeline import learning
+def _ask(workspace: "Workspace", limit: int, name: str | None) -> int:
+    from ..pipeline import judging
+    from ..sinks.view.lookups import concept_called
     from ..streams.models.recipes import active_recipe
     from ..streams.stages.engine import Engine
 
-    recipe, stored = active_recipe(workspace.storage), 0
-    tagger = Engine(recipe.bundle).tagger if recipe else None
-    asked = learning.next_questions(workspace, tagger, limit) if tagger else []
-    if not tagger or not asked:
-        say("There is no spot left to judge.")
+    if not (recipe := active_recipe(workspace.storage)):
+        say(_why_no_question(judging.NoQuestion(0, 0, 0)))
         return 0
-    for number, question in enumerate(asked, 1):
-        concept = tagger.taxonomy.concepts[question.iri]
-        about = "; ".join(filter(None, [*map(tagger.taxonomy.label, concept.parents), concept.description]))
-        label = click.style(f"[{printable(question.label)}]", bold=True, fg="yellow")
-        before, after = printable(question.before).strip(), printable(question.after).strip()
-        click.echo(f"\n{number}/{len(asked)}  {before} {label} {after}", err=True)
-        say(f"Is this {concept.label}{f' ({about})' if about else ''}  <{concept.iri}>?")
-        answer = _answer()
+    tagger, passed = Engine(recipe.bundle).tagger, set()
+    queue = judging.QuestionQueue(workspace, tagger, concept_called(workspace.archive, name) if name else None, passed)
+    done: list[judging.Answered] = []
+    again = None
+    while len(done) < limit:
+        question, again = again or queue.next(), None
+        if isinstance(question, judging.NoQuestion):
+            if question.unread:
+                continue
+            say(_why_no_question(question))
+            break
+        _show_question(question, tagger.taxonomy, f"{len(done) + 1}/{limit}")
+        answer = _answer("ynsuq" if done else "ynsq")
         if answer == "q":
             break
-        if answer != "s":
-            learning.add_judgments(workspace, [question.answer(answer == "y")])
-            stored += 1
-    return stored
+        if answer == "u":
+            again = done[-1].question
+            judging.undo(workspace, done.pop())
+            passed.discard(again.answer(False))
+        elif answer == "s":
+            passed.add(question.answer(False))
+            done.append(judging.Answered(question, None, None))
+        else:
+            done.append(judging.answer(workspace, question, answer == "y"))
+    return sum(each.judgment is not None for each in done)
 
 
-def _answer() -> str:
+def _why_no_question(state: "NoQuestion") -> str:
+    if not state.pages:
+        return "There are no pages to judge: crawl or ingest first."
+    skipped = f", except the {state.passed:,} that you skipped" if state.passed else ""
+    return f"There is no spot left to judge on {counted(state.pages, 'page')}{skipped}."
+
+
+def _show_question(question: "Question", taxonomy: "Taxonomy", number: str) -> None:
+    concept = taxonomy.concepts[question.iri]
+    about = "; ".join(filter(None, [*map(taxonomy.label, concept.parents), concept.description]))
+    label = click.style(f"[{printable(question.label)}]", bold=True, fg="yellow")
+    say()
+    say("  ".join(filter(None, [number, question.title, question.place and question.place.url])))
+    click.echo(f"  {printable(question.before).strip()} {label} {printable(question.after).strip()}", err=True)
+    say(f"Is this {concept.label}{f' ({about})' if about else ''}  <{concept.iri}>?")
+
+
+def _answer(keys: str) -> str:
     while True:
-        click.echo("[y]es, [n]o, [s]kip, [q]uit: ", nl=False, err=True)
+        click.echo(", ".join(_ANSWERS[key] for key in keys) + ": ", nl=False, err=True)
         line = sys.stdin.readline()
-        if (answer := line.strip().lower()[:1] if line else "q") in ("y", "n", "s", "q"):
+        if (answer := line.strip().lower()[:1] if line else "q") in tuple(keys):
             return answer
 
 

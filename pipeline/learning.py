@@ -1,4 +1,4 @@
-"""Learning from a workspace's pages and judgments, and choosing the spots to judge."""
+"""Learning from a workspace's pages and judgments."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,13 +9,9 @@ from ..sinks.view.counts import view_counts
 from ..streams.models.judgments import delete_judgments, store_judgments, stored_judgments
 from ..streams.models.recipes import ModelOverrides
 from ..streams.stages.tagging import learning
-from ..streams.stages.tagging.judging import Question, questions
-from ..streams.stages.tagging.tagger import Tagger
 from ..taxonomy.taxonomy import Taxonomy
 from .models import check_runnable, newest_recipe, register
 from .workspace import Workspace
-
-_PAGES_TO_ASK_FROM = 500
 
 
 @dataclass(frozen=True)
@@ -51,9 +47,3 @@ def add_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
 def withdraw_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
     """Their spots are then as if they had never been judged."""
     delete_judgments(workspace.storage.database, answers)
-
-
-def next_questions(workspace: Workspace, tagger: Tagger, limit: int, passed: Iterable[Judgment] = ()) -> list[Question]:
-    """The most informative spots that are neither judged nor `passed`."""
-    texts = (page.text for page in workspace.archive.sample(_PAGES_TO_ASK_FROM))
-    return questions(tagger, texts, [*judgments(workspace), *passed], limit)

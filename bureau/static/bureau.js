@@ -1,4 +1,4 @@
-// The pages work without this: it adds the judging keys and the copy buttons.
+// The pages work without this: it adds the judging keys, their guards and the copy buttons.
 
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input, textarea, select");
@@ -7,6 +7,24 @@ document.addEventListener("keydown", (event) => {
     if (button.getAttribute("aria-keyshortcuts") === event.key.toLowerCase()) button.click();
   }
 });
+
+// A key or click that comes too soon after an answer was meant for the spot before: nobody has read this one yet.
+const READING_MILLISECONDS = 400;
+
+for (const button of document.querySelectorAll("[data-pause] button")) {
+  button.disabled = true;
+  setTimeout(() => (button.disabled = false), READING_MILLISECONDS);
+}
+
+// Nor may a second key replace the answer that is on its way.
+let isSending = false;
+window.addEventListener("pageshow", () => (isSending = false));
+for (const form of document.querySelectorAll("[data-once]")) {
+  form.addEventListener("submit", (event) => {
+    if (isSending) event.preventDefault();
+    isSending = true;
+  });
+}
 
 for (const button of document.querySelectorAll("[data-copy]")) {
   button.addEventListener("click", async () => {

@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from ...schemas.errors import WebglossError
 from ...taxonomy.taxonomy import Taxonomy
 from ..view.archive import Archive
-from ..view.lookups import entities_on, mentioned
-from ..view.rollups import Groups, concepts_named
+from ..view.lookups import concepts_named, entities_on, mentioned
+from ..view.rollups import Groups
 from ..view.subjects import require_subjects, subject_iris
 from .syntax import Entities
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from ...schemas.errors import WebglossError
 from ...schemas.records import Annotation
 from ...schemas.topics import ANNOTATIONS
+from ...taxonomy.taxonomy import Taxonomy
 from ..context import context
 from .archive import Archive, day_of
 from .counts import TopEntity
@@ -52,6 +54,22 @@ class Standing(NamedTuple):
     position: int
     master: str | None
     rank: float | None
+
+
+def concepts_named(taxonomy: Taxonomy, name: str) -> list[str]:
+    """By IRI, by label, or by the id in the user's table. The likeliest comes first."""
+    from ...taxonomy.identifiers import concept_iri  # loads Oxigraph, which a search for words can do without
+
+    if name in taxonomy.concepts:
+        return [name]
+    return taxonomy.named(name) or [iri for iri in [concept_iri(name)] if iri in taxonomy.concepts]
+
+
+def concept_called(archive: Archive, name: str) -> str:
+    """The IRI of what an IRI or a label names. Of namesakes, the one that is mentioned most."""
+    if not (named := concepts_named(archive.taxonomy(), name)):
+        raise WebglossError(f"the taxonomy has nothing called {name}: give an IRI or a label")
+    return most_mentioned(archive, named)
 
 
 def most_mentioned(archive: Archive, iris: list[str]) -> str:
@@ -100,6 +118,10 @@ def seen_with(archive: Archive, iri: str, limit: int) -> list[TopEntity]:
 def mentioned(archive: Archive) -> dict[str, str]:
     """The label of each entity that the view mentions, in the order of their IRIs."""
     return dict(archive.database.execute("SELECT iri, min(label) FROM view_mentions GROUP BY iri ORDER BY iri"))
+
+
+def urls_mentioning(archive: Archive, iri: str) -> list[str]:
+    return archive.database.column("SELECT url FROM view_mentions WHERE iri = ?", iri)
 
 
 def entities_on(archive: Archive, url: str) -> list[str]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from ...schemas.errors import WebglossError
 from ...taxonomy.taxonomy import Taxonomy
 from .archive import Archive
-from .lookups import mentioned
+from .lookups import concepts_named, mentioned
 from .subjects import has_subjects, subject_iris
 
 Level = Literal["top", "collection", "concept"]
@@ -68,15 +68,6 @@ class Groups:
             members, concepts = set(collection.members), self._taxonomy.concepts
             return [iri for iri in collection.members if members.isdisjoint(concepts[iri].parents)]
         return self._taxonomy.children.get(group, [])
-
-
-def concepts_named(taxonomy: Taxonomy, name: str) -> list[str]:
-    """By IRI, by label, or by the id in the user's table. The likeliest comes first."""
-    from ...taxonomy.identifiers import concept_iri  # loads Oxigraph, which a search for words can do without
-
-    if name in taxonomy.concepts:
-        return [name]
-    return taxonomy.named(name) or [iri for iri in [concept_iri(name)] if iri in taxonomy.concepts]
 
 
 def roll_up(archive: Archive, groups: Groups, wanted: Iterable[str]) -> list[Rollup]:

@@ -5,13 +5,17 @@ from datetime import UTC, datetime
 
 import pytest
 import requests
+from playwright.sync_api import expect, sync_playwright
 
 from support.commands import EXAMPLES, QUICK, Webgloss, wait_for
+from support.needs import require
 from support.sites import Site
 
 HOSTILE = """<title>=1+1 &lt;script&gt;window.hacked = 1&lt;/script&gt;</title>
 <p>A trip to Brazil &lt;img src=x onerror="window.hacked = 1"&gt; &lt;/textarea&gt; went well.</p>
 <script>document.title = "hacked"; window.hacked = 1</script>"""
+
+expect.set_options(timeout=60_000)
 
 
 class Bureau:
@@ -63,3 +67,31 @@ def bureau(tmp_path_factory, private_cache, seeded_site):
 @pytest.fixture
 def new_bureau(webgloss):
     return lambda *options: Bureau(webgloss, *options)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require(shutil.which("chromium"), "Chromium (apt install chromium)")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def open_tab(browser):
+    """Fails the test if a page asks for anything from elsewhere."""
+    contexts, strays = [], []
+
+    def open_on(bureau):
+        context = browser.new_context(base_url=bureau.url, permissions=["clipboard-read", "clipboard-write"])
+        context.route(
+            lambda url: not url.startswith(f"{bureau.url}/"),
+            lambda route: strays.append(route.request.url) or route.abort(),
+        )
+        context.set_default_timeout(60_000)
+        contexts.append(context)
+        return context.new_page()
+
+    yield open_on
+    for context in contexts:
+        context.close()
+    assert strays == []

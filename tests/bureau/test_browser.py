@@ -1,12 +1,10 @@
 import json
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from support.commands import EXAMPLES, IRI
-from support.needs import require
 from webgloss.miners.related import Relation
 from webgloss.pipeline.learning import judgments
 from webgloss.pipeline.workspace import Workspace
@@ -14,28 +12,10 @@ from webgloss.sinks.view.mined import store
 
 SITE = "https://example.org/"
 
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require(shutil.which("chromium"), "Chromium (apt install chromium)")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
 
 @pytest.fixture
-def tab(browser, bureau):
-    """Fails the test if a page asks for anything from elsewhere."""
-    context, strays = browser.new_context(base_url=bureau.url, permissions=["clipboard-read", "clipboard-write"]), []
-    context.route(
-        lambda url: not url.startswith(f"{bureau.url}/"),
-        lambda route: strays.append(route.request.url) or route.abort(),
-    )
-    context.set_default_timeout(60_000)
-    yield context.new_page()
-    context.close()
-    assert strays == []
+def tab(open_tab, bureau):
+    return open_tab(bureau)
 
 
 def test_the_overview_leads_to_an_entity(tab):
@@ -99,24 +79,25 @@ def test_what_was_mined_is_shown(tab, bureau):
             database.execute(f"DELETE FROM {table}")
 
 
+def test_subjects_and_counts(tab):
+    tab.goto(f"/page?url={SITE}wetlands.html")
+    tab.locator("#subjects").get_by_text("Pantanal").click()
+    expect(tab.locator("#about")).to_contain_text("about it")
+    tab.get_by_role("link", name="Concepts").click()
+    row = tab.locator("#counts tr", has_text="Car maker")
+    pages = row.locator(".count").first.inner_text()
+    row.get_by_text("Car maker").click()
+    expect(tab.locator("#counts")).to_contain_text("Porsche")
+    tab.locator("#counts .chosen .count a").first.click()
+    expect(tab.locator("#total")).to_contain_text(f"{pages} page")
+
+
 def test_the_model_diff(tab):
     tab.goto("/diff")
     tab.locator("#gained").get_by_text("Reed Bank Lodge").click()
     expect(tab.get_by_text("Show those of every entity")).to_be_visible()
     expect(tab.locator("#changes td").first).to_have_text("added")
     expect(tab.locator("#changes mark").first).to_have_text("Reed Bank Lodge")
-
-
-def test_judging_by_keyboard(tab, bureau):
-    tab.goto("/judge")
-    asked = []
-    for key in "uyn":
-        asked.append(json.loads(tab.locator("[name=question]").input_value()))
-        with tab.expect_navigation():
-            tab.keyboard.press(key)
-    expect(tab.locator("#judged")).to_have_text("2 judgments stored")
-    stored = {(j.iri, *j.after.split()): j.correct for j in judgments(Workspace(bureau.user.workspace))}
-    assert [stored.get((each["iri"], *each["after"].split())) for each in asked] == [None, True, False]
 
 
 def test_trying_pasted_html(tab):

@@ -10,6 +10,8 @@ from .folding import Folded, is_unspaced
 
 _KEY_WORDS = 8
 _LEAST_KEY_WORDS = 3
+_QUOTED_CHARACTERS = 200
+_QUOTED_WORDS = re.compile(r"(?:\s*+\S++){1,14}")
 _PUNCTUATION = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 _WIDE_PUNCTUATION = re.compile("[\u2010-\u2027«»\u3001-\u3003\u3008-\u3011，：；！？（）]")
 
@@ -33,6 +35,13 @@ def sides(text: str, spot: Spot) -> tuple[str, str, str]:
     return text[spot.context_start : spot.start], text[spot.start : spot.end], text[spot.end : spot.context_end]
 
 
+def quoted(text: str, start: int, end: int) -> tuple[str, str, str]:
+    """As `sides`, for a judgment: it needs no spot, so any stored mention can be judged."""
+    before, after = text[max(start - _QUOTED_CHARACTERS, 0) : start], text[end : end + _QUOTED_CHARACTERS]
+    left, right = (_QUOTED_WORDS.match(side) for side in (before[::-1], after))
+    return left[0][::-1] if left else "", text[start:end], right[0] if right else ""
+
+
 def window_words(text: str, spot: Spot) -> list[str]:
     return words_of(f"{text[spot.context_start : spot.start]} {text[spot.end : spot.context_end]}".lower())
 
@@ -54,16 +63,23 @@ class Verdicts:
     """Finds the judgment of a spot. One typed with a shorter context counts wherever those words are."""
 
     def __init__(self, judgments: Iterable[Judgment]) -> None:
-        self._answers = {(j.iri, context_key(j.before, j.label, j.after)): j.correct for j in judgments}
-        self.iris = {iri for iri, _ in self._answers}
-        reaches = {(len(left), len(right)) for _, (left, _, right) in self._answers}
+        self._judgments = {(j.iri, context_key(j.before, j.label, j.after)): j for j in judgments}
+        self.iris = {iri for iri, _ in self._judgments}
+        reaches = {(len(left), len(right)) for _, (left, _, right) in self._judgments}
         telling = (reach for reach in reaches if sum(reach) >= _LEAST_KEY_WORDS)
         self._reaches = [(_KEY_WORDS, _KEY_WORDS), *sorted(telling, key=lambda reach: (-sum(reach), reach))]
 
+    def at(self, iri: str, text: str, start: int, end: int) -> Judgment | None:
+        return self.find(iri, *quoted(text, start, end)) if iri in self.iris else None
+
     def of(self, iri: str, before: str, label: str, after: str) -> bool | None:
+        judgment = self.find(iri, before, label, after)
+        return judgment.correct if judgment else None
+
+    def find(self, iri: str, before: str, label: str, after: str) -> Judgment | None:
         left, middle, right = context_key(before, label, after)
-        answers = (self._answers.get((iri, (left[:back], middle, right[:ahead]))) for back, ahead in self._reaches)
-        return next((answer for answer in answers if answer is not None), None)
+        found = (self._judgments.get((iri, (left[:back], middle, right[:ahead]))) for back, ahead in self._reaches)
+        return next(filter(None, found), None)
 
 
 def first_present(phrases: tuple[str, ...], window: str) -> str | None:

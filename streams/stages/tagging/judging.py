@@ -1,22 +1,16 @@
-"""Judgments: reading them from a file, and choosing which spots to ask about."""
+"""Reading judgments from a file."""
 
-import heapq
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 
 from ....schemas.errors import WebglossError
 from ....schemas.linking import Judgment
 from ....taxonomy.cells import NO_VALUE, yes_or_no
 from ....taxonomy.identifiers import concept_iri
 from ....taxonomy.tables import Row, decode, header_key, header_spellings, read_table
-from .context import ContextKey, context_key, sides
-from .forms import skeleton
-from .tagger import Tagger
 
 _HEADERS = header_spellings(
     iri="iri uri entityiri entity concept id",
@@ -28,19 +22,6 @@ _HEADERS = header_spellings(
 )
 _NO_ANSWER = NO_VALUE | {"unsure", "skip", "maybe", "unknown"}
 _REQUIRED = ("iri", "label", "correct")
-
-
-class Question(Struct, frozen=True):
-    """Does `label`, between `before` and `after`, name `iri`? `score` is what the linker thinks."""
-
-    iri: str
-    before: str
-    label: str
-    after: str
-    score: float
-
-    def answer(self, correct: bool) -> Judgment:
-        return Judgment(self.iri, self.before, self.label, self.after, correct)
 
 
 def read_judgments(path: Path | str) -> list[Judgment]:
@@ -87,29 +68,3 @@ def _judgment(row: Row, where: str) -> Judgment:
             raise WebglossError(f"{where}: the context does not contain {label!r}. Correct one of them.")
         before, label, after = context[: found.start()].strip(), found[0], context[found.end() :].strip()
     return Judgment(concept_iri(row.get("iri")), before, label, after, yes_or_no(row.get("correct"), where))
-
-
-def questions(tagger: Tagger, texts: Iterable[str], judged: Sequence[Judgment], limit: int) -> list[Question]:
-    """Most informative first: doubtful spots of frequent labels, and less so with each answer about the same label."""
-    answered = {(j.iri, context_key(j.before, j.label, j.after)) for j in judged}
-    asked = Counter((j.iri, skeleton(j.label)) for j in judged)
-    total_doubt: dict[tuple[str, str], float] = {}
-    doubtful: dict[tuple[str, str], list[tuple[float, ContextKey, int, Question]]] = {}
-    for text in texts:
-        for reading in tagger.read(text, tagger.spot(text)):
-            best, (before, label, after) = reading.best, sides(text, reading.spot)
-            key = context_key(before, label, after)
-            if (best.iri, key) in answered:
-                continue
-            answered.add((best.iri, key))
-            group, doubt = (best.iri, skeleton(label)), best.score * (1 - best.score) + 0.001
-            total_doubt[group] = total_doubt.get(group, 0) + doubt
-            heap = doubtful.setdefault(group, [])
-            entry = (doubt, key, len(answered), Question(best.iri, before, label, after, round(best.score, 3)))
-            (heapq.heappush if len(heap) < limit else heapq.heappushpop)(heap, entry)
-    ranked = [
-        (-doubt * total_doubt[group] ** 0.5 / (1 + asked[group] + position) ** 2, group, key, question)
-        for group, heap in doubtful.items()
-        for position, (doubt, key, _, question) in enumerate(sorted(heap, reverse=True))
-    ]
-    return [question for *_, question in heapq.nsmallest(limit, ranked, key=lambda entry: entry[:3])]

@@ -27,14 +27,18 @@ _SHIFT_VARIANCE = 2.5
 
 def learn(taxonomy: Taxonomy, texts: Iterable[str], judgments: Sequence[Judgment]) -> bytes:
     """The order of the texts does not matter. Of two judgments of one spot, the later counts."""
-    latest = {(j.iri, context_key(j.before, j.label, j.after)): j for j in judgments}
-    kept = sorted(latest.values(), key=astuple)
+    kept = latest_answers(judgments)
     usable = [judgment for judgment in kept if judgment.iri in taxonomy.concepts]
     tagger = Tagger(taxonomy, LinkOptions(), None)
     windows, counts = _count_words(tagger, texts)
     learned = Learned(windows=windows[ROOT], vectors=_vectors(windows, counts), judgments=kept)
     measurements = {variant: _measure(taxonomy, Tbd(taxonomy, learned, variant), usable) for variant in VARIANTS}
     return replace(learned, measurements=measurements, lessons=_lessons(tagger, usable)).to_bytes()
+
+
+def latest_answers(judgments: Iterable[Judgment]) -> list[Judgment]:
+    """The last one about each spot, in an order that does not depend on theirs."""
+    return sorted({(j.iri, context_key(j.before, j.label, j.after)): j for j in judgments}.values(), key=astuple)
 
 
 def _count_words(tagger: Tagger, texts: Iterable[str]) -> tuple[Counter[str], dict[str, Counter[str]]]:

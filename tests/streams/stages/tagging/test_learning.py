@@ -4,16 +4,23 @@ import pytest
 
 from webgloss.schemas.errors import WebglossError
 from webgloss.schemas.linking import Judgment, LinkOptions
+from webgloss.schemas.records import Annotation
+from webgloss.schemas.timestamps import now
 from webgloss.streams.stages.tagging.evaluation import evaluate
-from webgloss.streams.stages.tagging.judging import questions, read_judgments
+from webgloss.streams.stages.tagging.judging import read_judgments
 from webgloss.streams.stages.tagging.learned import ROOT, Learned, Measurement
 from webgloss.streams.stages.tagging.learning import learn
+from webgloss.streams.stages.tagging.questions import questions
 from webgloss.streams.stages.tagging.tagger import Tagger
 from webgloss.streams.stages.tagging.tbd import VARIANTS, Tbd
 
 ID = "urn:webgloss:concept:"
 TABLE = "id,label,parent\ncat,Jaguar,animal\nocelot,Ocelot,animal\ncar,Jaguar,company\nvolvo,Volvo,company\n"
 TEXTS = ["the Ocelot has spotted fur and sharp claws", "the Volvo has heated seats and a turbo"] * 20
+
+
+def pages(*texts):
+    return [Annotation(url=f"urn:page:{n}", fetched_at=now(), text=text) for n, text in enumerate(texts)]
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +71,7 @@ def test_learning_ignores_order_and_survives_an_edit(taxonomy, taxonomy_of, link
 @pytest.mark.parametrize("correct", [True, False])
 def test_a_judged_spot_comes_out_as_judged(taxonomy, links, linker, correct):
     text = "They saw one Jaguar, then left."
-    (question,) = questions(Tagger(taxonomy, LinkOptions(), None), [text], [], 5)
+    (question,) = questions(Tagger(taxonomy, LinkOptions(), None), pages(text), [], 5)
     tagger = Tagger(taxonomy, LinkOptions(linker), learn(taxonomy, TEXTS, [question.answer(correct)]))
     assert (("Jaguar", question.iri.removeprefix(ID)) in links(tagger, text)) == correct
 
@@ -90,7 +97,7 @@ def test_judgments_carry_over_to_similar_spots_only(taxonomy_of, names):
 
 def test_questions_start_with_doubt_and_never_repeat(tagger_of):
     tagger = tagger_of(TABLE)
-    texts = [f"we saw {name} {n} times" for n in range(3) for name in ("Volvo", "Jaguar")] * 2
+    texts = pages(*[f"we saw {name} {n} times" for n in range(3) for name in ("Volvo", "Jaguar")] * 2)
     asked = questions(tagger, texts, [], 10)
     assert (len(asked), asked[0].label) == (6, "Jaguar")
     assert set(questions(tagger, texts, [asked[0].answer(True)], 10)) == set(asked[1:])

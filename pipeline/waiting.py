@@ -1,0 +1,67 @@
+"""What the user has changed that the current view does not show yet."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from ..schemas.linking import Judgment
+from ..streams.models.recipes import ModelOverrides, Sources, stored_recipe
+from ..streams.models.registry import Registry, read_part
+from ..streams.stages.tagging.learned import Learned
+from ..streams.stages.tagging.learning import latest_answers
+from .learning import judgments
+from .models import needs_replay
+from .workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """`judgments`, given or withdrawn, wait for `learn`. A new `model`, or `edits` to its files, wait for `replay`.
+
+    `replaying` is the model of a replay that is under way.
+    """
+
+    judgments: int = 0
+    model: bool = False
+    edits: bool = False
+    replaying: str | None = None
+
+
+def what_waits(workspace: Workspace) -> Waiting:
+    """Quick enough for every web page: the model's parts and files are read again only when they change."""
+    registry = Registry.read(workspace.log)
+    if not (registry.active and registry.newest):
+        return Waiting()
+    learned = learned_judgments(workspace, registry.spec(registry.newest).learned)
+    changed = learned.symmetric_difference(latest_answers(judgments(workspace)))
+    replaying = registry.requested.model if registry.requested else None
+    has_edits = not replaying and _has_edits(workspace, registry.active, _stamps(_sources(workspace, registry.active)))
+    return Waiting(
+        len({(each.iri, each.before, each.label, each.after) for each in changed}),
+        registry.newest not in registry.wanted,
+        has_edits,
+        replaying,
+    )
+
+
+@lru_cache(32)
+def learned_judgments(workspace: Workspace, part: str | None) -> frozenset[Judgment]:
+    """Those in a model's `learned` part."""
+    content = read_part(workspace.log, part) if part else None
+    return frozenset(Learned.from_bytes(content).judgments if content else ())
+
+
+@lru_cache(2)
+def _sources(workspace: Workspace, model: str) -> Sources:
+    return stored_recipe(workspace.storage, model).sources
+
+
+def _stamps(sources: Sources) -> tuple[int, ...]:
+    scripts = (reference.rpartition(":")[0] for reference in sources.annotators.values())
+    files = [Path(name) for name in (*sources.taxonomy, *scripts)]
+    return tuple(file.stat().st_mtime_ns if file.is_file() else 0 for file in files)
+
+
+@lru_cache(2)
+def _has_edits(workspace: Workspace, model: str, stamps: tuple[int, ...]) -> bool:
+    return needs_replay(workspace, ModelOverrides())
