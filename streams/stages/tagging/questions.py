@@ -88,7 +88,7 @@ def _unanswered(
     """Of spots with the same context, the first."""
     verdicts, seen = Verdicts(judged), set()
     for page in pages:
-        spots = tagger.spot(page.text)
+        spots = tagger.spot(page.text, lang=page.lang)
         if concept and not any(concept in spot.candidates for spot in spots):
             continue
         for reading in tagger.read(page.text, spots, title=page.title, lang=page.lang):
