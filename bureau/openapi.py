@@ -11,6 +11,7 @@ from ..schemas.records import Annotation
 from ..sinks.search.searcher import Results
 from ..sinks.view.diff import HistoryLine
 from ..sinks.view.lookups import EntityMentions
+from ..sinks.view.rollups import Rollup
 from .messages import FORM, JSON
 from .rendering import show
 
@@ -22,7 +23,7 @@ _ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "requir
 
 
 def add_record_types(description: dict[str, Any]) -> None:
-    types = (Annotation, EntityMentions, HistoryLine, Results, Status)
+    types = (Annotation, EntityMentions, HistoryLine, Results, Rollup, Status)
     description.setdefault("components", {})["schemas"] = msgspec.json.schema_components(
         types, ref_template=_REFERENCE
     )[1]
