@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 import msgspec
 
 from ...schemas.errors import WebglossError
+from ...schemas.extras import require_extra
 from ...schemas.records import Annotation, Page, Text
 
 if TYPE_CHECKING:
@@ -84,6 +85,13 @@ def _warc(archive: "Archive", selection: Selection, output: BinaryIO, *, compres
     write_warc(chain(map(archive.page, selection.records(archive)), failed), output, compress=compress)
 
 
+def _parquet(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
+    require_extra("parquet", "pyarrow", "Parquet")
+    from .parquet import write_parquet
+
+    write_parquet(selection.records(archive), output)
+
+
 WRITERS: dict[str, Writer] = {
     "jsonl": _jsonl,
     "csv": _csv,
@@ -91,6 +99,7 @@ WRITERS: dict[str, Writer] = {
     "turtle": _turtle,
     "warc": _warc,
     "subjects": _subjects,
+    "parquet": _parquet,
 }
 FORMATS = (*WRITERS, FOLDER_FORMAT)
 
