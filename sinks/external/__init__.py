@@ -1,0 +1,1 @@
+"""Sinks in other people's systems, which `sync` keeps equal to the current view."""

@@ -1,0 +1,177 @@
+"""The sink that writes Parquet files.
+
+A batch becomes a file of its own, so that writers never meet. Later one of them merges the batches into the files of
+pages, in three steps, each of which may be repeated and leaves the newest row of every URL in place:
+
+1. the batches' URLs are taken out of the files of pages;
+2. their newest rows are added, unless they are gone;
+3. the batches are deleted, oldest first, so that no row outlives the tombstone that hides it.
+"""
+
+import logging
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...schemas.records import Annotation
+from ...taxonomy.taxonomy import Taxonomy
+from ..exports.parquet import COMPRESSION, ROWS_PER_GROUP, SCHEMA, parquet_row
+from .address import Address
+from .folders import DRAFT, Folder
+from .target import Note, TargetDown
+
+_SCHEMA = SCHEMA.append(pa.field("sequence", pa.int64()))
+_BATCH = re.compile(r"batch-(\d{20})-[0-9a-f]{32}\.parquet")
+_PAGES = re.compile(r"pages-[0-9a-f]{32}\.parquet")
+# Readers of a folder of Parquet pass over names that start with an underscore.
+_NOTE, _LEASE = "_webgloss-note-", "_webgloss-merging-"
+
+_FILE_BYTES = 16 * 2**20
+_MOST_BATCHES = 500
+_LEAST_REST_SECONDS = 5.0
+_LEASE_SECONDS = 60.0
+
+logger = logging.getLogger(__name__)
+
+
+class ParquetFolder:
+    """A folder in which a URL's row with the highest `sequence` is the current one."""
+
+    def __init__(self, address: Address) -> None:
+        self._folder = Folder(address)
+        self._rows: dict[str, dict[str, Any]] = {}
+        self._next_merge = 0.0
+        self._lease, self._renewed = _LEASE + uuid4().hex, 0.0
+
+    def put(self, annotation: Annotation) -> None:
+        self._rows[annotation.url] = parquet_row(annotation)
+
+    def remove(self, url: str) -> None:
+        self._rows[url] = {"url": url, "gone": True}
+
+    def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
+        """The files hold pages only, so that the folder is one table."""
+
+    def commit(self) -> None:
+        if not self._rows:
+            return
+        batches = self._batches()
+        # Another machine's clock may be ahead of ours.
+        sequence = max([time.time_ns() // 1000, *(number + 1 for number in batches.values())])
+        table = pa.Table.from_pylist([row | {"sequence": sequence} for row in self._rows.values()], _SCHEMA)
+        self._write(f"batch-{sequence:020}-{uuid4().hex}.parquet", table)
+        self._rows = {}
+        if len(batches) >= _MOST_BATCHES:
+            self.tidy(leaving=False)
+
+    def note(self, name: Note) -> str | None:
+        files = self._folder.list()
+        is_whole = _NOTE + name in files and any(map(_PAGES.fullmatch, files))
+        return self._folder.read(_NOTE + name).decode(errors="replace") if is_whole else None
+
+    def set_note(self, name: Note, value: str) -> None:
+        self._folder.write(_NOTE + name, value.encode())
+
+    def clear(self) -> None:
+        """There is always a file of pages: readers find the columns in it, and we see that nobody took it away."""
+        for name in sorted(self._folder.list()):
+            if name.startswith((_NOTE, _LEASE)) or _BATCH.fullmatch(name) or _PAGES.fullmatch(name):
+                self._folder.delete(name)
+        self._write(_new_name(), _SCHEMA.empty_table())
+
+    def tidy(self, *, leaving: bool) -> None:
+        """Merging reads every file's URLs, so a follower spends no more than a tenth of its time on it."""
+        if not (leaving or time.monotonic() >= self._next_merge):
+            return
+        started = time.monotonic()
+        if self._batches():
+            with self._only_merger() as alone:
+                if alone:
+                    self._merge(list(self._batches()))
+                elif leaving:
+                    logger.warning("Another sync is merging the files, or died at it: the next run merges these.")
+        self._next_merge = time.monotonic() + max(_LEAST_REST_SECONDS, 9 * (time.monotonic() - started))
+
+    def close(self) -> None:
+        """Nothing stays open."""
+
+    def _batches(self) -> dict[str, int]:
+        """Oldest first, with their sequence numbers."""
+        return {name: int(match[1]) for name in sorted(self._folder.list()) if (match := _BATCH.fullmatch(name))}
+
+    def _merge(self, batches: list[str]) -> None:
+        newest = {url: batch for batch in batches for url in self._urls(batch)}
+        for name in filter(_PAGES.fullmatch, self._folder.list()):
+            if not all(kept := [url not in newest for url in self._urls(name)]):
+                self._write_merged(name, self._folder.table(name).filter(kept))
+
+        sizes = {name: file.size for name, file in self._folder.list().items()}
+        name = min(filter(_PAGES.fullmatch, sizes), key=sizes.__getitem__, default=None)
+        if name and sizes[name] < _FILE_BYTES:
+            tables, size = [self._folder.table(name)], sizes[name]
+        else:
+            name, tables, size = _new_name(), [], 0
+        for batch in batches:
+            self._renew()
+            table = self._folder.table(batch)
+            rows = zip(table["url"].to_pylist(), table["gone"].to_pylist(), strict=True)
+            tables.append(table.filter([newest[url] == batch and not gone for url, gone in rows]))
+            size += sizes[batch] * len(tables[-1]) // len(table)
+            if size >= _FILE_BYTES or batch == batches[-1]:
+                self._write_merged(name, pa.concat_tables(tables, promote_options="default"))
+                name, tables, size = _new_name(), [], 0
+
+        for batch in batches:
+            self._renew()
+            self._folder.delete(batch)
+
+    def _urls(self, name: str) -> list[str]:
+        self._renew()
+        return self._folder.table(name, ["url"])["url"].to_pylist()
+
+    def _write_merged(self, name: str, table: pa.Table) -> None:
+        self._renew(now=True)
+        self._write(name, table)
+
+    def _write(self, name: str, table: pa.Table) -> None:
+        content = pa.BufferOutputStream()
+        pq.write_table(table, content, compression=COMPRESSION, row_group_size=ROWS_PER_GROUP)
+        self._folder.write(name, content.getvalue())
+
+    @contextmanager
+    def _only_merger(self) -> Iterator[bool]:
+        """S3 has no locks. But of two who each leave a file and then look, at least one sees the other's."""
+        self._folder.write(self._lease, b"")
+        self._renewed = time.monotonic()
+        try:
+            files = self._folder.list()
+            now, alone = self._own_lease(files).mtime_ns, True
+            for name, file in files.items():
+                if name.startswith((_LEASE, DRAFT)) and now - file.mtime_ns > _LEASE_SECONDS * 1e9:
+                    self._folder.delete(name)  # its writer was killed
+                elif name.startswith(_LEASE) and name != self._lease:
+                    alone = False
+            yield alone
+        finally:
+            self._folder.delete(self._lease)
+
+    def _renew(self, *, now: bool = False) -> None:
+        if now or time.monotonic() - self._renewed > _LEASE_SECONDS / 6:
+            self._own_lease(self._folder.list())
+            self._folder.write(self._lease, b"")
+            self._renewed = time.monotonic()
+
+    def _own_lease(self, files: dict[str, Any]) -> Any:
+        if self._lease not in files:
+            raise TargetDown("another sync has taken over the merging of the files")
+        return files[self._lease]
+
+
+def _new_name() -> str:
+    return f"pages-{uuid4().hex}.parquet"
