@@ -8,6 +8,9 @@ from msgspec import Struct
 from .labels import Kind
 from .taxonomy import Label
 
+Cells = tuple[tuple[str, ...], ...]
+"""The phrases of each cell, in order."""
+
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f\ufeff]")
 
 
@@ -23,14 +26,15 @@ class Draft(Struct, gc=False):
     parents: tuple[str, ...] = ()
     description: str = ""
     popularity: float | None = None
-    requires: tuple[str, ...] = ()
-    excludes: tuple[str, ...] = ()
+    requires: Cells = ()
+    excludes: Cells = ()
     coordinates: tuple[float, float] | None = None
     is_class: bool | None = None
     related: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
     tagged: tuple[Label, ...] = ()
     kind: Kind | None = None
+    sites: tuple[str, ...] = ()
 
 
 Drafts = dict[str, Draft]
@@ -51,6 +55,7 @@ def merge(drafts: Drafts, iri: str, later: Draft) -> None:
     draft.kind = later.kind or draft.kind
     draft.requires += later.requires
     draft.excludes += later.excludes
+    draft.sites += later.sites
     draft.description = later.description or draft.description
     draft.coordinates = later.coordinates or draft.coordinates
     if later.popularity is not None:

@@ -1,7 +1,8 @@
 """From drafts to a taxonomy: checked, canonical, and with its labels and classes settled."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from graphlib import TopologicalSorter
+from itertools import chain, islice
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from .drafts import Draft, Drafts, local_name, tidy
 from .labels import Kind, settle_labels
 from .languages import primary_language
 from .options import TaxonomyOptions
+from .rules import bind, bound_label, site_of_rule
 from .taxonomy import Collection, Concept, Label, Taxonomy
 
 
@@ -34,6 +36,7 @@ def finish(drafts: Drafts, name: str, options: TaxonomyOptions, notices: list[st
     _choose_display_labels([*drafts.values(), *groups.values()], name, options)
     collections = (_collection(iri, groups, drafts) for iri in groups)
     taxonomy = Taxonomy((_concept(*entry) for entry in drafts.items()), (c for c in collections if c.members))
+    notices += _doubtful_rules(taxonomy, drafts, name)
     tagged = {iri: _labels(taxonomy.concepts[iri], draft, languages) for iri, draft in drafts.items() if draft.tagged}
     if languages and len(tagged) == len(drafts) and not any(tagged.values()):
         raise _no_such_language(name, "--language", options.languages[0], drafts.values())
@@ -89,7 +92,7 @@ def _collection(iri: str, groups: Drafts, drafts: Drafts) -> Collection:
 def _concept(iri: str, draft: Draft) -> Concept:
     label = tidy(draft.label)
     aliases = draft.aliases and _distinct(draft.aliases, label)
-    return Concept(
+    concept = Concept(
         iri,
         label,
         draft.parents if len(draft.parents) < 2 else tuple(sorted(set(draft.parents))),
@@ -99,10 +102,33 @@ def _concept(iri: str, draft: Draft) -> Concept:
         draft.hidden and _distinct(draft.hidden, label, *aliases),
         bool(draft.is_class),
         draft.coordinates,
-        draft.requires and _distinct(draft.requires),
-        draft.excludes and _distinct(draft.excludes),
-        draft.related,
+        related=draft.related,
     )
+    if not (draft.requires or draft.excludes or draft.sites):
+        return concept
+    return replace(
+        concept,
+        requires=_distinct(bind(draft.requires, concept.labels)),
+        excludes=_distinct(bind(draft.excludes, concept.labels)),
+        sites=_distinct(filter(None, map(site_of_rule, draft.sites))),
+    )
+
+
+def _doubtful_rules(taxonomy: Taxonomy, drafts: Drafts, name: str) -> Iterator[str]:
+    """One notice of each kind. A `sites` column of numbers, as `mine aliases` writes, is no mistake."""
+    unbound = (
+        f"{name}: the rule {rule!r} starts with no label of {concept.label!r}, so it is one phrase for all its labels."
+        for concept in taxonomy.concepts.values()
+        for rule in concept.requires + concept.excludes
+        if ":" in rule and not bound_label(rule, concept.labels)[0]
+    )
+    no_sites = (
+        f"{name}: {site!r} is left out of the sites of {draft.label!r}. Write each as example.org or example.org/path."
+        for draft in drafts.values()
+        for site in draft.sites
+        if not site.isdigit() and not site_of_rule(site)
+    )
+    return chain(islice(unbound, 1), islice(no_sites, 1))
 
 
 def _distinct(texts: Iterable[str], *taken: str) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from .cells import items
 from .drafts import Draft, Drafts, local_name, merge
 from .languages import primary_language
 from .options import TaxonomyOptions
+from .rules import phrases_by_cell
 from .taxonomy import Label
 
 BASE_IRI = "https://webgloss.invalid/taxonomy"
@@ -58,6 +59,7 @@ _FIELDS = {
     _SKOS + "scopeNote": "note",
     _RDFS + "comment": "note",
     "http://schema.org/about": "about",
+    _WDT + "P856": "sites",
     _OWL + "deprecated": "deprecated",
 }
 _FIELDS_BY_LOCAL_NAME = {
@@ -65,6 +67,8 @@ _FIELDS_BY_LOCAL_NAME = {
     "kind": "kind",
     "requires": "requires",
     "excludes": "excludes",
+    "sites": "sites",
+    "homepage": "sites",
     "lat": "latitude",
     "latitude": "latitude",
     "long": "longitude",
@@ -158,7 +162,9 @@ def _drafts(fields: dict[str, _Values], shown: str) -> Drafts:
             drafts[iri].description = next(iter(texts(terms, shown)), "")
     for field in ("requires", "excludes"):
         for iri, terms in fields[field].items():
-            setattr(drafts[iri], field, items(texts(terms)))
+            setattr(drafts[iri], field, phrases_by_cell(texts(terms)))
+    for iri, terms in fields["sites"].items():
+        drafts[iri].sites = items([term.value for term in terms])
     rated: set[str] = set()
     for field in _POPULARITY:
         for iri, terms in fields[field].items():

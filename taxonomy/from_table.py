@@ -9,6 +9,7 @@ from .identifiers import concept_iri
 from .labels import Kind
 from .languages import primary_language
 from .options import TaxonomyOptions
+from .rules import phrases_by_cell
 from .table_layout import taxonomy_table
 from .table_parents import add_parents
 from .tables import Row, Table
@@ -44,7 +45,7 @@ def _drop_placeholders(table: Table) -> None:
     for row in table.rows:
         for column in [column for column, cells in row.cells.items() if cells[0].startswith(_UNKNOWN_VALUE)]:
             del row.cells[column]
-    for column in table.columns & {"id", "aliases", "hidden", "description", "requires", "excludes", "spot"}:
+    for column in table.columns & {"id", "aliases", "hidden", "description", "requires", "excludes", "sites", "spot"}:
         placeholders = NO_VALUE - {"na"} if column in ("id", "aliases", "hidden") else NO_VALUE
         for row in table.rows:
             if (cells := row.cells.get(column)) and not placeholders.isdisjoint(map(str.casefold, cells)):
@@ -109,8 +110,9 @@ def _draft(row: Row, where: str, decimal: set[str]) -> Draft:
         hidden=items(row.all("hidden")),
         description=row.get("description"),
         popularity=number(row.get("popularity"), where, decimal),
-        requires=items(row.all("requires")),
-        excludes=items(row.all("excludes")),
+        requires=phrases_by_cell(row.all("requires")),
+        excludes=phrases_by_cell(row.all("excludes")),
+        sites=items(row.all("sites")),
         coordinates=_coordinates(row, where),
         is_class=not yes_or_no(spot, where) if spot else None,
         tagged=_tagged(row),

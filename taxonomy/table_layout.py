@@ -22,6 +22,7 @@ _HEADERS = header_spellings(
     popularity="popularity sitelinks population linkcount",
     requires="requires require",
     excludes="excludes exclude",
+    sites="sites site ownsites website websites officialwebsite homepage",
     spot="spot",
     kind="kind labelkind nameorterm",
     language="language lang",

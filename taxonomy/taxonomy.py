@@ -44,6 +44,7 @@ class Concept(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     excludes: tuple[str, ...] = ()
     related: tuple[str, ...] = ()
     matched: tuple[Label, ...] = ()
+    sites: tuple[str, ...] = ()
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -59,7 +59,7 @@ class Engine:
         return spot_text(text, self.model, self.tagger)
 
     def explain(self, spots: Spots) -> Reasons:
-        return Reasons(self.tagger.explain(spots.text, spots.spots, title=spots.title, lang=spots.lang))
+        return Reasons(self.tagger.explain(spots.text, spots.spots, title=spots.title, lang=spots.lang, url=spots.url))
 
     def annotate(
         self, spots: Spots, given_up: Mapping[str, str] = {}, announce: Callable[[str], None] = lambda name: None

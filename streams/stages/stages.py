@@ -38,7 +38,7 @@ def spot_text(text: Text, model: Model, tagger: Tagger) -> Spots:
 
 
 def link_spots(spots: Spots, tagger: Tagger) -> Annotation:
-    mentions = tagger.link(spots.text, spots.spots, title=spots.title, lang=spots.lang)
+    mentions = tagger.link(spots.text, spots.spots, title=spots.title, lang=spots.lang, url=spots.url)
     return Annotation(
         url=spots.url,
         fetched_at=spots.fetched_at,

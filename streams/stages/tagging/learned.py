@@ -19,20 +19,15 @@ class Measurement(Struct, frozen=True, array_like=True):
     sim_right: float
 
 
-class Lesson(Struct, frozen=True):
-    """What the judgments of one label and concept teach: a shift in log-odds, and words for and against."""
-
-    shift: float
-    words: Vector
-
-
 class Learned(Struct, frozen=True, omit_defaults=True):
-    """`vectors` is by weighting and node, `measurements` by linker and node, `lessons` by IRI and label."""
+    """`vectors` is by weighting and node, and `measurements` by linker and node.
+
+    The linker draws its lessons from `judgments`, so the `lessons` that the first release stored are not read.
+    """
 
     windows: int = 0
     vectors: dict[str, dict[str, Vector]] = {}
     measurements: dict[str, dict[str, Measurement]] = {}
-    lessons: dict[str, dict[str, Lesson]] = {}
     judgments: list[Judgment] = []
 
     @classmethod

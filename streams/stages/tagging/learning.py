@@ -1,17 +1,15 @@
-"""The learning pass: word vectors from a sample of text, and measurements and lessons from judgments."""
+"""The learning pass: word vectors from a sample of text, and measurements from judgments."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from math import exp, hypot, log
+from math import hypot
 
 from msgspec.structs import astuple, replace
 
-from ....schemas.linking import Judgment, LinkOptions, Spot
+from ....schemas.linking import Judgment, LinkOptions
 from ....taxonomy.taxonomy import Taxonomy
-from ....taxonomy.words import usage
 from .context import context_key, judged_words, window_words
-from .forms import skeleton
-from .learned import ROOT, Learned, Lesson, Measurement, Vector
+from .learned import ROOT, Learned, Measurement, Vector
 from .tagger import Tagger
 from .tbd import VARIANTS, Tbd
 
@@ -22,7 +20,6 @@ KEPT_ENTRIES = 100
 KEPT_FRACTION = 0.1
 LEAST_JUDGMENTS = 10  # for a node to be measured
 _RARE_WORD_DAMPING = 5
-_SHIFT_VARIANCE = 2.5
 
 
 def learn(taxonomy: Taxonomy, texts: Iterable[str], judgments: Sequence[Judgment]) -> bytes:
@@ -33,7 +30,7 @@ def learn(taxonomy: Taxonomy, texts: Iterable[str], judgments: Sequence[Judgment
     windows, counts = _count_words(tagger, texts)
     learned = Learned(windows=windows[ROOT], vectors=_vectors(windows, counts), judgments=kept)
     measurements = {variant: _measure(taxonomy, Tbd(taxonomy, learned, variant), usable) for variant in VARIANTS}
-    return replace(learned, measurements=measurements, lessons=_lessons(tagger, usable)).to_bytes()
+    return replace(learned, measurements=measurements).to_bytes()
 
 
 def latest_answers(judgments: Iterable[Judgment]) -> list[Judgment]:
@@ -85,41 +82,3 @@ def _measure(taxonomy: Taxonomy, tbd: Tbd, judgments: Sequence[Judgment]) -> dic
         for node, pairs in outcomes.items()
         if len(pairs) >= LEAST_JUDGMENTS
     }
-
-
-def _lessons(tagger: Tagger, judgments: Sequence[Judgment]) -> dict[str, dict[str, Lesson]]:
-    groups: dict[tuple[str, str], list[Judgment]] = defaultdict(list)
-    for judgment in judgments:
-        groups[judgment.iri, skeleton(judgment.label)].append(judgment)
-    lessons: dict[str, dict[str, Lesson]] = defaultdict(dict)
-    for (iri, label), group in groups.items():
-        words: Vector = defaultdict(float)
-        for judgment in group:
-            for word in set(judged_words(judgment)):
-                if usage(word).zipf < 5.5:
-                    words[word] += 1 if judgment.correct else -1
-        shift = _shift([(_log_odds(tagger, judgment), judgment.correct) for judgment in group])
-        lessons[iri][label] = Lesson(shift, {word: max(min(n, 2), -2) / 2 for word, n in words.items() if n})
-    return dict(lessons)
-
-
-def _log_odds(tagger: Tagger, judgment: Judgment) -> float:
-    """What the default linker makes of a judged spot, from its context alone."""
-    before, after = judgment.before.rstrip(" "), judgment.after.lstrip(" ")
-    before, after = f"{before} " if before else "", f" {after}" if after[:1].isalnum() else after
-    text, start = before + judgment.label + after, len(before)
-    rivals = [iri for spot in tagger.spot(judgment.label) for iri in spot.candidates]
-    spot = Spot(start, start + len(judgment.label), 0, len(text), tuple(sorted({judgment.iri, *rivals})))
-    reading = next(reading for reading in tagger.read(text, [spot]) if reading.spot.start == start)
-    score = min(max(next(option.score for option in reading.options if option.iri == judgment.iri), 0.01), 0.99)
-    return log(score / (1 - score))
-
-
-def _shift(outcomes: list[tuple[float, bool]]) -> float:
-    """The most probable change to the log-odds, under a normal prior. Expected answers change little."""
-    low, high = -10.0, 10.0
-    for _ in range(20):
-        shift = (low + high) / 2
-        slope = sum(correct - 1 / (1 + exp(-odds - shift)) for odds, correct in outcomes) - shift / _SHIFT_VARIANCE
-        low, high = (shift, high) if slope > 0 else (low, shift)
-    return round(low, 2)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ....schemas.linking import Judgment
 from ....taxonomy.words import usage
 from .context import words_of
-from .forms import skeleton
+from .folding import skeleton
 
 _LEFT_WORD = re.compile(r"([^\W_]+)[ \u00a0-]?$")
 _RIGHT_WORD = re.compile(r"[ \u00a0-]?([^\W_]+)")
@@ -20,12 +20,12 @@ _WINDOW_WORDS = 10
 _FUNCTION_WORD_ZIPF = 5.7
 # How alike two spots are that share a neighbour such as "the", and how much of their windows they share by chance.
 _FUNCTION_WORD_LIKENESS, _CHANCE_OVERLAP = 0.08, 0.08
-_WINDOW_WEIGHT = 1.5
+_WINDOW_WEIGHT = 2.0
 # The likeness, summed over the judgments, at which their vote has half its strength.
 _HALF_VOTE = 0.5
 # In varied answers: a label starts to move after the first number, and moves fully at the second.
 _FEW, _MANY = 4, 12
-_SHIFT_VARIANCE = 1.0
+_SHIFT_VARIANCE = 2.0
 
 
 def label_key(label: str) -> str:

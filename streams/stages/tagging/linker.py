@@ -6,17 +6,18 @@ of the page says, above all the concepts that the first pass was sure of.
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from math import exp
+from math import exp, log
 
 from ....document.language import TextLanguages
-from ....schemas.linking import Spot
+from ....schemas.linking import Judgment, Spot
 from ....taxonomy.words import GIVEN_NAME, usage
 from .abbreviations import Abbreviations
 from .agreement import PageEvidence, PageSpot, add_neighbour_signals, add_page_signals
-from .context import window_words
+from .context import sides, window_words
 from .descriptions import Descriptions
-from .forms import LEGAL_FORMS, Vocabulary, skeleton
+from .forms import LEGAL_FORMS, Vocabulary
 from .learned import Learned
+from .lessons import Lesson, label_key, lessons_of
 from .scored_spots import Option, ScoredSpot
 from .senses import Sense, Written, senses_of
 from .short_names import short_forms, short_name_spots
@@ -36,6 +37,8 @@ class DefaultLinker:
         self._weights = weights
         self._learned = learned
         self._tbd = Tbd(self._taxonomy, learned, BEST_VARIANT)
+        self._lessons = lessons_of(learned.judgments)
+        self._shift = lru_cache(maxsize=1 << 13)(self._label_shift)
         self._descriptions = Descriptions(self._taxonomy)
         self._senses = lru_cache(maxsize=1 << 15)(self._weighed_senses)
         self._first_options = lru_cache(maxsize=1 << 13)(self._weighed_options)
@@ -72,25 +75,43 @@ class DefaultLinker:
         return sorted(readings, key=lambda reading: reading.spot.start) if hopeless else readings
 
     def score(self, text: str, reading: ScoredSpot) -> None:
-        if self._learned.windows or self._learned.lessons:
-            self._add_learned_signals(text, reading)
+        if self._learned.windows and len(reading.options) > 1:
+            self._add_topic_signals(text, reading)
+        for option in reading.options if self._lessons else ():
+            if option.iri in self._lessons and not option.note:
+                self._add_lesson(text, reading.spot, option)
         self._share_out(reading.options)
 
-    def _add_learned_signals(self, text: str, reading: ScoredSpot) -> None:
+    def _add_topic_signals(self, text: str, reading: ScoredSpot) -> None:
         """TBD only chooses among namesakes: as a test of being on topic at all, it costs more than it gains."""
-        options = reading.options
-        if len(options) == 1 and options[0].iri not in self._learned.lessons:
-            return
         words = window_words(text, reading.spot)
-        margins = [self._tbd.margin(words, option.iri) or 0 for option in options] if len(options) > 1 else [0]
+        margins = [self._tbd.margin(words, option.iri) or 0 for option in reading.options]
         if min(margins) < 0 < max(margins):
-            for option, margin in zip(options, margins, strict=True):
+            for option, margin in zip(reading.options, margins, strict=True):
                 option.signals["on_topic"] = (margin > 0) - (margin < 0)
-        label = skeleton(text[reading.spot.start : reading.spot.end])
-        for option in options:
-            if lesson := self._learned.lessons.get(option.iri, {}).get(label):
-                option.signals["judged_label"] = lesson.shift
-                option.signals["judged_context"] = max(min(sum(lesson.words.get(w, 0) for w in set(words)), 3), -3)
+
+    def _add_lesson(self, text: str, spot: Spot, option: Option) -> None:
+        before, label, after = sides(text, spot)
+        if lesson := self._lessons[option.iri].get(label_key(label)):
+            option.signals["judged_context"] = lesson.vote(before, after)
+            option.signals["judged_label"] = self._shift(lesson, spot.candidates)
+
+    def _label_shift(self, lesson: Lesson, candidates: tuple[str, ...]) -> float:
+        return lesson.shift(lambda judgment: self._expected(judgment, candidates))
+
+    def _expected(self, judgment: Judgment, candidates: tuple[str, ...]) -> float:
+        """The log-odds of a judged spot before any lesson, from its context alone."""
+        before, after = judgment.before.rstrip(" "), judgment.after.lstrip(" ")
+        before, after = f"{before} " if before else "", f" {after}" if after[:1].isalnum() else after
+        text, start = before + judgment.label + after, len(before)
+        spot = Spot(start, start + len(judgment.label), 0, len(text), tuple(sorted({judgment.iri, *candidates})))
+        readings = self.read(
+            text, [spot], "", TextLanguages(text, None, self._vocabulary.terms.languages), hopeless=True
+        )
+        options = next(reading.options for reading in readings if reading.spot.start == start)
+        self._share_out(options)
+        score = min(max(next(option.score for option in options if option.iri == judgment.iri), 0.01), 0.99)
+        return log(score / (1 - score))
 
     def _share_out(self, options: Sequence[Option]) -> None:
         """Options that a rule or a judgment has settled keep their score, and take no share from the others."""

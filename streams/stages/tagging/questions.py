@@ -91,7 +91,7 @@ def _unanswered(
         spots = tagger.spot(page.text, lang=page.lang)
         if concept and not any(concept in spot.candidates for spot in spots):
             continue
-        for reading in tagger.read(page.text, spots, title=page.title, lang=page.lang):
+        for reading in tagger.read(page.text, spots, title=page.title, lang=page.lang, url=page.url):
             option = next((o for o in reading.options if o.iri == concept), None) if concept else reading.best
             if option is None or verdicts.at(option.iri, page.text, reading.spot.start, reading.spot.end):
                 continue

@@ -70,6 +70,7 @@ SIGNALS = {
         HEAVY, "descriptions", "how close its description is in meaning, against its namesakes'"
     ),
     "required_word": Signal(DECISIVE, "rules", "a word that it requires is close by"),
+    "own_site": Signal(DECISIVE, "rules", "the page is on a site of its own"),
     "introduced": Signal(HEAVY, "short names", "the page gives the concept's full name"),
     "other_name": Signal(SLIGHT, "short names", "the page also calls the concept by another name"),
     "related": Signal(STRONG, "agreement", "related concepts are on the page"),
@@ -78,7 +79,7 @@ SIGNALS = {
     "qualified": Signal(HEAVY, "agreement", "followed by the region that it is in"),
     "misplaced": Signal(-DECISIVE, "agreement", "followed by a region that it is not in"),
     "on_topic": Signal(SLIGHT, "learned", "the context fits its part of the taxonomy"),
-    "judged_label": Signal(FAIR, "learned", "judgments of this label elsewhere"),
-    "judged_context": Signal(FAIR, "learned", "the context resembles judged ones"),
+    "judged_label": Signal(FAIR, "learned", "many varied judgments of this label"),
+    "judged_context": Signal(DECISIVE, "learned", "it resembles judged spots"),
 }
 WEIGHTS = {name: signal.weight for name, signal in SIGNALS.items()}

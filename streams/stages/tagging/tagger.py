@@ -7,11 +7,11 @@ from ....document.language import TextLanguages
 from ....schemas.errors import WebglossError
 from ....schemas.linking import Candidate, Explanation, LinkOptions, Mention, Spot
 from ....taxonomy.taxonomy import Taxonomy
-from .context import Verdicts, first_present, sides
 from .forms import Vocabulary
 from .learned import Learned
 from .linker import LOWEST_MIN_SCORE
 from .linkers import make_linker
+from .rules import Rules
 from .scored_spots import Option, ScoredSpot
 from .signals import SIGNALS, WEIGHTS
 from .spotter import Spotter
@@ -31,33 +31,32 @@ class Tagger:
         self.min_score = DEFAULT_MIN_SCORE if options.min_score is None else options.min_score
         if not 0 <= self.min_score <= 1:
             raise WebglossError(f"A score of {self.min_score} is out of range: give --min-score between 0 and 1.")
-        self._vocabulary = Vocabulary(taxonomy)
-        self._learned = Learned.from_bytes(learned) if learned else Learned()
-        self._linker = make_linker(options.linker, self._vocabulary, self._learned if learned else None, weights)
-        self._verdicts = Verdicts(self._learned.judgments)
-        self._ruled = self._verdicts.iris | {c.iri for c in taxonomy.concepts.values() if c.requires or c.excludes}
+        self.vocabulary = Vocabulary(taxonomy)
+        self.learned = Learned.from_bytes(learned) if learned else Learned()
+        self._linker = make_linker(options.linker, self.vocabulary, self.learned if learned else None, weights)
+        self._rules = Rules(taxonomy, self.learned.judgments)
 
     def spot(self, text: str, *, lang: str | None = None) -> tuple[Spot, ...]:
         """`lang`, here and below, is what the page declares. It counts where the text's own language is not clear."""
-        return self._spotter.spot(text, self._languages(text, lang) if self._vocabulary.terms.languages else None)
+        return self._spotter.spot(text, self._languages(text, lang) if self.vocabulary.terms.languages else None)
 
     def link(
-        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
+        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None, url: str = ""
     ) -> tuple[Mention, ...]:
         """In order and without overlaps. Short names that the page introduces are linked although they are no spots."""
         mentions = []
-        hopeless = self.min_score <= LOWEST_MIN_SCORE or bool(self._learned.judgments)
-        for offset, reading in self._read_sections(text, spots, title, lang, hopeless=hopeless):
+        hopeless = self.min_score <= LOWEST_MIN_SCORE or bool(self.learned.judgments)
+        for offset, reading in self._read_sections(text, spots, title, lang, url, hopeless=hopeless):
             if self._keeps(best := reading.best):
                 start, end = reading.spot.start + offset, reading.spot.end + offset
                 mentions.append(Mention(start, end, best.iri, self.taxonomy.label(best.iri), round(best.score, 3)))
         return tuple(mentions)
 
     def explain(
-        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
+        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None, url: str = ""
     ) -> tuple[Explanation, ...]:
         explanations = []
-        for offset, reading in self._read_sections(text, spots, title, lang, hopeless=True):
+        for offset, reading in self._read_sections(text, spots, title, lang, url, hopeless=True):
             start, end, best = reading.spot.start + offset, reading.spot.end + offset, reading.best
             kept = self._keeps(best)
             reasons = (
@@ -70,24 +69,25 @@ class Tagger:
         return tuple(explanations)
 
     def read(
-        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None
+        self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None, url: str = ""
     ) -> list[ScoredSpot]:
         """Every spot with every candidate's score, before the minimum is applied."""
-        return self._read(text, spots, title, lang, hopeless=True)
+        return self._read(text, spots, title, lang, url, hopeless=True)
 
     def _read(
-        self, text: str, spots: Sequence[Spot], title: str | None, lang: str | None, *, hopeless: bool
+        self, text: str, spots: Sequence[Spot], title: str | None, lang: str | None, url: str, *, hopeless: bool
     ) -> list[ScoredSpot]:
-        readings = self._linker.read(text, spots, title or "", self._languages(text, lang), hopeless=hopeless)
+        owners, languages = self._rules.owners(url), self._languages(text, lang)
+        readings = self._linker.read(text, spots, title or "", languages, hopeless=hopeless or bool(owners))
         for reading in readings:
             for option in reading.options:
-                if option.iri in self._ruled:
-                    self._apply_rules(text, reading.spot, option)
+                if option.iri in self._rules.iris or option.iri in owners:
+                    self._rules.apply(text, reading.spot, option, option.iri in owners)
             self._linker.score(text, reading)
         return readings
 
     def _read_sections(
-        self, text: str, spots: Sequence[Spot], title: str | None, lang: str | None, *, hopeless: bool
+        self, text: str, spots: Sequence[Spot], title: str | None, lang: str | None, url: str, *, hopeless: bool
     ) -> Iterator[tuple[int, ScoredSpot]]:
         """Readings with their section's offset. Only a huge page has several sections, which bounds memory."""
         for first in range(0, len(spots), _SECTION_SPOTS):
@@ -99,33 +99,19 @@ class Tagger:
                     Spot(s.start - low, s.end - low, max(s.context_start - low, 0), s.context_end - low, s.candidates)
                     for s in section
                 ]
-            for reading in self._read(text[low:high], section, title, lang, hopeless=hopeless):
+            for reading in self._read(text[low:high], section, title, lang, url, hopeless=hopeless):
                 yield low, reading
 
     @cached_property
     def _spotter(self) -> Spotter:
         """Built on first use: a worker that only links never needs it."""
-        return Spotter(self._vocabulary)
+        return Spotter(self.vocabulary)
 
     def _languages(self, text: str, declared: str | None) -> TextLanguages:
-        return TextLanguages(text, declared, self._vocabulary.terms.languages)
+        return TextLanguages(text, declared, self.vocabulary.terms.languages)
 
     def _keeps(self, option: Option) -> bool:
         return round(option.score, 3) >= (self.min_score or 0.001)
-
-    def _apply_rules(self, text: str, spot: Spot, option: Option) -> None:
-        """The user's word is final: first a judgment of this very spot, then `excludes` and `requires`."""
-        concept = self.taxonomy.concepts[option.iri]
-        is_judged = option.iri in self._verdicts.iris
-        before, label, after = sides(text, spot)
-        if is_judged and (correct := self._verdicts.of(option.iri, before, label, after)) is not None:
-            option.score, option.note = float(correct), f"judged {'right' if correct else 'wrong'} in this context"
-        elif concept.excludes and (word := first_present(concept.excludes, before + label + after)):
-            option.score, option.note = 0, f"the context has {word!r}, which the concept excludes"
-        elif concept.requires and not first_present(concept.requires, f"{before} | {after}"):
-            option.score, option.note = 0, f"the context has none of the required words: {', '.join(concept.requires)}"
-        elif concept.requires:
-            option.signals["required_word"] = 1.5
 
     def _candidate(self, option: Option) -> Candidate:
         reasons = [option.note] if option.note else [f"{effect:+.1f} {reason}" for effect, reason in _effects(option)]

@@ -95,6 +95,30 @@ def test_judgments_carry_over_to_similar_spots_only(taxonomy_of, names):
     assert names(tagger, "We buy our chocolate at Mars now.") == ["Mars"]
 
 
+def test_a_few_judgments_move_the_phrase_and_many_varied_ones_the_label(taxonomy_of, names):
+    taxonomy = taxonomy_of("label\nGoogle")
+    maps, cited = "We found the hotel with Google Maps.", "Miller 2021 [CrossRef] [Google Scholar] Davis"
+
+    def linked(judgments):
+        tagger = Tagger(taxonomy, LinkOptions(), learn(taxonomy, [], judgments))
+        return [bool(names(tagger, text)) for text in (maps, cited)]
+
+    citations = [Judgment(ID + "Google", f"Smith {n} [DOI] [", "Google", f"Scholar] {n}", False) for n in range(40)]
+    assert linked([]) == [True, True]
+    assert linked(citations[:1]) == linked(citations) == [True, False]
+    words = [first + second for first in ("Ab", "Cor", "Del", "Fin", "Gal") for second in ("ax", "ex", "ix", "ox")]
+    varied = [Judgment(ID + "Google", "", "Google", word, False) for word in words]
+    assert linked(varied[:4]) == [True, True]
+    assert linked(varied) == [False, False]
+
+
+def test_one_mistaken_yes_stays_where_it_is(taxonomy_of, names):
+    taxonomy = taxonomy_of("label\nNext")
+    mistake = Judgment(ID + "Next", "Stir the sauce.", "Next", ", add the cream", True)
+    tagger = Tagger(taxonomy, LinkOptions(), learn(taxonomy, [], [mistake]))
+    assert names(tagger, "Open the lid. Next, remove the screws. Read The Next Chapter.") == []
+
+
 def test_questions_start_with_doubt_and_never_repeat(tagger_of):
     tagger = tagger_of(TABLE)
     texts = pages(*[f"we saw {name} {n} times" for n in range(3) for name in ("Volvo", "Jaguar")] * 2)
