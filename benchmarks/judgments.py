@@ -91,7 +91,9 @@ def main(folders: list[Path]) -> None:
     print("| Set | Judged |", " | ".join(map(str, SIZES)), "|\n|---|---|---|---|---|")
     for folder in folders:
         bench = Bench(folder)
-        name = f"`{folder.name}`, F1 {score((bench.documents[url], links) for url, links in bench.links.items()).f1:.3f}"
+        name = (
+            f"`{folder.name}`, F1 {score((bench.documents[url], links) for url, links in bench.links.items()).f1:.3f}"
+        )
         for way, mistaken in (
             ("as `judge` asks", 0),
             ("as `judge` asks, one in five mistaken", MISTAKEN_SHARE),

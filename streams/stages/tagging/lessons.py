@@ -22,7 +22,7 @@ _FUNCTION_WORD_ZIPF = 5.7
 _FUNCTION_WORD_LIKENESS, _CHANCE_OVERLAP = 0.08, 0.08
 _WINDOW_WEIGHT = 2.0
 # The likeness, summed over the judgments, at which their vote has half its strength.
-_HALF_VOTE = 0.5
+_HALF_VOTE = 0.45
 # In varied answers: a label starts to move after the first number, and moves fully at the second.
 _FEW, _MANY = 4, 12
 _SHIFT_VARIANCE = 2.0
