@@ -60,6 +60,12 @@ services:
     <<: *webgloss
     command: [worker, annotate, --metrics-host, 0.0.0.0, --metrics-port, "9100"]
 
+  view:
+    <<: *webgloss
+    command: [worker, view, --metrics-host, 0.0.0.0, --metrics-port, "9100"]
+    # Each copy gets a volume of its own. One that starts empty is restored from Kafka.
+    volumes: ["/data"]
+
   sinks:
     <<: *webgloss
     command: [worker, sinks, --metrics-host, 0.0.0.0, --metrics-port, "9100"]
@@ -78,6 +84,31 @@ services:
       <<: *healthcheck
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/health')"]
 
+  # With `--profile postgres`: a database, and a worker that keeps it equal to the current view.
+  postgres:
+    profiles: [postgres]
+    image: postgres:17
+    restart: unless-stopped
+    ports: ["127.0.0.1:5432:5432"]
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    environment:
+      POSTGRES_USER: webgloss
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-} # the server will not start without one
+    healthcheck:
+      test: [CMD, pg_isready, -U, webgloss]
+      interval: 10s
+
+  sync:
+    <<: *webgloss
+    profiles: [postgres]
+    command: [sync, "postgresql://webgloss@postgres/webgloss", --follow]
+    environment:
+      WEBGLOSS_BROKER: kafka:19092
+      PGPASSWORD: ${POSTGRES_PASSWORD:-}
+    healthcheck:
+      disable: true
+
 volumes:
   kafka:
+  postgres:
   workspace:

@@ -18,6 +18,7 @@ from starlette.exceptions import HTTPException
 from ..pipeline.workspace import Workspace
 from ..schemas.errors import Refusal, WebglossError
 from ..sinks.rdf.sparql import QueryTimeout
+from ..sinks.stamps import StoreError
 from . import answers, api, browsing, concepts, diffing, gerbil, judging, openapi, sparql, spotlight, trying
 from .backend import Backend, Settings
 from .guard import HEALTH, Guard
@@ -77,7 +78,7 @@ def _explain(request: Request, error: Exception) -> Response:
             status, message, headers = error.status_code, error.detail, error.headers
         case RequestValidationError():
             status, message = 400, "; ".join(f"{each['loc'][-1]}: {each['msg'].lower()}" for each in error.errors())
-        case QueryTimeout():
+        case QueryTimeout() | StoreError():
             status, message = 503, str(error)
         case Refusal():
             status, message = 413 if error.reason == "too-large" else 422, f"the page was refused ({error})"

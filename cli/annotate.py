@@ -15,7 +15,7 @@ from ..schemas.records import Page
 from ..schemas.timestamps import now
 from ..sinks.exports.formats import PAGE_FORMATS, write_page
 from .options import max_page_bytes_option, model_options, page_timeout_option
-from .output import say, show_json
+from .output import data_output, say, show_json
 from .scope import user_agent_option
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def annotate(
     if result.reasons:
         show_json(msgspec.structs.asdict(result.annotation) | msgspec.structs.asdict(result.reasons))
     else:
-        write_page(page, result.text, result.annotation, kind, sys.stdout.buffer)
+        write_page(page, result.text, result.annotation, kind, data_output())
 
 
 def _read(source: str, base_url: str | None, scope: Scope) -> Page:

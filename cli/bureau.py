@@ -19,7 +19,7 @@ from .options import (
     timestamp_option,
     workspace_options,
 )
-from .output import counted, printable, say, show_json
+from .output import counted, data_output, printable, say, show_json
 
 if TYPE_CHECKING:
     from ..sinks.rdf.sparql import Limits
@@ -57,9 +57,11 @@ def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, where
       site:example.org  date:2025-01..2025-06  within:50km:"Paris"
       class:"company" NEAR/5 acquired
     """
+    from ..pipeline.status import check_view
     from ..sinks.search.searcher import Searcher
 
-    results = Searcher(where.open().archive).search(" ".join(words), limit=limit, offset=offset)
+    check_view(workspace := where.open())
+    results = Searcher(workspace.archive).search(" ".join(words), limit=limit, offset=offset)
     for hit in results.hits:
         if as_json:
             show_json(hit)
@@ -89,11 +91,13 @@ def query(sparql: str, at: datetime | None, limits: "Limits", where: WorkspaceOp
     SPARQL may be - for standard input. CONSTRUCT and DESCRIBE print Turtle. The prefixes schema:, skos:, prov:, rdf:,
     rdfs: and xsd: need no declaring.
     """
+    from ..pipeline.status import check_view
     from ..sinks.rdf.sparql import Question, ask
     from ..taxonomy.tables import decode
 
     text = decode(sys.stdin.buffer.read(), "the query") if sparql == "-" else sparql
-    sys.stdout.buffer.write(ask(where.open().path, Question(text, at), limits).content)
+    check_view(workspace := where.open())
+    data_output().write(ask(workspace.path, Question(text, at), limits).content)
 
 
 @click.command(params=[max_page_bytes_option, page_timeout_option])

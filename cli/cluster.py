@@ -22,7 +22,7 @@ from .scope import seed_options
 if TYPE_CHECKING:
     from ..streams.models.recipes import ModelOverrides
 
-ROLES = ["crawler", "filter", "spot", "annotate", "sinks"]
+ROLES = ["crawler", "filter", "spot", "annotate", "sinks", "view"]
 
 
 @click.command()
@@ -42,7 +42,14 @@ def seed(requests: list[CrawlRequest], overrides: "ModelOverrides", where: Works
 
 @click.command(params=[page_timeout_option])
 @click.argument("roles", nargs=-1, required=True, type=click.Choice(ROLES), metavar="ROLE...")
-@click.option("--workers", type=COUNT, metavar="N", default=1, show_default=True, help="Processes for each stage role.")
+@click.option(
+    "--workers",
+    type=COUNT,
+    metavar="N",
+    default=1,
+    show_default=True,
+    help="Processes for each stage, the view included.",
+)
 @click.option(
     "--metrics-port",
     type=click.IntRange(1, 65000),
@@ -70,13 +77,14 @@ def worker(
     overrides: "ModelOverrides",
     where: WorkspaceOptions,
 ) -> None:
-    """Run roles until stopped: crawler, filter, spot, annotate, sinks.
+    """Run roles until stopped: crawler, filter, spot, annotate, view, sinks.
 
-    Workers take the model from Kafka. --annotator only tells a worker where it has an annotator's code.
+    `sinks` runs a view worker too. Workers take the model from Kafka.
+    --annotator only tells a worker where it has an annotator's code.
     """
     from dataclasses import replace
 
-    from ..pipeline.roles import Role, run_roles
+    from ..pipeline.roles import Role, processes_for, run_roles
     from ..streams.models.annotators import find_code
     from ..streams.models.bundles import keep_annotators
     from .advice import settle_model
@@ -85,23 +93,10 @@ def worker(
     keep_annotators(workspace.storage, tuple(map(find_code, overrides.annotator)))
     if replace(overrides, annotator=()):
         settle_model(workspace, overrides)
-    names = [role for role in dict.fromkeys(roles) for _ in range(1 if role in ("crawler", "sinks") else workers)]
     broker = workspace.topics.broker
     say(f"Running {', '.join(dict.fromkeys(roles))} on Kafka at {broker}. Stop it with Ctrl-C or SIGTERM.")
-    run_roles(
-        [
-            Role(
-                name,
-                workspace.path,
-                page_timeout,
-                session_timeout,
-                metrics_host,
-                metrics_port and metrics_port + number,
-            )
-            for number, name in enumerate(names)
-        ],
-        as_worker,
-    )
+    options = Role("", workspace.path, page_timeout, session_timeout, metrics_host, metrics_port)
+    run_roles(processes_for(roles, workers, options), as_worker)
 
 
 @click.command()
@@ -118,7 +113,7 @@ def topics(as_json: bool, where: WorkspaceOptions) -> None:
     remembered = Workspace(where.workspace).kafka_settings if Workspace.exists(where.workspace) else None
     settings = where.kafka(remembered or KafkaSettings("HOST:PORT"))
     assert settings
-    for spec in settings.topic_specs():
+    for spec in settings.topic_specs().values():
         if as_json:
             show_json(spec)
             continue

@@ -1,6 +1,5 @@
 """Whatever stops a command becomes one line, with no traceback."""
 
-import errno
 import os
 import sqlite3
 import sys
@@ -9,7 +8,7 @@ from contextlib import contextmanager
 
 import click
 
-from ..schemas.errors import Refusal, WebglossError
+from ..schemas.errors import Refusal, WebglossError, is_disk_full
 from .output import say
 
 
@@ -35,9 +34,10 @@ def one_line_errors() -> Iterator[None]:
 
 
 def _explain(error: Exception) -> str:
-    no_room = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    if no_room or any(words in str(error) for words in ("disk is full", "No space left", "File too large")):
+    if is_disk_full(error):
         return "the disk is full: free some space and run the command again; what was stored is safe"
+    if "readonly database" in str(error):
+        return "the workspace is read-only: copy it, or use another --workspace"
     if isinstance(error, sqlite3.Error):
         return f"cannot use the workspace ({error}): check whether its disk is full, and its permissions"
     if isinstance(error, OSError) and error.filename:

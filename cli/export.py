@@ -1,6 +1,5 @@
 """`export`."""
 
-import sys
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +11,7 @@ from ..schemas.errors import WebglossError
 from ..schemas.records import Annotation
 from ..sinks.exports.formats import FOLDER_FORMAT, FORMATS, STYLES, Selection, write_export
 from .options import WorkspaceOptions, timestamp_option, workspace_options
-from .output import counted, say, show
+from .output import counted, data_output, say, show
 
 if TYPE_CHECKING:
     from ..sinks.view.archive import Archive
@@ -40,6 +39,7 @@ def export(
     where: WorkspaceOptions,
 ) -> None:
     """Write the current view, or the view at an earlier time."""
+    from ..pipeline.status import check_view
     from ..sinks.exports.files import replacing
     from .advice import notice_edits
 
@@ -51,8 +51,7 @@ def export(
     selection, workspace = Selection(at, since, until, all_versions), where.open()
     archive = workspace.archive
     notice_edits(workspace)
-    if workspace.topics.broker and archive.model is None:
-        say(f"Warning: no `worker sinks` has written to {where.workspace} yet, so there is nothing to export.")
+    check_view(workspace)
     if output and kind == FOLDER_FORMAT:
         _write_pages(archive, selection.records(archive), output, style, reviews_only)
     elif output:
@@ -60,7 +59,7 @@ def export(
             write_export(archive, selection, kind, stream, gzip=output.suffix == ".gz")
         say(f"Wrote {output}")
     else:
-        write_export(archive, selection, kind, sys.stdout.buffer, gzip=False)
+        write_export(archive, selection, kind, data_output(), gzip=False)
 
 
 def _write_pages(

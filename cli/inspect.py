@@ -10,7 +10,7 @@ from ..schemas.errors import WebglossError
 from ..schemas.timestamps import iso
 from ..schemas.topics import RECORD_TYPES
 from .options import WorkspaceOptions, json_option, workspace_options
-from .output import counted, listed, show, show_json, table, view_counts
+from .output import counted, data_output, listed, show, show_json, table, view_counts
 
 if TYPE_CHECKING:
     from ..pipeline.status import Status
@@ -60,18 +60,28 @@ def _show_hosts(workspace: "Workspace", as_json: bool) -> None:
 
 
 def _show_status(status: "Status") -> None:
+    stored = current = "unknown: no `worker sinks` has written to this workspace"
+    if status.current is not None:
+        stored = f"{counted(status.urls or 0, 'URL')}, {counted(status.versions or 0, 'version')}"
+        current = view_counts(status.current, status.mentions or 0, status.reviews or 0)
     rows = [
         ("Runner", f"Kafka at {status.broker}" if status.broker else "embedded"),
         ("Model", status.model or "none yet"),
-        ("Stored", f"{counted(status.urls, 'URL')}, {counted(status.versions, 'version')}"),
-        ("Current", view_counts(status.current, status.mentions, status.reviews)),
+        ("Stored", stored),
+        ("Current", current),
         ("Records", listed(status.topics.items())),
         ("Lag", listed(status.lag.items())),
-        ("Dead letters", f"{status.dead_letters:,}"),
-        ("Skips", listed(status.skips.items()) or "none"),
+        ("Dead letters", "unknown" if status.dead_letters is None else f"{status.dead_letters:,}"),
+        ("Skips", listed(status.skips.items()) or ("unknown" if status.current is None else "none")),
     ]
-    if status.replay:
-        rows.insert(2, ("Replay", f"to {status.replay.model}, {counted(status.replay.remaining, 'version')} to go"))
+    if replay := status.replay:
+        left = "an unknown number of versions" if replay.remaining is None else counted(replay.remaining, "version")
+        rows.insert(2, ("Replay", f"to {replay.model}, {left} to go"))
+    if status.workers is not None:
+        rows.append(("Workers", listed((role, live) for role, live in status.workers.items() if live) or "none"))
+        if idle := [role for role, live in status.workers.items() if not live]:
+            rows.append(("No live worker", ", ".join(idle)))
+    rows += [("Problem", problem) for problem in status.problems]
     rows += [("Annotator", f"{cause} ({counted(pages, 'page')})") for cause, pages in status.annotator_failures.items()]
     table(("", ""), rows)
 
@@ -85,13 +95,16 @@ def _show_status(status: "Status") -> None:
 def tail(topic: str, from_beginning: bool, follow: bool, group: str | None, where: WorkspaceOptions) -> None:
     """Print a topic's records as JSON lines.
 
-    TOPIC is pages, texts, spots, annotations, dead-letters, skips or models. By itself it prints the last ten.
+    TOPIC is pages, texts, spots, annotations, current, changes, dead-letters, skips or models. By itself it prints
+    the last ten.
     """
+    from ..streams.runners.topics import read
+
     start = "beginning" if from_beginning or group else "end" if follow else _LAST_RECORDS
-    with closing(where.open().topics.read(topic, start=start, follow=follow, group=group)) as values:
+    with closing(read(where.open().topics.batches, topic, start=start, follow=follow, group=group)) as values:
         for value in values:
-            sys.stdout.buffer.write(value + b"\n")
-            sys.stdout.buffer.flush()
+            data_output().write(value + b"\n")
+            sys.stdout.flush()
 
 
 @click.command()

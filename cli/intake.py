@@ -17,7 +17,7 @@ def intake(workspace: Workspace, overrides: ModelOverrides, pool: Pool) -> Intak
 
 def summarise(workspace: Workspace, summary: Summary) -> None:
     tally, archive, broker = summary.tally, workspace.archive, workspace.topics.broker
-    kinds = ["new", *(kind for kind in ("changed", "unchanged", "retired", "already stored") if tally[kind])]
+    kinds = ["new", *(kind for kind in ("changed", "unchanged", "retired", "already stored", "erased") if tally[kind])]
     say(f"Pages     {', '.join(f'{tally[kind]:,} {kind}' for kind in kinds)}, in {summary.seconds:.1f} s")
     if not broker:
         say(f"In all    {view_counts(*counts.view_counts(archive))}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from .options import COUNT, INPUT_FILE, WorkspaceOptions, json_option, model_options, workspace_options
-from .output import counted, printable, say, show, show_json, table
+from .output import counted, data_output, printable, say, show, show_json, table
 
 if TYPE_CHECKING:
     from ..pipeline.judging import NoQuestion
@@ -58,7 +58,7 @@ def judge(source: Path | None, export_all: bool, limit: int, concept: str | None
         rows = (
             (j.iri, j.before, j.label, j.after, "yes" if j.correct else "no") for j in learning.judgments(workspace)
         )
-        write_spreadsheet(("iri", "before", "label", "after", "correct"), rows, sys.stdout.buffer)
+        write_spreadsheet(("iri", "before", "label", "after", "correct"), rows, data_output())
         return
     if source:
         judgments = read_judgments(source)

@@ -1,7 +1,6 @@
 """`mine`."""
 
 import shlex
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,7 @@ import click
 
 from ..schemas.errors import WebglossError
 from .options import COUNT, WorkspaceOptions, json_option, workspace_options
-from .output import counted, say, show_json, table
+from .output import counted, data_output, say, show_json, table
 
 if TYPE_CHECKING:
     from ..miners.aliases import Suggestion
@@ -118,7 +117,7 @@ def aliases(
         say(f"  {command}")
         return
     if as_csv or output:
-        write_additions(rows[:limit], sys.stdout.buffer)
+        write_additions(rows[:limit], data_output())
     else:
         header = ("pages", "sites", "name", "add as", "source", "example")
         _print(rows, limit, as_json, header, lambda r: (r.pages, r.sites, r.name, _addition(r), r.source, r.example))

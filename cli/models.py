@@ -68,7 +68,7 @@ def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "P
     before = workspace.registry().active
     needed = request(workspace, model, versions)
     if needed and workspace.topics.broker:
-        say(f"The workers have been asked for model {model}. `worker sinks` activates it when they are done.")
+        say(f"The workers have been asked for model {model}. The view workers activate it when they are done.")
         if not wait:
             return
     with progress_bar("Replaying") as report:

@@ -68,6 +68,7 @@ class WorkspaceOptions:
     replication: int | None
     retention_days: float | None
     config: Path | None
+    pages_from: str | None
 
     def open(self, *, create: bool = False) -> "Workspace":
         from ..pipeline.workspace import Workspace
@@ -85,10 +86,13 @@ class WorkspaceOptions:
         given = {name: value for name, value in vars(self).items() if value is not None and name != "workspace"}
         if self.config:
             given["config"] = str(self.config.resolve())
-        if self.prefix and not re.fullmatch(r"[A-Za-z0-9._-]+", self.prefix):
-            raise WebglossError("--topic-prefix takes only letters, digits, dots, hyphens and underscores")
+        if not re.fullmatch(r"[A-Za-z0-9._-]*", (self.prefix or "") + (self.pages_from or "")):
+            raise WebglossError("a topic prefix takes only letters, digits, dots, hyphens and underscores")
         if remembered or self.broker:
-            return structs.replace(remembered or KafkaSettings(""), **given)
+            settings = structs.replace(remembered or KafkaSettings(""), **given)
+            if settings.pages_from == settings.prefix:
+                raise WebglossError("--pages-from names another team's prefix: give a --topic-prefix of your own too")
+            return settings
         if given:
             raise WebglossError("Kafka options need a broker: give --broker HOST:PORT too")
         return None
@@ -111,6 +115,7 @@ workspace_options = option_group(
     option("--replication", type=COUNT, metavar="N", help="Kafka: for new topics.  [default: the broker's]"),
     option("--retention-days", type=POSITIVE, metavar="N", help="Kafka: for new derived topics.  [default: for ever]"),
     option("--kafka-config", "config", type=INPUT_FILE, metavar="FILE", help="Kafka: TLS and SASL settings, in TOML."),
+    option("--pages-from", metavar="PREFIX", help="Kafka: annotate the pages of the team with this --topic-prefix."),
 )
 
 

@@ -1,10 +1,12 @@
 """Data goes to standard output; progress and remarks go to standard error."""
 
+import codecs
+import io
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 import click
 import msgspec
@@ -25,8 +27,30 @@ def say(line: str = "") -> None:
     click.echo(printable(line), err=True)
 
 
+class _Terminal(io.RawIOBase):
+    """A terminal, to which control characters are written as JSON and Turtle escape them."""
+
+    def __init__(self) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        text = self._decoder.decode(bytes(data)).replace("\r\n", "\n")
+        escaped = _CONTROL.sub(lambda match: match[0] if match[0] in "\n\t" else f"\\u{ord(match[0]):04x}", text)
+        sys.stdout.buffer.write(escaped.encode())
+        sys.stdout.buffer.flush()
+        return len(data)
+
+
+def data_output() -> BinaryIO:
+    """Standard output, for bytes that hold a page's words. A file or a pipe gets them exactly."""
+    return cast(BinaryIO, _Terminal()) if sys.stdout.isatty() else sys.stdout.buffer
+
+
 def show_json(value: Any) -> None:
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    data_output().write(msgspec.json.encode(value) + b"\n")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], write: Callable[[str], None] = show) -> None:

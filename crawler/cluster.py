@@ -20,6 +20,7 @@ from ..schemas.crawling import CrawlRequest, Host, Link, Order, Scope, Target
 from ..schemas.urls import site_of
 from ..streams.runners.kafka import metrics
 from ..streams.runners.kafka.cluster import log_partitions, records_until
+from ..streams.runners.kafka.poison import poison_letter
 from ..streams.runners.kafka.topics import KafkaTopics
 from ..streams.storage.log import Message
 from ..streams.storage.storage import Storage
@@ -28,7 +29,7 @@ from .metrics import QUEUED
 from .orders import obey
 from .output import CrawlOutput
 from .scope import FrontierUpdate, covers, note_last_request
-from .shared import entries, letter_for, newest_hosts
+from .shared import entries, newest_hosts
 from .spider import Crawl, FrontierSpider, run_crawl
 from .urls import normalise
 
@@ -212,7 +213,7 @@ class _Member(ConsumerRebalanceListener):
                 if isinstance(order, CrawlRequest) and normalise(order.link.url) != order.link.url:
                     raise ValueError(f"{order.link.url[:200]!r} is not a normal http or https address")
             except (msgspec.MsgspecError, ValueError) as error:
-                letters.append(letter_for(record, error))
+                letters.append(poison_letter("crawler", record, error))
                 continue
             if isinstance(order, CrawlRequest):
                 links.setdefault(order.scope, []).append(order.link)

@@ -56,14 +56,19 @@ def typed_url(text: str) -> str:
 
 
 def stored_url(log: Log, text: str) -> str:
-    """The stored URL that the user means: exactly as typed, as the crawler would spell it, or a file's."""
+    """The stored URL that the user means."""
+    return next((url for url in url_spellings(text) if has_heard_of(log, url)), text)
+
+
+def url_spellings(text: str) -> list[str]:
+    """Exactly as typed, as the crawler would spell it, or as a file's."""
     spellings = [text, text.partition("#")[0]]
     with suppress(WebglossError):
         url = typed_url(text)
         spellings += [url, url.replace("https://", "http://", 1)] if "://" not in text else [url]
     with suppress(OSError, ValueError):
-        spellings.append(Path(text).resolve().as_uri())
-    return next((url for url in spellings if has_heard_of(log, url)), text)
+        spellings += [] if "://" in text else [Path(text).resolve().as_uri()]
+    return spellings
 
 
 def read_seeds(file: Path) -> list[str]:

@@ -28,10 +28,6 @@ def cluster_of(topics: Topics) -> Cluster:
     return topics.cluster
 
 
-def letter_for(record: Any, error: Exception) -> Message:
-    return poison_letter("crawler", record.topic, record.partition, record.offset, record.timestamp / 1000, error)
-
-
 def entries(
     records: Iterable[Any], kind: type[Entry], letters: list[Message] | None
 ) -> Iterator[tuple[str, Entry | None]]:
@@ -47,7 +43,7 @@ def entries(
         except (msgspec.MsgspecError, ValueError) as error:
             logger.warning("Passed over %s/%d/%d: %s", record.topic, record.partition, record.offset, error)
             if letters is not None:
-                letters.append(letter_for(record, error))
+                letters.append(poison_letter("crawler", record, error))
         else:
             yield entry.link.url if isinstance(entry, Target) else entry.site, entry
 

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from w3lib.url import safe_url_string
 
-from ..schemas.urls import site_of
+from ..schemas.urls import host_names, site_of
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOSTNAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*\.?|[0-9a-f:.]+")
@@ -90,8 +90,7 @@ def typed_sites(hosts: Iterable[str]) -> frozenset[str]:
 
 
 def is_on(site: str, hosts: Collection[str]) -> bool:
-    """A host without a port stands for all its ports."""
-    return bool(site) and (site in hosts or re.sub(r":\d+$", "", site) in hosts)
+    return any(name in hosts for name in host_names(site))
 
 
 def hostname_of(site: str) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,19 +29,22 @@ def consume(
     the end, unless `follow`. A record counts as done when the next one is asked for, so after a crash it comes again.
     """
     from ..schemas.topics import RECORD_TYPES
+    from ..streams.runners.topics import read
 
     if topic not in RECORD_TYPES:
         raise WebglossError(f"there is no topic {topic!r}: choose from {', '.join(RECORD_TYPES)}")
     if broker:
         from ..streams.runners.kafka.cluster import Cluster
+        from ..streams.runners.kafka.reading import read_batches
         from ..streams.runners.kafka.settings import KafkaSettings
 
-        topics = Cluster(KafkaSettings(broker, topic_prefix, config=os.fspath(kafka_config) if kafka_config else None))
+        settings = KafkaSettings(broker, topic_prefix, config=os.fspath(kafka_config) if kafka_config else None)
+        batches = partial(read_batches, Cluster(settings))
     else:
         from .workspace import Workspace
 
-        topics = Workspace(Path(workspace)).topics
-    with closing(topics.read(topic, start="beginning", follow=follow, group=group)) as values:
+        batches = Workspace(Path(workspace)).topics.batches
+    with closing(read(batches, topic, follow=follow, group=group)) as values:
         for value in values:
             try:
                 record = msgspec.json.decode(value, type=dict[str, Any])

@@ -1,16 +1,23 @@
-"""The whole embedded pipeline in one process: the runner, with the sinks behind it."""
+"""The whole embedded pipeline in one process: the runner, with the view and the sinks behind it."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 
-from ..streams.runners.embedded import EmbeddedRunner
+from ..schemas.models import Activated
+from ..schemas.timestamps import now
+from ..schemas.topics import MODELS, PAGES
+from ..streams.runners.embedded import EmbeddedRunner, EmbeddedTopics
 from ..streams.runners.jobs import Pool
+from ..streams.storage.backlog import stragglers
+from ..streams.storage.log import Message
 from .workspace import Workspace
-from .writer import SinksWriter, sinks_writer
+from .writer import Pace, SinksWriter, sinks_writer
 
 _POLL_SECONDS = 0.1
+
+logger = logging.getLogger(__name__)
 
 Report = Callable[[int, int], None]
 """Told how many pages are done, and how many remain."""
@@ -19,29 +26,49 @@ Progress = Callable[[str], AbstractContextManager[Report]]
 """Shows that work of that name is under way."""
 
 
-@dataclass
 class Pipeline:
-    """The runner and the sinks, which annotate each page put in the log. Whoever puts them calls `tick` often."""
+    """The runner, the view and the sinks, which annotate each page put in the log. Whoever puts them calls `tick`."""
 
-    runner: EmbeddedRunner
-    sinks: SinksWriter
-    report: Report
+    def __init__(
+        self, workspace: Workspace, runner: EmbeddedRunner, sinks: SinksWriter, report: Report, *, finish_replays: bool
+    ) -> None:
+        self._topics, self._log = EmbeddedTopics(workspace.storage), workspace.log
+        self._runner, self._sinks, self._report, self._finish_replays = runner, sinks, report, finish_replays
+        self._judging = Pace(0.5)
 
     def tick(self) -> None:
-        self.report(self.runner.done, self.runner.remaining())
-        self.sinks.step()
+        self._report(self._runner.done, self._runner.remaining())
+        self._step(at_once=False)
 
     def finish(self) -> None:
         """Return when the sinks have it all."""
         while True:
-            while self.runner.remaining():
+            while self._runner.remaining():
                 self.tick()
                 time.sleep(_POLL_SECONDS)
-            done = self.runner.done
-            self.sinks.step(at_once=True)
-            if not self.runner.remaining() and self.runner.done == done:
-                self.report(done, 0)
+            done = self._runner.done
+            self._step(at_once=True)
+            if not self._runner.remaining() and self._runner.done == done:
+                self._report(done, 0)
                 return
+
+    def _step(self, *, at_once: bool) -> None:
+        self._topics.view.catch_up()
+        self._judging.run(self._judge_replay, at_once)
+        self._topics.view.catch_up()
+        self._sinks.step(self._topics.registry(), at_once=at_once)
+
+    def _judge_replay(self) -> None:
+        """Activate the model that is asked for, once no version lacks it."""
+        registry, log = self._topics.registry(), self._log
+        if asked := registry.requested:
+            # A record that someone else has put in the log may have no page, and must not hold us up.
+            behind = [each for each in stragglers(log, asked.model, asked.versions) if log.position(PAGES, each)]
+            if not behind:
+                self._topics.publish([Message.of(MODELS, Activated(model=asked.model, at=now()))])
+                logger.info("activated model %s", asked.model)
+            elif self._finish_replays:
+                self._sinks.send(behind, registry.spec(asked.model))
 
 
 @contextmanager
@@ -49,10 +76,8 @@ def embedded_pipeline(
     workspace: Workspace, pool: Pool, report: Report, *, finish_replays: bool = False
 ) -> Iterator[Pipeline]:
     """The caller holds the workspace's lock."""
-    with (
-        EmbeddedRunner(workspace.storage, pool, take_new_pages=True) as runner,
-        sinks_writer(workspace, runner.requeue, finish_replays=finish_replays) as sinks,
-    ):
-        pipeline = Pipeline(runner, sinks, report)
+    runner = EmbeddedRunner(workspace.storage, pool, take_new_pages=True)
+    with sinks_writer(workspace, runner.requeue) as sinks, runner:
+        pipeline = Pipeline(workspace, runner, sinks, report, finish_replays=finish_replays)
         yield pipeline
         pipeline.finish()

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Judgment
+from ..schemas.topics import JUDGMENTS
 from ..sinks.view.counts import view_counts
-from ..streams.models.judgments import delete_judgments, store_judgments, stored_judgments
+from ..streams.models.judgments import answered, forget_unpublished, stored_judgments, unpublished, withdrawn
 from ..streams.models.recipes import ModelOverrides
 from ..streams.stages.tagging import learning
 from ..taxonomy.taxonomy import Taxonomy
@@ -37,13 +38,25 @@ def learn(workspace: Workspace, overrides: ModelOverrides, sample: int) -> Learn
 
 def judgments(workspace: Workspace) -> list[Judgment]:
     """Oldest first."""
-    return stored_judgments(workspace.storage.database)
+    share_judgments(workspace)
+    return stored_judgments(workspace.log)
+
+
+def share_judgments(workspace: Workspace) -> None:
+    """Exchange judgments with their topic: take what others have answered, and give what only this workspace has."""
+    workspace.topics.copy(JUDGMENTS)
+    if not workspace.storage.is_read_only and (ours := unpublished(workspace.log)):
+        workspace.topics.publish(ours)
+        workspace.topics.copy(JUDGMENTS)
+        forget_unpublished(workspace.storage.database)
 
 
 def add_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
-    store_judgments(workspace.storage.database, answers)
+    share_judgments(workspace)
+    workspace.topics.publish(map(answered, answers))
 
 
 def withdraw_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
     """Their spots are then as if they had never been judged."""
-    delete_judgments(workspace.storage.database, answers)
+    share_judgments(workspace)
+    workspace.topics.publish(map(withdrawn, answers))

@@ -1,28 +1,38 @@
 """Removing things from the workspace, and rebuilding the sinks from the log."""
 
-import re
-import shutil
-from collections.abc import Sequence
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from msgspec import structs
+
 from ..crawler.frontier import Frontier
 from ..crawler.ingest.revisits import Revisits
-from ..crawler.seeds import stored_url
-from ..crawler.urls import normalise
+from ..crawler.seeds import stored_url, url_spellings
+from ..crawler.steering import forget
+from ..crawler.urls import is_on, typed_sites
+from ..schemas.changes import Erasure
 from ..schemas.errors import WebglossError
 from ..schemas.models import model_key, part_key
-from ..schemas.timestamps import to_micros
-from ..schemas.topics import MODELS
-from ..schemas.urls import site_of
-from ..sinks.rdf import store as rdf_store
+from ..schemas.timestamps import now, to_micros
+from ..schemas.topics import CURRENT, ERASURES, JUDGMENTS, MODELS
 from ..sinks.view.mined import forget_mined
-from ..sinks.view.updating import forget_view
 from ..streams.models.registry import Registry
+from ..streams.runners.embedded import EmbeddedTopics
 from ..streams.storage import removal
-from . import stores
+from ..streams.storage.erasures import ERASURES_DONE, Erased
+from ..streams.storage.lock import WorkspaceBusy, is_being_written
+from ..streams.storage.log import Message
+from ..streams.storage.pages import has_heard_of
+from .stores import Stores
 from .workspace import Workspace
-from .writer import sinks_writer
+
+_POLL_SECONDS = 0.2
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,43 +52,35 @@ class Plan:
     """What a request comes to. `kept_models` still hold the only record of some past versions."""
 
     records: removal.Removal = field(default_factory=removal.Removal)
-    urls: set[str] = field(default_factory=set)
-    named_urls: set[str] = field(default_factory=set)
+    erasure: Erasure | None = None
     crawled_sites: list[str] = field(default_factory=list)
     models: list[str] = field(default_factory=list)
     kept_models: dict[str, int] = field(default_factory=dict)
 
 
 def plan_prune(workspace: Workspace, request: PruneRequest) -> Plan:
-    """The caller holds the lock, until it has carried the plan out."""
     plan, registry = Plan(), workspace.registry()
     if request.before or request.keep:
         before = to_micros(request.before) if request.before else None
         plan.records.positions.update(removal.of_old_versions(workspace.log, before, request.keep or 1))
     if request.urls or request.hosts:
-        _plan_erasure(workspace, plan, request)
+        hosts = typed_sites(request.hosts)
+        if "" in hosts or "" in request.urls:
+            raise WebglossError("--host or --url is empty: name what to erase")
+        urls = {spelling for url in request.urls for spelling in _spellings(workspace, url)}
+        plan.erasure = Erasure(at=now(), urls=tuple(sorted(urls)), hosts=tuple(sorted(hosts)))
+        plan.records.add(Erased([plan.erasure], whenever_fetched=True).stored(workspace.log))
+        plan.crawled_sites = [site for site in Frontier(workspace.storage.database).hosts if is_on(site, hosts)]
     in_use = (*registry.wanted, registry.newest)
     unused = [model for model in registry.models if request.old_models and model not in in_use]
     _plan_models(workspace, plan, registry, list(dict.fromkeys([*map(registry.resolve, request.models), *unused])))
     return plan
 
 
-def _plan_erasure(workspace: Workspace, plan: Plan, request: PruneRequest) -> None:
-    typed = [host if "://" in host else f"http://{host}" for host in request.hosts]
-    # An archive may state a host as it is typed. The crawler spells it in ASCII.
-    hosts = {site_of(spelling) for url in typed for spelling in (url, normalise(url)) if spelling}
-    if "" in hosts or "" in request.urls:
-        raise WebglossError("--host or --url is empty: name what to erase")
-    plan.named_urls = {stored_url(workspace.log, url) for url in request.urls}
-    found = removal.of_urls(workspace.log, lambda url: url in plan.named_urls or _is_on(site_of(url), hosts))
-    plan.records.positions.update(found)
-    plan.urls.update(found.values())
-    plan.crawled_sites = [site for site in Frontier(workspace.storage.database).hosts if _is_on(site, hosts)]
-
-
-def _is_on(site: str, hosts: set[str]) -> bool:
-    """A host without a port stands for all its ports."""
-    return bool(site) and (site in hosts or re.sub(r":\d+$", "", site) in hosts)
+def _spellings(workspace: Workspace, typed: str) -> list[str]:
+    """A machine that has no copy of the page cannot tell how its address is stored."""
+    url = stored_url(workspace.log, typed)
+    return [url] if has_heard_of(workspace.log, url) or not workspace.topics.broker else url_spellings(typed)
 
 
 def _plan_models(workspace: Workspace, plan: Plan, registry: Registry, models: list[str]) -> None:
@@ -99,34 +101,81 @@ def _plan_models(workspace: Workspace, plan: Plan, registry: Registry, models: l
     plan.records.keys.update((MODELS, key) for key in (*map(model_key, plan.models), *map(part_key, parts)))
 
 
-def carry_out(workspace: Workspace, plan: Plan) -> None:
-    """The stores are built anew, since their files keep deleted data for a while."""
-    database = workspace.storage.database
-    with database.transaction():
-        Frontier(database).forget(plan.named_urls, plan.crawled_sites)
-        plan.records.carry_out(workspace.log)
-        Revisits(workspace.log).forget(plan.urls)
-        if plan.urls:
-            forget_mined(database)  # it quotes pages, and can be mined again
-        _forget_sinks(workspace)
-    rebuild(workspace)
-    database.compact()
+@contextmanager
+def pruning(workspace: Workspace, request: PruneRequest) -> Iterator[Stores | None]:
+    """Hold the workspace from the plan to its carrying out. Only an erasure on Kafka can leave it to its sinks."""
+    only_erases = not (request.before or request.keep or request.models or request.old_models)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(workspace.writing())
+        except WorkspaceBusy:
+            if not (only_erases and workspace.topics.broker):
+                raise
+            yield None
+        else:
+            yield stack.enter_context(closing(Stores(workspace)))
+
+
+def carry_out(workspace: Workspace, plan: Plan, stores: Stores | None) -> bool:
+    """False if the order to forget the pages still waits for a crawler."""
+    erasure = plan.erasure
+    is_forgotten = not erasure or forget(workspace.storage, workspace.topics, erasure.urls, erasure.hosts)
+    if erasure:
+        erasure = structs.replace(erasure, at=now())  # the crawlers have stopped by now
+    if erasure and workspace.topics.broker:
+        workspace.topics.publish([Message.of(ERASURES, erasure)])
+        workspace.registry()
+        while not stores and _unobeyed(workspace) and is_being_written(workspace.path):
+            time.sleep(_POLL_SECONDS)
+    if stores and (plan.records.positions or plan.records.keys):
+        with _removing(workspace, stores):
+            view = None if workspace.topics.broker else EmbeddedTopics(workspace.storage).view
+            if view:
+                view.catch_up()
+            _remove(workspace, plan.records)
+            if view and erasure:
+                view.erase(Erased([erasure], whenever_fetched=True))
+            for topic in (CURRENT, JUDGMENTS):
+                removal.compact_topic(workspace.log, topic)
+    return is_forgotten
+
+
+def obey_erasures(workspace: Workspace, stores: Stores) -> None:
+    """Carry out in this workspace those that it has copied from Kafka since the last time."""
+    if erasures := _unobeyed(workspace):
+        records = Erased(erasures).stored(workspace.log)
+        if records.positions:
+            with _removing(workspace, stores):
+                _remove(workspace, records)
+            logger.info("erased %s URLs", f"{len(records.urls):,}")
+        settings = workspace.storage.settings
+        settings.set(ERASURES_DONE, (settings.get(ERASURES_DONE, int) or 0) + len(erasures))
 
 
 def rebuild(workspace: Workspace) -> None:
-    """The caller holds the lock. The log is the truth, and all else is made from it again."""
-    _forget_sinks(workspace)
-    for folder in stores.SINKS:
-        if (workspace.path / folder).exists():
-            shutil.rmtree(workspace.path / folder)
-    if Registry.read(workspace.log).active:
-        with sinks_writer(workspace, lambda versions, model: [], finish_replays=False) as sinks:
-            sinks.step(at_once=True)
+    """The log is the truth, and all else is made from it again."""
+    with workspace.writing(), closing(Stores(workspace)) as stores, stores.remaking(removes=False):
+        pass
 
 
-def _forget_sinks(workspace: Workspace) -> None:
-    with workspace.storage.database.transaction():
-        forget_view(workspace.storage)
-        workspace.log.forget_cursor(rdf_store.READER)
-        for setting in (stores.STORED_MODEL, stores.STORED_TAXONOMY):
-            workspace.storage.settings.remove(setting)
+def _unobeyed(workspace: Workspace) -> list[Erasure]:
+    return workspace.kafka.erased().erasures[workspace.storage.settings.get(ERASURES_DONE, int) or 0 :]
+
+
+@contextmanager
+def _removing(workspace: Workspace, stores: Stores) -> Iterator[None]:
+    """A workspace that has only sent pages to Kafka has no view, and gets none."""
+    if workspace.archive.model or not workspace.topics.broker:
+        with stores.remaking(removes=True):
+            yield
+    else:
+        with workspace.storage.database.transaction():
+            yield
+        workspace.storage.database.compact()
+
+
+def _remove(workspace: Workspace, records: removal.Removal) -> None:
+    records.carry_out(workspace.log)
+    Revisits(workspace.log).forget(records.urls)
+    if records.urls:
+        forget_mined(workspace.storage.database)  # it quotes pages, and can be mined again

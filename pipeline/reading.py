@@ -59,9 +59,11 @@ class WorkspaceReader:
 
 def open_workspace(path: str | os.PathLike[str] = DEFAULT_WORKSPACE) -> WorkspaceReader:
     """Open a workspace for reading."""
+    from .status import check_view
     from .workspace import Workspace
 
-    return WorkspaceReader(Workspace(Path(path)))
+    check_view(workspace := Workspace(Path(path)))
+    return WorkspaceReader(workspace)
 
 
 def _plain(value: Any) -> Any:

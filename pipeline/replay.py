@@ -3,7 +3,7 @@
 import logging
 import random
 import time
-from contextlib import ExitStack, closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,17 +15,18 @@ from ..schemas.models import Requested
 from ..schemas.records import Annotation
 from ..schemas.timestamps import now
 from ..schemas.topics import ANNOTATIONS, MODELS
+from ..sinks.stamps import store_state
 from ..sinks.view.diff import Change, changes_between
 from ..streams.models.bundles import Bundle
 from ..streams.models.recipes import stored_recipe
+from ..streams.models.registry import Registry
 from ..streams.runners.jobs import Pool, job_for
 from ..streams.runners.worker import Worker
-from ..streams.storage.backlog import dead_letters, stragglers
-from ..streams.storage.lock import WorkspaceBusy
+from ..streams.storage.backlog import EXPIRED, dead_letters, stragglers
+from ..streams.storage.lock import WorkspaceBusy, is_being_written
 from ..streams.storage.log import Message, Version
 from .embedded import Progress, Report, embedded_pipeline
 from .models import register, upgrade_model
-from .stores import STORED_MODEL
 from .workspace import Workspace
 
 Versions = Literal["current", "all"]
@@ -38,10 +39,7 @@ logger = logging.getLogger(__name__)
 def request(workspace: Workspace, model: str, versions: Versions) -> bool:
     """Ask for `model` to become active. False if it is, and there is nothing to do."""
     registry = workspace.registry()
-    only_sinks_know = versions == "all" and workspace.topics.broker and workspace.archive.model is None
-    if registry.active == model and not (
-        registry.requested or only_sinks_know or stragglers(workspace.log, model, versions)
-    ):
+    if registry.active == model and not registry.requested and _is_covered(workspace, registry, versions):
         return False
     asked = registry.requested
     if not asked or asked.model != model or (asked.versions, versions) == ("current", "all"):
@@ -94,34 +92,65 @@ def finish_upgrade(workspace: Workspace, pool: Pool, progress: Progress) -> None
             pass
 
 
-def complete(workspace: Workspace, pool: Pool, report: Report) -> None:
-    """Return when no request is outstanding.
+def _is_covered(workspace: Workspace, registry: Registry, versions: Versions) -> bool:
+    """Whether every version has a record under the active model, as far as this machine can tell."""
+    if versions == "all" and workspace.topics.broker and workspace.archive.model is None:
+        return False
+    has_expired = workspace.storage.settings.get(EXPIRED, int)
+    behind = stragglers(workspace.log, registry.active or "", versions)
+    return not (has_expired or behind or workspace.topics.remaining(registry))
 
-    On Kafka the workers do the work. Beside a running crawl we run the stages, and its sinks activate the model.
-    """
-    finished = 0
+
+def complete(workspace: Workspace, pool: Pool, report: Report) -> None:
+    """Return when no request is outstanding, and readers see the result."""
+    if workspace.topics.broker:
+        _await_workers(workspace, report)
+    else:
+        _complete_here(workspace, pool, report)
+
+
+def _complete_here(workspace: Workspace, pool: Pool, report: Report) -> None:
+    """Beside a running crawl we only run the stages, and the crawl activates the model."""
     while True:
-        if not workspace.topics.broker:
-            with ExitStack() as stack:
-                try:
-                    stack.enter_context(workspace.writing())
-                except WorkspaceBusy:
-                    pass
-                else:
-                    stack.enter_context(embedded_pipeline(workspace, pool, report, finish_replays=True))
-                    return
+        with (
+            suppress(WorkspaceBusy),
+            workspace.writing(),
+            embedded_pipeline(workspace, pool, report, finish_replays=True),
+        ):
+            return
         registry = workspace.registry()
-        if not (asked := registry.requested):
-            # Only the sinks' machine has stores to wait for.
-            if workspace.archive.model is None or workspace.storage.settings.get(STORED_MODEL, str) == registry.active:
-                return
-        elif workspace.topics.broker:
-            behind = len(stragglers(workspace.log, asked.model, asked.versions))
-            finished = max(finished, behind)
-            report(finished - behind, behind)
-        else:
+        if asked := registry.requested:
             _run_stages(workspace, stragglers(workspace.log, asked.model, asked.versions), asked.model, pool, report)
+        elif _is_stored(workspace, registry):
+            return
         time.sleep(_POLL_SECONDS)
+
+
+def _await_workers(workspace: Workspace, report: Report) -> None:
+    """Once the model is active, only workers that are alive are waited for."""
+    kafka, most = workspace.kafka, 0
+    while (registry := kafka.registry()).requested:
+        if (remaining := kafka.remaining(registry)) is not None:
+            most = max(most, remaining)
+            report(most - remaining, remaining)
+        time.sleep(_POLL_SECONDS)
+    while kafka.is_switching(kafka.registry()):
+        time.sleep(_POLL_SECONDS)
+    end = kafka.annotations_end()
+    while kafka.sinks_id and not (
+        kafka.sinks_have_reached(end)
+        and _is_stored(workspace, kafka.registry())
+        and not workspace.storage.settings.get(EXPIRED, int)
+    ):
+        if not is_being_written(workspace.path):
+            logger.warning("No `worker sinks` runs in %s, so it shows the result only once one does.", workspace.path)
+            return
+        time.sleep(_POLL_SECONDS)
+
+
+def _is_stored(workspace: Workspace, registry: Registry) -> bool:
+    state = store_state(workspace.storage)
+    return state is not None and state.model == registry.active
 
 
 @dataclass(frozen=True)

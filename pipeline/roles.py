@@ -1,31 +1,26 @@
 """Running a worker's roles, each in a process of its own."""
 
-import logging
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import cast
 
 from ..streams.runners.jobs import Stage
-from ..streams.runners.kafka.cluster import WORKER_PATIENCE_SECONDS, Cluster
+from ..streams.runners.kafka.cluster import WORKER_PATIENCE_SECONDS
 from ..streams.runners.kafka.metrics import serve_metrics
+from ..streams.runners.kafka.watching import watching
 from ..streams.runners.worker_process import exit_with_parent
 from .workspace import Workspace
 
-_WATCH_SECONDS = 2
-
 Surround = Callable[[str], AbstractContextManager[None]]
 """Given a role's name, sets up its process: where its log goes, and what becomes of an error."""
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,17 @@ class Role:
     session_seconds: float
     metrics_host: str
     metrics_port: int | None
+
+
+def processes_for(names: Sequence[str], workers: int, options: Role) -> list[Role]:
+    """Each process that `worker` runs for those roles. Each takes the next port for its metrics."""
+    names = [name for name in dict.fromkeys(names) for _ in range(1 if name in ("crawler", "sinks") else workers)]
+    port = options.metrics_port
+    roles = [replace(options, name=name, metrics_port=port and port + n) for n, name in enumerate(names)]
+    # Deployments from before the view have only `sinks`, and may use the next port for something else.
+    if "sinks" in names and "view" not in names:
+        roles.append(replace(options, name="view", metrics_port=None))
+    return roles
 
 
 def run_roles(roles: list[Role], surround: Surround) -> None:
@@ -76,31 +82,23 @@ def _run(role: Role) -> None:
     workspace = Workspace(role.workspace)
     kafka = workspace.kafka
     kafka.cluster.patience = WORKER_PATIENCE_SECONDS
-    threading.Thread(target=_watch, args=(kafka.cluster,), daemon=True).start()
-    if role.name == "sinks":
-        from .sinks_worker import run_sinks
+    with watching(kafka, role.name, measure_lag=bool(role.metrics_port)):
+        if role.name == "sinks":
+            from .sinks_worker import run_sinks
 
-        run_sinks(workspace, _stop_signal())
-    elif role.name == "crawler":
-        from ..crawler.cluster import run_cluster_crawler
+            run_sinks(workspace, _stop_signal(), role.session_seconds)
+        elif role.name == "crawler":
+            from ..crawler.cluster import run_cluster_crawler
 
-        run_cluster_crawler(kafka, _stop_signal(), role.session_seconds)
-    else:
-        from ..streams.runners.kafka.agent import run_agent
+            run_cluster_crawler(kafka, _stop_signal(), role.session_seconds)
+        elif role.name == "view":
+            from ..streams.runners.kafka.view_worker import run_view
 
-        run_agent(kafka, cast(Stage, role.name), role.page_seconds, role.session_seconds)
+            run_view(kafka, role.page_seconds, role.session_seconds)
+        else:
+            from ..streams.runners.kafka.stage_worker import run_stage
 
-
-def _watch(cluster: Cluster) -> None:
-    """The clients sit out a broker's absence without a word."""
-    was_there = True
-    while True:
-        time.sleep(_WATCH_SECONDS)
-        if (is_there := cluster.answers()) != was_there:
-            logger.info(
-                "Kafka at %s %s", cluster.settings.broker, "is back" if is_there else "does not answer: waiting"
-            )
-        was_there = is_there
+            run_stage(kafka, cast(Stage, role.name), role.page_seconds, role.session_seconds)
 
 
 def _stop_signal() -> threading.Event:

@@ -1,69 +1,130 @@
 """How the pipeline stands."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec import Struct
 
 from ..crawler.frontier import last_visit
 from ..schemas import topics
 from ..schemas.records import DroppedPage
+from ..sinks.stamps import StoreError, open_store
 from ..sinks.view.counts import annotator_failures, view_counts
-from ..streams.storage.backlog import dead_letters, stragglers
-from ..streams.storage.log import Log
+from ..sinks.view.updating import stale_urls
+from ..streams.storage.backlog import dead_letters
+from ..streams.storage.lock import is_being_written
+from ..streams.storage.log import SINKS_READER, Log
+from ..streams.storage.outcomes import outcomes_after
 from ..streams.storage.pages import Skip, count_urls, last_skips
 from .workspace import Workspace
 
 _COUNTED = (topics.PAGES, topics.TEXTS, topics.SPOTS, topics.ANNOTATIONS)
 _SAME_VISIT_SECONDS = 0.01
 
+logger = logging.getLogger(__name__)
+
 
 class Replay(Struct, frozen=True):
-    """A replay that is under way, with the versions that it has still to do."""
+    """A replay that is under way, with the versions that it has still to do, once they have been counted."""
 
     model: str
-    remaining: int
+    remaining: int | None
 
 
 class Status(Struct, frozen=True, kw_only=True):
-    """What `status` shows. `urls` and `versions` count all that is stored, the next three the current view."""
+    """What `status` shows. `urls` and `versions` count all that is stored, the next three the current view.
+
+    On Kafka those are None, for unknown, in a workspace that no sinks worker has written.
+    """
 
     broker: str | None
     model: str | None
     replay: Replay | None
-    urls: int
-    versions: int
-    current: int
-    mentions: int
-    reviews: int
-    dead_letters: int
+    urls: int | None
+    versions: int | None
+    current: int | None
+    mentions: int | None
+    reviews: int | None
+    dead_letters: int | None
     topics: dict[str, int]
     lag: dict[str, int]
     skips: dict[str, int]
     """By reason, dead letters included."""
     annotator_failures: dict[str, int]
+    workers: dict[str, int] | None
+    """The live ones of each role, on Kafka."""
+    problems: list[str]
+    """What keeps search or SPARQL from giving the whole answer, with the cure."""
 
 
 def read_status(workspace: Workspace) -> Status:
-    registry, archive, log = workspace.registry(), workspace.archive, workspace.log
-    counts, lag = {topic: workspace.topics.count(topic) for topic in _COUNTED}, workspace.topics.lag()
+    registry, archive, log, runner = workspace.registry(), workspace.archive, workspace.log, workspace.topics
+    counts, lag = {topic: runner.count(topic) for topic in _COUNTED}, runner.lag()
+    if not runner.broker:
+        lag["sinks"] += len(stale_urls(archive.database))
+    asked, workers, problems = registry.requested, runner.workers(), store_problems(workspace)
+    any_letters = runner.count(topics.DEAD_LETTERS)
+    replay = Replay(asked.model, runner.remaining(registry)) if asked else None
     with archive.database.snapshot():
-        model, asked, view = archive.model or registry.active, registry.requested, view_counts(archive)
+        model, view = archive.model or registry.active, view_counts(archive)
+
+        def if_known(count: int) -> int | None:
+            return count if has_view(workspace) else None
+
         return Status(
-            broker=workspace.topics.broker,
+            broker=runner.broker,
             model=model,
-            replay=Replay(asked.model, len(stragglers(log, asked.model, asked.versions))) if asked else None,
-            urls=count_urls(log),
-            versions=log.count(topics.PAGES),
-            current=view.pages,
-            mentions=view.mentions,
-            reviews=view.reviews,
-            dead_letters=len(dead_letters(log, model)),
+            replay=replay,
+            urls=if_known(count_urls(log)),
+            versions=if_known(log.count(topics.PAGES)),
+            current=if_known(view.pages),
+            mentions=if_known(view.mentions),
+            reviews=if_known(view.reviews),
+            dead_letters=if_known(len(dead_letters(log, model))) if has_view(workspace) or any_letters else 0,
             topics=counts,
             lag=lag,
             skips=dict(skip_reasons(log, model).most_common()),
             annotator_failures=dict(annotator_failures(archive).most_common()),
+            workers=workers,
+            problems=problems,
         )
+
+
+def has_view(workspace: Workspace) -> bool:
+    """False for a workspace on Kafka that only sends commands, or runs other roles than the sinks."""
+    return not workspace.topics.broker or workspace.archive.model is not None
+
+
+def check_view(workspace: Workspace) -> None:
+    """For a reader: refuse a view that was never finished, and warn of one that a killed writer left behind."""
+    storage, log = workspace.storage, workspace.log
+    if not has_view(workspace):
+        logger.warning("Warning: no `worker sinks` has written to %s yet, so it has no pages.", workspace.path)
+    elif (
+        outcomes_after(log, log.cursor(SINKS_READER, topics.ANNOTATIONS) or 0, 1) or stale_urls(log.database, 1)
+    ) and (not is_being_written(storage.path)):
+        cure = "run the command that was stopped again, or `webgloss rebuild`"
+        if workspace.archive.model is None:
+            raise StoreError(f"the view in {workspace.path} was never finished: {cure}")
+        logger.warning("Warning: the newest pages in %s have not reached all its stores: %s.", workspace.path, cure)
+
+
+def store_problems(workspace: Workspace) -> list[str]:
+    from ..sinks.rdf import store as rdf_store
+    from ..sinks.search import index
+
+    problems, storage = [], workspace.storage
+    for name, check in (
+        (rdf_store.FOLDER, rdf_store.check_store),
+        (index.FOLDER, partial(index.open_index, read_only=storage.is_read_only)),
+    ):
+        try:
+            open_store(storage, name, check)
+        except StoreError as error:
+            problems.append(str(error))
+    return problems
 
 
 def skip_reasons(log: Log, model: str | None, after: int = 0) -> Counter[str]:

@@ -1,72 +1,170 @@
-"""The sinks inside the workspace, which follow its view."""
+"""The sinks inside the workspace, which follow its view. Their writer repairs whatever it finds."""
 
-from collections.abc import Callable
-from functools import cached_property
+import logging
+import shutil
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
+from msgspec import structs
+
+from ..schemas.errors import is_disk_full
 from ..schemas.topics import ANNOTATIONS
+from ..sinks import stamps
 from ..sinks.rdf import store as rdf_store
 from ..sinks.search import index
 from ..sinks.sink import Sink
+from ..sinks.stamps import STORES, StoreState, draft_of, has_stamp, store_state
 from ..sinks.view import updating
+from ..sinks.view.archive import Archive
 from ..streams.models.registry import Registry, read_part
-from ..streams.storage.storage import Storage
 from ..taxonomy.taxonomy import Taxonomy
 from .workspace import Workspace
 
-STORED_TAXONOMY = "stored-taxonomy"
-STORED_MODEL = "stored-model"
+SINKS: dict[str, Callable[[Path, Archive, int | None], Sink]] = {
+    rdf_store.FOLDER: rdf_store.RdfStore,
+    index.FOLDER: index.IndexWriter,
+}
+"""By its folder, what opens each. It is told the position in the log that the store has reached, or None for a new one.
 
-SINKS: dict[str, Callable[[Storage], Sink]] = {rdf_store.FOLDER: rdf_store.RdfStore, index.FOLDER: index.IndexWriter}
-"""By the folder of the workspace that each one writes."""
+It raises an error if it finds the store damaged.
+"""
+
+_LEFTOVERS = "has-leftovers"
+
+logger = logging.getLogger(__name__)
 
 
 class Stores:
-    """The workspace's sinks, open for writing. Only the holder of its lock may have them."""
+    """The workspace's sinks, open for writing. Only the holder of its lock may have them.
+
+    A new set is built beside the old one, and one commit in the log decides which of the two counts.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._storage, self._archive = workspace.storage, workspace.archive
-
-    @cached_property
-    def _sinks(self) -> list[Sink]:
-        return [open_sink(self._storage) for open_sink in SINKS.values()]
+        self._folders = [workspace.path / name for name in SINKS]
+        self._sinks: list[Sink] = []
+        self.had_leftovers = bool(self._storage.settings.get(_LEFTOVERS, bool))
+        """Whether a removal had been stopped before its last traces were gone. They are gone now."""
+        self._tidy()
 
     def publish(self) -> None:
-        """Apply what has changed and let readers see it. Only then is it crossed off."""
-        database, log, settings = self._storage.database, self._storage.log, self._storage.settings
-        if not index.has_index(self._storage.path):
-            updating.mark_all_stale(database)
-        stale = updating.stale_urls(database)
-        is_new_model = settings.get(STORED_MODEL, str) != self._archive.model
-        has_news = log.end(ANNOTATIONS) > (log.cursor(rdf_store.READER, ANNOTATIONS) or 0)
-        if not (self._follow_taxonomy() or is_new_model or stale or has_news):
+        """Apply what has changed in the view, and let readers see it."""
+        state = store_state(self._storage)
+        if state is None and self._archive.model is None:
+            return None
+        if state and (lost := [folder for folder in self._folders if not has_stamp(folder, state)]):
+            logger.warning("The store in %s is missing or does not match the log, so it is made anew.", lost[0])
+        elif state:
+            try:
+                return self._update(state)
+            except BaseException as error:
+                if not stamps.is_damage(error) or is_disk_full(error):
+                    raise
+                logger.warning("A store cannot be written (%s), so it is made anew.", str(error).strip()[:120])
+        self._build()
+        return self._tidy()
+
+    @contextmanager
+    def remaking(self, *, removes: bool) -> Iterator[None]:
+        """Change the log inside. The view and the stores are then made anew, and all of it counts at once.
+
+        A store's files keep what was deleted from it, so this is also the only way for something to leave them.
+        """
+        database, settings = self._storage.database, self._storage.settings
+        with database.transaction():
+            yield
+            model = self._archive.model or Registry.read(self._storage.log).active
+            updating.forget_view(self._storage)
+            if model:
+                updating.update_view(self._storage, model)
+                self._build()
+            if removes:
+                settings.set(_LEFTOVERS, True)
+        self._tidy()
+
+    def close(self) -> None:
+        while self._sinks:
+            self._sinks.pop().close()
+
+    def _update(self, state: StoreState) -> None:
+        storage, model, taxonomy = self._storage, self._archive.model or "", self._wanted_taxonomy()
+        self._sinks = self._sinks or self._open(self._folders, state.position)
+        stale, end = updating.stale_urls(storage.database), storage.log.end(ANNOTATIONS)
+        if not stale and state == StoreState(state.stamp, model, taxonomy, max(end, state.position)):
             return
+        # The log learns the new stamp first, so that the stores are its own whenever we are killed.
+        stamp = state.next_stamp or uuid.uuid4().hex
+        held = state.taxonomy if state.taxonomy == taxonomy else ""
+        storage.settings.set(STORES, structs.replace(state, next_stamp=stamp, taxonomy=held))
+        for folder in self._folders:
+            stamps.write_stamp(folder, stamp)
+        if state.taxonomy != taxonomy:
+            part = read_part(storage.log, state.taxonomy)
+            old, new = Taxonomy.from_bytes(part) if part else None, self._archive.taxonomy()
+            for sink in self._sinks:
+                sink.change_taxonomy(old, new)
         for url in stale:
             annotation = self._archive.current(url)
             for sink in self._sinks:
                 sink.put(annotation) if annotation else sink.remove(url)
+        self._commit(StoreState(stamp, model, taxonomy, end))
+
+    def _build(self) -> None:
+        with suppress(OSError, ValueError):  # they may be damaged
+            self.close()
+        drafts, stamp = [draft_of(folder) for folder in self._folders], uuid.uuid4().hex
+        for draft in drafts:
+            _remove(draft)
+            draft.mkdir()
+            stamps.write_stamp(draft, stamp)
+        self._sinks = self._open(drafts, None)
+        end = self._storage.log.end(ANNOTATIONS)
+        for sink in self._sinks:
+            sink.change_taxonomy(None, self._archive.taxonomy())
+        for annotation in self._archive.view():
+            for sink in self._sinks:
+                sink.put(annotation)
+        self._commit(StoreState(stamp, self._archive.model or "", self._wanted_taxonomy(), end), close=True)
+
+    def _open(self, folders: list[Path], position: int | None) -> list[Sink]:
+        return [sink(folder, self._archive, position) for sink, folder in zip(SINKS.values(), folders, strict=True)]
+
+    def _commit(self, state: StoreState, *, close: bool = False) -> None:
         for sink in self._sinks:
             sink.commit()
-        with database.transaction():
-            updating.clear_stale(database)
-            settings.set(STORED_TAXONOMY, self._wanted_taxonomy())
-            settings.set(STORED_MODEL, self._archive.model or "")
+        if close:
+            self.close()
+        with self._storage.database.transaction():
+            updating.clear_stale(self._storage.database)
+            self._storage.settings.set(STORES, state)
 
-    def close(self) -> None:
-        for sink in self.__dict__.pop("_sinks", ()):
-            sink.close()
+    def _tidy(self) -> None:
+        """Swap in the drafts that count, and clear away the rest. Each step may be done again."""
+        state = store_state(self._storage)
+        for folder in self._folders:
+            draft, old = draft_of(folder), folder.with_suffix(".old")
+            if state and has_stamp(draft, state):
+                _remove(old)
+                with suppress(FileNotFoundError):
+                    folder.rename(old)
+                draft.rename(folder)
+            _remove(draft)
+            _remove(old)
+        rdf_store.remove_dead_readers(self._storage.path)
+        if self._storage.settings.get(_LEFTOVERS, bool):
+            self._storage.database.compact()
+            self._storage.settings.remove(_LEFTOVERS)
 
     def _wanted_taxonomy(self) -> str:
         model = self._archive.model
         return Registry.read(self._storage.log).spec(model).taxonomy if model else ""
 
-    def _follow_taxonomy(self) -> bool:
-        stored, wanted = self._storage.settings.get(STORED_TAXONOMY, str) or "", self._wanted_taxonomy()
-        if stored == wanted:
-            return False
-        # Until the change is whole we do not know what the sinks hold.
-        self._storage.settings.set(STORED_TAXONOMY, "")
-        part = read_part(self._storage.log, stored)
-        old, new = Taxonomy.from_bytes(part) if part else None, self._archive.taxonomy()
-        for sink in self._sinks:
-            sink.change_taxonomy(old, new)
-        return True
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -18,7 +18,7 @@ from ..streams.storage.storage import Storage
 if TYPE_CHECKING:
     from ..streams.runners.kafka.topics import KafkaTopics
 
-_TABLE_OWNERS = ("streams/models", "sinks/view", "crawler", "crawler/ingest")
+_TABLE_OWNERS = ("streams/models", "streams/runners", "sinks/view", "crawler", "crawler/ingest")
 _TABLES = [Path(__file__).parents[1] / owner / "data" / "tables.sql" for owner in _TABLE_OWNERS]
 _KAFKA_SETTING = "kafka"
 
@@ -63,6 +63,8 @@ class Workspace:
                 f"the workspace in {self.path} keeps its own topics: give --broker a new --workspace,"
                 " and move pages over with `export --format warc` and `ingest`"
             )
+        if before and before.pages_from != settings.pages_from:
+            raise WebglossError(f"the workspace in {self.path} has its pages from elsewhere: use another --workspace")
         if before and before.prefix != settings.prefix:
             raise WebglossError(
                 f"the workspace in {self.path} follows the topic prefix {before.prefix!r}: use another --workspace"

@@ -1,27 +1,23 @@
-"""The sinks' writer: it follows the log, decides when a model becomes active, and requeues stragglers."""
+"""The sinks' writer: it follows the log, and has pages annotated again where the workspace lacks their records."""
 
-import logging
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, closing
+from itertools import chain
 
-from ..schemas.models import Activated, Model
-from ..schemas.timestamps import now
-from ..schemas.topics import MODELS, PAGES
+from ..schemas.models import Model
 from ..sinks.view.updating import update_view
 from ..streams.models.registry import Registry
-from ..streams.storage.backlog import stragglers
-from ..streams.storage.log import Message, Version
+from ..streams.storage.backlog import EXPIRED, expired, stragglers, without_text
+from ..streams.storage.log import Version
 from .stores import Stores
 from .workspace import Workspace
-
-logger = logging.getLogger(__name__)
 
 Requeue = Callable[[list[Version], Model], list[Version]]
 """Sends versions through the stages under a model, and returns those that it could send."""
 
 
-class _Pace:
+class Pace:
     """A schedule that lets a chore take at most a tenth of the time, however large the workspace grows."""
 
     def __init__(self, shortest_pause: float) -> None:
@@ -38,64 +34,56 @@ class _Pace:
 
 
 class SinksWriter:
-    """The steps by which a workspace's view and stores follow its log."""
+    """The steps by which a workspace's view and stores follow its log. The caller holds the workspace's lock."""
 
-    def __init__(self, workspace: Workspace, stores: Stores, requeue: Requeue, *, finish_replays: bool) -> None:
-        self._workspace = workspace
-        self._stores = stores
-        self._requeue = requeue
-        self._finish_replays = finish_replays
+    def __init__(self, workspace: Workspace, requeue: Requeue) -> None:
+        self.stores = Stores(workspace)
+        self._storage, self._archive, self._requeue = workspace.storage, workspace.archive, requeue
         self._requeued: dict[str, set[Version]] = {}
         self._complete: str | None = None
-        self._judging = _Pace(0.5)
-        self._publishing = _Pace(2)
+        self._mending, self._publishing = Pace(0.5), Pace(2)
 
-    def step(self, *, at_once: bool = False) -> bool:
-        """Take in what is new. The slower chores are done in their turn, or `at_once`. True if readers now see it."""
-        self._follow_log()
-        self._judging.run(self._judge_models, at_once)
-        return self._publishing.run(self._stores.publish, at_once)
+    def step(self, registry: Registry, *, at_once: bool = False) -> bool:
+        """Take in what is new, for a log that has all that was published before `registry` was read.
 
-    def step_while_behind(self, *, at_once: bool = False) -> bool:
-        """As `step`, for a log that is still catching up with Kafka and cannot tell whether a replay is complete."""
-        self._follow_log()
-        return self._publishing.run(self._stores.publish, at_once)
+        The slower chores are done in their turn, or `at_once`. True if readers now see it all.
+        """
+        self._follow_log(registry.active)
+        self._mending.run(lambda: self._requeue_missing(registry), at_once)
+        return self._publishing.run(self.stores.publish, at_once)
 
-    def _follow_log(self) -> None:
-        active = Registry.read(self._workspace.log).active
-        if active and update_view(self._workspace.storage, active) - {active}:
-            self._complete = None
+    def step_while_behind(self, registry: Registry, *, at_once: bool = False) -> bool:
+        """As `step`, for a log that is still catching up with Kafka, and so keeps to the model that it has."""
+        self._follow_log(self._archive.model or registry.active)
+        return self._publishing.run(self.stores.publish, at_once)
 
-    def _judge_models(self) -> None:
-        log = self._workspace.log
-        registry = Registry.read(log)
-        self._requeued = {model: sent for model, sent in self._requeued.items() if model in registry.wanted}
-        if request := registry.requested:
-            # A record that someone else has put on a topic may have no page, and must not hold us up.
-            behind = [v for v in stragglers(log, request.model, request.versions) if log.position(PAGES, v)]
-            if not behind:
-                self._workspace.topics.publish([Message.of(MODELS, Activated(model=request.model, at=now()))])
-                logger.info("activated model %s", request.model)
-                registry = self._workspace.registry()
-                self._follow_log()
-            elif self._finish_replays:
-                self._send(behind, registry.spec(request.model))
-        # A page that was on its way during an activation arrives under the old model alone.
-        if registry.active and registry.active in registry.running and self._complete != registry.active:
-            behind = stragglers(log, registry.active)
-            self._send(behind, registry.spec(registry.active))
-            self._complete = None if behind else registry.active
-
-    def _send(self, versions: list[Version], model: Model) -> None:
+    def send(self, versions: Iterable[Version], model: Model) -> None:
+        """Requeue those that have not been sent before."""
         sent = self._requeued.setdefault(model.id, set())
         sent.update(self._requeue([version for version in versions if version not in sent], model))
 
+    def close(self) -> None:
+        self.stores.close()
 
-@contextmanager
-def sinks_writer(workspace: Workspace, requeue: Requeue, *, finish_replays: bool) -> Iterator[SinksWriter]:
-    """The caller holds the workspace's lock."""
-    stores = Stores(workspace)
-    try:
-        yield SinksWriter(workspace, stores, requeue, finish_replays=finish_replays)
-    finally:
-        stores.close()
+    def _follow_log(self, model: str | None) -> None:
+        if model and update_view(self._storage, model) - {model}:
+            self._complete = None
+
+    def _requeue_missing(self, registry: Registry) -> None:
+        self._requeued = {model: sent for model, sent in self._requeued.items() if model in registry.wanted}
+        if not registry.active or registry.active not in registry.running:
+            return
+        log, model = self._storage.log, registry.spec(registry.active)
+        # A page that was on its way during an activation arrives under the old model alone.
+        if self._complete != model.id:
+            behind = stragglers(log, model.id)
+            self.send(behind, model)
+            self._complete = None if behind else model.id
+        if before := self._storage.settings.get(EXPIRED, int):
+            self.send(lost := list(chain(expired(log, before), without_text(log, model, before))), model)
+            if not lost:
+                self._storage.settings.remove(EXPIRED)
+
+
+def sinks_writer(workspace: Workspace, requeue: Requeue) -> AbstractContextManager[SinksWriter]:
+    return closing(SinksWriter(workspace, requeue))

@@ -1,5 +1,7 @@
 """The two ways in which webgloss says no."""
 
+import errno
+
 
 class WebglossError(Exception):
     """An error that stops a command. The message is one line that names the cause and the cure."""
@@ -12,3 +14,9 @@ class Refusal(Exception):
         super().__init__(f"{reason}: {detail}" if detail else reason)
         self.reason = reason
         self.detail = detail
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Libraries in other languages say so only in words."""
+    no_room = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return no_room or any(words in str(error) for words in ("disk is full", "No space left", "File too large"))

@@ -5,11 +5,15 @@ from pathlib import Path
 
 import msgspec
 
-from .topics import RECORD_TYPES
+from .changes import Tombstone
+from .topics import CURRENT, RECORD_TYPES
 
 
 def json_schema(topic: str) -> bytes:
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(RECORD_TYPES[topic])}
+    if topic == CURRENT:
+        schema["$defs"] |= (tombstone := msgspec.json.schema(Tombstone))["$defs"]
+        schema["anyOf"] = [{"$ref": schema.pop("$ref")}, {"$ref": tombstone["$ref"], "maxProperties": 2}]
     # Users generate code from the schemas, so a class keeps the name under which it was first published.
     return msgspec.json.format(msgspec.json.encode(schema).replace(b'DroppedPage"', b'Loss"')) + b"\n"
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .changes import PageChange
 from .models import ModelEvent
 from .records import Annotation, DroppedPage, Page, Spots, Text
 
@@ -9,6 +10,8 @@ PAGES = "pages"
 TEXTS = "texts"
 SPOTS = "spots"
 ANNOTATIONS = "annotations"
+CURRENT = "current"
+CHANGES = "changes"
 DEAD_LETTERS = "dead-letters"
 SKIPS = "skips"
 MODELS = "models"
@@ -21,7 +24,11 @@ RECORD_TYPES: dict[str, Any] = {
     DEAD_LETTERS: DroppedPage,
     SKIPS: DroppedPage,
     MODELS: ModelEvent,
+    CURRENT: Annotation,
+    CHANGES: PageChange,
 }
+
+JUDGMENTS = "judgments"
 
 # Each record on these is about one version of a page.
 VERSION_TOPICS = (PAGES, TEXTS, SPOTS, ANNOTATIONS, DEAD_LETTERS, SKIPS)
@@ -31,3 +38,7 @@ REQUEUED = "requeued-pages"
 SEEDS = "seeds"
 FRONTIER = "frontier"
 HOSTS = "hosts"
+ERASURES = "erasures"
+CHECKPOINTS = "checkpoints"
+# Another team's `erasures`, which a team that reads its pages obeys too.
+SOURCE_ERASURES = "source-erasures"

@@ -17,6 +17,11 @@ def site_of(url: str) -> str:
     return match[1].lower() if match else ""
 
 
+def host_names(site: str) -> tuple[str, ...]:
+    """The names that stand for a site: itself, and its host without a port, which stands for all its ports."""
+    return (site, re.sub(r":\d+$", "", site)) if site else ()
+
+
 def as_iri(url: str) -> str:
     """Real pages have addresses that RDF does not allow (a space, `|`, a bare `%`). Escape just those."""
     if _PLAIN.fullmatch(url):

@@ -37,6 +37,7 @@ class Ingest:
     ) -> None:
         self._storage, self._log = storage, storage.log
         self._topics, self._revisits = topics, Revisits(self._log)
+        self._erased = topics.erased()
         self._max_bytes = max_bytes
         self._tick = tick
         self._messages: list[Message] = []
@@ -104,6 +105,9 @@ class Ingest:
 
     def _take_page(self, page: Page) -> None:
         version = Version.of(page.url, page.fetched_at)
+        if self._erased.covers(page.url, page.fetched_at):
+            self._tally["erased"] += 1
+            return
         if version in self._versions or self._log.position(PAGES, version):
             self._tally["already stored"] += 1
             return

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import resource
 import signal
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,10 +18,11 @@ from ...schemas.errors import WebglossError
 from ...schemas.vocabulary import PREFIXES, TAXONOMY_GRAPH
 from ...streams.runners.worker_process import exit_with_parent
 from ...streams.storage.storage import Storage
+from ..stamps import reading, store_error
 from ..view.archive import Archive
 from . import sparql_rules
 from .sparql_results import CSV, TURTLE, Answer, written
-from .store import snapshot
+from .store import FOLDER, snapshot
 from .triples import graph_node, in_graph, page_statements
 
 _MEMORY_BYTES = 4 * 2**30
@@ -56,7 +58,7 @@ def ask(workspace: Path, question: Question, limits: Limits) -> Answer:
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__])
     ours, theirs = context.Pipe(duplex=False)
-    with snapshot(workspace) as folder, ours:
+    with snapshot(Storage(workspace)) as folder, ours:
         process = context.Process(target=_serve, args=(theirs, workspace, folder, question, limits.rows), daemon=True)
         process.start()
         theirs.close()
@@ -91,7 +93,10 @@ def _serve(parent: Connection, workspace: Path, folder: Path | None, question: Q
     except SyntaxError as error:
         parent.send(WebglossError(f"the query is not SPARQL ({_shortened(error)}): correct it there"))
     except Exception as error:
-        parent.send(WebglossError(f"the query failed ({_shortened(error)}): check it"))
+        if isinstance(error, OSError) or "corrupt" in str(error).lower():
+            parent.send(store_error(workspace / FOLDER, f"is damaged ({_shortened(error)})"))
+        else:
+            parent.send(WebglossError(f"the query failed ({_shortened(error)}): check it"))
 
 
 def _answer(workspace: Path, folder: Path | None, question: Question, max_rows: int) -> Answer:
@@ -101,11 +106,14 @@ def _answer(workspace: Path, folder: Path | None, question: Question, max_rows: 
         sparql_rules.check_graph(iri)
     dataset: dict[str, Any] = {"default_graph": [DefaultGraph(), taxonomy]}
     if folder and question.at:
-        store = _writable(folder)
+        tempfile.tempdir = str(folder.parent)  # we will be killed, and the parent clears this away
+        with reading(workspace / FOLDER):
+            store = _writable(folder)
         graphs = _add_past_view(store, Archive(Storage(workspace)), question.at)
         dataset = {"default_graph": [_PAST_VIEW, taxonomy], "named_graphs": [*graphs, taxonomy]}
     else:
-        store = Store.read_only(str(folder)) if folder else Store()
+        with reading(workspace / FOLDER):
+            store = Store.read_only(str(folder)) if folder else Store()
     if question.default_graphs or question.named_graphs:
         dataset["default_graph"] = [NamedNode(iri) for iri in question.default_graphs]
         dataset["named_graphs"] = [NamedNode(iri) for iri in question.named_graphs]
@@ -116,7 +124,7 @@ def _answer(workspace: Path, folder: Path | None, question: Question, max_rows: 
 
 
 def _writable(folder: Path) -> Store:
-    """Our snapshot is hard links. RocksDB never changes a table file, so only its few small files need copying."""
+    """Our snapshot is links. RocksDB never changes a table file, so only its few small files need copying."""
     for file in [file for file in folder.iterdir() if file.suffix != ".sst"]:
         content = file.read_bytes()
         file.unlink()

@@ -3,12 +3,12 @@
 import os
 import shutil
 import tempfile
-import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
+from filelock import FileLock, Timeout
 from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
 
 from ...schemas.records import Annotation
@@ -16,11 +16,12 @@ from ...schemas.topics import ANNOTATIONS
 from ...schemas.vocabulary import TAXONOMY_GRAPH, VERSION_PREFIX, url_of_version
 from ...streams.storage.storage import Storage
 from ...taxonomy.taxonomy import Taxonomy
+from ..stamps import open_store
 from ..view.archive import Archive
 from .triples import concept_triples, graph_node, in_graph, page_node, page_statements, provenance_statements, term
 
 FOLDER = "rdf"
-READER = "stores"
+READERS = "readers"
 
 # Oxigraph's bulk loader is twice as fast as a transaction, but only on large batches.
 _BULK_QUADS = 10_000
@@ -33,11 +34,16 @@ class RdfStore:
     The default graph has the current view, each annotation in the log has a named graph, and so has the taxonomy.
     """
 
-    def __init__(self, storage: Storage) -> None:
-        self._archive, self._log = Archive(storage), storage.log
-        self._folder = storage.path / FOLDER
-        (self._folder / "snapshots").mkdir(parents=True, exist_ok=True)
-        self._store = Store(self._folder / "store")
+    def __init__(self, folder: Path, archive: Archive, position: int | None) -> None:
+        self._archive, self._log, self._folder, self._position = archive, archive.log, folder, position or 0
+        if position is None:
+            (folder / "snapshots").mkdir()
+        else:
+            check_store(folder)
+            (folder / "store" / "CURRENT").stat()  # or else a missing one would be made, empty
+        self._store = Store(folder / "store")
+        for log_file in folder.glob("store/LOG.old*"):
+            log_file.unlink()  # RocksDB leaves one at each opening, and keeps a thousand
         self._additions: list[Quad] = []
 
     def put(self, annotation: Annotation) -> None:
@@ -77,8 +83,8 @@ class RdfStore:
 
     def commit(self) -> None:
         end = self._log.end(ANNOTATIONS)
-        for _, value in self._log.between(ANNOTATIONS, self._log.cursor(READER, ANNOTATIONS) or 0, end):
-            annotation = msgspec.json.decode(value, type=Annotation)
+        for _, message in self._log.between(ANNOTATIONS, self._position, end):
+            annotation = msgspec.json.decode(message.value, type=Annotation)
             statements = [*page_statements(annotation), *provenance_statements(annotation)]
             self._add(in_graph(statements, graph_node(annotation)))
         self._flush()
@@ -90,7 +96,7 @@ class RdfStore:
         draft.rename(snapshots / f"{int(older[-1].name) + 1 if older else 1:012}")
         for snapshot in older:
             shutil.rmtree(snapshot.rename(draft))
-        self._log.advance(READER, ANNOTATIONS, end)
+        self._position = end
 
     def close(self) -> None:
         del self._store
@@ -116,20 +122,39 @@ def _distance_from_page(quad: Quad) -> int:
     return 1 if isinstance(quad.object, NamedNode) and quad.object.value.startswith(VERSION_PREFIX) else 2
 
 
+def check_store(folder: Path) -> None:
+    """Raises the library's error unless the newest snapshot opens."""
+    Store.read_only(str(_newest(folder)))
+
+
 @contextmanager
-def snapshot(workspace: Path) -> Iterator[Path | None]:
-    """The newest snapshot, as hard links of the caller's own, for `Store.read_only`. None before the first one."""
-    snapshots = workspace / FOLDER / "snapshots"
-    while snapshots.is_dir() and (newest := max(snapshots.iterdir(), default=None)):
-        with tempfile.TemporaryDirectory(prefix="reader-", dir=workspace / FOLDER, ignore_cleanup_errors=True) as ours:
-            try:
-                for file in newest.iterdir():
-                    os.link(file, Path(ours, file.name))
-            except FileNotFoundError:
-                time.sleep(0.05)
-                continue
-            # The writer renames a snapshot before it deletes it, so one that is still there was whole.
-            if newest.exists():
-                yield Path(ours)
-                return
-    yield None
+def snapshot(storage: Storage) -> Iterator[Path | None]:
+    """The newest snapshot, as links of the caller's own, for `Store.read_only`. None before the first one."""
+    parent = None if storage.is_read_only else storage.path / READERS
+    if parent:
+        parent.mkdir(exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as ours,
+        FileLock(Path(ours, "reader.lock")),
+    ):
+
+        def link(folder: Path) -> Path:
+            newest, links = _newest(folder), Path(tempfile.mkdtemp(dir=ours))
+            for file in newest.iterdir():
+                (os.link if parent else os.symlink)(file.resolve(), links / file.name)
+            newest.stat()  # the writer renames a snapshot before it deletes it, so one that is still there was whole
+            return links
+
+        yield open_store(storage, FOLDER, link)
+
+
+def remove_dead_readers(workspace: Path) -> None:
+    """A reader that was killed leaves its links, which would keep erased pages on the disk."""
+    for lock in (workspace / READERS).glob("*/reader.lock"):
+        with suppress(Timeout, FileNotFoundError), FileLock(lock, timeout=0):
+            if any(path.is_dir() for path in lock.parent.iterdir()):
+                shutil.rmtree(lock.parent)
+
+
+def _newest(folder: Path) -> Path:
+    return max((folder / "snapshots").iterdir())

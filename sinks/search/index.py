@@ -1,16 +1,17 @@
 """The tantivy index of the current view. It holds nothing of the taxonomy, and of the pages only their URLs."""
 
+from contextlib import nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from tantivy import Document, Index, Schema, SchemaBuilder
+from tantivy import Document, Index, Schema, SchemaBuilder, Searcher
 
 from ...schemas.models import digest
 from ...schemas.records import Annotation
 from ...schemas.urls import site_of
 from ...streams.models.annotators import spans_of
-from ...streams.storage.storage import Storage
 from ...taxonomy.taxonomy import Taxonomy
-from ..view.archive import day_of
+from ..view.archive import Archive, day_of
 from .words import fold
 
 FOLDER = "index"
@@ -33,8 +34,15 @@ def _schema() -> Schema:
 SCHEMA = _schema()
 
 
-def has_index(workspace: Path) -> bool:
-    return (workspace / FOLDER / "meta.json").exists()
+def open_index(folder: Path, *, read_only: bool = False) -> Searcher:
+    """A reader takes a lock inside the folder, so where it cannot write it reads through links from elsewhere."""
+    with TemporaryDirectory() if read_only else nullcontext(str(folder)) as place:
+        for file in folder.iterdir() if read_only else ():
+            if file.suffix != ".lock":
+                Path(place, file.name).symlink_to(file.resolve())
+        index = Index.open(place)
+        index.config_reader("manual")
+        return index.searcher()
 
 
 def span_term(name: str, text: str | None) -> str:
@@ -54,10 +62,10 @@ def day_number(day: str) -> int:
 class IndexWriter:
     """The sink that writes the index."""
 
-    def __init__(self, storage: Storage) -> None:
-        workspace = storage.path
-        (workspace / FOLDER).mkdir(exist_ok=True)
-        index = Index(SCHEMA, str(workspace / FOLDER))
+    def __init__(self, folder: Path, archive: Archive, position: int | None) -> None:
+        if position is not None:
+            open_index(folder)  # or else a missing one would be made, empty
+        index = Index(SCHEMA, str(folder))
         index.config_reader("manual")
         self._writer = index.writer(_HEAP_BYTES, num_threads=1)
 

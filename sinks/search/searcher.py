@@ -6,19 +6,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain, islice
+from pathlib import Path
 from typing import NamedTuple
 
 import tantivy
 from msgspec import Struct
-from tantivy import FieldType, Index, Occur, Query
+from tantivy import FieldType, Occur, Query
 
 from ...schemas.records import Annotation
 from ...schemas.topics import ANNOTATIONS
+from ..stamps import open_store, reading
 from ..view.archive import Archive, day_of
 from ..view.lookups import standings
 from ..view.subjects import subject_scores
 from .entities import Mentioned
-from .index import FOLDER, SCHEMA, day_number, has_index, span_term, subject_term
+from .index import FOLDER, SCHEMA, day_number, open_index, span_term, subject_term
 from .matching import PageMatcher
 from .syntax import AnyOf, Clause, Days, Entities, Near, Not, Site, Spans, Words, parse
 from .words import Range
@@ -125,20 +127,16 @@ class Searcher:
         return Results(len(matches), more, hits, unknown, classes, sites)
 
     def _current_state(self) -> _State:
-        folder = self._archive.storage.path / FOLDER
-        try:
-            meta = (folder / "meta.json").stat()
-            stamp = self._archive.model, meta.st_ino, meta.st_mtime_ns
-            if stamp != self._state.stamp:
-                index = Index.open(str(folder))
-                index.config_reader("manual")
-                self._state = _State(stamp, index.searcher(), Mentioned(self._archive))
-        except (FileNotFoundError, ValueError) as error:
-            # There is no index before the first page, nor at the start of a rebuild.
-            if isinstance(error, ValueError) and has_index(self._archive.storage.path):
-                raise
-            self._state = _State((), None, Mentioned(self._archive))
+        state = open_store(self._archive.storage, FOLDER, self._state_in)
+        self._state = state or _State((), None, Mentioned(self._archive))
         return self._state
+
+    def _state_in(self, folder: Path) -> _State:
+        meta = (folder / "meta.json").stat()
+        stamp = self._archive.model, meta.st_ino, meta.st_mtime_ns
+        if stamp == self._state.stamp:
+            return self._state
+        return _State(stamp, open_index(folder, read_only=self._archive.storage.is_read_only), Mentioned(self._archive))
 
     def _matches(
         self, state: _State, clauses: Sequence[Clause], entities: dict[Entities, frozenset[str]], wanted: int
@@ -148,13 +146,16 @@ class Searcher:
             return
         nears = [clause for clause in clauses if isinstance(clause, Near)]
         most = state.index.num_docs if nears else min(wanted, state.index.num_docs)
-        proposed = state.index.search(_all_of(clauses, entities), most, count=False).hits
+        query, folder = _all_of(clauses, entities), self._archive.storage.path / FOLDER
+        with reading(folder):
+            proposed = state.index.search(query, most, count=False).hits
         sought = _entity_terms([clause for clause in clauses if not isinstance(clause, Not)])
         about = subject_scores(self._archive, {iri for term in sought for iri in entities[term]})
         for start in range(0, len(proposed), _BATCH):
             batch = proposed[start : start + _BATCH]
-            rows = standings(self._archive, [_url(state, state.index, address) for _, address in batch])
-            for number, url, site, position, master, rank in rows:
+            with reading(folder):
+                urls = [_url(state, state.index, address) for _, address in batch]
+            for number, url, site, position, master, rank in standings(self._archive, urls):
                 if nears:
                     page = PageMatcher(state.page(self._archive, position), entities)
                     if not all(map(page.has, nears)):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from ...streams.storage.database import Database
 from .archive import Archive
 
 
@@ -30,6 +31,10 @@ class TopEntity(Struct, frozen=True):
 def view_counts(archive: Archive) -> ViewCounts:
     sql = "SELECT count(*), coalesce(sum(mentions), 0), coalesce(sum(reviews), 0) FROM view"
     return ViewCounts(*archive.database.execute(sql).fetchone())
+
+
+def has_pages(database: Database) -> bool:
+    return bool(database.value("SELECT 1 FROM view LIMIT 1"))
 
 
 def site_counts(archive: Archive) -> list[SiteCount]:

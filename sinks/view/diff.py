@@ -10,6 +10,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from ...schemas.changes import EntityCount
 from ...schemas.linking import Mention
 from ...schemas.models import digest
 from ...schemas.records import Annotation, DroppedPage
@@ -146,12 +147,6 @@ class Totals:
     def _count(self, side: str, entity: tuple[str | None, str], change: Change) -> None:
         (self.lost if side == "lost" else self.gained)[entity] += 1
         self.examples.setdefault((side, entity), change)
-
-
-class EntityCount(Struct, frozen=True):
-    iri: str
-    label: str
-    count: int
 
 
 class HistoryLine(Struct, frozen=True):

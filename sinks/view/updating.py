@@ -47,14 +47,9 @@ def forget_view(storage: Storage) -> None:
         storage.settings.remove(VIEW_MODEL)
 
 
-def stale_urls(database: Database) -> list[str]:
+def stale_urls(database: Database, limit: int = -1) -> list[str]:
     """Those whose place in the view has changed since the stores last heard of them."""
-    return database.column("SELECT url FROM stale")
-
-
-def mark_all_stale(database: Database) -> None:
-    with database.transaction():
-        database.execute("INSERT OR IGNORE INTO stale SELECT url FROM view")
+    return database.column("SELECT url FROM stale LIMIT ?", limit)
 
 
 def clear_stale(database: Database) -> None:

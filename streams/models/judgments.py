@@ -1,31 +1,49 @@
-"""The answers that a user has given about spots."""
+"""The answers that a user has given about spots. They are the events of the `judgments` topic."""
 
 from collections.abc import Iterable
 
+import msgspec
+
 from ...schemas.linking import Judgment
+from ...schemas.models import digest
+from ...schemas.topics import JUDGMENTS
 from ..storage.database import Database
+from ..storage.log import Log, Message
 
 
-def stored_judgments(database: Database) -> list[Judgment]:
+def stored_judgments(log: Log) -> list[Judgment]:
     """Oldest first. An answer that was changed counts from its change."""
-    rows = database.execute("SELECT * FROM judgments ORDER BY rowid")
-    return [Judgment(iri, before, label, after, bool(correct)) for iri, before, label, after, correct in rows]
+    values: dict[str | None, bytes] = {}
+    for message in (*unpublished(log), *_published(log)):
+        values.pop(message.key, None)
+        values[message.key] = message.value
+    return [msgspec.json.decode(value, type=Judgment) for value in values.values() if value]
 
 
-def store_judgments(database: Database, judgments: Iterable[Judgment]) -> None:
+def answered(judgment: Judgment) -> Message:
     """A new answer to the same question replaces the old one, even after a spreadsheet has trimmed its cells."""
-    rows = [(*_key(judgment), judgment.correct) for judgment in judgments]
-    with database.transaction() as connection:
-        connection.executemany("INSERT OR REPLACE INTO judgments VALUES (?, ?, ?, ?, ?)", rows)
+    context = {name: " ".join(getattr(judgment, name).split()) for name in ("before", "label", "after")}
+    key = digest(msgspec.json.encode([judgment.iri, *context.values()]))[:32]
+    return Message.of(JUDGMENTS, msgspec.structs.replace(judgment, **context), key)
 
 
-def delete_judgments(database: Database, judgments: Iterable[Judgment]) -> None:
-    """Whichever way they were answered."""
-    with database.transaction() as connection:
-        connection.executemany(
-            "DELETE FROM judgments WHERE (iri, before, label, after) = (?, ?, ?, ?)", map(_key, judgments)
-        )
+def withdrawn(judgment: Judgment) -> Message:
+    """Whichever way it was answered."""
+    return answered(judgment)._replace(value=b"")
 
 
-def _key(judgment: Judgment) -> tuple[str, ...]:
-    return judgment.iri, *(" ".join(part.split()) for part in (judgment.before, judgment.label, judgment.after))
+def unpublished(log: Log) -> list[Message]:
+    """Those that a workspace of format 1 kept in a table, unless the topic has a later word on them."""
+    rows = log.database.execute("SELECT * FROM judgments ORDER BY rowid").fetchall()
+    known = {message.key for message in _published(log)} if rows else set()
+    messages = (answered(Judgment(iri, before, label, after, bool(yes))) for iri, before, label, after, yes in rows)
+    return [message for message in messages if message.key not in known]
+
+
+def forget_unpublished(database: Database) -> None:
+    with database.transaction():
+        database.execute("DELETE FROM judgments")
+
+
+def _published(log: Log) -> Iterable[Message]:
+    return (message for _, message in log.between(JUDGMENTS, 0, log.end(JUDGMENTS)))

@@ -46,6 +46,10 @@ class Registry:
                     self.requested = None
 
     @property
+    def activation(self) -> Activated | None:
+        return self.activations[-1] if self.activations else None
+
+    @property
     def active(self) -> str | None:
         return self.activations[-1].model if self.activations else None
 

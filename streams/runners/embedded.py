@@ -7,16 +7,19 @@ from functools import partial
 from typing import Self
 
 from ...schemas.models import Model
-from ...schemas.topics import ANNOTATIONS, PAGES
+from ...schemas.topics import ANNOTATIONS, CHANGES, CURRENT, PAGES
 from ..models.bundles import read_bundle
 from ..models.registry import Registry
-from ..storage.backlog import unprocessed
-from ..storage.log import SINKS_READER, Message, Start, Version
+from ..storage.backlog import stragglers, unprocessed
+from ..storage.erasures import Erased
+from ..storage.log import BATCH, SINKS_READER, Message, Start, Version
 from ..storage.storage import Storage
 from .jobs import STAGES, Job, Pool, job_for
+from .view import View
 from .worker import Worker
 
 _BATCH = 12
+_LOOK_AHEAD = 1000
 _IDLE_SECONDS = 0.05
 _READER = "runner"
 
@@ -28,12 +31,25 @@ class EmbeddedTopics:
 
     def __init__(self, storage: Storage) -> None:
         self._storage, self._log = storage, storage.log
+        self.view = View(storage, lambda: self.registry().activation, self._log.publish)
+        """Any process may run it, since it writes its records and its state in one transaction."""
 
     def publish(self, messages: Iterable[Message], *, keep: bool = False) -> None:
         self._log.publish(messages)
 
-    def read(self, topic: str, *, start: Start, follow: bool, group: str | None) -> Generator[bytes, None, None]:
-        return self._log.read(topic, start=start, follow=follow, group=group)
+    def batches(
+        self, topic: str, *, start: Start = "beginning", follow: bool, group: str | None, size: int = BATCH
+    ) -> Generator[list[Message], None, None]:
+        if topic in (CURRENT, CHANGES):
+            self.view.catch_up()  # a writer may have been killed, or been of a release that had no view
+        return self._log.batches(topic, start=start, follow=follow, group=group, size=size)
+
+    def erased(self) -> Erased:
+        """An erasure here leaves nothing that could bring the pages back."""
+        return Erased(())
+
+    def copy(self, *names: str) -> None:
+        """The log is the topics."""
 
     def count(self, topic: str) -> int:
         return self._log.count(topic)
@@ -43,7 +59,14 @@ class EmbeddedTopics:
         log = self._log
         waiting = unprocessed(log, log.cursor(_READER, PAGES) or 0, log.end(PAGES))
         unseen = log.count(ANNOTATIONS, log.cursor(SINKS_READER, ANNOTATIONS) or 0)
-        return {"filter": len(waiting), "spot": 0, "annotate": 0, "sinks": unseen}
+        return {"filter": len(waiting), "spot": 0, "annotate": 0, "sinks": unseen, "view": self.view.unseen()}
+
+    def remaining(self, registry: Registry) -> int:
+        asked = registry.requested
+        return len(stragglers(self._log, asked.model, asked.versions)) if asked else 0
+
+    def workers(self) -> None:
+        return None
 
     def registry(self) -> Registry:
         return Registry.read(self._log)
@@ -67,7 +90,8 @@ class EmbeddedRunner:
         self._stopping = threading.Event()
         self._error: BaseException | None = None
         self._requeued: deque[tuple[Version, Model]] = deque()
-        self._new_pages: deque[int] = deque()
+        self._new_pages: deque[tuple[int, str]] = deque()
+        self._urls_in_hand: set[str] = set()
         self._seen_until = self._log.cursor(_READER, PAGES) or 0
         self._in_hand = 0
         self.done = 0
@@ -114,21 +138,28 @@ class EmbeddedRunner:
                 if not requeued and not pages:
                     self._stopping.wait(_IDLE_SECONDS)
                     continue
-                self._log.publish(worker.run(self._jobs(requeued, pages)))
+                self._log.publish(worker.run(self._jobs(requeued, [at for at, _ in pages])))
                 with self._lock:
+                    self._urls_in_hand -= {url for _, url in pages}
                     self._in_hand -= len(requeued) + len(pages)
                     self.done += len(requeued) + len(pages)
         except BaseException as error:
             self._error = self._error or error
 
-    def _take(self) -> tuple[list[tuple[Version, Model]], list[int]]:
+    def _take(self) -> tuple[list[tuple[Version, Model]], list[tuple[int, str]]]:
         with self._lock:
             if not self._new_pages:
                 self._look_for_pages()
             # Batches shrink towards the end, so that the workers finish together.
             size = min(_BATCH, 1 + (len(self._requeued) + len(self._new_pages)) // (2 * len(self._workers)))
             requeued = [self._requeued.popleft() for _ in range(min(size, len(self._requeued)))]
-            pages = [self._new_pages.popleft() for _ in range(min(size, len(self._new_pages)))]
+            # A URL's versions are done in order, as on a Kafka partition, so that both give the same changes.
+            pages, held_back = [], []
+            while self._new_pages and len(pages) < size and len(held_back) < _LOOK_AHEAD:
+                page = self._new_pages.popleft()
+                (held_back if page[1] in self._urls_in_hand else pages).append(page)
+            self._new_pages.extendleft(reversed(held_back))
+            self._urls_in_hand |= {url for _, url in pages}
             self._in_hand += len(requeued) + len(pages)
         return requeued, pages
 

@@ -14,8 +14,10 @@ _BUSY_SECONDS = 3600
 class Database:
     """An SQLite file, with a connection for each thread. In WAL mode, readers never wait."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, options: str = "") -> None:
+        """`options` are those of an SQLite URI, such as `mode=ro`."""
         self.path = path
+        self._uri = f"{path.resolve().as_uri()}?{options}"
         self._threads = threading.local()
         # SQLite's busy handler polls, so threads of one process queue here instead.
         self._turn = threading.RLock()
@@ -23,7 +25,7 @@ class Database:
     @property
     def connection(self) -> sqlite3.Connection:
         if not hasattr(self._threads, "connection"):
-            connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+            connection = sqlite3.connect(self._uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
             connection.execute("PRAGMA synchronous = NORMAL")
             self._threads.connection = connection
         return self._threads.connection
@@ -42,6 +44,10 @@ class Database:
     def compact(self) -> None:
         """Write the file anew, so that nothing deleted stays in it."""
         self.execute("VACUUM")
+        self.empty_journal()
+
+    def empty_journal(self) -> None:
+        """It holds pages as they were before a deletion. This waits for the readers that still need them."""
         self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager

@@ -1,5 +1,6 @@
 """The lock that lets one process at a time write a workspace's sinks."""
 
+import fcntl
 import os
 import sys
 from collections.abc import Iterator
@@ -18,6 +19,8 @@ class WorkspaceBusy(WebglossError):
 @contextmanager
 def writer_lock(workspace: Path) -> Iterator[None]:
     """The system frees the lock when its holder dies."""
+    if not os.access(workspace, os.W_OK):
+        raise WebglossError(f"the workspace in {workspace} is read-only: copy it, or use another --workspace")
     lock, holder = FileLock(workspace / "writer.lock", thread_local=False), workspace / "writer.txt"
     try:
         lock.acquire(timeout=0.5)
@@ -31,3 +34,15 @@ def writer_lock(workspace: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_being_written(workspace: Path) -> bool:
+    """Whether a live process holds the lock. It only reads, so it works on a read-only mount too."""
+    try:
+        with (workspace / "writer.lock").open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return False
+    except BlockingIOError:
+        return True
+    return False

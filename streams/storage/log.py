@@ -1,8 +1,9 @@
 """The workspace's log: the topics themselves on the embedded runner, and the sinks' copy of them on Kafka."""
 
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from datetime import datetime
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -17,6 +18,7 @@ from .database import Database
 _POLL_SECONDS = 0.2
 _ROWS_PER_READ = 64
 
+BATCH = 500
 SINKS_READER = "view"
 """The cursor up to which the workspace's current view has read the outcomes."""
 
@@ -25,12 +27,16 @@ Start = Literal["beginning", "end"] | int
 
 
 class Message(NamedTuple):
-    """A record's JSON on its way to a topic. One about a version needs no `key`: its URL is that."""
+    """A record's JSON on its way to a topic. One about a version needs no `key`: its URL is that.
+
+    An empty value is a tombstone. Only Kafka has partitions and headers.
+    """
 
     topic: str
     value: bytes
     key: str | None = None
     partition: int | None = None
+    headers: Mapping[str, str] = {}
 
     @classmethod
     def of(cls, topic: str, record: msgspec.Struct, key: str | None = None) -> "Message":
@@ -62,9 +68,9 @@ def _record_row(message: Message) -> tuple[str, str, int, str, bool, str | None,
     return message.topic, header.url, to_micros(header.fetched_at), model, header.gone, header.reason, packed
 
 
-def _event_row(message: Message) -> tuple[str, str | None, bytes]:
+def _event_row(message: Message) -> tuple[str, str, bytes]:
     key = msgspec.json.decode(message.value, type=ModelEvent).key if message.topic == topics.MODELS else message.key
-    return message.topic, key, zstandard.compress(message.value, 1)
+    return message.topic, key or "", zstandard.compress(message.value, 1)
 
 
 def _table(topic: str) -> str:
@@ -95,7 +101,7 @@ class Log:
             connection.executemany("INSERT INTO events (topic, key, value) VALUES (?, ?, ?)", events)
 
     def events(self, topic: str, key_prefix: str) -> list[bytes]:
-        """In the order of their arrival."""
+        """The values whose keys start so, in the order of their arrival."""
         sql = """SELECT value FROM events INDEXED BY events_by_key
                  WHERE topic = ?1 AND key >= ?2 AND key < ?2 || char(0x10FFFF) ORDER BY position"""
         return [zstandard.decompress(packed) for packed in self.database.column(sql, topic, key_prefix)]
@@ -112,7 +118,11 @@ class Log:
         return zstandard.decompress(self.database.value("SELECT value FROM records WHERE position = ?", position))
 
     def record_at(self, topic: str, position: int) -> Any:
-        return msgspec.json.decode(self.value_at(position), type=topics.RECORD_TYPES[topic])
+        return self.decode(topic, self.value_at(position))
+
+    @staticmethod
+    def decode(topic: str, value: bytes) -> Any:
+        return msgspec.json.decode(value, type=topics.RECORD_TYPES[topic])
 
     def record(self, topic: str, version: Version, model: str = "") -> Any:
         position = self.position(topic, version, model)
@@ -140,33 +150,38 @@ class Log:
         with self.database.transaction():
             self.database.execute("DELETE FROM cursors WHERE reader = ?", reader)
 
-    def between(self, topic: str, after: int, until: int) -> Iterator[tuple[int, bytes]]:
-        """Positions and values, read in short steps so that a slow reader holds no transaction open."""
+    def between(self, topic: str, after: int, until: int) -> Iterator[tuple[int, Message]]:
+        """Positions and messages, read in short steps so that a slow reader holds no transaction open."""
+        key = "url" if topic in topics.VERSION_TOPICS else "key"
         while rows := self.database.execute(
-            f"SELECT position, value FROM {_table(topic)} WHERE topic = ? AND position > ? AND position <= ?"
-            " ORDER BY position LIMIT ?",
+            f"""SELECT position, {key}, value FROM {_table(topic)} WHERE topic = ? AND position > ? AND position <= ?
+                ORDER BY position LIMIT ?""",
             topic,
             after,
             until,
             _ROWS_PER_READ,
         ).fetchall():
-            for after, packed in rows:
-                yield after, zstandard.decompress(packed)
+            for after, name, packed in rows:
+                yield after, Message(topic, zstandard.decompress(packed), name)
 
-    def read(self, topic: str, *, start: Start, follow: bool, group: str | None) -> Generator[bytes, None, None]:
-        """A group's position passes a record only once the reader has come back for the next."""
+    def batches(
+        self, topic: str, *, start: Start = "beginning", follow: bool, group: str | None, size: int = BATCH
+    ) -> Generator[list[Message], None, None]:
+        """As `Topics.batches`."""
         reader = f"group:{group}"
         position = self.cursor(reader, topic) if group else None
         if position is None:
             position = self._start_position(topic, start)
         while True:
-            for reached, value in self.between(topic, position, self.end(topic)):
-                yield value
-                position = reached
+            waiting = self.between(topic, position, self.end(topic))
+            while batch := list(islice(waiting, size)):
+                yield [message for _, message in batch]
+                position = batch[-1][0]
                 if group:
                     self.advance(reader, topic, position)
             if not follow:
                 return
+            yield []
             time.sleep(_POLL_SECONDS)
 
     def _start_position(self, topic: str, start: Start) -> int:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ...schemas.topics import ANNOTATIONS
-from .log import Log
+from ...schemas.topics import ANNOTATIONS, DEAD_LETTERS
+from .log import Log, Version
 
 OUTCOMES = "topic IN ('annotations', 'dead-letters')"
 END_OF_TIME = 2**63 - 1
@@ -55,6 +55,29 @@ def outcomes_after(log: Log, position: int, limit: int) -> list[Outcome]:
     """In the order of their arrival."""
     sql = f"SELECT {_COLUMNS} FROM records NOT INDEXED WHERE position > ? AND {OUTCOMES} ORDER BY position LIMIT ?"
     return [Outcome(*row) for row in log.database.execute(sql, position, limit)]
+
+
+def outcomes_since(log: Log, url: str, model: str, fetched_at: int | None) -> list[Outcome]:
+    """The URL's versions from that time on, in the order of their arrival. A retry's annotation hides the letter."""
+    rows = log.database.execute(
+        f"""SELECT {_COLUMNS} FROM records WHERE {OUTCOMES} AND url = ? AND fetched_at >= ? AND model = ?
+            ORDER BY fetched_at, topic""",
+        url,
+        -END_OF_TIME if fetched_at is None else fetched_at,
+        model,
+    )
+    return sorted((Outcome(*next(both)) for _, both in groupby(rows, lambda row: row[1])), key=lambda o: o.position)
+
+
+def urls_after(log: Log, url: str, limit: int) -> list[str]:
+    """The next URLs in their order that have an outcome."""
+    sql = "SELECT DISTINCT url FROM records WHERE topic = ? AND url > ? ORDER BY url LIMIT ?"
+    found = (each for topic in (ANNOTATIONS, DEAD_LETTERS) for each in log.database.column(sql, topic, url, limit))
+    return sorted(set(found))[:limit]
+
+
+def is_settled(log: Log, version: Version, model: str) -> bool:
+    return any(log.position(topic, version, model) for topic in (ANNOTATIONS, DEAD_LETTERS))
 
 
 def settled_urls(log: Log) -> list[str]:

@@ -4,16 +4,23 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from ...schemas.topics import VERSION_TOPICS
 from .log import Log, Version
 from .outcomes import OUTCOMES
 
 
 @dataclass
 class Removal:
-    """The positions of records, and the (topic, key) of events, that are to go."""
+    """The positions of records, and the (topic, key) of events, that are to go. `urls` are erased by that."""
 
     positions: set[int] = field(default_factory=set)
     keys: set[tuple[str, str]] = field(default_factory=set)
+    urls: set[str] = field(default_factory=set)
+
+    def add(self, other: "Removal") -> None:
+        self.positions |= other.positions
+        self.keys |= other.keys
+        self.urls |= other.urls
 
     def totals(self, log: Log) -> tuple[Counter[str], int]:
         """How many there are on each topic, and their bytes."""
@@ -44,9 +51,24 @@ def of_old_versions(log: Log, before: int | None, keep: int) -> list[int]:
     )
 
 
-def of_urls(log: Log, is_chosen: Callable[[str], bool]) -> dict[int, str]:
-    """Each position with its URL."""
-    return {at: url for at, url in log.database.execute("SELECT position, url FROM records") if is_chosen(url)}
+def of_urls(log: Log, urls: Iterable[str] | None, is_chosen: Callable[[str], bool]) -> dict[int, Version]:
+    """Each position with its version, of the chosen among `urls`, or among all."""
+    sql, execute = "SELECT position, url, fetched_at FROM records", log.database.execute
+    if urls is None:
+        rows = execute(sql)
+    else:
+        of_url = f"{sql} WHERE topic = ? AND url = ?"
+        rows = (row for url in urls for topic in VERSION_TOPICS for row in execute(of_url, topic, url))
+    return {position: Version(url, fetched_at) for position, url, fetched_at in rows if is_chosen(url)}
+
+
+def compact_topic(log: Log, topic: str) -> None:
+    """Keep only the last event of each key, as Kafka does on a compacted topic."""
+    log.database.execute(
+        """DELETE FROM events WHERE topic = ?1
+           AND position NOT IN (SELECT max(position) FROM events WHERE topic = ?1 GROUP BY key)""",
+        topic,
+    )
 
 
 def of_model(log: Log, model: str, leaving: Sequence[str], going: set[int]) -> tuple[list[int], set[Version]]:

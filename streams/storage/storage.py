@@ -1,6 +1,9 @@
 """A workspace's SQLite file: making it, upgrading it and opening it."""
 
+import os
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
@@ -31,7 +34,8 @@ class Storage:
             if not create:
                 raise WebglossError(f"there is no workspace in {path}: crawl or ingest first, or give --workspace DIR")
             _create(file, tables)
-        self.database = Database(file)
+        self.is_read_only = not (os.access(path, os.W_OK) and os.access(file, os.W_OK))
+        self.database = self._open_read_only(file, tables) if self.is_read_only else Database(file)
         if _format(self.database) > WORKSPACE_FORMAT:
             raise WebglossError(
                 f"the workspace in {path} has format {_format(self.database)}, newer than the {WORKSPACE_FORMAT} that"
@@ -41,6 +45,19 @@ class Storage:
             _upgrade(self.database, tables)
         self.log = Log(self.database)
         self.settings = Settings(self.database)
+
+    def _open_read_only(self, file: Path, tables: Iterable[Path]) -> Database:
+        """SQLite can read a journal only through its index, and an upgrade must write. Those take a private copy."""
+        journal, index = (file.with_name(f"{file.name}-{suffix}") for suffix in ("wal", "shm"))
+        if not journal.exists() or index.exists():
+            database = Database(file, "mode=ro" if journal.exists() else "immutable=1")
+            if _format(database) >= WORKSPACE_FORMAT:
+                return database
+        self._copy = tempfile.TemporaryDirectory(prefix="webgloss-", ignore_cleanup_errors=True)
+        for each in filter(Path.exists, (file, journal)):
+            shutil.copyfile(each, Path(self._copy.name, each.name))
+        _upgrade(Database(copy := Path(self._copy.name, file.name)), tables)
+        return Database(copy, "mode=ro")
 
     @staticmethod
     def exists(path: Path) -> bool:

@@ -116,11 +116,11 @@ def sinks_after(*batches):
         workspace = Workspace(Path(folder), create=True)
         prepare_model(workspace, ModelOverrides(taxonomy=(TAXONOMY,)))
         all_messages = messages(workspace.registry().active)
-        with sinks_writer(workspace, lambda versions, model: [], finish_replays=False) as sinks:
+        with sinks_writer(workspace, lambda versions, model: []) as sinks:
             for batch in batches:
                 workspace.log.publish(all_messages[number] for number in batch)
-                sinks.step(at_once=True)
-        with snapshot(workspace.path) as path:
+                sinks.step(workspace.registry(), at_once=True)
+        with snapshot(workspace.storage) as path:
             quads = set(Store.read_only(str(path)))
         archive = workspace.archive
         counts = workspace.storage.database.execute("SELECT * FROM view_mentions").fetchall()

@@ -7,8 +7,10 @@ import sys
 import pytest
 
 from support.archives import many_pages, response, write_warc
-from support.commands import EXAMPLES, IRI, QUICK, TAXONOMY, entities, wait_for
+from support.commands import EXAMPLES, IRI, QUICK, TAXONOMY, entities, modelless, wait_for
 from support.sites import chain_of_pages, html
+from webgloss import consume
+from webgloss.schemas.topics import RECORD_TYPES
 
 URL = "https://example.org/a"
 OTTER = f"{IRI}otter,otter,,{IRI}animal,\n"
@@ -39,12 +41,14 @@ def two_versions(tmp_path):
 def test_edit_replay_diff_and_roll_back(webgloss, new_webgloss, taxonomy, tmp_path):
     def table():
         command = [sys.executable, EXAMPLES / "keep_table.py", "--database", "table.sqlite"]
-        return json.loads(subprocess.run(command, cwd=webgloss.folder, capture_output=True, check=True).stdout)
+        return modelless(
+            json.loads(subprocess.run(command, cwd=webgloss.folder, capture_output=True, check=True).stdout)
+        )
 
     archive = two_versions(tmp_path)
     webgloss("ingest", archive, "--taxonomy", taxonomy, "--filter", "none")
     before, counts = webgloss.view(), webgloss.status()["topics"]
-    assert table() == before
+    assert table() == modelless(before)
     assert "Nothing to replay" in webgloss("replay").stderr
 
     taxonomy.write_text(taxonomy.read_text().replace("id/brazil", "id/brasil").replace(",Porsche,", ",Volvo,") + OTTER)
@@ -60,7 +64,8 @@ def test_edit_replay_diff_and_roll_back(webgloss, new_webgloss, taxonomy, tmp_pa
     assert webgloss.status()["topics"] == counts | {"spots": 5, "annotations": 5}, "no page is parsed again"
     fresh = new_webgloss()
     fresh("ingest", archive, "--taxonomy", taxonomy, "--filter", "none")
-    assert webgloss.view() == fresh.view() == table()
+    assert webgloss.view() == fresh.view()
+    assert table() == modelless(fresh.view())
     changes = {(line["url"], line["change"], line["text"], line["iri"]) for line in webgloss.lines("diff", "--json")}
     assert changes == {
         (URL, "added", "otter", f"{IRI}otter"),
@@ -83,7 +88,7 @@ def test_edit_replay_diff_and_roll_back(webgloss, new_webgloss, taxonomy, tmp_pa
     webgloss("models", "--rollback")
     view = webgloss.view()
     assert (set(view), view[URL], entities(view[f"{URL}3"])) == ({URL, f"{URL}3"}, before[URL], ["pantanal"])
-    assert table() == view
+    assert table() == modelless(view)
 
 
 def test_a_new_filter_shows_only_the_mentions_that_it_changes(webgloss, tmp_path):
@@ -156,7 +161,18 @@ def test_prune_and_rebuild(webgloss, taxonomy, tmp_path):
     del view["https://private.example:8443/x"]
     assert webgloss.view() == view
     for file in filter(lambda path: path.is_file(), webgloss.workspace.rglob("*")):
-        assert b"private.example" not in file.read_bytes(), file
+        assert b"anzibarquux" not in file.read_bytes(), file
+        assert b"private.example" not in file.read_bytes() or file.name.startswith("log.sqlite"), file
+    traces = [
+        (topic, record)
+        for topic in RECORD_TYPES
+        for record in consume(topic, workspace=webgloss.workspace)
+        if "private.example" in str(record)
+    ]
+    assert [(topic, record.get("title"), record.get("cause")) for topic, record in traces] == [
+        ("current", None, None),
+        ("changes", None, "erasure"),
+    ]
     assert webgloss("search", "Zanzibarquux").stdout == ""
 
     assert "is empty" in webgloss.error("prune", "--host", "", "--yes")

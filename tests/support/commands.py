@@ -105,3 +105,14 @@ def entities(record):
 
 def timeless(view):
     return {url: record | {"fetched_at": None} for url, record in view.items()}
+
+
+def modelless(view):
+    """`current` does not send a record again that differs only in its model."""
+    return {url: record | {"model": None} for url, record in view.items()}
+
+
+def upserted(records):
+    """What a consumer of `current` holds."""
+    newest = {record["url"]: record for record in records}
+    return modelless({url: record for url, record in newest.items() if not record["gone"]})

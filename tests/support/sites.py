@@ -22,10 +22,10 @@ class Hit:
     at: float
 
 
-def html(text, *links, head="", footer=""):
+def html(text, *links, head="", footer="", title="A page"):
     anchors = "".join(f'<a href="{link}">more</a> ' for link in links)
     return (
-        f'<!doctype html><html lang="en"><head><title>A page</title>{head}</head>'
+        f'<!doctype html><html lang="en"><head><title>{title}</title>{head}</head>'
         f"<body><nav>{anchors}</nav><main><p>{text}</p></main><footer>{footer}</footer></body></html>"
     )
 

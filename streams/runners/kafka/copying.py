@@ -1,70 +1,80 @@
-"""Copying topics into the workspace's log, where every reader finds them as on the embedded runner."""
+"""Copying partitions into a log, where every reader finds them as on the embedded runner."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-import msgspec
-from kafka.structs import OffsetAndMetadata
+from kafka.structs import TopicPartition
 
 from ....schemas import topics
-from ....schemas.records import read_record
-from ...storage.log import Log, Message
-from .cluster import Cluster
-from .poison import poison_letter
+from ....schemas.timestamps import now, to_micros
+from ...storage.backlog import EXPIRED
+from ...storage.log import Message
+from ...storage.storage import Storage
+from .cluster import EARLIEST, POLL_MS, Cluster
 
-_POLL_MS = 200
+Convert = Callable[[Any], list[Message]]
+"""What the log gets for one of Kafka's records. It is called inside the transaction."""
+
+logger = logging.getLogger(__name__)
+
+
+def copied_until(storage: Storage, partition: TopicPartition) -> int:
+    return storage.log.cursor(f"kafka:{partition.partition}", partition.topic) or 0
+
+
+def note_copied(storage: Storage, partition: TopicPartition, offset: int) -> None:
+    storage.log.advance(f"kafka:{partition.partition}", partition.topic, offset)
 
 
 class TopicCopier:
-    """A consumer that copies topics into a log.
+    """A consumer that copies records into logs.
 
-    The offsets are stored with the records, in one transaction, so a new workspace starts at the beginning.
+    The offsets are stored with the records, in one transaction, so a new log starts at the beginning.
     """
 
-    def __init__(self, cluster: Cluster, log: Log, names: tuple[str, ...], **options: Any) -> None:
-        self._cluster, self._log = cluster, log
-        self._prefix = cluster.settings.prefix
-        self._consumer = cluster.consumer(**options)
-        self._partitions = cluster.partitions_of(*names)
-        self._consumer.assign(self._partitions)
-        for partition in self._partitions:
-            offset = log.cursor(f"kafka:{partition.partition}", partition.topic)
-            if offset is None:
-                self._consumer.seek_to_beginning(partition)
-            else:
-                self._consumer.seek(partition, offset)
+    def __init__(self, cluster: Cluster, convert: Convert) -> None:
+        self._cluster, self._convert = cluster, convert
+        self._consumer = cluster.consumer(fetch_max_wait_ms=20, max_poll_records=256)
 
-    def catch_up(self) -> Iterator[int]:
-        """Copy all that the topics hold now, and say after each batch how many records it had."""
-        end = self._cluster.offsets(self._partitions)
-        while any((self._consumer.position(partition) or 0) < offset for partition, offset in end.items()):
-            yield self.copy_batch()
+    def catch_up(self, logs: Mapping[TopicPartition, Storage]) -> Iterator[int]:
+        """Copy all that the partitions hold now, and say after each batch how many records it had."""
+        end = self._cluster.offsets(list(logs)) if logs else {}
+        behind = {p: at for p, storage in logs.items() if (at := copied_until(storage, p)) < end[p]}
+        if behind:
+            self._consumer.assign(list(behind))
+            self._consumer.resume(*behind)
+        for partition, at in behind.items():
+            self._consumer.seek(partition, at)
+        while behind:
+            polled = self._consumer.poll(POLL_MS)
+            for partition in list(behind):
+                position = self._consumer.position(partition)
+                if position is not None and position != behind[partition]:
+                    self.store(logs[partition], partition, polled.get(partition, ()), position)
+                    behind[partition] = position
+                if behind[partition] >= end[partition]:
+                    self._consumer.pause(partition)
+                    del behind[partition]
+            yield sum(map(len, polled.values()))
 
-    def copy_batch(self) -> int:
-        batches = self._consumer.poll(_POLL_MS)
-        if batches:
-            with self._log.database.transaction():
-                for partition, records in batches.items():
-                    # Another process of this workspace may have copied them meanwhile.
-                    reached = self._log.cursor(f"kafka:{partition.partition}", partition.topic) or 0
-                    self._log.publish(each for r in records if r.offset >= reached for each in self._checked(r))
-                    reached = max(reached, records[-1].offset + 1)
-                    self._log.advance(f"kafka:{partition.partition}", partition.topic, reached)
-        return sum(map(len, batches.values()))
+    def store(self, storage: Storage, partition: TopicPartition, records: Sequence[Any], position: int) -> None:
+        """`records` are all that the partition has between what was copied and `position`."""
+        with storage.database.transaction():
+            # Another process of this workspace may have copied them meanwhile.
+            reached = copied_until(storage, partition)
+            if (records[0].offset if records else position) > reached:
+                self._note_gap(storage, partition, reached)
+            storage.log.publish(each for r in records if r.offset >= reached for each in self._convert(r))
+            note_copied(storage, partition, max(reached, position))
 
-    def report_progress(self) -> None:
-        """The group's offsets serve only to show the lag."""
-        positions = {partition: self._consumer.position(partition) for partition in self._partitions}
-        self._consumer.commit_async({p: OffsetAndMetadata(at, "", -1) for p, at in positions.items() if at is not None})
-
-    def _checked(self, record: Any) -> list[Message]:
-        topic, value = record.topic.removeprefix(self._prefix), record.value or b""
-        try:
-            read_record(value, topics.RECORD_TYPES[topic])
-        except (msgspec.MsgspecError, UnicodeDecodeError) as error:
-            if topic in (topics.PAGES, topics.TEXTS):
-                return []  # the stage that reads this topic files the dead letter
-            return [
-                poison_letter("sinks", record.topic, record.partition, record.offset, record.timestamp / 1000, error)
-            ]
-        return [Message(topic, value)]
+    def _note_gap(self, storage: Storage, partition: TopicPartition, reached: int) -> None:
+        if self._cluster.topic_of(partition.topic) not in (topics.TEXTS, topics.ANNOTATIONS):
+            return
+        if (first := self._cluster.offsets([partition], EARLIEST)[partition]) > reached:
+            logger.warning(
+                "%s records of %s, partition %s, expired before they were read: their pages will be annotated again",
+                f"{first - reached:,}",
+                *partition,
+            )
+            storage.settings.set(EXPIRED, to_micros(now()))

@@ -1,17 +1,22 @@
 """Records that are not ours."""
 
-from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
 
 from ....schemas.records import DroppedPage
+from ....schemas.timestamps import from_micros
 from ...storage.log import Message
 from ..worker import dead_letter
 
+UNREADABLE = (msgspec.MsgspecError, UnicodeDecodeError)
 
-def poison_letter(stage: str, topic: str, partition: int, offset: int, seconds: float, cause: Exception) -> Message:
+
+def poison_letter(stage: str, record: Any, cause: Exception) -> Message:
     """A record that cannot be read has no URL, so its place on the topic stands in for one."""
     dropped = DroppedPage(
-        url=f"kafka:{topic}/{partition}/{offset}",
-        fetched_at=datetime.fromtimestamp(round(max(0, seconds), 3), UTC),
+        url=f"kafka:{record.topic}/{record.partition}/{record.offset}",
+        fetched_at=from_micros(max(0, record.timestamp) * 1000),
         stage=stage,
         reason="bad-record",
         detail=str(cause)[:300],

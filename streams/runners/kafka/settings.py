@@ -14,9 +14,21 @@ from ....schemas.errors import WebglossError
 # Six times the page limit: JSON can double a page, and a text may carry its source and its spots.
 MAX_MESSAGE_BYTES = 64 * 1024 * 1024
 
-_DERIVED = (topics.TEXTS, topics.SPOTS, topics.ANNOTATIONS)
-_COMPACTED = (topics.FRONTIER, topics.HOSTS)
-_DAY_MS = 86_400_000
+VIEW_TOPICS = (topics.ANNOTATIONS, topics.DEAD_LETTERS, topics.PAGES, topics.TEXTS, topics.CURRENT)
+"""One worker reads the same partition of each."""
+SINGLE_PARTITION = (topics.MODELS, topics.ERASURES, topics.JUDGMENTS, topics.CHECKPOINTS)
+
+_EXPIRING = (topics.TEXTS, topics.SPOTS, topics.ANNOTATIONS, topics.REQUEUED, topics.CHANGES)
+_COMPACTED = (topics.FRONTIER, topics.HOSTS, topics.CURRENT, topics.JUDGMENTS, topics.CHECKPOINTS)
+_HOUR_MS = 3_600_000
+_DAY_MS = 24 * _HOUR_MS
+COMPACTION = {
+    # Kafka never compacts the segment that it writes, which by default lasts a week.
+    "segment.ms": str(_HOUR_MS),
+    "max.compaction.lag.ms": str(_DAY_MS),
+    # By default a tombstone lasts a day, and a consumer that is away for longer would miss it.
+    "delete.retention.ms": str(3650 * _DAY_MS),
+}
 
 
 class Security(Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,6 +45,8 @@ class Security(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class TopicSpec(Struct, frozen=True):
+    """A topic as it should be created."""
+
     name: str
     partitions: int
     replication: int
@@ -40,7 +54,10 @@ class TopicSpec(Struct, frozen=True):
 
 
 class KafkaSettings(Struct, frozen=True, omit_defaults=True):
-    """The workspace remembers these. Secrets stay in the `config` file. A replication of -1 is the broker's own."""
+    """The Kafka options, which a workspace remembers.
+
+    Secrets stay in the `config` file. A replication of -1 is the broker's own.
+    """
 
     broker: str
     prefix: str = ""
@@ -48,30 +65,36 @@ class KafkaSettings(Struct, frozen=True, omit_defaults=True):
     replication: int = -1
     retention_days: float | None = None
     config: str | None = None
+    pages_from: str | None = None
+    """The prefix of another team's topics, whose `pages` stand in for our own."""
 
     def name(self, topic_or_group: str) -> str:
+        if self.pages_from is not None and topic_or_group in (topics.PAGES, topics.SOURCE_ERASURES):
+            return self.pages_from + topic_or_group.removeprefix("source-")
         return self.prefix + topic_or_group
 
     def group(self, role: str) -> str:
         return self.name(f"webgloss-{role}")
 
-    def topic_specs(self) -> list[TopicSpec]:
-        names = (*topics.RECORD_TYPES, topics.REQUEUED, topics.SEEDS, *_COMPACTED)
-        return [
-            TopicSpec(
+    def topic_specs(self) -> dict[str, TopicSpec]:
+        """The topics that are ours to create, by their names less the prefix."""
+        names = dict.fromkeys((*topics.RECORD_TYPES, topics.REQUEUED, topics.SEEDS, *_COMPACTED, topics.ERASURES))
+        return {
+            topic: TopicSpec(
                 self.name(topic),
-                1 if topic == topics.MODELS else self.partitions,
+                1 if topic in SINGLE_PARTITION else self.partitions,
                 self.replication,
                 self._configs(topic),
             )
             for topic in names
-        ]
+            if topic != topics.PAGES or self.pages_from is None
+        }
 
     def _configs(self, topic: str) -> dict[str, str]:
         configs = {"max.message.bytes": str(MAX_MESSAGE_BYTES)}
         if topic in _COMPACTED:
-            return configs | {"cleanup.policy": "compact"}
-        days = self.retention_days if topic in (*_DERIVED, topics.REQUEUED) else None
+            return configs | {"cleanup.policy": "compact"} | COMPACTION
+        days = self.retention_days if topic in _EXPIRING else None
         retention = {"retention.ms": str(round(days * _DAY_MS) if days else -1), "retention.bytes": "-1"}
         return configs | {"cleanup.policy": "delete"} | retention
 

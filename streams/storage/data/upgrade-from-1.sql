@@ -5,3 +5,13 @@ DELETE FROM records WHERE topic = 'models';
 -- A group's cursor on `models` may stand at an event that has been pruned since.
 DELETE FROM sqlite_sequence WHERE name = 'events';
 INSERT INTO sqlite_sequence SELECT 'events', seq FROM sqlite_sequence WHERE name = 'records';
+
+-- The stores have no stamp. They are taken for whole if their writer had noted a model.
+INSERT INTO settings SELECT 'stores', json_object(
+    'stamp', 'format-1',
+    'model', json(value),
+    'taxonomy', json(coalesce((SELECT value FROM settings WHERE name = 'stored-taxonomy'), '""')),
+    'position', coalesce((SELECT position FROM cursors WHERE reader = 'stores'), 0)
+) FROM settings WHERE name = 'stored-model';
+DELETE FROM settings WHERE name IN ('stored-model', 'stored-taxonomy');
+DELETE FROM cursors WHERE reader = 'stores';

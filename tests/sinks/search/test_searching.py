@@ -161,7 +161,8 @@ def test_publishing_twice_or_after_losing_the_index_gives_each_page_once(own_cor
     workspace.storage.database.execute("INSERT INTO stale SELECT url FROM view")
     assert publish() == 6
     shutil.rmtree(own_corpus.workspace / "index")
-    assert searcher.search("after:2000").total == 0
+    with pytest.raises(WebglossError, match="is missing"):
+        searcher.search("after:2000")
     assert publish() == 6
 
 

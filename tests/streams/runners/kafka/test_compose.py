@@ -19,12 +19,12 @@ SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
 def test_ports_are_published_on_loopback_only():
     ports = [port for service in SERVICES.values() for port in service.get("ports", ())]
-    assert sorted(ports) == ["127.0.0.1:8000:8000", "127.0.0.1:9092:9092"]
+    assert sorted(ports) == ["127.0.0.1:5432:5432", "127.0.0.1:8000:8000", "127.0.0.1:9092:9092"]
 
 
 def test_the_services_commands_make_a_working_pipeline(new_webgloss, new_site, broker):
     volume, processes, ports = new_webgloss(), [], {}
-    services = {name: service for name, service in SERVICES.items() if "build" in service}
+    services = {name: service for name, service in SERVICES.items() if "build" in service and "profiles" not in service}
 
     def here(name, words):
         """Containers each have their own ports and addresses; here they must share loopback."""
@@ -32,7 +32,7 @@ def test_the_services_commands_make_a_working_pipeline(new_webgloss, new_site, b
         return [word.replace("0.0.0.0", "127.0.0.1").replace("9100", port).replace("8000", port) for word in words]
 
     for name, service in services.items():
-        container = volume if "volumes" in service else new_webgloss()
+        container = volume if "workspace:/data" in service.get("volumes", ()) else new_webgloss()
         stand_ins = {"WEBGLOSS_BROKER": broker.address, "WEBGLOSS_TOKEN": "a-token-for-this-test"}
         container.env = {variable: stand_ins[variable] for variable in service["environment"]}
         processes.append(container.start(*here(name, service["command"])))

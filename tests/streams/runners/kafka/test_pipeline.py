@@ -14,7 +14,7 @@ from kafka.admin import ACL, ACLOperation, ACLPermissionType, ACLResourcePattern
 
 from support.archives import many_pages, response, write_warc
 from support.broker import free_port
-from support.commands import EXAMPLES, QUICK, TAXONOMY, entities, timeless, wait_for
+from support.commands import EXAMPLES, QUICK, TAXONOMY, entities, modelless, timeless, wait_for
 from support.sites import Answer, chain_of_pages, html
 from support.workers import QUICK_SESSION, STAGES, wait_for_no_lag, wait_for_view
 from webgloss import consume
@@ -73,8 +73,9 @@ def test_kafka_gives_what_the_embedded_runner_gives(new_webgloss, new_site, kafk
     site.pages["/coupe.html"] = Answer(status=410)
     crawler("recrawl", "--all")
     wait_for(lambda: len(sinks.view()) == 3)
+    wait_for_no_lag(sinks)
     table = json.loads(example("keep_table.py", "--workspace", sinks.workspace))
-    assert table == sinks.view()
+    assert modelless(table) == modelless(sinks.view())
     assert "Jaguar (animal)" in example("consume_with_kafka_python.py", broker.address, prefix)
     assert "Jaguar (animal)" in example("consume_annotations.py", sinks.workspace)
     assert example("consume_annotations.py", sinks.workspace) == ""

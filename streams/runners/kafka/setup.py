@@ -1,0 +1,63 @@
+"""Seeing that a cluster has our topics."""
+
+import logging
+from contextlib import suppress
+from typing import Any
+
+from kafka.admin import ConfigResource, ConfigResourceType
+from kafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+
+from ....schemas import topics
+from ....schemas.errors import WebglossError
+from .settings import COMPACTION, SINGLE_PARTITION, KafkaSettings
+
+logger = logging.getLogger(__name__)
+
+
+def ensure_topics(admin: Any, settings: KafkaSettings) -> dict[str, int]:
+    """Create those that are missing. Returns the number of partitions of each, by its name less the prefix."""
+    specs, present = settings.topic_specs(), set(admin.list_topics())
+    shared = [topics.PAGES, topics.SOURCE_ERASURES] if settings.pages_from is not None else []
+    if shared and settings.name(topics.PAGES) not in present:
+        raise WebglossError(f"there is no topic {settings.name(topics.PAGES)} that we may read: check --pages-from")
+    if missing := [spec for spec in specs.values() if spec.name not in present]:
+        # Topics that join older ones must be partitioned as those are.
+        older = [topic for topic in (topics.ANNOTATIONS, topics.PAGES) if settings.name(topic) in present]
+        partitions = partition_counts(admin, settings, older)[older[0]] if older else settings.partitions
+        single = set(map(settings.name, SINGLE_PARTITION))
+        wanted = {
+            spec.name: {
+                "num_partitions": 1 if spec.name in single else partitions,
+                "replication_factor": spec.replication,
+                "configs": spec.configs,
+            }
+            for spec in missing
+        }
+        _create(admin, wanted)
+        if settings.name(topics.FRONTIER) in present and settings.name(topics.CURRENT) not in present:
+            _compact_sooner(admin, settings)
+    return partition_counts(admin, settings, [*specs, *(each for each in shared if settings.name(each) in present)])
+
+
+def partition_counts(admin: Any, settings: KafkaSettings, names: list[str]) -> dict[str, int]:
+    short = {settings.name(name): name for name in names}
+    return {short[topic["name"]]: len(topic["partitions"]) for topic in admin.describe_topics(list(short))}
+
+
+def _create(admin: Any, wanted: dict[str, dict[str, Any]]) -> None:
+    for topic in admin.create_topics(wanted, raise_errors=False)["topics"]:
+        # Another of our commands may have been first.
+        if topic["error_code"] and (error := for_code(topic["error_code"])) is not TopicAlreadyExistsError:
+            raise WebglossError(
+                f"cannot create the topic {topic['name']} ({topic.get('error_message') or error.__name__}):"
+                " have it created as `webgloss topics` prints, or check --replication"
+            )
+    admin.wait_for_topics(list(wanted), timeout_ms=60_000)
+    logger.debug("created the topics %s", ", ".join(wanted))
+
+
+def _compact_sooner(admin: Any, settings: KafkaSettings) -> None:
+    """For topics from before `current`, which have Kafka's defaults. They work without, if we may not alter them."""
+    names = map(settings.name, (topics.FRONTIER, topics.HOSTS))
+    with suppress(KafkaError):
+        admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, name, dict(COMPACTION)) for name in names])

@@ -1,0 +1,99 @@
+"""The roles `filter`, `spot` and `annotate`."""
+
+import time
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from functools import partial
+
+import msgspec
+
+from ....schemas.errors import WebglossError
+from ....schemas.records import DroppedPage, read_record
+from ...models.bundles import read_bundle
+from ...models.registry import Registry
+from ...storage.log import Header, Message
+from ..jobs import Job, Stage
+from ..worker import Worker, dead_letter
+from .agent import Received, run_faust
+from .poison import UNREADABLE, poison_letter
+from .settings import MAX_MESSAGE_BYTES
+from .topics import KafkaTopics
+
+_BATCH = 16
+_ENVELOPE_BYTES = 65536
+
+
+class StageAgent:
+    """What a stage makes of Kafka's messages, under the models that are running."""
+
+    def __init__(self, kafka: KafkaTopics, stage: Stage, worker: Worker) -> None:
+        self._kafka = kafka
+        self._stage: Stage = stage
+        self._worker = worker
+        self._registry = Registry()
+        self._models_read_at = 0.0
+        self._refresh_models()
+        for model in self._registry.running:
+            bundle = read_bundle(kafka.storage, model)
+            bundle.check_code()
+            if stage == "annotate":
+                bundle.check_annotators()
+
+    def own(self, numbers: Collection[int]) -> None:
+        """A stage keeps no state, so any partition is as good as another."""
+
+    def work(self) -> bool:
+        return False
+
+    def take(self, batch: Sequence[Received]) -> list[Message]:
+        work = [each for message in batch for each in self._work_for(message)]
+        results = [letter for letter in work if isinstance(letter, Message)]
+        results += self._worker.run(job for job in work if isinstance(job, Job))
+        return [self._within_limit(result) for result in results]
+
+    def _within_limit(self, result: Message) -> Message:
+        if len(result.value) <= MAX_MESSAGE_BYTES - _ENVELOPE_BYTES:
+            return result
+        header = msgspec.json.decode(result.value, type=Header)
+        return self._dead_letter(header, "too-large", f"a record of {len(result.value):,} bytes", header.model)
+
+    def _work_for(self, message: Received) -> Sequence[Job | Message]:
+        """A message's jobs, or its dead letter."""
+        value = message.value or b""
+        try:
+            header = read_record(value, Header)
+        except UNREADABLE as error:
+            return [poison_letter(self._stage, message, error)]
+        if time.time() - self._models_read_at > 1:
+            self._refresh_models()
+        if self._kafka.erased().covers(header.url, header.fetched_at):
+            return []
+        if header.model and header.model not in self._registry.models:
+            self._refresh_models()
+        if header.model and header.model not in self._registry.models:
+            return [self._dead_letter(header, "unknown-model", header.model)]
+        models = [header.model] if header.model else self._models_for_new_page(message.timestamp / 1000)
+        return [Job(value, model, (self._stage,)) for model in models]
+
+    def _models_for_new_page(self, published_at: float) -> list[str]:
+        # Clocks may differ and so make us miss an activation; the view then requeues the page.
+        if published_at >= self._models_read_at or not self._registry.active:
+            self._refresh_models()
+        if not self._registry.running:
+            raise WebglossError("pages have arrived, but no model is active: run `webgloss replay --taxonomy FILE`")
+        return self._registry.running
+
+    def _refresh_models(self) -> None:
+        self._models_read_at = time.time()
+        self._registry = self._kafka.registry()
+
+    def _dead_letter(self, header: Header, reason: str, detail: str, model: str | None = None) -> Message:
+        dropped = DroppedPage(
+            url=header.url, fetched_at=header.fetched_at, model=model, stage=self._stage, reason=reason, detail=detail
+        )
+        return dead_letter(dropped)
+
+
+def run_stage(kafka: KafkaTopics, stage: Stage, step_seconds: float, session_seconds: float) -> None:
+    with closing(Worker(partial(read_bundle, kafka.storage), step_seconds)) as worker:
+        run_faust(kafka, stage, StageAgent(kafka, stage, worker), _BATCH, step_seconds, session_seconds)

@@ -1,0 +1,155 @@
+"""One partition of the view, as the worker that owns it holds it."""
+
+import logging
+import time
+from datetime import datetime
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from kafka.structs import TopicPartition
+
+from ....schemas import topics
+from ....schemas.records import Annotation, read_record
+from ....schemas.timestamps import from_micros
+from ...models.registry import Registry
+from ...stages.view import Shown
+from ...storage.backlog import EXPIRED
+from ...storage.erasures import ERASURES_DONE, Erased
+from ...storage.log import Header, Message
+from ...storage.storage import Storage
+from .. import view
+from . import metrics, replaying
+from .cluster import Cluster
+from .copying import copied_until, note_copied
+from .poison import UNREADABLE
+from .progress import Progress, plan_of
+from .settings import VIEW_TOPICS
+
+logger = logging.getLogger(__name__)
+
+
+class ViewPartition:
+    """A partition's state on disk, with the view and the backlog that work on it.
+
+    Its log holds the partition's outcomes, and pointers to its pages and texts. All of that is a copy of the topics,
+    and what the view has said is read back from `current`, so any worker can take a partition over.
+    """
+
+    def __init__(self, folder: Path, number: int, cluster: Cluster, fetcher: replaying.Fetcher) -> None:
+        self.number, self._cluster = number, cluster
+        self.storage = Storage(folder, [view.TABLES, replaying.TABLES], create=True)
+        self.storage.database.execute("PRAGMA secure_delete = ON")
+        self.inputs = {topic: cluster.partitions_of(topic)[number] for topic in VIEW_TOPICS}
+        self._registry, self._erased = Registry(), Erased(())
+        self._view = view.View(self.storage, lambda: self._registry.activation, self._send)
+        self._backlog = replaying.Backlog(self.storage, cluster, fetcher, number)
+        self._is_restored = False
+        self._needs_recheck = True
+        self._counted_for: tuple[str, int | None] | None = None
+        self._target: dict[TopicPartition, int] | None = None
+        self._reached = 0
+
+    @property
+    def must_catch_up(self) -> bool:
+        """Whether it needs all that the topics hold before it can go on: to be restored, or to count its backlog."""
+        return not self._is_restored or self._counted_for != self._task
+
+    @property
+    def report(self) -> tuple[int, Progress]:
+        plan = None if self.must_catch_up else plan_of(self._registry)
+        return self._reached, Progress(self._view.model if self._is_restored else None, plan, self._backlog.size)
+
+    def hear(self, registry: Registry, erased: Erased) -> None:
+        """Call it before copying, so that a request is judged on all that was published before it."""
+        if plan_of(registry) != plan_of(self._registry):
+            self._target = None
+        self._registry, self._erased = registry, erased
+        if self.must_catch_up and self._target is None:
+            self._target = self._cluster.offsets(list(self.inputs.values()))
+
+    def convert(self, record: Any) -> list[Message]:
+        """What the log keeps of one of Kafka's records."""
+        topic, value = self._cluster.topic_of(record.topic), record.value or b""
+        try:
+            if topic == topics.CURRENT:
+                self._restore(record)
+                return []
+            found = read_record(value, topics.RECORD_TYPES[topic])
+        except (*UNREADABLE, ValueError) as error:
+            logger.debug("passing over %s/%s/%s: %s", record.topic, record.partition, record.offset, error)
+            return []  # the stage or the sinks that read this topic file the dead letter
+        if self._erased.covers(found.url, min(found.fetched_at, from_micros(record.timestamp * 1000))):
+            return []
+        if topic in (topics.PAGES, topics.TEXTS):
+            fields = {name: getattr(found, name) for name in Header.__struct_fields__ if hasattr(found, name)}
+            return [Message.of(topic, replaying.Pointer(**fields, offset=record.offset))]
+        return [Message(topic, value)]
+
+    def follow(self, seconds: float) -> bool:
+        """Let the view work for about that long. True if it has more to do."""
+        has_arrived = self._target and all(copied_until(self.storage, p) >= end for p, end in self._target.items())
+        if has_arrived and not self._is_restored:
+            self._is_restored = self._needs_recheck = True
+            logger.debug("partition %s is restored", self.number)
+        if not self._is_restored:
+            return True
+        self._erase()
+        if has_arrived:
+            self._backlog.fill(self._registry)
+            self._counted_for, self._target = self._task, None
+            if self._backlog.size:
+                logger.info("partition %s has %s versions to replay", self.number, f"{self._backlog.size:,}")
+        deadline = time.monotonic() + seconds
+        while True:
+            is_switching, outcomes = self._view.switch(), self._view.follow()
+            if outcomes:
+                self._backlog.note(outcomes, self._registry)
+            elif self._registry.active:
+                self._reached = copied_until(self.storage, self.inputs[topics.ANNOTATIONS])
+            if not (outcomes or is_switching) or time.monotonic() > deadline:
+                return bool(outcomes or is_switching)
+
+    def replay(self, least: int) -> bool:
+        """Call it when the pointers are as new as the outcomes. True if it sent anything."""
+        return not self.must_catch_up and self._backlog.send(self._registry, least)
+
+    @property
+    def _task(self) -> tuple[str, int | None]:
+        return plan_of(self._registry), self.storage.settings.get(EXPIRED, int)
+
+    def _restore(self, record: Any) -> None:
+        """Our own records are never read back, so this one is from another owner."""
+        if self._is_restored:
+            self._is_restored, self._target = False, None
+        if self._needs_recheck:
+            self._view.recheck()
+            self._needs_recheck = False
+        headers = {name: value.decode() for name, value in record.headers if value}
+        if record.value:
+            shown = Shown.of(read_record(record.value, Annotation))
+        elif stamp := headers.get(view.FETCHED_AT_HEADER):
+            shown = Shown(msgspec.convert(stamp, datetime), headers.get("model"))
+        else:
+            shown = None
+        self._view.restore((record.key or b"").decode(), shown)
+
+    def _erase(self) -> None:
+        done, database = self.storage.settings.get(ERASURES_DONE, int) or 0, self.storage.database
+        if erasures := self._erased.erasures[done:]:
+            with database.transaction():
+                self._view.erase(erased := Erased(erasures))
+                erased.stored(self.storage.log).carry_out(self.storage.log)
+                self._backlog.fill(self._registry)
+                self.storage.settings.set(ERASURES_DONE, len(self._erased.erasures))
+            database.empty_journal()
+
+    def _send(self, messages: list[Message]) -> None:
+        for topic, run in groupby(messages, lambda message: message.topic):
+            sent = self._cluster.publish(message._replace(partition=self.number) for message in run)
+            metrics.RECORDS_OUT.labels("view", topic).inc(len(sent))
+            if topic == topics.CURRENT:
+                start = copied_until(self.storage, self.inputs[topic])
+                if sent[-1].offset == start + len(sent) - 1:  # or else someone has written in between
+                    note_copied(self.storage, self.inputs[topic], start + len(sent))
