@@ -1,0 +1,121 @@
+"""Real servers on loopback for `sync` to write to: PostgreSQL, Oxigraph and SeaweedFS's S3."""
+
+import json
+import os
+import pwd
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from support.broker import free_port
+from support.commands import wait_for
+from support.needs import require
+
+PASSWORD = "s3cret/p@ss#word"
+
+
+class Server:
+    """It keeps its data and its port from one start to the next."""
+
+    stop_signal, user = signal.SIGKILL, None
+
+    def __init__(self):
+        # Not under pytest's own folder, which only its owner may enter.
+        self.folder = Path(tempfile.mkdtemp(prefix="webgloss-server-"))
+        self.port = free_port()
+
+    def start(self):
+        with (self.folder / "log").open("ab") as log:
+            self.process = subprocess.Popen(self.command, stdout=log, stderr=log, cwd=self.folder, user=self.user)
+        wait_for(lambda: self.process.poll() is not None or self.answers())
+        assert self.process.poll() is None, (self.folder / "log").read_text()
+        return self
+
+    def answers(self):
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def stop(self):
+        self.process.send_signal(self.stop_signal)
+        self.process.wait()
+
+    def close(self):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+
+class PostgresServer(Server):
+    stop_signal = signal.SIGQUIT
+
+    def __init__(self):
+        initdb = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=shutil.which("initdb"))
+        require(initdb, "PostgreSQL")
+        super().__init__()
+        (self.folder / "password").write_text(PASSWORD)
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            self.user = pwd.getpwnam("nobody").pw_uid
+            os.chown(self.folder, self.user, -1)
+        options = "-D data -U analyst --pwfile password -A scram-sha-256 -E UTF8 --no-locale --no-sync"
+        subprocess.run([initdb, *options.split()], check=True, capture_output=True, cwd=self.folder, user=self.user)
+        options = f"-D data -h 127.0.0.1 -p {self.port} -F -c unix_socket_directories= -c shared_buffers=16MB"
+        self.command = [Path(initdb).with_name("postgres"), *options.split()]
+
+    def connect(self, database="postgres"):
+        import psycopg
+
+        login = {"user": "analyst", "password": PASSWORD, "dbname": database}
+        return psycopg.connect(host="127.0.0.1", port=self.port, autocommit=True, **login)
+
+    def answers(self):
+        from psycopg import pq
+
+        return pq.PGconn.ping(f"host=127.0.0.1 port={self.port}".encode()) == pq.Ping.OK
+
+
+class OxigraphServer(Server):
+    stop_signal = signal.SIGTERM
+
+    def __init__(self):
+        super().__init__()
+        self.url = f"http://127.0.0.1:{self.port}"
+        program = Path(sys.executable).with_name("oxigraph")
+        self.command = [program, "serve", "--location", "data", "--bind", f"127.0.0.1:{self.port}"]
+
+
+class S3Server(Server):
+    def __init__(self):
+        weed = shutil.which("weed") or shutil.which("weed", path=Path(sys.prefix, "seaweedfs", "bin"))
+        require(weed, "SeaweedFS, as an S3 server")
+        super().__init__()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.env = {
+            "AWS_ENDPOINT_URL": self.url,
+            "AWS_ENDPOINT_URL_S3": self.url,
+            "AWS_ACCESS_KEY_ID": "analyst",
+            "AWS_SECRET_ACCESS_KEY": PASSWORD,
+            "AWS_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+        keys = [{"accessKey": "analyst", "secretKey": PASSWORD}]
+        identity = {"name": "analyst", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}
+        (self.folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        ports = [
+            f"-{part}.port{kind}={free_port()}" for part in ("master", "volume", "filer") for kind in ("", ".grpc")
+        ]
+        self.command = [
+            *(weed, "server", "-dir=.", "-ip=127.0.0.1", "-master.telemetry=false", "-master.peers=none", *ports),
+            *("-master.volumeSizeLimitMB=64", "-volume.max=100", "-volume.minFreeSpace=0", "-s3", "-s3.config=s3.json"),
+            *(f"-s3.port={self.port}", f"-s3.port.grpc={free_port()}", "-s3.port.iceberg=0"),
+            *(f"-{part}.localSocket={self.folder / part}.sock" for part in ("filer", "s3")),
+        ]
+
+    def files(self):
+        from pyarrow import fs
+
+        os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+        login = {"access_key": "analyst", "secret_key": PASSWORD, "region": "us-east-1"}
+        return fs.S3FileSystem(endpoint_override=self.url, allow_bucket_creation=True, **login)
