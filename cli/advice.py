@@ -4,6 +4,7 @@ import shlex
 from dataclasses import fields
 
 from ..pipeline.defaults import DEFAULT_WORKSPACE
+from ..pipeline.dominance import dominant_concept
 from ..pipeline.models import needs_replay, prepare_model
 from ..pipeline.workspace import Workspace
 from ..streams.models.recipes import ModelOverrides
@@ -25,6 +26,14 @@ def command_line(workspace: Workspace, command: str, overrides: ModelOverrides |
 def settle_model(workspace: Workspace, overrides: ModelOverrides) -> None:
     prepare_model(workspace, overrides)
     notice_edits(workspace, overrides)
+
+
+def warn_of_dominance(workspace: Workspace) -> None:
+    if dominant := dominant_concept(workspace.archive):
+        say(
+            f"Warning   {dominant.label!r} has {dominant.share:.0%} of all links. If the pages are not about it, one of"
+            " its labels means something else: `webgloss taxonomy FILE` lists the everyday words."
+        )
 
 
 def notice_edits(workspace: Workspace, overrides: ModelOverrides | None = None) -> None:

@@ -7,7 +7,7 @@ from ..pipeline.workspace import Workspace
 from ..sinks.view import counts
 from ..streams.models.recipes import ModelOverrides
 from ..streams.runners.jobs import Pool
-from .advice import command_line, notice_edits
+from .advice import command_line, notice_edits, warn_of_dominance
 from .output import counted, listed, progress_bar, say, view_counts
 
 
@@ -32,5 +32,7 @@ def summarise(workspace: Workspace, summary: Summary) -> None:
         say(f"Output    Kafka at {broker} has acknowledged the pages; the workers do the rest")
     else:
         say(f"Output    {workspace.path} (try `{command_line(workspace, 'export --format csv')}`)")
+    if not broker:
+        warn_of_dominance(workspace)
     for flaw in summary.flaws:
         say(f"Warning   {flaw}")

@@ -6,7 +6,22 @@ import warnings
 
 import click
 
-from . import annotate, bureau, cluster, counting, crawl, export, ingest, inspect, learning, mine, models, sync, upkeep
+from . import (
+    annotate,
+    bureau,
+    cluster,
+    counting,
+    crawl,
+    export,
+    ingest,
+    inspect,
+    learning,
+    mine,
+    models,
+    sync,
+    taxonomy,
+    upkeep,
+)
 from .errors import one_line_errors
 from .logs import start_logging, verbose_option
 
@@ -14,7 +29,15 @@ _SECTIONS: dict[str, list[click.Command]] = {
     "Bring pages in": [crawl.crawl, crawl.recrawl, crawl.crawls, ingest.ingest, annotate.annotate],
     "See the results": [inspect.status, inspect.tail, inspect.history, export.export, sync.sync],
     "Ask questions": [bureau.search, counting.count, bureau.query, bureau.serve, mine.mine],
-    "Change the model": [models.replay, models.diff, models.models, learning.learn, learning.judge, learning.evaluate],
+    "Change the model": [
+        taxonomy.taxonomy,
+        models.replay,
+        models.diff,
+        models.models,
+        learning.learn,
+        learning.judge,
+        learning.evaluate,
+    ],
     "Run on Kafka": [cluster.seed, cluster.worker, cluster.topics],
     "Look after the workspace": [upkeep.retry, upkeep.prune, upkeep.rebuild],
 }

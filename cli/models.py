@@ -63,7 +63,7 @@ def replay(
 
 def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "Pool", *, wait: bool) -> None:
     from ..pipeline.replay import await_activation, request
-    from .advice import command_line
+    from .advice import command_line, warn_of_dominance
 
     before = workspace.registry().active
     needed = request(workspace, model, versions)
@@ -83,6 +83,8 @@ def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "P
         say(f"Model {model} is active, in place of {before}. See what changed: {command_line(workspace, 'diff')}")
     if letters:
         say(f"It has {counted(letters, 'dead letter')} (`{command_line(workspace, 'status --skips')}` lists them).")
+    if needed and not workspace.topics.broker:
+        warn_of_dominance(workspace)
 
 
 @click.command()

@@ -66,7 +66,19 @@ class Explanation(Struct, frozen=True):
     candidates: tuple[Candidate, ...]
 
 
+class Unspotted(Struct, frozen=True):
+    """Why `text`, which spells a label of the concept `iri`, is no spot."""
+
+    start: int
+    end: int
+    text: str
+    iri: str
+    label: str
+    why: str
+
+
 class Reasons(Struct, frozen=True):
     """The fields that `--explain` adds to a record."""
 
     spots: tuple[Explanation, ...] = ()
+    unspotted: tuple[Unspotted, ...] = ()

@@ -35,12 +35,12 @@ SHAPES = {
     "abstract phrase": Shape(1.8, for_terms=1),  # Machine Learning
     "long word": Shape(0.7, for_terms=0.7),  # Tractors
     "dictionary word": Shape(0.7, for_terms=0.7),  # Windrad
-    "everyday phrase": Shape(0.7, for_terms=0.5),  # Supply Chain, Best Buy
+    "everyday phrase": Shape(0.6, for_terms=0.25),  # Supply Chain, Best Buy
     "caseless": Shape(0.5),
     "mixed phrase": Shape(-0.3, for_terms=0.1, for_names=0.2),  # Parkinson Disease, Quillan Foods
     "frequent word": Shape(-0.4, for_terms=0.3),  # Music, Teams
     "short word": Shape(-0.8),  # Tea, Shell
-    "unknown": Shape(-1, for_names=0.4),
+    "unknown": Shape(-1, for_names=0.25),
     "often a name": Shape(-1.5, for_names=0.7),  # Apple
     "name phrase": Shape(-2, for_names=0.7),  # Ada Lovelace
     "name": Shape(-4, for_names=1),  # Microsoft, Buddhism
@@ -51,8 +51,10 @@ _NEIGHBOURS = 3  # the most that they add or take away
 _IN_THESAURUS = 2.1  # and the least, where the headings of a thesaurus have capitals
 _NAME_CLASS, _TERM_CLASS, _POPULAR, _SAME_CONCEPT = -2.5, 2.5, -1, 2
 _AGAINST_STYLE = -4  # "World Bank" among headings such as "Central banks"
+_TRANSLATED = 2  # the shop is Target in every language
+_EVERYDAY = ("long word", "frequent word", "short word", "everyday phrase")
 _LOWER_CASE = ("lower case", "unknown in lower case")
-_WITH_COMMON_HEAD = ("mixed phrase", "sentence case")
+_ALSO_TERM = {"mixed phrase": -3, "sentence case": -3, "everyday phrase": -0.5}  # the odds down to which a name is both
 # Nothing else is written with these words, so they may match both ways.
 _DISTINCTIVE = ("unknown", "unknown in lower case", "mixed phrase", "name phrase", "name", "caseless")
 _NAME_CLASSES = re.compile(
@@ -61,11 +63,15 @@ _NAME_CLASSES = re.compile(
 )
 _TERM_CLASSES = re.compile(r"(?:\w+ )?(?:topic|subject|theme|keyword|term|skill|disease)s?")
 _ABSTRACT = re.compile(r".{3}(?:tion|sion|ment|[^c]ity|ics|ing|ness|ism|[ae]nce|acy|ogy|ure|ship|omy|phy|ism)s?$")
-_SPECIALIST = re.compile(r".{3}(?:itis|osis|iasis|emia|oma|pathy|trophy|plasia|cyte|ology|ases)s?$")
+_SPECIALIST = re.compile(
+    r".{3}(?:itis|osis|iasis|emia|oma|pathy|trophy|plasia|cyte|ology|ases|mycin|cillin|azole|amine|amide|idine|azine|oxide)s?$"
+)
 _ORGANISATION = re.compile(
     r" (?:Inc|Corp|Corporation|Ltd|LLC|GmbH|AG|plc|Group|Holdings|Company|University"
     r"|Organi[sz]ation|Association|Agency|Institute|Council|Committee|Foundation)\.?$"
 )
+_NAME, _RATHER_NAME, _RATHER_TERM, _TERM = (False,), (False, True), (True, False), (True,)
+_THESAURUS_TERMS = 20
 _SAMPLE, _SIBLING_SAMPLE = 400, 40
 _MANY_WORDS = 60  # no list of brands has as many everyday words
 
@@ -113,8 +119,10 @@ class _Judge:
             for_terms += words
         self._share_of_terms = (for_terms + 0.5) / (for_terms + for_names + 2)
         self._is_in_lower_case = sum(shapes[shape] for shape in _LOWER_CASE) > len(sample) / 3
+        # Unknown words say nothing here: a list of drugs has as many as a list of firms.
         plain_terms = shapes["lower case"] + for_terms
-        self._is_thesaurus = plain_terms >= max(len(sample) / 4, 20)
+        plain_names = sum(shapes[shape] for shape in ("name", "often a name", "name phrase", "place"))
+        self._is_thesaurus = plain_terms >= max(min(len(sample) / 4, plain_names), _THESAURUS_TERMS)
         self._settings: dict[tuple[str, ...], float] = {}
 
     def labels(self, concept: Concept, kind: Kind | None) -> tuple[Label, ...]:
@@ -123,13 +131,14 @@ class _Judge:
         if kind or concept.coordinates:
             return tuple(replace(label, is_term=kind == "term") for label in given)
         is_popular = concept.popularity is not None
-        if is_popular and self._share_of_terms < 0.2 and not concept.label.islower():
+        if is_popular and self._share_of_terms < 0.4 and not concept.label.islower():
             return given  # spares a long list of names all that follows
-        setting = self._setting(concept.parents) + _POPULAR * is_popular
         leading = self._leading(concept)
         leading_shape = self._shape(leading)
+        is_translated = len({label.text.lower() for label in given if label.is_preferred}) > 1
+        setting = self._setting(concept.parents) + _POPULAR * is_popular
+        setting += _TRANSLATED * (is_translated and leading_shape in _EVERYDAY)
         odds = self._odds(leading, setting)
-        is_translated = any(label.language != "de" for label in given)
         labels = []
         for label in given:
             if label.language != leading.language and not label.text.islower():
@@ -139,22 +148,23 @@ class _Judge:
                 if not label.is_preferred and leading_shape != "acronym":
                     own += _SAME_CONCEPT if odds > 0 else -_SAME_CONCEPT
             if len(label.text) == 1 and label.text.isascii() and odds > 0:
-                readings = (True,)  # a symbol, such as "K" for lysine, is never spotted
-            elif _is_one_acronym(label.text) and not (self._is_shouted and not _is_code(label.text)):
-                is_term = self._is_thesaurus or (odds > 0 and leading_shape != "acronym")
-                readings = (True, False) if is_term else (False,)
-            elif own > 0:
-                # All German nouns have capitals, so only a translation can show that one is no name.
-                is_german = label.language == "de" and not is_translated and not usage(label.text).ordinary
-                readings = (True, False) if is_german or shape in _DISTINCTIVE else (True,)
+                readings = _TERM  # a symbol, such as "K" for lysine, which is then never spotted
+            elif _is_one_acronym(self._cased(label)):
+                readings = _RATHER_TERM if self._is_thesaurus or odds > 0 else _NAME
+            elif own > 0 and label.language == "de" and not is_translated and not usage(label.text).ordinary:
+                readings = _RATHER_TERM  # all German nouns have capitals, so only a translation shows one to be no name
             else:
-                may_be_term = shape in _DISTINCTIVE or " " in label.text or label.language != leading.language
-                is_close = (shape in _DISTINCTIVE and own > -1.5) or (shape in _WITH_COMMON_HEAD and own > -3)
-                readings = (
-                    (False, True) if is_close or (self._is_thesaurus and may_be_term and shape != "place") else (False,)
-                )
-            labels += [replace(label, is_term=is_term) for is_term in readings]
+                readings = self._readings(label, shape, own)
+            for is_term in readings:
+                labels.append(replace(label, text=self._cased(label) if is_term else label.text, is_term=is_term))
         return tuple(labels)
+
+    def _readings(self, label: Label, shape: str, odds: float) -> tuple[bool, ...]:
+        if odds > 0:
+            return _RATHER_TERM if shape in _DISTINCTIVE else _TERM
+        is_close = odds > _ALSO_TERM.get(shape, -1.5 if shape in _DISTINCTIVE else 0)
+        is_heading = self._is_thesaurus and shape != "place" and (shape in _DISTINCTIVE or " " in label.text)
+        return _RATHER_NAME if is_close or is_heading else _NAME
 
     def _given(self, concept: Concept) -> tuple[Label, ...]:
         if concept.iri not in self._tagged:
@@ -194,9 +204,12 @@ class _Judge:
             )
         return self._settings[parents]
 
+    def _cased(self, label: Label) -> str:
+        """Capitals mean nothing in a list that has no other letters."""
+        return label.text.capitalize() if self._is_shouted and not _is_code(label.text) else label.text
+
     def _shape(self, label: Label) -> str:
-        text = label.text.capitalize() if self._is_shouted and not _is_code(label.text) else label.text
-        key = (text, label.language if label.language in self._looked_up else "en")
+        key = (self._cased(label), label.language if label.language in self._looked_up else "en")
         if key not in self._shapes:
             self._shapes[key] = shape_of(*key)
         return self._shapes[key]
@@ -223,8 +236,10 @@ def shape_of(label: str, language: str) -> str:
             else "mixed phrase"
         )
     shapes = [_word_shape(word.capitalize(), language) for word in words if len(word) > 1 and not word.islower()]
-    if not shapes or _ORGANISATION.search(text) or SHAPES[shapes[-1]].odds < SHAPES["short word"].odds:
+    if not shapes or _ORGANISATION.search(text):
         return "name phrase"
+    if SHAPES[shapes[-1]].odds < SHAPES["short word"].odds:
+        return "name phrase" if {"name", "place", "often a name"} & set(shapes) else "unknown"
     if any(SHAPES[shape].odds < SHAPES["short word"].odds for shape in shapes):
         return "abstract phrase" if _SPECIALIST.search(words[-1]) else "mixed phrase"
     return "abstract phrase" if shapes[-1] == "abstract noun" else "everyday phrase"
@@ -243,11 +258,12 @@ def _word_shape(word: str, language: str) -> str:
         return "abstract noun"
     if known.is_name:
         return "name"
-    if not known.flags & IN_DICTIONARY or not known.zipf or known.is_date:
+    is_word = known.flags & IN_DICTIONARY or (known.lower_share > 0.6 and known.zipf < 3.5)  # "warfarin"
+    if not is_word or not known.zipf or known.is_date:
         return "unknown"
     if known.lower_share < 0.7:
         return "often a name"
-    if len(word) >= 8:
+    if len(word) >= (8 if known.zipf > 3.25 else 7):
         return "abstract noun" if _ABSTRACT.search(word) else "long word"
     is_frequent = known.lower_share > 0.85 and (known.zipf >= 4.5 or (word[-1] == "s" and word[-2] != "s"))
     return "frequent word" if is_frequent else "short word"

@@ -133,7 +133,9 @@ class Taxonomy:
     @cached_property
     def term_languages(self) -> list[str]:
         """The languages that have terms, the commonest first. "" stands for terms of no known language."""
-        counts = Counter(label.language for c in self.concepts.values() for label in c.matched if label.is_term)
+        counts = Counter(
+            label.language for c in self.concepts.values() if not c.is_class for label in c.matched if label.is_term
+        )
         return sorted(counts, key=lambda language: (-counts[language], language))
 
     @cached_property

@@ -59,7 +59,10 @@ class Engine:
         return spot_text(text, self.model, self.tagger)
 
     def explain(self, spots: Spots) -> Reasons:
-        return Reasons(self.tagger.explain(spots.text, spots.spots, title=spots.title, lang=spots.lang, url=spots.url))
+        return Reasons(
+            self.tagger.explain(spots.text, spots.spots, title=spots.title, lang=spots.lang, url=spots.url),
+            self.tagger.unspotted(spots.text, spots.spots, lang=spots.lang),
+        )
 
     def annotate(
         self, spots: Spots, given_up: Mapping[str, str] = {}, announce: Callable[[str], None] = lambda name: None

@@ -9,19 +9,26 @@ from ....taxonomy.lemmas import is_listed, lemma, stem
 from ....taxonomy.words import usage
 from .folding import skeleton
 
-# How far apart two words are. Words of one family share a stem, as "genomic" and "genome" do.
-SAME, INFLECTED, FAMILY = range(3)
+# How far apart two words are. The text's word may be a form of the label's, or both forms of a third, as when the
+# heading is a plural. Words of one family only share a stem, as "genomic" and "genome" do.
+SAME, INFLECTED, SAME_LEMMA, FAMILY = range(4)
 
 # Nouns of these languages change only in the plural, so a verb that shares their lemma is no form of them.
 _ENGLISH_PLURAL = re.compile(r"..(?:[^s]s|[ai]|ae)$|(?:men|[ml]ice|eet|eeth|eese|ren)$")
-_PLURALS: dict[str, tuple[tuple[str, str], ...]] = {
-    "en": (("s", ""), ("es", ""), ("ies", "y"), ("ses", "sis"), ("ae", "a"), ("a", "um"), ("a", "on"), ("i", "us")),
-    "fr": (("s", ""), ("x", ""), ("aux", "al"), ("aux", "ail")),
-    "es": (("s", ""), ("es", ""), ("ces", "z")),
+_PLURALS = {
+    language: [tuple(pair.split(":")) for pair in pairs.split()]
+    for language, pairs in {
+        "en": "s: es: ies:y ses:sis ae:a a:um a:on i:us",
+        "fr": "s: x: aux:al aux:ail",
+        "es": "s: es: ces:z ones:ón eses:és ines:ín anes:án",
+        "pt": "s: es: ões:ão ães:ão is:l éis:el óis:ol ns:m eses:ês",
+        "ca": "s: os: es:a ons:ó ques:ca gues:ga ns:",
+        "gl": "s: es: is:l",
+        "it": "i:o i:e i:io mi:ma sti:sta e:a chi:co che:ca ghi:go ghe:ga ce:cia ge:gia uomini:uomo",
+    }.items()
 }
-_ROMANCE = frozenset(("fr", "es", "pt", "ca", "gl"))
 # Endings that a name may take, where no dictionary has it.
-_NAME_ENDING = {**dict.fromkeys(("de", "sv", "da", "nb"), 1), "it": 0, "nl": 0}
+_NAME_ENDING = {**dict.fromkeys(("de", "sv", "da", "nb"), 1), "nl": 0}
 _LONGEST_NAME_ENDING = 4
 _BRITISH = (
     (re.compile(r"(?<=\w{3}[iy])s(?=(?:e[sdr]?|ers|ing|ations?|ational)$)"), "z"),
@@ -41,11 +48,12 @@ _NOUN = re.compile(r"(\w{4,}?)(?:i?a|i?um|us|i?on|e|y|is|es|ism)?")
 _SPECIALIST_ZIPF = 4.0
 
 
+@lru_cache(maxsize=1 << 16)
 def plain(word: str, language: str) -> str:
     """In lower case and one spelling. Accents stay, but for English: they tell "thé" from "the"."""
     if not word.isascii():
         word = unicodedata.normalize("NFKC", word).replace("\u00ad", "").replace("’", "'").replace("œ", "oe")
-    word = word.lower().replace("ß", "ss").replace("ё", "е")
+    word = _lower(word, language).replace("ß", "ss").replace("ё", "е")
     if language == "en":
         word = _AMERICAN.get(word) or _GREEK.get(word) or (word if word.isascii() else skeleton(word) or word)
         for british, american in _BRITISH if _MAY_BE_BRITISH.search(word) else ():
@@ -77,25 +85,30 @@ def distance(word: str, wanted: str, language: str) -> int | None:
             return SAME
     if min(len(skeleton(ours)), len(theirs)) < 2:
         return None
-    if _is_inflection(word, wanted, language):
+    if theirs in _lemmas(word, language):
         return INFLECTED
+    if _has_same_lemma(word, wanted, language):
+        return SAME_LEMMA
     return FAMILY if _is_family(word, wanted, language) else None
 
 
 def has_only_plurals(language: str) -> bool:
-    return language == "en" or language in _ROMANCE
+    return language in _PLURALS
+
+
+def is_adjective(word: str) -> bool:
+    """Of an English word in lower case."""
+    return is_listed(word + "ness", "en") and lemma(word + "ness", "en") == word + "ness"
 
 
 def _acronym_distance(word: str, wanted: str) -> int | None:
     if word == wanted + "s" or word + "s" == wanted:
         return INFLECTED
-    return FAMILY if word.lower() == wanted.lower() and usage(word).ordinary < 0.4 else None
+    return FAMILY if word.lower() == wanted.lower() and usage(word).ordinary < 0.4 and usage(word).zipf < 3.75 else None
 
 
-def _is_inflection(word: str, wanted: str, language: str) -> bool:
+def _has_same_lemma(word: str, wanted: str, language: str) -> bool:
     ours, theirs = plain(word, language), plain(wanted, language)
-    if theirs in _lemmas(word, language):
-        return True
     if has_only_plurals(language):
         return ours in _lemmas(wanted, language)
     if wanted[0].isupper() and not is_listed(word, language) and not is_listed(word.lower(), language):
@@ -103,7 +116,9 @@ def _is_inflection(word: str, wanted: str, language: str) -> bool:
         if theirs in stems or (theirs[-1] in "aeoyаяй" and language not in _NAME_ENDING and theirs[:-1] in stems):
             return True
     # A heading in the plural. A lemma that is longer than its heading is mostly that of a verb which looks alike.
-    singulars = {each for each in _lemmas(wanted, language) if -1 <= len(theirs) - len(each) <= 3}
+    singulars = {
+        each for each in _lemmas(wanted, language) if -1 <= len(theirs) - len(each) <= 3 and each[0] == theirs[0]
+    }
     singulars -= {each for each in singulars if len(each) > len(theirs) and theirs[-1] not in "tyiыи"}
     return not singulars.isdisjoint({ours, *_lemmas(word, language)})
 
@@ -123,13 +138,12 @@ def _lemmas(word: str, language: str) -> frozenset[str]:
     own = plain(word, language)
     if language == "en":
         return frozenset(_english_singulars(word, own))
-    if language not in _ROMANCE:
+    if language not in _PLURALS:
         return frozenset(filter(None, [_lemma(word, language)]))
-    if own[-1:] not in ("s", "x"):
-        return frozenset()
-    singulars = _regular_singulars(own, "fr" if language == "fr" else "es")
-    if language != "fr":  # the accent moves: "canciones", "exámenes"
-        singulars |= {found for found in [_lemma(word, language)] if found and not found.endswith("r")}
+    singulars = _regular_singulars(own, language)
+    # The dictionary knows where the accent moves ("exámenes"), but also gives infinitives.
+    if language != "fr" and own.endswith("s") and (found := _lemma(word, language)) and not found.endswith("r"):
+        singulars.add(found)
     return frozenset(singulars)
 
 
@@ -151,9 +165,14 @@ def _lemma(word: str, language: str) -> str | None:
     """A German noun is known by its capital. Elsewhere a capital may come from the start of a sentence or heading."""
     if not word.isascii():
         word = unicodedata.normalize("NFC", word).replace("\u00ad", "")
-    is_capitalised = word[:1].isupper() and (language == "de" or not is_listed(word.lower(), language))
-    found = lemma(word.capitalize() if is_capitalised else word.lower(), language)
+    lower = _lower(word, language)
+    is_capitalised = word[:1].isupper() and (language == "de" or not is_listed(lower, language))
+    found = lemma(word[:1] + lower[1:] if is_capitalised else lower, language)
     return found and plain(found, language)
+
+
+def _lower(word: str, language: str) -> str:
+    return (word.replace("I", "ı").replace("İ", "i") if language in ("tr", "az") else word).lower()
 
 
 def _name_stems(word: str, language: str) -> list[str]:

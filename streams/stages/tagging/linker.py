@@ -22,8 +22,9 @@ from .scored_spots import Option, ScoredSpot
 from .senses import Sense, Written, senses_of
 from .short_names import short_forms, short_name_spots
 from .signals import WEIGHTS, Signals
-from .surroundings import COMPOUND, ROLES, Surroundings, survey
+from .surroundings import COMPOUND, ROLES, Surroundings, survey, survey_term
 from .tbd import BEST_VARIANT, Tbd
+from .term_signals import term_context_signals
 
 _SURE = 0.65
 _HOPELESS = -3.5
@@ -145,7 +146,8 @@ class DefaultLinker:
         senses, has_chance = self._senses(written)
         if not (has_chance or thorough):
             return None
-        around = survey(text, spot.start, spot.end, written.language)
+        look_around = survey_term if senses and senses[0].is_term else survey
+        around = look_around(text, spot.start, spot.end, written.language)
         options, sure = self._first_options(written, around)
         return PageSpot(
             spot, written.surface, senses, around, [Option(o.iri, o.score, o.signals.copy()) for o in options], sure
@@ -172,7 +174,7 @@ def _local_signals(sense: Sense, written: Written, around: Surroundings) -> Sign
     if around.in_word and (around.in_word > COMPOUND or (sense.ordinary > 0.3 and " " not in surface)):
         signals["fragment"] = 1
     if sense.is_term:
-        return signals | _term_signals(sense, written, around)
+        return signals | term_context_signals(signals, surface, written.language, around)
     if surface.islower():
         return signals
     is_phrase = "phrase" in signals
@@ -199,17 +201,6 @@ def _local_signals(sense: Sense, written: Written, around: Surroundings) -> Sign
         signals["quoted"] = 1
     elif sense.kind in ("person", "place") and not is_phrase and (around.quoted or around.before_number):
         signals["borrowed"] = 1
-    return signals
-
-
-def _term_signals(sense: Sense, written: Written, around: Surroundings) -> Signals:
-    surface, language = written.surface, written.language
-    signals: Signals = {}
-    is_capitalised = language != "de" and surface.istitle() and " " not in surface and not around.in_title
-    if is_capitalised and (around.left or around.right):
-        signals["in_name"] = 1
-    if around.after_determiner and "commoner_word" in sense.signals:
-        signals["used_as_noun"] = min(sense.signals["commoner_word"], 1)
     return signals
 
 

@@ -12,11 +12,12 @@ from ....taxonomy.words import GIVEN_NAME, PLACE, SURNAME, WORD, Usage, ordinari
 from .abbreviations import shares_a_word, spelled_out_matches
 from .folding import is_unspaced, skeleton
 from .forms import Kind, Vocabulary
+from .inflection import SAME
 from .signals import Signals
 from .term_signals import term_signals
 from .terms import Origin, best_matches
 
-_COMMON_ZIPF = 5.25
+_COMMON_ZIPF, _RARE_ZIPF = 5.25, 2.75
 
 
 class Sense(Struct, frozen=True, gc=False):
@@ -55,15 +56,14 @@ def _matched_senses(vocabulary: Vocabulary, written: Written, concepts: list[Con
     terms = vocabulary.terms
     defined = best_matches(spelled_out_matches(spelled_out, terms, language))
     matches = best_matches(terms.matches(surface, language)) | defined
-    ranks = {iri: (*match.rank, match.form.text.lower() != surface.lower()) for iri, match in matches.items()}
-    best = min((ranks[iri] for iri in defined or matches), default=None)
-    senses = []
+    senses, ranks = [], []
     for concept in concepts:
         match = matches.get(concept.iri)
         is_as_name = match and match.form.is_rather_name and match.form.text == surface
         if match and match.form.is_term and not is_as_name:
-            signals = term_signals(terms, match.form.text if concept.iri in defined else surface, match, language)
-            signals["outranked"] = ranks[concept.iri] != best
+            signals = term_signals(
+                terms, match.form.text if concept.iri in defined else surface, match, concept, language
+            )
             obscurity = vocabulary.obscurity(concept) if concept.popularity is not None else 0
             signals |= {"obscure": obscurity, "ordinary_obscure": ordinariness(surface, language) * obscurity}
             sense = Sense(
@@ -76,6 +76,12 @@ def _matched_senses(vocabulary: Vocabulary, written: Written, concepts: list[Con
         elif spelled_out and (defined or not shares_a_word(spelled_out[0], concept)):
             sense.signals["defined_otherwise"] = 1
         senses.append(sense)
+        rank = match.rank if match else (False, "shortened" in sense.signals, "alias" in sense.signals, SAME)
+        ranks.append((concept.iri not in defined, *rank, bool(match) and match.form.text.lower() != surface.lower()))
+    for sense, rank in zip(senses, ranks, strict=True):
+        # Among names popularity decides, and any of them may be meant.
+        if rank != min(ranks) and (sense.is_term or "shortened" in sense.signals):
+            sense.signals["outranked"] = 1
     return tuple(senses)
 
 
@@ -116,7 +122,7 @@ def _name_sense(vocabulary: Vocabulary, surface: str, concept: Concept, language
     ordinary = 0.0
     if not is_unspaced(surface):
         ordinary = ordinariness(surface, language)
-        signals |= _spelling_signals(surface, form, obscurity, ordinary, language)
+        signals |= _spelling_signals(surface, form, obscurity, ordinary, language, concept.popularity is not None)
         words = [word for word in WORD.findall(surface) if word.lower() not in ("the", "a", "s")] or [surface]
         if form.isupper() and surface.isupper() and len(skeleton(surface)) <= 4:
             signals |= _code_signals(surface, concept, origin, obscurity, ordinary)
@@ -161,9 +167,13 @@ def _is_nickname(alias: str, label: str) -> bool:
     return not any(skeleton(word)[:3] in known for word in alias.split() if not word.islower())
 
 
-def _spelling_signals(surface: str, form: str, obscurity: float, ordinary: float, language: str) -> Signals:
+def _spelling_signals(
+    surface: str, form: str, obscurity: float, ordinary: float, language: str, is_popular: bool
+) -> Signals:
     if surface.islower() and (form != surface or ordinary > 0.5):
-        return {"lower_case": 1 + ordinary}
+        # A rare word has no other meaning, and may be a specialist's term.
+        is_rare = not is_popular and min(usage(word).zipf for word in WORD.findall(surface)) < _RARE_ZIPF
+        return {"lower_case": 0.2 if is_rare and ordinary < 0.4 and len(surface) > 5 else 1 + ordinary}
     if surface.lower() != form.lower() and ordinary > ordinariness(form, language):
         return {"respelled": 2}  # "Male" for "Malé"
     if form.istitle() and form.isalpha() and not (surface.istitle() or surface.isupper()):

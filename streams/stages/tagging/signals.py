@@ -29,6 +29,8 @@ SIGNALS = {
     "word_family": Signal(-STRONG, "terms", "a word of the label's family, not an inflection of it"),
     "commoner_word": Signal(-HEAVY, "terms", "mostly another word than the label, as 'good' is beside 'goods'"),
     "used_as_noun": Signal(STRONG, "terms", "after a word such as 'the'"),
+    "used_as_verb": Signal(-HEAVY, "terms", "used as a verb, as after 'we' or 'can'"),
+    "everyday_alias": Signal(-STRONG, "terms", "an everyday word that is not the concept's own label"),
     "generic": Signal(-HEAVY, "terms", "the last word of many labels that are not below it"),
     "outranked": Signal(-DECISIVE, "terms", "another concept's label fits more closely"),
     "in_name": Signal(-HEAVY, "terms", "a capitalised word inside a name"),

@@ -3,6 +3,7 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ....taxonomy.words import GIVEN_NAME, PLACE, SURNAME, usage
 from .folding import is_unspaced
@@ -37,34 +38,17 @@ _PIECE_BEFORE = re.compile(r"(?:\b(?:[^\W\d]|[Nn]on|[Uu]n)[-‐‑]|\b[A-Z]{1,2}
 _PIECE_AFTER = re.compile(r"['’]t\b|&[A-Z]{1,2}\b")
 # Not "Apple-designed" or "Shell-like", where the name stands.
 _COMPOUND_AFTER = re.compile(r"[-‐‑](?![a-z]*(?:ed|ing|made|built|born|led|run|like|style|only|wide|specific)\b)[a-z]")
-_DETERMINERS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "his",
-        "her",
-        "its",
-        "their",
-        "our",
-        "your",
-        "my",
-        "each",
-        "every",
-        "le",
-        "la",
-        "les",
-        "un",
-        "une",
-        "du",
-        "el",
-        "los",
-        "una",
-        "il",
-        "o",
-        "um",
-    ]
-)
+_DETERMINERS = frozenset("a an the his her its their our your my each every this un cet du el".split())  # noqa: SIM905
+_OBJECTS = frozenset("a an the your their our my them it you us me".split())  # noqa: SIM905
+_BEFORE_VERB = {
+    language: frozenset(words.split())
+    for language, words in {
+        "en": "i you we they he she who can will would should must might could cannot please don't don’t doesn't"
+        " doesn’t didn't didn’t can't can’t won't won’t you'll you’ll we'll we’ll",
+        "fr": "je tu il elle on ils elles ne se qui",
+        "es": "se",
+    }.items()
+}
 _QUOTES = tuple("\"“‘'")
 _END_QUOTE = re.compile(r"[,. ]?[\"”’']")
 _YEAR = re.compile(r" \((19|20)\d\d\)")
@@ -85,7 +69,8 @@ class Surroundings(Struct, frozen=True, gc=False):
     in_personal_name: bool = False
     in_address: bool = False
     in_word: int = 0
-    after_determiner: bool = False
+    as_noun: bool = False
+    as_verb: bool = False
     is_subject: bool = False
     after_preposition: bool = False
     after_article: bool = False
@@ -120,7 +105,6 @@ def survey(text: str, start: int, end: int, language: str) -> Surroundings:
         in_personal_name=bool(left or right) and _is_personal_name(left, surface, right),
         in_address=not is_apart and _is_in_address(before, surface, after),
         in_word=_in_word(before, surface, after) if not is_apart or len(surface) == 1 else 0,
-        after_determiner=previous.lower() in _DETERMINERS,
         is_subject=_VERB.match(after) is not None,
         after_preposition=previous.lower() in _PLACE_PREPOSITIONS or is_dateline,
         after_article=previous in ("the", "The"),
@@ -129,6 +113,21 @@ def survey(text: str, start: int, end: int, language: str) -> Surroundings:
         owns_name=_OWNED_NAME.match(after) is not None,
         after_name_and_comma=before.endswith(", ") and _AFTER_NAME_AND_COMMA.search(before[-25:]) is not None,
     )
+
+
+def survey_term(text: str, start: int, end: int, language: str) -> Surroundings:
+    """Only what bears on a term, which a page has hundreds of. Most are in lower case, between spaces."""
+    surface, before, after = text[start:end], text[start - 20 if start > 20 else 0 : start], text[end : end + 20]
+    previous = before[:-1].rpartition(" ")[2].rpartition("\n")[2].lower() if before[-1:] == " " else ""
+    following = after[1:].partition(" ")[0] if after[:1] == " " else ""
+    as_noun = previous in _DETERMINERS and (following in ("of", "for", "to", "in", "is") or not following.isalpha())
+    as_noun |= language == "fr" and before[-2:].lower() in ("l'", "l’")
+    as_verb = previous in _BEFORE_VERB.get(language, ()) or (
+        language == "en" and following in _OBJECTS and (previous in ("to", "") or previous[-1] in ".:-")
+    )
+    if previous and surface.islower() and after[:2] in (" " + following[:1], ", ", ". ", ".\n"):
+        return Surroundings(as_noun=as_noun, as_verb=as_verb)
+    return replace(survey(text, start, end, language), as_noun=as_noun, as_verb=as_verb)
 
 
 def _is_in_address(before: str, surface: str, after: str) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ....document.language import TextLanguages
 from ....schemas.errors import WebglossError
-from ....schemas.linking import Candidate, Explanation, LinkOptions, Mention, Spot
+from ....schemas.linking import Candidate, Explanation, LinkOptions, Mention, Spot, Unspotted
 from ....taxonomy.taxonomy import Taxonomy
 from .forms import Vocabulary
 from .learned import Learned
@@ -15,6 +15,7 @@ from .rules import Rules
 from .scored_spots import Option, ScoredSpot
 from .signals import SIGNALS, WEIGHTS
 from .spotter import Spotter
+from .unspotted import LabelFinder
 
 DEFAULT_MIN_SCORE = 0.5
 _SECTION_SPOTS = 10_000
@@ -68,6 +69,10 @@ class Tagger:
             explanations.append(Explanation(start, end, text[start:end], kept, why, candidates))
         return tuple(explanations)
 
+    def unspotted(self, text: str, spots: Sequence[Spot], *, lang: str | None = None) -> tuple[Unspotted, ...]:
+        """The labels that stand in the text and are no spots, each with the reason."""
+        return self._label_finder.unspotted(text, spots, self._languages(text, lang))
+
     def read(
         self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None, url: str = ""
     ) -> list[ScoredSpot]:
@@ -106,6 +111,10 @@ class Tagger:
     def _spotter(self) -> Spotter:
         """Built on first use: a worker that only links never needs it."""
         return Spotter(self.vocabulary)
+
+    @cached_property
+    def _label_finder(self) -> LabelFinder:
+        return LabelFinder(self.vocabulary.taxonomy)
 
     def _languages(self, text: str, declared: str | None) -> TextLanguages:
         return TextLanguages(text, declared, self.vocabulary.terms.languages)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ....taxonomy.headings import is_acronym, plain_heading, uninverted, without_notation
+from ....taxonomy.headings import plain_heading, uninverted, without_notation
 from ....taxonomy.languages import language_group
 from ....taxonomy.packing import collector_paused
 from ....taxonomy.taxonomy import Label, Taxonomy
@@ -134,6 +134,10 @@ def term_forms(label: Label, language: str) -> Iterator[tuple[str, Origin]]:
                 yield other, lesser
 
 
+def can_be_spotted(term: str) -> bool:
+    return sum(map(str.isalpha, term)) > 1 or is_unspaced(term)
+
+
 def tokens_of(phrase: str) -> list[str]:
     is_plain = phrase.replace(" ", "").isalnum() and (phrase.isascii() or not is_unspaced(phrase))
     return phrase.split() if is_plain else Folded(phrase).tokens(phrase)
@@ -161,7 +165,7 @@ class _Index:
             for token in iter(tokens.__next__, "\n"):
                 words.add(token)
                 node = node.following.get(token) or node.following.setdefault(token, _Node())
-            if sum(map(str.isalpha, form.text)) > 1 or is_unspaced(form.text):
+            if can_be_spotted(form.text):
                 node.forms.append(form)
         self._by_key: dict[str, list[str]] = {}
         for word in sorted(words):
@@ -171,19 +175,23 @@ class _Index:
 
     def find(self, tokens: Sequence[str]) -> Iterator[tuple[int, int, list[Match]]]:
         readings = [*map(self._readings, tokens), ((), ())]
+        possessives = {place for place, token in enumerate(tokens) if token in _APOSTROPHES and self._language == "en"}
         for first, (_, paths) in enumerate(readings):
             last = first
             while paths:
-                matches = [Match(form, far) for node, far in paths for form in node.forms]
-                if matches and (matches := [match for match in matches if self._fits(match, tokens, first, last)]):
-                    yield first, last, matches
-                last = self._next_word(tokens, last)
-                paths = [
-                    (following, max(far, step))
-                    for word, step in readings[last][0]
-                    for node, far in paths
-                    if (following := node.following.get(word))
-                ]
+                found = []
+                for node, far in paths:  # plain loops, as this is where spotting spends its time
+                    for form in node.forms:
+                        if self._fits(form, far, tokens[first], first == last):
+                            found.append(Match(form, far))
+                if found:
+                    yield first, last, found
+                last = _past_possessive(tokens, last) if last + 1 in possessives else last + 1
+                paths, before = [], paths
+                for word, step in readings[last][0]:
+                    for node, far in before:
+                        if following := node.following.get(word):
+                            paths.append((following, step if step > far else far))
 
     def _label_words(self, token: str) -> tuple[list[tuple[str, int]], list[tuple[_Node, int]]]:
         """The labels' words that the token is a form of, each with its distance, and the forms that it can open."""
@@ -191,20 +199,16 @@ class _Index:
         words = [(word, far) for word in near if (far := distance(token, word, self._language)) is not None]
         return words, [(node, far) for word, far in words if (node := self._root.following.get(word))]
 
-    def _next_word(self, tokens: Sequence[str], last: int) -> int:
-        """Past an English possessive: "Huntington's disease" is "Huntington disease"."""
-        if self._language == "en" and last + 2 < len(tokens) and tokens[last + 1] in _APOSTROPHES:
-            return last + 3 if tokens[last + 2] == "s" else last + 2 if tokens[last][-1] == "s" else last + 1
-        return last + 1
-
-    def _fits(self, match: Match, tokens: Sequence[str], first: int, last: int) -> bool:
-        form, word = match.form, tokens[first]
+    def _fits(self, form: Form, far: int, word: str, is_alone: bool) -> bool:
+        """`word` is the first of the match."""
         if not form.is_term:
-            return not word.islower() and match.distance != SAME and (match.distance != FAMILY or first < last)
-        if first == last and match.distance == FAMILY:
-            return (
-                len(word) > 3
-                and not is_acronym(form.text)
-                and (self._language == "en" or not has_only_plurals(self._language))
-            )
+            return not word.islower() and far != SAME and not (far == FAMILY and is_alone)
+        if is_alone and far == FAMILY:
+            is_derived = self._language == "en" or not has_only_plurals(self._language)
+            return is_derived and len(word) > 3
         return True
+
+
+def _past_possessive(tokens: Sequence[str], last: int) -> int:
+    """The next word's place: "Huntington's disease" is "Huntington disease"."""
+    return last + 3 if list(tokens[last + 2 : last + 3]) == ["s"] else last + 2 if tokens[last][-1] == "s" else last + 1
