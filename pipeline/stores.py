@@ -19,6 +19,7 @@ from ..sinks.stamps import STORES, StoreState, draft_of, has_stamp, store_state
 from ..sinks.view import updating
 from ..sinks.view.archive import Archive
 from ..streams.models.registry import Registry, read_part
+from ..streams.storage.log import SHARING_READER
 from ..taxonomy.taxonomy import Taxonomy
 from .workspace import Workspace
 
@@ -48,6 +49,7 @@ class Stores:
         self._sinks: list[Sink] = []
         self.had_leftovers = bool(self._storage.settings.get(_LEFTOVERS, bool))
         """Whether a removal had been stopped before its last traces were gone. They are gone now."""
+        self._share_old_contents()
         self._tidy()
 
     def publish(self) -> None:
@@ -157,6 +159,15 @@ class Stores:
         if self._storage.settings.get(_LEFTOVERS, bool):
             self._storage.database.compact()
             self._storage.settings.remove(_LEFTOVERS)
+
+    def _share_old_contents(self) -> None:
+        log = self._storage.log
+        if log.cursor(SHARING_READER, "") is not None:
+            logger.warning("The workspace is from an earlier release, so its log is packed first.")
+            while log.share_old_contents():
+                pass
+            log.database.compact()
+            log.forget_cursor(SHARING_READER)
 
     def _wanted_taxonomy(self) -> str:
         model = self._archive.model

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from .limits import MAX_NESTING
 from .linking import LinkOptions
-from .records import RECORD_FORMAT, Annotation, Timestamp
+from .records import RECORD_FORMAT, Timestamp
 
 # Raise one of these when a change to its stages' code changes results.
 FILTER_CODE = 1
@@ -18,11 +18,6 @@ TAGGING_CODE = 2
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def content_digest(annotation: Annotation) -> str:
-    """Equal for records that differ only in their model."""
-    return digest(msgspec.json.encode(msgspec.structs.replace(annotation, model=None)))[:32]
 
 
 def _identify(value: object) -> str:

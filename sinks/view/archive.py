@@ -60,6 +60,9 @@ class Archive:
         position = self.database.value("SELECT position FROM view WHERE url = ?", url)
         return self.log.record_at(ANNOTATIONS, position) if position else None
 
+    def shows(self, version: Version) -> bool:
+        return bool(self.database.value("SELECT 1 FROM view WHERE url = ? AND fetched_at = ?", *version))
+
     def at(self, url: str, moment: datetime | None) -> Annotation | None:
         """What the view said of `url` at `moment`, or says now."""
         if moment is None:

@@ -29,7 +29,7 @@ class TopEntity(Struct, frozen=True):
 
 
 def view_counts(archive: Archive) -> ViewCounts:
-    sql = "SELECT count(*), coalesce(sum(mentions), 0), coalesce(sum(reviews), 0) FROM view"
+    sql = "SELECT coalesce(sum(pages), 0), coalesce(sum(mentions), 0), coalesce(sum(reviews), 0) FROM view_sites"
     return ViewCounts(*archive.database.execute(sql).fetchone())
 
 
@@ -44,10 +44,18 @@ def site_counts(archive: Archive) -> list[SiteCount]:
     return [SiteCount(*row) for row in archive.database.execute(sql)]
 
 
+def top_sites(archive: Archive, limit: int) -> list[tuple[str, int]]:
+    """Each with its pages."""
+    sql = "SELECT site, pages FROM view_sites WHERE site != '' ORDER BY pages DESC, site LIMIT ?"
+    return archive.database.execute(sql, limit).fetchall()
+
+
 def top_entities(archive: Archive, limit: int) -> list[TopEntity]:
     rows = archive.database.execute(
-        """SELECT iri, min(label), count(*) AS pages, sum(count) AS mentions FROM view_mentions
-           WHERE url NOT IN (SELECT url FROM folded) GROUP BY iri ORDER BY pages DESC, mentions DESC, iri LIMIT ?""",
+        """SELECT iri, label, pages - coalesce(copies, 0) AS once, mentions - coalesce(copied, 0) AS said
+           FROM view_entities LEFT JOIN (SELECT iri, count(*) AS copies, sum(count) AS copied
+                                         FROM folded CROSS JOIN view_mentions USING (url) GROUP BY iri) USING (iri)
+           WHERE once ORDER BY once DESC, said DESC, iri LIMIT ?""",
         limit,
     )
     return [TopEntity(*row) for row in rows]

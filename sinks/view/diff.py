@@ -16,7 +16,7 @@ from ...schemas.models import digest
 from ...schemas.records import Annotation, DroppedPage
 from ...schemas.topics import ANNOTATIONS
 from ...streams.models.annotators import spans_of
-from ...streams.storage.log import Version
+from ...streams.storage.outcomes import annotated_without, differing
 from ..context import context
 from .archive import Archive
 
@@ -104,19 +104,14 @@ def _results(page: Annotation, change: Literal["added", "removed"]) -> dict[tupl
 def model_changes(archive: Archive, old: str, new: str) -> Iterator[Change]:
     """The changes in every current version that has a record under both models."""
     with archive.database.snapshot():
-        for was, now in _positions(archive, old, new):
-            if was and now:
-                yield from changes_between(*(archive.log.record_at(ANNOTATIONS, each) for each in (was, now)))
+        for version, *positions in differing(archive.log, old, new):
+            if archive.shows(version):
+                yield from changes_between(*(archive.log.record_at(ANNOTATIONS, each) for each in positions))
 
 
 def not_compared(archive: Archive, old: str, new: str) -> int:
     """How many current versions lack a record under one of the models."""
-    return sum(None in positions for positions in _positions(archive, old, new))
-
-
-def _positions(archive: Archive, *models: str) -> Iterator[list[int | None]]:
-    for entry in archive.entries():
-        yield [archive.log.position(ANNOTATIONS, Version(entry.url, entry.fetched_at), model) for model in models]
+    return sum(map(archive.shows, annotated_without(archive.log, {old, new})))
 
 
 @dataclass

@@ -99,7 +99,7 @@ def _mentioning(page: Annotation, iri: str) -> MentioningPage:
 
 def pages_by_day(archive: Archive, iri: str | None = None) -> list[tuple[str, int]]:
     if iri is None:
-        return archive.database.execute("SELECT day, count(*) FROM view GROUP BY day ORDER BY day").fetchall()
+        return archive.database.execute("SELECT day, pages FROM view_days ORDER BY day").fetchall()
     return archive.database.execute(f"SELECT day, count(*) {_OF_ENTITY} GROUP BY day ORDER BY day", iri).fetchall()
 
 
@@ -117,7 +117,7 @@ def seen_with(archive: Archive, iri: str, limit: int) -> list[TopEntity]:
 
 def mentioned(archive: Archive) -> dict[str, str]:
     """The label of each entity that the view mentions, in the order of their IRIs."""
-    return dict(archive.database.execute("SELECT iri, min(label) FROM view_mentions GROUP BY iri ORDER BY iri"))
+    return dict(archive.database.execute("SELECT iri, label FROM view_entities ORDER BY iri"))
 
 
 def urls_mentioning(archive: Archive, iri: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from ...schemas.models import content_digest
 from ...schemas.records import Annotation
 from ...schemas.timestamps import to_micros
 from ...schemas.topics import ANNOTATIONS
@@ -62,8 +61,7 @@ def _refresh(storage: Storage, url: str, model: str) -> None:
     shown = database.execute("SELECT position, content FROM view WHERE url = ?", url).fetchone() or (None, None)
     if position == shown[0]:
         return
-    annotation = storage.log.record_at(ANNOTATIONS, position) if position else None
-    content = content_digest(annotation) if annotation else ""
+    content = str(outcome.content or -outcome.position) if outcome and position else ""
     if content == shown[1]:
         # Most replays leave most pages as they were, and then the store and the index have nothing to do.
         database.execute("UPDATE view SET position = ? WHERE url = ?", position, url)
@@ -72,8 +70,8 @@ def _refresh(storage: Storage, url: str, model: str) -> None:
     if shown[0]:
         for table in _TABLES:
             database.execute(f"DELETE FROM {table} WHERE url = ?", url)
-    if position and annotation:
-        _insert(database, annotation, position, content)
+    if position:
+        _insert(database, storage.log.record_at(ANNOTATIONS, position), position, content)
 
 
 def _insert(database: Database, annotation: Annotation, position: int, content: str) -> None:

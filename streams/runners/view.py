@@ -85,7 +85,7 @@ class View:
         changes, tombstones = [], []
         with self._database.transaction():
             for url in filter(erased.time_of, erased.only_urls or self._database.column("SELECT url FROM shown")):
-                if (shown := self._shown(url)) and erased.covers(url, shown.fetched_at):
+                if (shown := self._shown(url)[0]) and erased.covers(url, shown.fetched_at):
                     self._database.execute("DELETE FROM shown WHERE url = ?", url)
                     tombstones.append(Message(CURRENT, b"", url))
                     if change := view.erase(url, shown, erased.time_of(url) or now()):
@@ -119,24 +119,27 @@ class View:
     def _refresh(self, urls: Iterable[str], active: Activated) -> None:
         changes, records = [], []
         for url in urls:
-            shown = before = self._shown(url)
+            shown, content = before = self._shown(url)
             for outcome in outcomes_since(self._log, url, active.model, to_micros(shown.fetched_at) if shown else None):
+                if content and outcome.content == content:
+                    continue  # as most are after a replay
                 value = self._log.value_at(outcome.position)
                 if step := view.advance(shown, self._log.decode(outcome.topic, value), active.at):
-                    shown = step.shown
+                    shown, content = step.shown, outcome.content
                     changes += [Message.of(CHANGES, step.change, url)] if step.change else []
                     records += [_current(url, shown, value)] if step.is_news else []
-            if shown and shown != before:
-                self._save(url, shown)
+            if shown and (shown, content) != before:
+                self._save(url, shown, content)
         # `current` is what a restored view goes by, so it comes last: a kill in between repeats the changes.
         self._send([*changes, *records])
 
-    def _shown(self, url: str) -> Shown | None:
-        state = self._database.value("SELECT state FROM shown WHERE url = ?", url)
-        return msgspec.json.decode(state, type=Shown) if state else None
+    def _shown(self, url: str) -> tuple[Shown | None, int | None]:
+        row = self._database.execute("SELECT state, content FROM shown WHERE url = ?", url).fetchone()
+        return (msgspec.json.decode(row[0], type=Shown), row[1]) if row else (None, None)
 
-    def _save(self, url: str, shown: Shown) -> None:
-        self._database.execute("INSERT OR REPLACE INTO shown VALUES (?, ?)", url, msgspec.json.encode(shown).decode())
+    def _save(self, url: str, shown: Shown, content: int | None = None) -> None:
+        state = msgspec.json.encode(shown).decode()
+        self._database.execute("INSERT OR REPLACE INTO shown VALUES (?, ?, ?)", url, state, content)
 
 
 def _current(url: str, shown: Shown, value: bytes) -> Message:

@@ -13,12 +13,16 @@ from ...schemas import topics
 from ...schemas.models import ModelEvent
 from ...schemas.records import Record
 from ...schemas.timestamps import to_micros
+from .contents import COLUMNS, JOINS, SHARING_TOPICS, Content, joined
 from .database import Database
 
 _POLL_SECONDS = 0.2
 _ROWS_PER_READ = 64
+_RECORD_COLUMNS = "topic, url, fetched_at, model, gone, reason, value, content"
 
 BATCH = 500
+SHARING_READER = "sharing"
+"""A cursor that exists while records of format 1 may still hold their own text."""
 SINKS_READER = "view"
 """The cursor up to which the workspace's current view has read the outcomes."""
 
@@ -62,15 +66,25 @@ class Header(Record, frozen=True, kw_only=True):
     reason: str | None = None
 
 
-def _record_row(message: Message) -> tuple[str, str, int, str, bool, str | None, bytes]:
-    header, packed = msgspec.json.decode(message.value, type=Header), zstandard.compress(message.value, 1)
-    model = header.filter_id if message.topic == topics.TEXTS else header.model or ""
-    return message.topic, header.url, to_micros(header.fetched_at), model, header.gone, header.reason, packed
+class _Row(NamedTuple):
+    """A message, made ready before the log is locked. It has a `header` if it is about a version."""
 
+    topic: str
+    key: str
+    header: Header | None
+    value: bytes
+    content: Content | None
 
-def _event_row(message: Message) -> tuple[str, str, bytes]:
-    key = msgspec.json.decode(message.value, type=ModelEvent).key if message.topic == topics.MODELS else message.key
-    return message.topic, key or "", zstandard.compress(message.value, 1)
+    @classmethod
+    def of(cls, message: Message) -> "_Row":
+        topic, value, key = message.topic, message.value, message.key or ""
+        is_shared = topic in SHARING_TOPICS and bool(value)
+        header = msgspec.json.decode(value, type=Header) if is_shared or topic in topics.VERSION_TOPICS else None
+        if topic == topics.MODELS:
+            key = msgspec.json.decode(value, type=ModelEvent).key
+        if is_shared:
+            return cls(topic, key, header, b"", Content.of(topic, value))
+        return cls(topic, key, header, zstandard.compress(value, 1), None)
 
 
 def _table(topic: str) -> str:
@@ -82,23 +96,58 @@ class Log:
 
     A **record** is about a version of a page. Its identity is (topic, url, fetched_at, model), and a repeat is not
     added. In the `model` column a text has its `filter_id`, and a page has nothing. An **event** is anything else,
-    and is filed under a key.
+    and is filed under a key. What they have in common is stored once, in `contents`.
     """
 
     def __init__(self, database: Database) -> None:
         self.database = database
 
     def publish(self, messages: Iterable[Message]) -> None:
-        messages = list(messages)
-        records = [_record_row(message) for message in messages if message.topic in topics.VERSION_TOPICS]
-        events = [_event_row(message) for message in messages if message.topic not in topics.VERSION_TOPICS]
+        rows = list(map(_Row.of, messages))
+        with self.database.transaction():
+            for row in rows:
+                if row.header and row.topic in topics.VERSION_TOPICS:
+                    self._add_record(row, row.header)
+                else:
+                    content = row.content and row.content.store(self.database, row.key)
+                    sql = "INSERT INTO events (topic, key, model, content, value) VALUES (?, ?, ?, ?, ?)"
+                    self.database.execute(sql, row.topic, row.key, row.header and row.header.model, content, row.value)
+
+    def _add_record(self, row: _Row, header: Header) -> None:
+        version = Version.of(header.url, header.fetched_at)
+        model = header.filter_id if row.topic == topics.TEXTS else header.model or ""
+        if not self.position(row.topic, version, model):
+            content = row.content and row.content.store(self.database, header.url)
+            self.database.execute(
+                f"INSERT INTO records ({_RECORD_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                *(row.topic, *version, model, header.gone, header.reason, row.value, content),
+            )
+
+    def carry_over(self, versions: Iterable[Version], old: str, new: str) -> None:
+        """Give the versions the same spots and annotations under the `new` model as they have under the `old` one."""
         with self.database.transaction() as connection:
             connection.executemany(
-                "INSERT OR IGNORE INTO records (topic, url, fetched_at, model, gone, reason, value)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                records,
+                f"""INSERT OR IGNORE INTO records ({_RECORD_COLUMNS})
+                    SELECT topic, url, fetched_at, ?1, gone, reason, value, content FROM records
+                    WHERE topic IN ('spots', 'annotations') AND (url, fetched_at, model) = (?3, ?4, ?2)
+                    AND content NOT NULL""",
+                ((new, old, *version) for version in versions),
             )
-            connection.executemany("INSERT INTO events (topic, key, value) VALUES (?, ?, ?)", events)
+
+    def share_old_contents(self) -> bool:
+        """Move a batch of the records of format 1 to `contents`. False once there is none left."""
+        sql = """SELECT position, topic, url, value FROM records NOT INDEXED
+                 WHERE position > ? AND topic IN ('texts', 'spots', 'annotations') AND content IS NULL LIMIT ?"""
+        with self.database.transaction():
+            rows = self.database.execute(sql, self.cursor(SHARING_READER, "") or 0, BATCH).fetchall()
+            for position, topic, url, packed in rows:
+                content = Content.of(topic, zstandard.decompress(packed)).store(self.database, url)
+                self.database.execute(
+                    "UPDATE records SET value = x'', content = ? WHERE position = ?", content, position
+                )
+            if rows:
+                self.advance(SHARING_READER, "", rows[-1][0])
+        return bool(rows)
 
     def events(self, topic: str, key_prefix: str) -> list[bytes]:
         """The values whose keys start so, in the order of their arrival."""
@@ -115,7 +164,8 @@ class Log:
         )
 
     def value_at(self, position: int) -> bytes:
-        return zstandard.decompress(self.database.value("SELECT value FROM records WHERE position = ?", position))
+        sql = f"SELECT topic, {COLUMNS} FROM records row {JOINS} WHERE position = ?"
+        return joined(*self.database.execute(sql, position).fetchone())
 
     def record_at(self, topic: str, position: int) -> Any:
         return self.decode(topic, self.value_at(position))
@@ -136,8 +186,13 @@ class Log:
         return self.database.value("SELECT max(position) FROM records") or 0
 
     def count(self, topic: str, after: int = 0) -> int:
+        if topic in topics.VERSION_TOPICS and not after:
+            return self.total(topic)
         sql = f"SELECT count(*) FROM {_table(topic)} WHERE topic = ? AND position > ?"
         return self.database.value(sql, topic, after)
+
+    def total(self, name: str) -> int:
+        return self.database.value("SELECT count FROM totals WHERE name = ?", name) or 0
 
     def cursor(self, reader: str, topic: str) -> int | None:
         return self.database.value("SELECT position FROM cursors WHERE reader = ? AND topic = ?", reader, topic)
@@ -154,15 +209,15 @@ class Log:
         """Positions and messages, read in short steps so that a slow reader holds no transaction open."""
         key = "url" if topic in topics.VERSION_TOPICS else "key"
         while rows := self.database.execute(
-            f"""SELECT position, {key}, value FROM {_table(topic)} WHERE topic = ? AND position > ? AND position <= ?
-                ORDER BY position LIMIT ?""",
+            f"""SELECT position, row.{key}, {COLUMNS} FROM {_table(topic)} row {JOINS}
+                WHERE topic = ? AND position > ? AND position <= ? ORDER BY position LIMIT ?""",
             topic,
             after,
             until,
             _ROWS_PER_READ,
         ).fetchall():
-            for after, name, packed in rows:
-                yield after, Message(topic, zstandard.decompress(packed), name)
+            for after, name, *columns in rows:
+                yield after, Message(topic, joined(topic, *columns), name)
 
     def batches(
         self, topic: str, *, start: Start = "beginning", follow: bool, group: str | None, size: int = BATCH

@@ -10,7 +10,7 @@ from .log import Log, Version
 OUTCOMES = "topic IN ('annotations', 'dead-letters')"
 END_OF_TIME = 2**63 - 1
 
-_COLUMNS = "url, fetched_at, model, topic, gone, position"
+_COLUMNS = "url, fetched_at, model, topic, gone, position, content"
 
 
 class Outcome(NamedTuple):
@@ -22,6 +22,8 @@ class Outcome(NamedTuple):
     topic: str
     gone: bool
     position: int
+    content: int | None
+    """Equal for annotations that differ only in their model."""
 
     @property
     def has_page(self) -> bool:
@@ -82,6 +84,25 @@ def is_settled(log: Log, version: Version, model: str) -> bool:
 
 def settled_urls(log: Log) -> list[str]:
     return log.database.column(f"SELECT DISTINCT url FROM records WHERE {OUTCOMES}")
+
+
+def differing(log: Log, old: str, new: str) -> list[tuple[Version, int, int]]:
+    """The versions whose annotations under two models may differ, by URL, each with those two positions."""
+    rows = log.database.execute(
+        """SELECT old.url, old.fetched_at, old.position, new.position FROM records old CROSS JOIN records new
+           ON (new.topic, new.url, new.fetched_at, new.model) = (old.topic, old.url, old.fetched_at, ?2)
+           WHERE old.topic = 'annotations' AND old.model = ?1 AND (old.content = new.content) IS NOT 1""",
+        old,
+        new,
+    )
+    return sorted((Version(url, fetched_at), was, now) for url, fetched_at, was, now in rows)
+
+
+def annotated_without(log: Log, models: set[str]) -> list[Version]:
+    """The versions that have some annotation, but not one under each of those models."""
+    sql = f"""SELECT url, fetched_at FROM records WHERE topic = 'annotations' GROUP BY url, fetched_at
+              HAVING sum(model IN ({", ".join("?" * len(models))})) < {len(models)}"""
+    return list(map(Version._make, log.database.execute(sql, *models)))
 
 
 def first_annotated(log: Log) -> dict[str, int]:

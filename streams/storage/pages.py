@@ -22,7 +22,7 @@ def has_heard_of(log: Log, url: str) -> bool:
 
 
 def count_urls(log: Log) -> int:
-    return log.database.value("SELECT count(DISTINCT url) FROM records WHERE topic = 'pages'")
+    return log.total("urls")
 
 
 def fetched_before(log: Log, version: Version) -> int | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ...schemas.topics import VERSION_TOPICS
+from .contents import JOINS, remove_unused
 from .log import Log, Version
 from .outcomes import OUTCOMES
 
@@ -23,18 +24,23 @@ class Removal:
         self.urls |= other.urls
 
     def totals(self, log: Log) -> tuple[Counter[str], int]:
-        """How many there are on each topic, and their bytes."""
+        """How many there are on each topic, and about how many bytes they take."""
         execute = log.database.execute
-        of_record = "SELECT topic, length(value) FROM records WHERE position = ?"
-        of_events = "SELECT topic, length(value) FROM events WHERE topic = ? AND key = ?"
+        columns = "topic, length(row.value), body.id, length(body.value), text.id, length(text.value)"
+        of_record = f"SELECT {columns} FROM records row {JOINS} WHERE position = ?"
+        of_events = f"SELECT {columns} FROM events row {JOINS} WHERE topic = ? AND key = ?"
         rows = [row for position in self.positions for row in execute(of_record, position)]
         rows += [row for key in self.keys for row in execute(of_events, *key)]
-        return Counter(topic for topic, _ in rows), sum(size for _, size in rows)
+        shared = {part: size for row in rows for part, size in (row[2:4], row[4:6]) if part}
+        return Counter(row[0] for row in rows), sum(row[1] for row in rows) + sum(shared.values())
 
     def carry_out(self, log: Log) -> None:
         with log.database.transaction() as connection:
+            urls = {log.database.value("SELECT url FROM records WHERE position = ?", each) for each in self.positions}
             connection.executemany("DELETE FROM records WHERE position = ?", [(each,) for each in self.positions])
             connection.executemany("DELETE FROM events WHERE topic = ? AND key = ?", self.keys)
+            for url in urls | {key for _, key in self.keys}:
+                remove_unused(log.database, url)
 
 
 def of_old_versions(log: Log, before: int | None, keep: int) -> list[int]:
@@ -64,11 +70,12 @@ def of_urls(log: Log, urls: Iterable[str] | None, is_chosen: Callable[[str], boo
 
 def compact_topic(log: Log, topic: str) -> None:
     """Keep only the last event of each key, as Kafka does on a compacted topic."""
-    log.database.execute(
-        """DELETE FROM events WHERE topic = ?1
-           AND position NOT IN (SELECT max(position) FROM events WHERE topic = ?1 GROUP BY key)""",
-        topic,
-    )
+    outdated = """FROM events WHERE topic = ?1
+                  AND position NOT IN (SELECT max(position) FROM events WHERE topic = ?1 GROUP BY key)"""
+    keys = log.database.column(f"SELECT DISTINCT key {outdated}", topic)
+    log.database.execute(f"DELETE {outdated}", topic)
+    for key in keys:
+        remove_unused(log.database, key)
 
 
 def of_model(log: Log, model: str, leaving: Sequence[str], going: set[int]) -> tuple[list[int], set[Version]]:

@@ -4,7 +4,7 @@ import os
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -24,10 +24,11 @@ _DATA = Path(__file__).parent / "data"
 class Storage:
     """The SQLite file in the folder `path`, with the log and the settings that it holds.
 
-    `tables` are the SQL files of the other folders that keep tables in it. They serve to make or upgrade it.
+    `tables` are the SQL files of the other folders that keep tables in it. They serve to make it or, with the
+    upgrade scripts beside them, to upgrade it.
     """
 
-    def __init__(self, path: Path, tables: Iterable[Path] = (), *, create: bool = False) -> None:
+    def __init__(self, path: Path, tables: Sequence[Path] = (), *, create: bool = False) -> None:
         self.path = path
         file = path / _DATABASE
         if not file.exists():
@@ -46,7 +47,7 @@ class Storage:
         self.log = Log(self.database)
         self.settings = Settings(self.database)
 
-    def _open_read_only(self, file: Path, tables: Iterable[Path]) -> Database:
+    def _open_read_only(self, file: Path, tables: Sequence[Path]) -> Database:
         """SQLite can read a journal only through its index, and an upgrade must write. Those take a private copy."""
         journal, index = (file.with_name(f"{file.name}-{suffix}") for suffix in ("wal", "shm"))
         if not journal.exists() or index.exists():
@@ -68,13 +69,13 @@ def _format(database: Database) -> int:
     return database.value("PRAGMA user_version")
 
 
-def _script(files: Iterable[Path]) -> str:
+def _script(files: Sequence[Path]) -> str:
     """One transaction, which a kill undoes."""
     statements = "".join(file.read_text("utf-8") for file in (_DATA / "tables.sql", *files))
     return f"BEGIN IMMEDIATE; {statements}; PRAGMA user_version = {WORKSPACE_FORMAT}; COMMIT;"
 
 
-def _create(file: Path, tables: Iterable[Path]) -> None:
+def _create(file: Path, tables: Sequence[Path]) -> None:
     """Build the database under another name, so that nobody ever opens half of it."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(file.with_name("create.lock")):
@@ -89,9 +90,10 @@ def _create(file: Path, tables: Iterable[Path]) -> None:
         draft.replace(file)
 
 
-def _upgrade(database: Database, tables: Iterable[Path]) -> None:
+def _upgrade(database: Database, tables: Sequence[Path]) -> None:
     with FileLock(database.path.with_name("create.lock")):
         if _format(database) < 1:
             raise WebglossError(f"{database.path} is not a workspace's log: restore it, or use another --workspace")
-        if steps := [_DATA / f"upgrade-from-{n}.sql" for n in range(_format(database), WORKSPACE_FORMAT)]:
-            database.connection.executescript(_script([*tables, *steps]))
+        folders, formats = [_DATA, *(file.parent for file in tables)], range(_format(database), WORKSPACE_FORMAT)
+        if steps := [folder / f"upgrade-from-{number}.sql" for number in formats for folder in folders]:
+            database.connection.executescript(_script([*tables, *filter(Path.exists, steps)]))

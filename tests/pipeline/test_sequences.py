@@ -122,7 +122,10 @@ class Run:
         search = open_workspace(self.user.workspace).search
         known = Workspace(self.user.workspace).archive.taxonomy().concepts
         hits = {place: {hit["url"] for hit in search(f"entity:{place}")} for place in PLACES if IRI + place in known}
-        return {hit["url"]: (hit["title"], {place for place in hits if hit["url"] in hits[place]}) for hit in search("diary")}
+        return {
+            hit["url"]: (hit["title"], {place for place in hits if hit["url"] in hits[place]})
+            for hit in search("diary")
+        }
 
     def queried(self):
         found = {}
@@ -165,7 +168,9 @@ class Run:
             if (found := self.read(reader)) is None:
                 continue
             if name in ("ingest", "recrawl"):  # which go a page at a time
-                assert all(found.get(url) in (before.get(url), after.get(url)) for url in {*found, *before, *after}), command
+                assert all(found.get(url) in (before.get(url), after.get(url)) for url in {*found, *before, *after}), (
+                    command
+                )
             else:
                 assert found in (before, after), (command, reader.__name__)
         # Search finds pages by the index and shows them by the view, which may be a step ahead of it.

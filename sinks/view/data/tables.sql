@@ -8,7 +8,7 @@ CREATE TABLE IF NOT EXISTS view (
     position INTEGER NOT NULL, -- of the record on `annotations`
     mentions INTEGER NOT NULL,
     reviews INTEGER NOT NULL,
-    content TEXT NOT NULL -- a digest of the record less its model
+    content TEXT NOT NULL -- the same for records that differ only in their model
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS view_mentions (url TEXT, iri TEXT, label TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (url, iri))
     WITHOUT ROWID;
@@ -19,6 +19,46 @@ CREATE INDEX IF NOT EXISTS view_subjects_by_entity ON view_subjects (iri, score)
 CREATE TABLE IF NOT EXISTS view_failures (url TEXT, annotator TEXT, cause TEXT NOT NULL, PRIMARY KEY (url, annotator));
 -- URLs whose place in the view has changed since the RDF store and the index last heard of them.
 CREATE TABLE IF NOT EXISTS stale (url TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- Running totals, so that an overview costs the same in a view of any size. A row goes with its last page.
+CREATE TABLE IF NOT EXISTS view_sites (
+    site TEXT PRIMARY KEY, pages INTEGER NOT NULL, mentions INTEGER NOT NULL, reviews INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS view_days (day TEXT PRIMARY KEY, pages INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS view_entities (
+    iri TEXT PRIMARY KEY, label TEXT NOT NULL, pages INTEGER NOT NULL, mentions INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS view_about (
+    iri TEXT PRIMARY KEY, label TEXT NOT NULL, pages INTEGER NOT NULL, thousandths INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TRIGGER IF NOT EXISTS page_added AFTER INSERT ON view BEGIN
+    INSERT INTO view_sites VALUES (new.site, 1, new.mentions, new.reviews) ON CONFLICT DO UPDATE
+        SET pages = pages + 1, mentions = mentions + new.mentions, reviews = reviews + new.reviews;
+    INSERT INTO view_days VALUES (new.day, 1) ON CONFLICT DO UPDATE SET pages = pages + 1;
+END;
+CREATE TRIGGER IF NOT EXISTS page_removed AFTER DELETE ON view BEGIN
+    UPDATE view_sites SET pages = pages - 1, mentions = mentions - old.mentions, reviews = reviews - old.reviews
+        WHERE site = old.site;
+    DELETE FROM view_sites WHERE site = old.site AND NOT pages;
+    UPDATE view_days SET pages = pages - 1 WHERE day = old.day;
+    DELETE FROM view_days WHERE day = old.day AND NOT pages;
+END;
+CREATE TRIGGER IF NOT EXISTS mention_added AFTER INSERT ON view_mentions BEGIN
+    INSERT INTO view_entities VALUES (new.iri, new.label, 1, new.count) ON CONFLICT DO UPDATE
+        SET label = new.label, pages = pages + 1, mentions = mentions + new.count;
+END;
+CREATE TRIGGER IF NOT EXISTS mention_removed AFTER DELETE ON view_mentions BEGIN
+    UPDATE view_entities SET pages = pages - 1, mentions = mentions - old.count WHERE iri = old.iri;
+    DELETE FROM view_entities WHERE iri = old.iri AND NOT pages;
+END;
+CREATE TRIGGER IF NOT EXISTS subject_added AFTER INSERT ON view_subjects BEGIN
+    INSERT INTO view_about VALUES (new.iri, new.label, 1, round(1000 * new.score)) ON CONFLICT DO UPDATE
+        SET label = new.label, pages = pages + 1, thousandths = thousandths + excluded.thousandths;
+END;
+CREATE TRIGGER IF NOT EXISTS subject_removed AFTER DELETE ON view_subjects BEGIN
+    UPDATE view_about SET pages = pages - 1, thousandths = thousandths - round(1000 * old.score) WHERE iri = old.iri;
+    DELETE FROM view_about WHERE iri = old.iri AND NOT pages;
+END;
 
 -- What the miners found when they last ran. `mined` holds each one's rows as a JSON array.
 CREATE TABLE IF NOT EXISTS mined (miner TEXT PRIMARY KEY, at INTEGER NOT NULL, model TEXT NOT NULL, rows TEXT NOT NULL);

@@ -1,2 +1,3 @@
 -- The view stage's state: what `current` last said of each URL, as the JSON of a Shown.
-CREATE TABLE IF NOT EXISTS shown (url TEXT PRIMARY KEY, state TEXT NOT NULL) WITHOUT ROWID;
+-- `content` is that of the outcome in the log, where it is known.
+CREATE TABLE IF NOT EXISTS shown (url TEXT PRIMARY KEY, state TEXT NOT NULL, content INTEGER) WITHOUT ROWID;

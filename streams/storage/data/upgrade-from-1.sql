@@ -15,3 +15,10 @@ INSERT INTO settings SELECT 'stores', json_object(
 ) FROM settings WHERE name = 'stored-model';
 DELETE FROM settings WHERE name IN ('stored-model', 'stored-taxonomy');
 DELETE FROM cursors WHERE reader = 'stores';
+
+INSERT INTO totals SELECT topic, count(*) FROM records GROUP BY topic;
+INSERT INTO totals SELECT 'urls', count(DISTINCT url) FROM records WHERE topic = 'pages';
+
+-- Records that hold their own text stay readable. The next writer moves it to `contents`, a batch at a time.
+ALTER TABLE records ADD COLUMN content INTEGER;
+INSERT INTO cursors VALUES ('sharing', '', 0);

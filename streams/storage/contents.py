@@ -1,0 +1,71 @@
+"""Storing once what a URL's records have in common: its text, and all that a new model leaves as it was."""
+
+import hashlib
+from typing import NamedTuple
+
+import msgspec
+import zstandard
+from msgspec import Raw
+
+from ...schemas import topics
+from .database import Database
+
+SHARING_TOPICS = (topics.TEXTS, topics.SPOTS, topics.ANNOTATIONS, topics.CURRENT)
+# To be selected from a table of the log that is called `row`.
+COLUMNS = "row.value, row.model, body.value, text.value"
+JOINS = "LEFT JOIN contents body ON body.id = row.content LEFT JOIN contents text ON text.id = body.text"
+
+_NULL = Raw(b"null")
+_fields = msgspec.json.Decoder(dict[str, Raw]).decode
+
+
+class Content(NamedTuple):
+    """A record's JSON, split into its text and the rest."""
+
+    body: bytes
+    text: bytes
+
+    @classmethod
+    def of(cls, topic: str, value: bytes) -> "Content":
+        """The fields keep their order and their spelling. A text's model is its own; the others' is their row's."""
+        fields = _fields(value)
+        text = bytes(fields.get("text", b""))
+        blanks = ("text",) if topic == topics.TEXTS else ("text", "model")
+        return cls(msgspec.json.encode(fields | {name: _NULL for name in blanks if name in fields}), text)
+
+    def store(self, database: Database, url: str) -> int:
+        """Records have the same id exactly when they differ in nothing but their model."""
+        text = _store(database, url, self.text, None) if self.text else None
+        return _store(database, url, self.body, text)
+
+
+def joined(topic: str, value: bytes, model: str | None, body: bytes | None, text: bytes | None) -> bytes:
+    """The record's JSON, from its `COLUMNS`."""
+    if body is None:
+        return zstandard.decompress(value)
+    fields = _fields(zstandard.decompress(body))
+    if text:
+        fields["text"] = Raw(zstandard.decompress(text))
+    if topic != topics.TEXTS and model:
+        fields["model"] = Raw(msgspec.json.encode(model))
+    return msgspec.json.encode(fields)
+
+
+def remove_unused(database: Database, url: str) -> None:
+    database.execute(
+        """WITH used AS (
+               SELECT content FROM records WHERE topic IN ('texts', 'spots', 'annotations') AND url = ?1
+               UNION SELECT content FROM events WHERE topic = 'current' AND key = ?1)
+           DELETE FROM contents WHERE url = ?1 AND id NOT IN (
+               SELECT id FROM contents WHERE id IN used
+               UNION SELECT coalesce(text, 0) FROM contents WHERE id IN used)""",
+        url,
+    )
+
+
+def _store(database: Database, url: str, value: bytes, text: int | None) -> int:
+    digest = hashlib.sha256(b"%d:%b" % (text or 0, value)).digest()[:16]
+    if known := database.value("SELECT id FROM contents WHERE url = ? AND digest = ?", url, digest):
+        return known
+    sql = "INSERT INTO contents (url, digest, text, value) VALUES (?, ?, ?, ?)"
+    return database.execute(sql, url, digest, text, zstandard.compress(value, 1)).lastrowid or 0

@@ -1,0 +1,90 @@
+import shutil
+import sqlite3
+import tarfile
+from contextlib import closing
+from datetime import UTC, datetime
+
+import msgspec
+import pytest
+import zstandard
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support import killing
+from support.commands import ROOT
+from webgloss.pipeline.workspace import Workspace
+from webgloss.schemas import topics
+from webgloss.schemas.records import Annotation, Page, Spots, Text
+from webgloss.streams.storage.contents import Content, joined
+from webgloss.streams.storage.log import Message, Version
+from webgloss.streams.storage.pages import count_urls
+from webgloss.streams.storage.removal import Removal, of_urls
+
+URL, AT = "https://example.org/", datetime(2026, 1, 1, tzinfo=UTC)
+
+
+def values(log, topic):
+    return [message.value for _, message in log.between(topic, 0, log.end(topic))]
+
+
+def stored_texts(log, text):
+    return sum(
+        text.encode() in zstandard.decompress(value) for value in log.database.column("SELECT value FROM contents")
+    )
+
+
+@given(st.text(), st.text(min_size=1) | st.none(), st.sampled_from([topics.TEXTS, topics.ANNOTATIONS]))
+def test_a_record_comes_back_byte_for_byte(text, model, topic):
+    value = msgspec.json.encode(Annotation(url=URL, fetched_at=AT, model=model, text=text, annotators={"text": text}))
+    assert joined(topic, b"", model, *map(zstandard.compress, Content.of(topic, value))) == value
+
+
+def test_a_text_is_stored_once_and_goes_with_its_last_record(tmp_path):
+    log, text = Workspace(tmp_path, create=True).log, "We saw an otter."
+    version = {"url": URL, "fetched_at": AT, "text": text, "model": "a"}
+    log.publish(
+        [
+            Message.of(topics.PAGES, Page(url=URL, fetched_at=AT)),
+            Message.of(topics.TEXTS, Text(**version, filter_id="f")),
+            Message.of(topics.SPOTS, Spots(**version)),
+            Message.of(topics.ANNOTATIONS, Annotation(**version)),
+            Message.of(topics.ANNOTATIONS, Annotation(**version | {"model": "b"}, title="Otter")),
+            Message.of(topics.CURRENT, Annotation(**version), URL),
+        ]
+        * 2
+    )
+    log.carry_over([Version.of(URL, AT)], "a", "c")
+    assert values(log, topics.ANNOTATIONS)[-1] == msgspec.json.encode(Annotation(**version | {"model": "c"}))
+    assert (stored_texts(log, text), log.count(topics.SPOTS), log.count(topics.ANNOTATIONS), count_urls(log)) == (
+        1,
+        2,
+        3,
+        1,
+    )
+
+    Removal(set(of_urls(log, [URL], bool))).carry_out(log)
+    assert values(log, topics.CURRENT) == [msgspec.json.encode(Annotation(**version))] * 2
+    Removal(keys={(topics.CURRENT, URL)}).carry_out(log)
+    assert (log.database.value("SELECT count(*) FROM contents"), log.count(topics.ANNOTATIONS), count_urls(log)) == (
+        0,
+        0,
+        0,
+    )
+
+
+@pytest.mark.parametrize("step", [1, 2, 3, 4, 6, None])
+def test_the_upgrade_from_format_1_survives_a_kill(webgloss, step):
+    with tarfile.open(ROOT / "tests" / "project" / "workspaces" / "format-1.tar.xz") as packed:
+        packed.extractall(webgloss.folder, filter="data")
+    with closing(sqlite3.connect(shutil.copy(webgloss.workspace / "log.sqlite", webgloss.folder))) as released:
+        rows = released.execute("SELECT topic, value FROM records ORDER BY position").fetchall()
+    expected = {topic: [zstandard.decompress(value) for its, value in rows if its == topic] for topic, _ in rows}
+
+    for options in ({"at_step": step}, {}):
+        status, said = killing.run(webgloss.folder, "rebuild", **options)
+        assert status == (-9 if options.get("at_step") else 0), said
+        log = Workspace(webgloss.workspace).log
+        assert {topic: values(log, topic) for topic in expected} == expected
+    texts = {msgspec.json.decode(value)["text"] for value in expected[topics.TEXTS]} - {""}
+    assert [stored_texts(log, msgspec.json.encode(text).decode()) for text in texts] == [1] * 6
+    assert log.database.value("SELECT count(*) FROM records WHERE topic = 'annotations' AND content IS NULL") == 0
