@@ -18,7 +18,8 @@ from .target import Note, TargetDown
 
 _NOTES = "urn:webgloss:sync:"
 _REQUESTS_AT_ONCE = 4
-_TIMEOUT = urllib3.Timeout(connect=10, read=240)
+_CONNECT_SECONDS, _ANSWER_SECONDS = 10, 240
+_LEAST_BYTES_A_SECOND = 20_000
 _CURES = {401: "check the user and the password", 403: "check the user's rights", 413: "raise its limit on a request"}
 _WRONG_ADDRESS = "give the address of its Graph Store, such as /store in Oxigraph or /DATASET/data in Fuseki"
 
@@ -38,7 +39,7 @@ class GraphStore:
         self._headers = {"Accept": "text/turtle", **urllib3.make_headers(basic_auth=login, basic_auth_encoding="utf-8")}
         # Every request may be repeated. A redirect is not followed: it would take the password elsewhere.
         retries = urllib3.Retry(1, redirect=False, respect_retry_after_header=False)
-        self._http = urllib3.PoolManager(maxsize=_REQUESTS_AT_ONCE, timeout=_TIMEOUT, retries=retries)
+        self._http = urllib3.PoolManager(maxsize=_REQUESTS_AT_ONCE, retries=retries)
         self._graphs: dict[str, bytes | None] = {}
 
     def put(self, annotation: Annotation) -> None:
@@ -86,8 +87,11 @@ class GraphStore:
         address = self._address
         url = f"{address.url}{'&' if '?' in address.url else '?'}graph={quote(graph, safe='')}"
         headers = self._headers | ({} if body is None else {"Content-Type": "text/turtle; charset=utf-8"})
+        # The time to connect also bounds the sending, and a store reads a large graph only as fast as it loads it.
+        loading = len(body or b"") / _LEAST_BYTES_A_SECOND
+        timeout = urllib3.Timeout(connect=_CONNECT_SECONDS + loading, read=_ANSWER_SECONDS + loading)
         try:
-            answer = self._http.request(method, url, body=body, headers=headers, redirect=False)
+            answer = self._http.request(method, url, body=body, headers=headers, redirect=False, timeout=timeout)
         except urllib3.exceptions.MaxRetryError as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error.reason):
                 raise WebglossError(f"the certificate of {address} is not trusted: see SSL_CERT_FILE") from None
