@@ -18,9 +18,8 @@ from ..sinks.sink import Sink
 from ..sinks.stamps import STORES, StoreState, draft_of, has_stamp, store_state
 from ..sinks.view import updating
 from ..sinks.view.archive import Archive
-from ..streams.models.registry import Registry, read_part
+from ..streams.models.registry import Registry
 from ..streams.storage.log import SHARING_READER
-from ..taxonomy.taxonomy import Taxonomy
 from .workspace import Workspace
 
 SINKS: dict[str, Callable[[Path, Archive, int | None], Sink]] = {
@@ -104,8 +103,8 @@ class Stores:
         for folder in self._folders:
             stamps.write_stamp(folder, stamp)
         if state.taxonomy != taxonomy:
-            part = read_part(storage.log, state.taxonomy)
-            old, new = Taxonomy.from_bytes(part) if part else None, self._archive.taxonomy()
+            is_known = any(state.taxonomy in each.spec.parts for each in Registry.read(storage.log).models.values())
+            old, new = self._archive.taxonomy_part(state.taxonomy) if is_known else None, self._archive.taxonomy()
             for sink in self._sinks:
                 sink.change_taxonomy(old, new)
         for url in stale:

@@ -5,29 +5,27 @@ import os
 import resource
 import signal
 import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
+from pyoxigraph import DefaultGraph, NamedNode, Store
 
 from ...schemas.errors import WebglossError
 from ...schemas.vocabulary import PREFIXES, TAXONOMY_GRAPH
 from ...streams.runners.worker_process import exit_with_parent
 from ...streams.storage.storage import Storage
-from ..stamps import reading, store_error
+from ..stamps import StoreState, reading, store_error, store_state
 from ..view.archive import Archive
 from . import sparql_rules
+from .past import add_past_view
 from .sparql_results import CSV, TURTLE, Answer, written
 from .store import FOLDER, snapshot
-from .triples import graph_node, in_graph, page_statements
 
 _MEMORY_BYTES = 4 * 2**30
 _START_SECONDS = 120
-_PAST_VIEW = NamedNode("urn:webgloss:past-view")
 
 
 class QueryTimeout(WebglossError):
@@ -54,12 +52,23 @@ class Question:
     named_graphs: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class _Source:
+    """A workspace, the query's own links to its snapshot, and what the stores held just before those were made."""
+
+    workspace: Path
+    folder: Path | None
+    state: StoreState | None
+
+
 def ask(workspace: Path, question: Question, limits: Limits) -> Answer:
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__])
     ours, theirs = context.Pipe(duplex=False)
-    with snapshot(Storage(workspace)) as folder, ours:
-        process = context.Process(target=_serve, args=(theirs, workspace, folder, question, limits.rows), daemon=True)
+    state = store_state(storage := Storage(workspace))
+    with snapshot(storage) as folder, ours:
+        source = _Source(workspace, folder, state)
+        process = context.Process(target=_serve, args=(theirs, source, question, limits.rows), daemon=True)
         process.start()
         theirs.close()
         try:
@@ -79,7 +88,7 @@ def ask(workspace: Path, question: Question, limits: Limits) -> Answer:
     return answer
 
 
-def _serve(parent: Connection, workspace: Path, folder: Path | None, question: Question, max_rows: int) -> None:
+def _serve(parent: Connection, source: _Source, question: Question, max_rows: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     exit_with_parent()
     if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
@@ -87,19 +96,20 @@ def _serve(parent: Connection, workspace: Path, folder: Path | None, question: Q
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Rust reports its own death, and the parent says it better
     parent.send(True)
     try:
-        parent.send(_answer(workspace, folder, question, max_rows))
+        parent.send(_answer(source, question, max_rows))
     except WebglossError as error:
         parent.send(error)
     except SyntaxError as error:
         parent.send(WebglossError(f"the query is not SPARQL ({_shortened(error)}): correct it there"))
     except Exception as error:
         if isinstance(error, OSError) or "corrupt" in str(error).lower():
-            parent.send(store_error(workspace / FOLDER, f"is damaged ({_shortened(error)})"))
+            parent.send(store_error(source.workspace / FOLDER, f"is damaged ({_shortened(error)})"))
         else:
             parent.send(WebglossError(f"the query failed ({_shortened(error)}): check it"))
 
 
-def _answer(workspace: Path, folder: Path | None, question: Question, max_rows: int) -> Answer:
+def _answer(source: _Source, question: Question, max_rows: int) -> Answer:
+    workspace, folder = source.workspace, source.folder
     query, taxonomy = question.query.removeprefix("\ufeff"), NamedNode(TAXONOMY_GRAPH)
     has_from = sparql_rules.check(query)
     for iri in (*question.default_graphs, *question.named_graphs):
@@ -109,8 +119,8 @@ def _answer(workspace: Path, folder: Path | None, question: Question, max_rows: 
         tempfile.tempdir = str(folder.parent)  # we will be killed, and the parent clears this away
         with reading(workspace / FOLDER):
             store = _writable(folder)
-        graphs = _add_past_view(store, Archive(Storage(workspace)), question.at)
-        dataset = {"default_graph": [_PAST_VIEW, taxonomy], "named_graphs": [*graphs, taxonomy]}
+        view, graphs = add_past_view(store, source.state, Archive(Storage(workspace)), question.at)
+        dataset = {"default_graph": [view, taxonomy], "named_graphs": [*graphs, taxonomy]}
     else:
         with reading(workspace / FOLDER):
             store = Store.read_only(str(folder)) if folder else Store()
@@ -130,19 +140,6 @@ def _writable(folder: Path) -> Store:
         file.unlink()
         file.write_bytes(content)
     return Store(folder)
-
-
-def _add_past_view(store: Store, archive: Archive, at: datetime) -> list[NamedNode]:
-    """As one graph, which joins far faster than a union of thousands. Returns its versions' own graphs."""
-    graphs = []
-
-    def quads() -> Iterator[Quad]:
-        for annotation in archive.view(at):
-            graphs.append(graph_node(annotation))
-            yield from in_graph(page_statements(annotation), _PAST_VIEW)
-
-    store.bulk_extend(quads())
-    return graphs
 
 
 def _shortened(error: Exception) -> str:

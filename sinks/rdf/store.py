@@ -9,16 +9,17 @@ from pathlib import Path
 
 import msgspec
 from filelock import FileLock, Timeout
-from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
+from pyoxigraph import NamedNode, Quad, RdfFormat, Store, parse
 
 from ...schemas.records import Annotation
 from ...schemas.topics import ANNOTATIONS
-from ...schemas.vocabulary import TAXONOMY_GRAPH, VERSION_PREFIX, url_of_version
+from ...schemas.vocabulary import TAXONOMY_GRAPH
 from ...streams.storage.storage import Storage
 from ...taxonomy.taxonomy import Taxonomy
 from ..stamps import open_store
 from ..view.archive import Archive
-from .triples import concept_triples, graph_node, in_graph, page_node, page_statements, provenance_statements, term
+from .default_graph import show_page
+from .triples import concept_triples, graph_node, in_graph, page_statements, provenance_statements
 
 FOLDER = "rdf"
 READERS = "readers"
@@ -53,18 +54,7 @@ class RdfStore:
         self._show(url, None)
 
     def _show(self, url: str, annotation: Annotation | None) -> None:
-        node = page_node(url)
-        present = set(self._shown(node))
-        # `a|b` and `a%7Cb` are two pages with one IRI, which then has the statements of both.
-        versions = (quad.subject for quad in present if quad.predicate == term("prov:specializationOf"))
-        twins = {url_of_version(version.value) for version in versions if isinstance(version, NamedNode)} - {url}
-        pages = filter(None, [annotation, *(self._archive.current(twin) for twin in twins)])
-        wanted = {quad for page in pages for quad in in_graph(page_statements(page), DefaultGraph())}
-        # The links by which `_shown` finds the rest go last, in case we are killed halfway.
-        for quad in sorted(present - wanted, key=_distance_from_page, reverse=True):
-            self._store.remove(quad)
-        # A twin that comes before the next flush does not see our version, and would remove what we share with it.
-        self._add(wanted if "%" in node.value else wanted - present)
+        self._add(show_page(self._store, url, annotation, self._archive.current))
 
     def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
         graph, before = NamedNode(TAXONOMY_GRAPH), old.concepts if old else {}
@@ -105,21 +95,6 @@ class RdfStore:
         self._additions += quads
         if len(self._additions) >= _MOST_QUADS_HELD:
             self._flush()
-
-    def _shown(self, page: NamedNode) -> Iterator[Quad]:
-        versions = self._store.quads_for_pattern(None, term("prov:specializationOf"), page, DefaultGraph())
-        subjects = [page, *(quad.subject for quad in versions)]
-        for subject in subjects:
-            for quad in self._store.quads_for_pattern(subject, None, None, DefaultGraph()):
-                yield quad
-                if isinstance(quad.object, NamedNode) and quad.object.value.startswith(VERSION_PREFIX):
-                    subjects.append(quad.object)
-
-
-def _distance_from_page(quad: Quad) -> int:
-    if quad.predicate == term("prov:specializationOf") or not str(quad.subject).startswith(f"<{VERSION_PREFIX}"):
-        return 0
-    return 1 if isinstance(quad.object, NamedNode) and quad.object.value.startswith(VERSION_PREFIX) else 2
 
 
 def check_store(folder: Path) -> None:

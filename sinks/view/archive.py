@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -12,11 +12,10 @@ from ...schemas.models import digest
 from ...schemas.records import Annotation, DroppedPage, Page, Text
 from ...schemas.timestamps import to_micros
 from ...schemas.topics import ANNOTATIONS, DEAD_LETTERS, PAGES, TEXTS
-from ...streams.models.bundles import read_bundle
-from ...streams.models.registry import Registry
+from ...streams.models.registry import Registry, read_taxonomy
 from ...streams.storage.backlog import unannotated
 from ...streams.storage.log import Version
-from ...streams.storage.outcomes import END_OF_TIME, outcome_of_each_version
+from ...streams.storage.outcomes import END_OF_TIME, Outcome, outcome_of_each_version
 from ...streams.storage.storage import Storage
 from ...taxonomy.taxonomy import Taxonomy
 
@@ -45,7 +44,8 @@ class Archive:
         self.storage = storage
         self.log = storage.log
         self.database = storage.database
-        self._taxonomy_of = lru_cache(2)(lambda model: Taxonomy.from_bytes(read_bundle(storage, model).taxonomy))
+        self.taxonomy_part = lru_cache(2)(partial(read_taxonomy, storage.log))
+        """A taxonomy by its digest. Two are kept: the view's, and the one that a replay brings."""
 
     @property
     def model(self) -> str | None:
@@ -54,7 +54,7 @@ class Archive:
 
     def taxonomy(self, model: str | None = None) -> Taxonomy:
         model = model or self.model
-        return self._taxonomy_of(model) if model else Taxonomy([])
+        return self.taxonomy_part(Registry.read(self.log).spec(model).taxonomy) if model else Taxonomy([])
 
     def current(self, url: str) -> Annotation | None:
         position = self.database.value("SELECT position FROM view WHERE url = ?", url)
@@ -74,14 +74,13 @@ class Archive:
     def view(self, at: datetime | None = None) -> Iterator[Annotation]:
         """In the order of the URLs, and from one state of the workspace, however long the reading takes."""
         with self.database.snapshot():
-            if at is None:
-                positions = (row[0] for row in self.database.execute("SELECT position FROM view ORDER BY url"))
-            else:
-                by_url = groupby(self._positions(to_micros(at)), lambda row: row[0])
-                positions = (list(versions)[-1][1] for _, versions in by_url)
-            for position in positions:
-                if position and not (annotation := self.log.record_at(ANNOTATIONS, position)).gone:
-                    yield annotation
+            for page in self.entries() if at is None else self.outcomes_at(at):
+                yield self.log.record_at(ANNOTATIONS, page.position)
+
+    def outcomes_at(self, at: datetime) -> Iterator[Outcome]:
+        """Where the records of the view at that time stand, in the order of the URLs."""
+        by_url = groupby(outcome_of_each_version(self.log, self.model, to_micros(at)), lambda outcome: outcome.url)
+        return (newest for _, versions in by_url if (newest := list(versions)[-1]).has_page)
 
     def entries(self) -> Iterator[Entry]:
         """In the order of the URLs."""

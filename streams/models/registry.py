@@ -8,6 +8,7 @@ import msgspec
 from ...schemas.errors import WebglossError
 from ...schemas.models import Activated, Chunk, Model, ModelEvent, Registered, Requested, digest, model_key, part_key
 from ...schemas.topics import MODELS
+from ...taxonomy.taxonomy import Taxonomy
 from ..storage.log import Log, Message
 
 # Fits Kafka's default message size even as base64.
@@ -89,6 +90,12 @@ def read_part(log: Log, part: str) -> bytes | None:
     found = (msgspec.json.decode(value, type=Chunk) for value in log.events(MODELS, part_key(part)))
     content = b"".join(piece for _, piece in sorted({chunk.index: chunk.content for chunk in found}.items()))
     return content if digest(content) == part else None
+
+
+def read_taxonomy(log: Log, part: str) -> Taxonomy:
+    if not (content := read_part(log, part)):
+        raise WebglossError("a model has lost its taxonomy: run `webgloss replay --taxonomy FILE`")
+    return Taxonomy.from_bytes(content)
 
 
 def chunks(content: bytes) -> Iterator[Message]:
