@@ -16,18 +16,17 @@ from ..streams.stages.tagging.forms import Vocabulary, skeleton
 from ..taxonomy.taxonomy import Concept
 from ..taxonomy.words import WORD, ordinariness
 from .evidence import Evidence, Tally, clear_winner
+from .variants import extends_a_label, variant_of
 
 MIN_PAGES = 3
 
 # One definition or link does not speak for a name that more sites than this use without it.
 _SITES_PER_CLUE = 5
-# Another name for a concept that the user chose is worth more than a concept that the user did not.
-_ALIAS_WEIGHT = 3
 # Capitals that no page troubles to spell out are mostly jargon.
 _JARGON_WEIGHT = 0.3
 _MID_SENTENCE_SHARE = 0.2
 
-Clue = Literal["acronym", "anchor", "name"]
+Clue = Literal["acronym", "anchor", "variant", "name"]
 
 
 class Suggestion(Struct, frozen=True):
@@ -72,18 +71,24 @@ class _Adviser:
         self._vocabulary = Vocabulary(self._taxonomy)
         forms = self._vocabulary.forms
         # The linker saw these and let them go, so to add them would change nothing.
-        self._known = {skeleton(form) for concept in self._taxonomy.concepts.values() for form, _ in forms(concept)}
+        self._known: dict[str, set[str]] = {}
+        for concept in self._taxonomy.concepts.values():
+            for form in (*concept.labels, *(form for form, _ in forms(concept))):
+                self._known.setdefault(skeleton(form), set()).add(concept.iri)
         self._archive = archive
 
     def suggestions(self) -> list[Suggestion]:
-        """One for each name, from its most telling clue."""
+        """One for each name, from its most telling clue. The user's own concepts come first, then their offshoots."""
         rows, taken = [], set(self._known)
-        for row in (*self._from_acronyms(), *self._from_anchors(), *self._from_names()):
+        for row in (*self._from_acronyms(), *self._from_anchors(), *self._from_variants(), *self._from_names()):
             key = skeleton(row.name)
             if key not in taken and skeleton(row.name.removesuffix("s")) not in taken:
                 taken |= {key, skeleton(row.label)}
                 rows.append(row)
-        return sorted(rows, key=lambda row: (-row.score, row.name))
+        return sorted(rows, key=lambda row: (not row.iri, not self._is_offshoot(row), -row.score, row.name))
+
+    def _is_offshoot(self, row: Suggestion) -> bool:
+        return not row.iri and extends_a_label(row.label, self._own_name)
 
     def _from_acronyms(self) -> Iterator[Suggestion]:
         for acronym, long_forms in self._evidence.definitions.items():
@@ -120,6 +125,18 @@ class _Adviser:
         has_label = any(set(label.split()) < words for label in self._taxonomy.concepts[iri].labels)
         return has_label or (len(words) > 1 and iri in map(self._meaning, words))
 
+    def _from_variants(self) -> Iterator[Suggestion]:
+        for name, tally in sorted(self._evidence.names.items(), key=lambda item: (-item[1].pages, item[0])):
+            if tally.pages >= min(2, self._min_pages) and (iri := variant_of(name, self._own_name)):
+                yield self._suggest(name, iri, "variant", tally, tally)
+
+    def _own_name(self, label: str) -> str | None:
+        """The concept with this name, or the one of its namesakes that the corpus means. A person has no variants."""
+        iris = self._known.get(skeleton(label), ())
+        concept = self._taxonomy.concepts.get((next(iter(iris)) if len(iris) == 1 else self._meaning(label)) or "")
+        is_own = concept and not (concept.is_term or concept.is_class) and self._vocabulary.kind(concept) == "other"
+        return concept.iri if concept and is_own else None
+
     def _from_names(self) -> Iterator[Suggestion]:
         names = self._evidence.names
         frequent = [name for name, tally in names.items() if tally.pages >= self._min_pages and self._is_name(name)]
@@ -153,7 +170,7 @@ class _Adviser:
         self, name: str, iri: str | None, clue: Clue, used: Tally, shown: Tally, label: str = ""
     ) -> Suggestion:
         sites = Counter(map(site_of, used.urls))
-        weight = _ALIAS_WEIGHT if iri else _JARGON_WEIGHT if clue == "name" and name.isupper() else 1
+        weight = _JARGON_WEIGHT if clue == "name" and name.isupper() else 1
         # Nine pages of one site weigh as much as three of three.
         score = round(weight * sum(map(sqrt, sites.values())), 1)
         label = self._taxonomy.label(iri) if iri else label or name

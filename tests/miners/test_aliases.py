@@ -55,6 +55,25 @@ def test_the_csv_loads_unedited_and_diff_shows_its_names(webgloss, ingest, prose
     webgloss(*shlex.split(advice.splitlines()[-1])[1:], "--taxonomy", "more.csv", "--workers", 1)
 
 
+def test_variants_of_the_users_own_names_come_first(webgloss, ingest, prose):
+    (webgloss.folder / "brands.csv").write_text("label\nGo\nTeams\nSalesforce\nSquare\n")
+    own = "we use Golang and Microsoft Teams with Salesfroce at the Square Inc office near Times Square, and"
+    pages = {
+        f"https://site-{n}.example/": ["Notes", f"{own * (n < 2)} ask Zorblax about Salesforce Tower, {prose(30)}"]
+        for n in range(3)
+    }
+    pages["https://more.example/"] = ["More", f"so we ask Zorblax again, {prose(30)}"]
+    ingest(pages, webgloss.folder / "brands.csv")
+    assert [(row["name"], row["iri"] and row["label"]) for row in webgloss.lines("mine", "aliases", "--json")] == [
+        ("Golang", "Go"),
+        ("Microsoft Teams", "Teams"),
+        ("Salesfroce", "Salesforce"),
+        ("Square Inc", "Square"),
+        ("Salesforce Tower", None),
+        ("Zorblax", None),
+    ]
+
+
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
