@@ -140,7 +140,7 @@ def main(folder: Path, pages: str) -> None:
     report("default, shared weights cross-validated", bench.cross_validated(shared_basis()))
     report("default, every weight cross-validated", bench.cross_validated(np.eye(len(WEIGHTS))))
 
-    texts = page_texts(pages)[:SAMPLE_PAGES] + [document.text for document in bench.documents]
+    texts = [(text, None) for text in page_texts(pages)[:SAMPLE_PAGES] + [d.text for d in bench.documents]]
     unjudged = learn(bench.taxonomy, texts, [])
     judged = {name: learn(bench.taxonomy, texts, list(bench.judgments(bench.others(name)))) for name in bench.gold}
     for linker in ("default", *VARIANTS):

@@ -1,13 +1,12 @@
 """`count`."""
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
 
 from ..schemas.errors import WebglossError
 from .options import COUNT, WorkspaceOptions, json_option, workspace_options
-from .output import say, show_json, table
+from .output import data_output, say, show_json, table
 
 if TYPE_CHECKING:
     from ..sinks.view.rollups import Level
@@ -37,6 +36,7 @@ def count(
     A page counts once in a row: under `pages` if it mentions any of those concepts, and under `about` if one is among
     its subjects. NAME, a label or an IRI, gives that concept or collection, and then those directly under it.
     """
+    from ..pipeline.status import check_view
     from ..sinks.spreadsheet import write_spreadsheet
     from ..sinks.view.rollups import count_by, count_under
 
@@ -44,7 +44,8 @@ def count(
         raise WebglossError("NAME counts what is directly under it: leave out either it or --by")
     if as_csv and as_json:
         raise WebglossError("--csv and --json are two formats: choose one")
-    archive = where.open().archive
+    check_view(workspace := where.open())
+    archive = workspace.archive
     rows = count_under(archive, name) if name else count_by(archive, level or "top")
     shown = rows[: limit or (None if as_csv or as_json else _TABLE_ROWS)]
     header = ("label", "pages", "about", "mentions", "iri")
@@ -53,7 +54,7 @@ def count(
         for row in shown:
             show_json(row)
     elif as_csv:
-        write_spreadsheet(header, cells, sys.stdout.buffer)
+        write_spreadsheet(header, cells, data_output())
     elif rows:
         table(header, cells)
     if not rows:

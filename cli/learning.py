@@ -1,6 +1,7 @@
 """`learn`, `judge` and `evaluate`."""
 
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from ..streams.stages.tagging.questions import Question
     from ..taxonomy.taxonomy import Taxonomy
 
+_MOVES_SHOWN = 10
 _ANSWERS = {"y": "[y]es", "n": "[n]o", "s": "[s]kip", "u": "[u]ndo the last", "q": "[q]uit"}
 
 
@@ -28,7 +30,7 @@ _ANSWERS = {"y": "[y]es", "n": "[n]o", "s": "[s]kip", "u": "[u]ndo the last", "q
 def learn(sample: int, overrides: "ModelOverrides", where: WorkspaceOptions) -> None:
     """Learn from stored pages and judgments, and register a model.
 
-    `replay` then activates it.
+    It says which labels the model would move most. `replay` then activates it.
     """
     from ..pipeline import learning
     from .advice import command_line
@@ -37,6 +39,13 @@ def learn(sample: int, overrides: "ModelOverrides", where: WorkspaceOptions) -> 
     learned = learning.learn(workspace, overrides, sample)
     lessons = f"{counted(learned.pages, 'page')} and {counted(learned.judgments, 'judgment')}"
     say(f"Model {learned.model} has learned from {lessons}.")
+    if moves := learned.moves:
+        gained, lost = sum(move.gained for move in moves), sum(move.lost for move in moves)
+        say(f"On those pages it would add {counted(gained, 'link')} and remove {lost:,}. The labels that move most:")
+        rows = ((move.label, move.links, move.gained, move.lost, move.iri) for move in moves[:_MOVES_SHOWN])
+        table(("label", "links now", "gained", "lost", "concept"), rows, say)
+    else:
+        say("It would change no link on those pages.")
     say(f"To activate it, run: {command_line(workspace, 'replay')}")
 
 
@@ -144,7 +153,7 @@ def _answer(keys: str) -> str:
 def evaluate(
     gold: Path, model: str | None, as_json: bool, overrides: "ModelOverrides", where: WorkspaceOptions
 ) -> None:
-    """Score the model on gold documents, and sweep the threshold.
+    """Score the model's links and subjects on gold documents.
 
     GOLD is a JSON lines file, or a folder of them. With --taxonomy it needs no workspace.
     """
@@ -153,6 +162,7 @@ def evaluate(
     from ..pipeline.workspace import Workspace
     from ..streams.models.recipes import active_recipe, choose_recipe, stored_recipe
     from ..streams.stages.engine import Engine
+    from ..streams.stages.subjects.evaluation import evaluate_subjects
     from ..streams.stages.tagging import evaluation
 
     base = None
@@ -161,18 +171,21 @@ def evaluate(
         registry = workspace.registry()
         base = stored_recipe(workspace.storage, registry.resolve(model)) if model else active_recipe(workspace.storage)
     recipe = choose_recipe(overrides, base)
-    result = evaluation.evaluate(Engine(recipe.bundle).tagger, gold)
+    engine, documents = Engine(recipe.bundle), evaluation.read_gold(gold)
+    result = evaluation.evaluate(engine.tagger, documents)
+    subjects = evaluate_subjects(engine.tagger, engine.ranker, chain.from_iterable(documents.values()))
+    if subjects and subjects.unknown:
+        say(f"The taxonomy lacks {subjects.unknown:,} of the gold's subjects, which count as missed.")
     if as_json:
-        show_json(result)
+        show_json(structs.asdict(result) | {"subjects": subjects})
         return
-    columns = ("precision", "recall", "F1", "hits", "predicted", "gold")
     show(f"Model {recipe.bundle.model.id}, at a minimum score of {result.min_score:g}")
-    table(
-        ("", *columns),
-        (
-            (name, *structs.astuple(scores))
-            for name, scores in [*result.benchmarks.items(), ("overall", result.overall)]
-        ),
-    )
-    show()
-    table(("min score", *columns), ((threshold, *structs.astuple(scores)) for threshold, scores in result.sweep))
+    if result.benchmarks:
+        columns = ("precision", "recall", "F1", "hits", "predicted", "gold")
+        rows = [*result.benchmarks.items(), ("overall", result.overall)]
+        table(("", *columns), ((name, *structs.astuple(scores)) for name, scores in rows))
+        show()
+        table(("min score", *columns), ((threshold, *structs.astuple(scores)) for threshold, scores in result.sweep))
+    if subjects:
+        show()
+        table(("", "P@5", "R@5", "F1@5", "nDCG@10", "documents"), [("subjects", *structs.astuple(subjects)[:5])])

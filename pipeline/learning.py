@@ -9,7 +9,7 @@ from ..schemas.topics import JUDGMENTS
 from ..sinks.view.counts import view_counts
 from ..streams.models.judgments import answered, forget_unpublished, stored_judgments, unpublished, withdrawn
 from ..streams.models.recipes import ModelOverrides
-from ..streams.stages.tagging import learning
+from ..streams.stages import learning
 from ..taxonomy.taxonomy import Taxonomy
 from .models import check_runnable, newest_recipe, register
 from .workspace import Workspace
@@ -17,11 +17,12 @@ from .workspace import Workspace
 
 @dataclass(frozen=True)
 class LearnedModel:
-    """A model that `learn` has registered, and how much it has learned from."""
+    """A model that `learn` has registered, how much it has learned from, and what it would do to those pages."""
 
     model: str
     pages: int
     judgments: int
+    moves: list[learning.Move]
 
 
 def learn(workspace: Workspace, overrides: ModelOverrides, sample: int) -> LearnedModel:
@@ -29,11 +30,12 @@ def learn(workspace: Workspace, overrides: ModelOverrides, sample: int) -> Learn
     if not pages:
         raise WebglossError(f"there are no pages in {workspace.path} to learn from: crawl or ingest first")
     recipe, known = newest_recipe(workspace, overrides), judgments(workspace)
-    texts = (page.text for page in workspace.archive.sample(sample))
-    recipe = recipe.having_learned(learning.learn(Taxonomy.from_bytes(recipe.bundle.taxonomy), texts, known))
+    taxonomy = Taxonomy.from_bytes(recipe.bundle.taxonomy)
+    learned, moves = learning.learn(taxonomy, recipe.bundle.model.link, lambda: workspace.archive.sample(sample), known)
+    recipe = recipe.having_learned(learned)
     check_runnable(recipe.bundle, overrides)
     register(workspace, recipe)
-    return LearnedModel(recipe.bundle.model.id, pages, len(known))
+    return LearnedModel(recipe.bundle.model.id, pages, len(known), moves)
 
 
 def judgments(workspace: Workspace) -> list[Judgment]:

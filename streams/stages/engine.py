@@ -15,6 +15,7 @@ from ..models.bundles import Bundle
 from .filtering.extract import check_filter
 from .reviews.names import require_ner
 from .stages import filter_page, link_spots, spot_text
+from .subjects.ranking import SubjectRanker
 from .tagging.tagger import Tagger
 
 
@@ -35,6 +36,10 @@ class Engine:
         finally:
             gc.freeze()
             gc.enable()
+
+    @cached_property
+    def ranker(self) -> SubjectRanker:
+        return SubjectRanker(self.tagger)
 
     @cached_property
     def annotators(self) -> dict[str, annotators.Annotator]:
@@ -68,7 +73,7 @@ class Engine:
         self, spots: Spots, given_up: Mapping[str, str] = {}, announce: Callable[[str], None] = lambda name: None
     ) -> Annotation:
         """Link, then run the annotators, except those `given_up` on, which are recorded with their cause."""
-        annotation = link_spots(spots, self.tagger)
+        annotation = link_spots(spots, self.tagger, self.ranker)
         if annotation.gone or not self.model.annotators:
             return annotation
         results: dict[str, Any] = {}

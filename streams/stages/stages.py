@@ -8,7 +8,7 @@ from ...schemas.records import Annotation, Page, Spots, Text
 from .filtering.extract import extract
 from .reviews.find import find_reviews
 from .reviews.names import with_taxonomy_names
-from .subjects.ranking import rank_subjects
+from .subjects.ranking import SubjectRanker
 from .tagging.tagger import Tagger
 
 
@@ -37,9 +37,9 @@ def spot_text(text: Text, model: Model, tagger: Tagger) -> Spots:
     )
 
 
-def link_spots(spots: Spots, tagger: Tagger) -> Annotation:
+def link_spots(spots: Spots, tagger: Tagger, ranker: SubjectRanker) -> Annotation:
     mentions = tagger.link(spots.text, spots.spots, title=spots.title, lang=spots.lang, url=spots.url)
-    return Annotation(
+    annotation = Annotation(
         url=spots.url,
         fetched_at=spots.fetched_at,
         model=spots.model,
@@ -52,5 +52,5 @@ def link_spots(spots: Spots, tagger: Tagger) -> Annotation:
         reviews=spots.findings.reviews,
         aggregate_rating=spots.findings.aggregate_rating,
         names=with_taxonomy_names(spots.findings, tagger),
-        subjects=rank_subjects(mentions),
     )
+    return structs.replace(annotation, subjects=ranker.rank(annotation))

@@ -1,6 +1,7 @@
 """Scores a tagger on gold documents."""
 
-from collections.abc import Iterable, Sequence
+import gzip
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,7 @@ from ....taxonomy.tables import decode
 from .tagger import Tagger
 
 THRESHOLDS = tuple(step / 20 for step in range(1, 20))
+_NEEDS = "Each line needs a text, with its mentions or its subjects."
 
 
 class Link(Struct, frozen=True):
@@ -21,12 +23,17 @@ class Link(Struct, frozen=True):
 
 
 class GoldDocument(Struct, frozen=True):
-    """A wrong link that lies within an `ignore` span does not count."""
+    """A text with its right `mentions`, its right `subjects`, or both.
+
+    A wrong link that lies within an `ignore` span does not count.
+    """
 
     text: str
-    mentions: tuple[Link, ...]
+    mentions: tuple[Link, ...] | None = None
     ignore: tuple[tuple[int, int], ...] = ()
     url: str = ""
+    title: str | None = None
+    subjects: tuple[str, ...] = ()
 
 
 class Scores(Struct, frozen=True):
@@ -50,21 +57,22 @@ class Evaluation(Struct, frozen=True):
 Linked = tuple[GoldDocument, Sequence[Link]]
 
 
-def evaluate(tagger: Tagger, gold: Path) -> Evaluation:
-    """`gold` is a JSON lines file or a folder of them. Each file is a benchmark."""
-    linked = {name: [(d, _links(tagger, d.text)) for d in documents] for name, documents in read_gold(gold).items()}
+def evaluate(tagger: Tagger, gold: Mapping[str, Sequence[GoldDocument]]) -> Evaluation:
+    """On the documents that give their mentions."""
+    linked = {name: [(d, _links(tagger, d)) for d in each if d.mentions is not None] for name, each in gold.items()}
     everything = [pair for pairs in linked.values() for pair in pairs]
     return Evaluation(
         tagger.min_score,
         score(everything, tagger.min_score),
-        {name: score(pairs, tagger.min_score) for name, pairs in linked.items()},
+        {name: score(pairs, tagger.min_score) for name, pairs in linked.items() if pairs},
         [(threshold, score(everything, threshold)) for threshold in THRESHOLDS],
     )
 
 
 def read_gold(gold: Path) -> dict[str, list[GoldDocument]]:
-    paths = sorted(gold.glob("*.jsonl")) if gold.is_dir() else [gold]
-    benchmarks = {path.stem: _read_documents(path) for path in paths}
+    """From a JSON lines file, which may be gzipped, or a folder of them. Each file is a benchmark."""
+    paths = sorted([*gold.glob("*.jsonl"), *gold.glob("*.jsonl.gz")]) if gold.is_dir() else [gold]
+    benchmarks = {Path(path.name.removesuffix(".gz")).stem: _read_documents(path) for path in paths}
     if not any(benchmarks.values()):
         raise WebglossError(f"{gold} has no gold documents: name a .jsonl file or a folder of them.")
     return benchmarks
@@ -74,8 +82,8 @@ def score(linked: Iterable[Linked], min_score: float = 0) -> Scores:
     """A hit overlaps a gold mention of the same concept, and each gold mention is hit once."""
     hits = predicted = gold = 0
     for document, links in linked:
-        gold += len(document.mentions)
-        waiting = sorted(document.mentions, key=lambda mention: mention.end)
+        gold += len(document.mentions or ())
+        waiting = sorted(document.mentions or (), key=lambda mention: mention.end)
         for link in sorted((link for link in links if link.score >= min_score), key=lambda link: link.end):
             hit = next((m for m in waiting if m.iri == link.iri and m.start < link.end and link.start < m.end), None)
             if hit:
@@ -87,18 +95,18 @@ def score(linked: Iterable[Linked], min_score: float = 0) -> Scores:
     return Scores(round(precision, 4), round(recall, 4), round(f1, 4), hits, predicted, gold)
 
 
-def _links(tagger: Tagger, text: str) -> list[Link]:
-    links = [
-        Link(r.spot.start, r.spot.end, r.best.iri, round(r.best.score, 3)) for r in tagger.read(text, tagger.spot(text))
-    ]
+def _links(tagger: Tagger, document: GoldDocument) -> list[Link]:
+    readings = tagger.read(document.text, tagger.spot(document.text), title=document.title, url=document.url)
+    links = [Link(r.spot.start, r.spot.end, r.best.iri, round(r.best.score, 3)) for r in readings]
     return [link for link in links if link.score > 0]
 
 
 def _read_documents(path: Path) -> list[GoldDocument]:
     try:
-        lines = decode(path.read_bytes(), str(path)).split("\n")
-    except OSError as error:
-        raise WebglossError(f"Cannot read the gold {path}: {error.strerror}. Check the path.") from error
+        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    except (OSError, EOFError) as error:
+        raise WebglossError(f"Cannot read the gold {path}: {error}. Check the file.") from error
+    lines = decode(content, str(path)).split("\n")
     documents = []
     for number, line in enumerate(lines, 1):
         if not line.strip():
@@ -106,8 +114,10 @@ def _read_documents(path: Path) -> list[GoldDocument]:
         try:
             document = msgspec.json.decode(line, type=GoldDocument)
         except msgspec.DecodeError as error:
-            raise WebglossError(f"{path}, line {number}: {error}. Each line needs text and mentions.") from error
-        if not all(0 <= mention.start < mention.end <= len(document.text) for mention in document.mentions):
+            raise WebglossError(f"{path}, line {number}: {error}. {_NEEDS}") from error
+        if document.mentions is None and not document.subjects:
+            raise WebglossError(f"{path}, line {number}: it has no answers. {_NEEDS}")
+        if not all(0 <= mention.start < mention.end <= len(document.text) for mention in document.mentions or ()):
             raise WebglossError(f"{path}, line {number}: a mention lies outside the text. Count in code points.")
         documents.append(document)
     return documents

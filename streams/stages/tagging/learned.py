@@ -19,6 +19,14 @@ class Measurement(Struct, frozen=True, array_like=True):
     sim_right: float
 
 
+class Frequencies(Struct, frozen=True):
+    """How many of the sample's `pages` have each concept, and each stem of a term."""
+
+    pages: int = 0
+    concepts: dict[str, int] = {}
+    stems: dict[str, int] = {}
+
+
 class Learned(Struct, frozen=True, omit_defaults=True):
     """`vectors` is by weighting and node, and `measurements` by linker and node.
 
@@ -29,6 +37,7 @@ class Learned(Struct, frozen=True, omit_defaults=True):
     vectors: dict[str, dict[str, Vector]] = {}
     measurements: dict[str, dict[str, Measurement]] = {}
     judgments: list[Judgment] = []
+    frequencies: Frequencies = Frequencies()
 
     @classmethod
     def from_bytes(cls, learned: bytes) -> "Learned":

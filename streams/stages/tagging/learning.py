@@ -21,8 +21,11 @@ KEPT_FRACTION = 0.1
 LEAST_JUDGMENTS = 10  # for a node to be measured
 _RARE_WORD_DAMPING = 5
 
+Texts = Iterable[tuple[str, str | None]]
+"""Each with the language that its page declares."""
 
-def learn(taxonomy: Taxonomy, texts: Iterable[str], judgments: Sequence[Judgment]) -> bytes:
+
+def learn(taxonomy: Taxonomy, texts: Texts, judgments: Sequence[Judgment]) -> bytes:
     """The order of the texts does not matter. Of two judgments of one spot, the later counts."""
     kept = latest_answers(judgments)
     usable = [judgment for judgment in kept if judgment.iri in taxonomy.concepts]
@@ -38,11 +41,11 @@ def latest_answers(judgments: Iterable[Judgment]) -> list[Judgment]:
     return sorted({(j.iri, context_key(j.before, j.label, j.after)): j for j in judgments}.values(), key=astuple)
 
 
-def _count_words(tagger: Tagger, texts: Iterable[str]) -> tuple[Counter[str], dict[str, Counter[str]]]:
+def _count_words(tagger: Tagger, texts: Texts) -> tuple[Counter[str], dict[str, Counter[str]]]:
     windows: Counter[str] = Counter()
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for text in texts:
-        for spot in tagger.spot(text):
+    for text, lang in texts:
+        for spot in tagger.spot(text, lang=lang):
             words = window_words(text, spot)
             for node in {ROOT}.union(*map(tagger.taxonomy.ancestors, spot.candidates)):
                 windows[node] += 1

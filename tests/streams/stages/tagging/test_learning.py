@@ -6,7 +6,7 @@ from webgloss.schemas.errors import WebglossError
 from webgloss.schemas.linking import Judgment, LinkOptions
 from webgloss.schemas.records import Annotation
 from webgloss.schemas.timestamps import now
-from webgloss.streams.stages.tagging.evaluation import evaluate
+from webgloss.streams.stages.tagging.evaluation import evaluate, read_gold
 from webgloss.streams.stages.tagging.judging import read_judgments
 from webgloss.streams.stages.tagging.learned import ROOT, Learned, Measurement
 from webgloss.streams.stages.tagging.learning import learn
@@ -16,7 +16,7 @@ from webgloss.streams.stages.tagging.tbd import VARIANTS, Tbd
 
 ID = "urn:webgloss:concept:"
 TABLE = "id,label,parent\ncat,Jaguar,animal\nocelot,Ocelot,animal\ncar,Jaguar,company\nvolvo,Volvo,company\n"
-TEXTS = ["the Ocelot has spotted fur and sharp claws", "the Volvo has heated seats and a turbo"] * 20
+TEXTS = [("the Ocelot has spotted fur and sharp claws", "en"), ("the Volvo has heated seats and a turbo", "en")] * 20
 
 
 def pages(*texts):
@@ -169,10 +169,10 @@ def test_evaluate_counts_hits_misses_and_ignored_spans(tagger_of, tmp_path):
     mentions = [{"start": 0, "end": 5, "iri": ID + "volvo"}, {"start": 28, "end": 32, "iri": ID + "saab"}]
     document = {"text": "Volvo met Volvo, Ocelot and Saab, then Volvo.", "mentions": mentions, "ignore": [[10, 15]]}
     (tmp_path / "cars.jsonl").write_text(json.dumps(document))
-    result = evaluate(tagger_of(TABLE), tmp_path)
+    result = evaluate(tagger_of(TABLE), read_gold(tmp_path))
     assert (result.overall.precision, result.overall.recall, result.overall.f1) == (0.3333, 0.5, 0.4)
     assert result.benchmarks == {"cars": result.overall}
     assert result.sweep[0][1].predicted > result.sweep[-1][1].predicted
     (tmp_path / "cars.jsonl").write_text('\n{"text": "x"}')
     with pytest.raises(WebglossError, match="line 2"):
-        evaluate(tagger_of(TABLE), tmp_path)
+        read_gold(tmp_path)
