@@ -71,14 +71,15 @@ def questions(
     for label, kinds in alike.items():
         worths = []
         for kin, doubts in kinds.items():
-            total = sum(each.doubt for each in doubts)
             doubts.sort(key=lambda each: -each.doubt)
+            is_phrase = phrase_of(doubts[0].question.before, doubts[0].question.after)
+            total = sum(each.doubt for each in doubts) if is_phrase else doubts[0].doubt
             worths += [
                 (total / (1 + of_phrase[*label, kin] + n) ** 3, each.question) for n, each in enumerate(doubts[:limit])
             ]
         worths.sort(key=lambda pair: -pair[0])
         total = sum(worth for worth, _ in worths)
-        ranked += [((worth * total) ** 0.5 / (1 + of_label[label] + n), q) for n, (worth, q) in enumerate(worths)]
+        ranked += [(worth * total**0.25 / (1 + of_label[label] + n), q) for n, (worth, q) in enumerate(worths)]
     return [question for _, question in heapq.nlargest(limit, ranked, key=lambda pair: pair[0])]
 
 
