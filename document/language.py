@@ -57,10 +57,8 @@ class TextLanguages:
 
 
 def _main_language(text: str, declared: str, expected: Sequence[str]) -> str:
-    step = max(len(text) // 4, _SAMPLE // 4)
-    sample = (
-        text if len(text) <= _SAMPLE else " ".join(text[low : low + _SAMPLE // 4] for low in range(0, len(text), step))
-    )
+    size = _SAMPLE // 4 if expected else _SAMPLE // 16  # names hang less on the language than terms do
+    sample = " ".join(text[low : low + size] for low in range(0, len(text), max(len(text) // 4, size)))
     likeliest = declared or ("" if "en" in expected else next(iter(expected), ""))
     hint = likeliest if len(text) < _FEWEST_LATIN else ""
     found = [language_group(language) for language in detect_languages(sample, hint=hint)]

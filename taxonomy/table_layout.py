@@ -1,8 +1,7 @@
 """Which column of a taxonomy's table holds what, with a header row or without."""
 
 import re
-
-from msgspec.structs import replace
+from itertools import dropwhile
 
 from ..schemas.errors import WebglossError
 from .containers import suffix
@@ -32,6 +31,8 @@ _HEADERS = header_spellings(
 )
 _SPARQL_TERM = re.compile(r'<(\S*)>|"(.*)"(?:@[\w-]+|\^\^<\S*>)?')
 _IDENTIFIER = re.compile(r"<?(?:\w+://|urn:)\S+|[A-Za-z]*[:_-]?\d[\d.]*")
+_OPENING = 1 << 14
+_NO_ROW = re.compile(r"#(?:\s|#|$)|```|sep=.?$")  # a comment, but not "#MeToo"
 _NUMBERED_LINE = re.compile(r"(\d+) - (.*)")
 # What people call a column of names.
 _LIKELY_HEADING = re.compile(
@@ -47,6 +48,9 @@ def has_header(text: str, name: str, options: TaxonomyOptions) -> bool:
 
 def taxonomy_table(text: str, name: str, options: TaxonomyOptions, notices: list[str]) -> Table:
     table = _headed(text, name, options) or _unheaded(text, name, options, notices)
+    wanted = options.label_column
+    if wanted and not wanted.isdecimal() and header_key(wanted) not in header_key(text[:_OPENING]):
+        notices.append(f"{name} has no column {wanted!r}, so its own column of labels is read.")
     if text.lstrip().startswith("?"):
         for row in table.rows:
             for cells in row.cells.values():
@@ -74,31 +78,38 @@ def _headed(text: str, name: str, options: TaxonomyOptions) -> Table | None:
 
 def _unheaded(text: str, name: str, options: TaxonomyOptions, notices: list[str]) -> Table:
     rows = split_rows(text, name, "\t" if suffix(name) == ".txt" else None)
-    rows = [(line, cells) for line, cells in rows if not re.match(r"#(\s|#|$)", cells[0])]  # but "#MeToo" is a label
+    rows = [(line, cells) for line, cells in rows if not _NO_ROW.match(cells[0])]
     if not rows:
         raise WebglossError(f"{name} is empty: give it a row for each concept.")
-    first, column = rows[0][1], options.label_column
-    width = max(len(cells) for _, cells in rows)
-    has_ids = width > 1 and all(_IDENTIFIER.fullmatch(cells[0]) for _, cells in rows)
+    column, width = options.label_column, len(rows[0][1])
+    if width > 1:  # less the titles above the table
+        rows = list(dropwhile(lambda row: sum(map(bool, row[1])) < 2, rows)) or rows
+    first = rows[0][1]
+    id_place = _id_place([cells for _, cells in rows]) if width > 1 else None
     if column and column.isdecimal() and 1 <= int(column) <= width:
         place = int(column) - 1
-    elif column or (width > 1 and not has_ids):
+    elif column or (width > 1 and id_place is None):
         raise _no_label_column(name, rows[0][0], first, column)
     else:
-        place = int(has_ids)
+        place = int(id_place == 0)
     if width == 1 and _LIKELY_HEADING.fullmatch(header_key(first[0])) and len(rows) > 1 and not column:
         notices.append(f"{name}: {first[0]!r} is read as a heading. If it is a label, give --label-column 1.")
         rows = rows[1:]
     elif width == 1 and not column and suffix(name) != ".txt":
         notices.append(f"{name} has no header, so {first[0]!r} is a label. If not, give --label-column {first[0]!r}.")
-    known = [Row(line, {"label": [cells[place]]}) for line, cells in rows if place < len(cells) and cells[place]]
-    if has_ids and place:
-        ids = {line: cells[0] for line, cells in rows}
-        known = [replace(row, cells=row.cells | {"id": [ids[row.line]]}) for row in known]
-    elif all(numbered := [_NUMBERED_LINE.fullmatch(row.get("label")) for row in known]):
+    places = {"label": place} | ({} if id_place is None or id_place == place else {"id": id_place})
+    known = [Row(line, {key: [cells[at]] for key, at in places.items() if cells[at]}) for line, cells in rows]
+    if width == 1 and all(numbered := [_NUMBERED_LINE.fullmatch(row.get("label")) for row in known]):
         pairs = zip(known, filter(None, numbered), strict=True)
         known = [Row(row.line, {"id": [line[1]], "label": [line[2]]}) for row, line in pairs]
     return Table(frozenset(("id", "label")), known, width)
+
+
+def _id_place(rows: list[list[str]]) -> int | None:
+    """A first column of ids, or a second one of IRIs."""
+    if all(_IDENTIFIER.fullmatch(cells[0]) for cells in rows):
+        return 0
+    return 1 if all("://" in cells[1] and cells[1][0] == "<" for cells in rows) else None
 
 
 def _no_label_column(name: str, line: int, first: list[str], wanted: str | None) -> WebglossError:

@@ -74,12 +74,15 @@ def header_spellings(**columns: str) -> dict[str, str]:
 
 def read_table(text: str, name: str, headers: Mapping[str, str], required: Collection[str]) -> Table | None:
     """`headers` maps each `header_key` to its column. None if no row near the top names the `required` columns."""
-    found = [
-        (len(columns), len(cells), -line, delimiter, places, cells)
-        for delimiter in _DELIMITERS
-        for line, cells in islice(_records(text, name, delimiter, strict=False), _HEADER_WITHIN_ROWS)
-        if (columns := set((places := _places(cells, headers)).values())).issuperset(required)
-    ]
+    found = []
+    for delimiter in _DELIMITERS:
+        most_above = 0
+        for line, cells in islice(_records(text, name, delimiter, strict=False), _HEADER_WITHIN_ROWS):
+            columns = set((places := _places(cells, headers)).values())
+            # Under "Brand,kind", the row "Shell,name" is no header.
+            if columns.issuperset(required) and len(columns) > most_above:
+                found.append((len(columns), len(cells), -line, delimiter, places, cells))
+            most_above = max(most_above, len(columns) * (len(cells) > 1))
     if not found:
         return None
     _, width, negated_line, delimiter, places, header = max(found, key=lambda header: header[:3])

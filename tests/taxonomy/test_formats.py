@@ -115,6 +115,7 @@ def test_an_option_overrides_the_encoding(compiled):
     ("name", "content", "options"),
     [
         ("a.tsv", "<urn:c:1>\trock art\t12.3\n<urn:c:2>\tflint axe\n", {}),
+        ("a.tsv", "Our subjects\n\n<urn:c:1>\trock art\n<urn:c:2>\tflint axe\n", {}),
         ("a.csv", "urn:c:1,rock art\nurn:c:2,flint axe", {}),
         ("a.csv", "uri,Heading\nurn:c:1,rock art\nurn:c:2,flint axe", {"label_column": "heading"}),
         ("a.csv", "urn:c:1,x,rock art\nurn:c:2,y,flint axe", {"label_column": "3"}),
@@ -217,6 +218,8 @@ def test_the_user_chooses_the_languages_matched_and_shown(compiled):
     [
         ("a.csv", "Country,Company\nUK,Acme", {}, "--label-column 'Company'"),
         ("a.csv", "Country,Company\nUK,Acme", {"label_column": "Firm"}, "no column is headed 'Firm'"),
+        ("a.csv", "Brand,kind\nShell,name", {}, "--label-column 'Brand'"),
+        ("a.tsv", "urn:c:1\trock art\nurn:c:2\t", {}, "line 2: the row has no label"),
         ("a.csv", TABLE, {"encoding": "klingon"}, "check --encoding"),
         ("a.csv", TABLE, {"languages": ("German",)}, "no language tag"),
         ("a.ttl", FOOD, {"display_language": "fi"}, "one of de, en, fr"),

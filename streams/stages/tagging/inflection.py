@@ -187,7 +187,8 @@ def _name_stems(word: str, language: str) -> list[str]:
 def _family(word: str, language: str) -> frozenset[str]:
     own = plain(word, language)
     if language != "en":
-        return frozenset(filter(None, (stem(own, language), _lemma(word.lower(), language))))
+        found = _lemma(word.lower(), language)  # of an adjective, which a heading may give a capital
+        return frozenset((stem(own, language), *([found] if found and found[:3] == own[:3] else ())))
     adjective = _ADJECTIVE.fullmatch(own)
     return frozenset((*_roots(own), *([adjective[1]] if adjective else ())))
 

@@ -74,7 +74,7 @@ def _matched_senses(vocabulary: Vocabulary, written: Written, concepts: list[Con
         if concept.iri in defined:
             sense.signals["abbreviation"] = 1
         elif spelled_out and (defined or not shares_a_word(spelled_out[0], concept)):
-            sense.signals["defined_otherwise"] = 1
+            sense.signals["defined_otherwise"] = 2
         senses.append(sense)
         rank = match.rank if match else (False, "shortened" in sense.signals, "alias" in sense.signals, SAME)
         ranks.append((concept.iri not in defined, *rank, bool(match) and match.form.text.lower() != surface.lower()))

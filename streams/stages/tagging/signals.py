@@ -35,7 +35,7 @@ SIGNALS = {
     "outranked": Signal(-DECISIVE, "terms", "another concept's label fits more closely"),
     "in_name": Signal(-HEAVY, "terms", "a capitalised word inside a name"),
     "abbreviation": Signal(FAIR, "short names", "the page defines it as short for the concept"),
-    "defined_otherwise": Signal(-2 * DECISIVE, "short names", "the page defines it as short for something else"),
+    "defined_otherwise": Signal(-DECISIVE, "short names", "the page defines it as short for something else"),
     "less_popular": Signal(-STRONG, "popularity", "a namesake is more popular"),
     "inside_namesake": Signal(-STRONG, "popularity", "it lies in a region of the same name"),
     "runner_up": Signal(-FAIR, "popularity", "not the best-known concept of this name"),
