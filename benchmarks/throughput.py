@@ -19,9 +19,10 @@ from pathlib import Path
 
 from msgspec import structs
 
-from webgloss.crawler.ingest.warc import Capture, read_warc
+from webgloss.crawler.admission import SizeLimits
+from webgloss.crawler.ingest.archives import read_archive
+from webgloss.crawler.ingest.captures import Capture
 from webgloss.pipeline.workspace import Workspace
-from webgloss.schemas.limits import MAX_PAGE_BYTES
 from webgloss.schemas.records import Page
 from webgloss.sinks.exports.warc import write_warc
 from webgloss.sinks.rdf.triples import all_statements
@@ -85,7 +86,7 @@ class Benchmark:
         self.count = sum(1 for _ in self.pages())
 
     def pages(self) -> Iterator[Page]:
-        captures = (record for record in read_warc(self.archive, MAX_PAGE_BYTES) if isinstance(record, Capture))
+        captures = (record for record in read_archive(self.archive, SizeLimits()) if isinstance(record, Capture))
         return (capture.outcome for capture in captures if isinstance(capture.outcome, Page))
 
     def ingest_into(self, name: str, *options: object, archive: Path | None = None) -> Cost:

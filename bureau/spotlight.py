@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 from xml.etree import ElementTree
 
 from fastapi import APIRouter, Depends, Request, Response
+from msgspec import structs
 
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Candidate, Explanation
@@ -28,6 +29,8 @@ _FIELDS = _SOURCES | {
     "types": "Classes, between commas: IRIs, labels, or names such as DBpedia:Place.",
     "policy": "`whitelist` keeps only those types, and `blacklist` drops them.",
 }
+_MARKED_EXAMPLE = '<annotation text="To Brazil"><surfaceForm name="Brazil" offset="3"/></annotation>'
+_MARKED_FIELDS = {name: words for name, words in _FIELDS.items() if name != "url"} | {"text": f"`{_MARKED_EXAMPLE}`"}
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 Node = dict[str, Any]
@@ -79,6 +82,43 @@ Asked = Annotated[SpotlightRequest, Depends(_read_request)]
 def annotate(request: Request, backend: TheBackend, asked: Asked) -> Response:
     """The text's mentions. `confidence` can raise the model's minimum score, but not lower it."""
     taxonomy, _, spots = backend.spot(asked.text)
+    return _annotation(request, asked, taxonomy, [spot for spot in spots if spot.kept])
+
+
+@router.post("/disambiguate", summary="Link marked spots", openapi_extra=in_body(_MARKED_FIELDS))
+@router.get("/disambiguate", summary="Link marked spots", openapi_extra=in_query(_MARKED_FIELDS))
+def disambiguate(request: Request, backend: TheBackend, asked: Asked) -> Response:
+    """The best entity for each spot that the client has marked. That it names one is taken as given."""
+    text, spans = _marked_spans(asked.text)
+    taxonomy, _, spots = backend.spot(text)
+    found = {(spot.start, spot.end): spot for spot in spots}
+    # A label that the client has marked within a longer one is looked up by itself.
+    others = [span for span in spans if span not in found]
+    names = [text[start:end] for start, end in others]
+    _, _, listed = backend.spot(" ;\n".join(dict.fromkeys(names)))
+    alone = {spot.text: spot for spot in listed}
+    for (start, end), name in zip(others, names, strict=True):
+        if name in alone:
+            found[start, end] = structs.replace(alone[name], start=start, end=end)
+    marked = [found[span] for span in spans if span in found and found[span].candidates]
+    return _annotation(request, replace(asked, text=text), taxonomy, marked)
+
+
+def _marked_spans(markup: str) -> tuple[str, list[tuple[int, int]]]:
+    try:
+        if "<!DOCTYPE" in markup:
+            raise ValueError
+        root = ElementTree.fromstring(markup.strip())
+        text = root.attrib["text"]
+        forms = [(int(form.attrib["offset"]), form.attrib["name"]) for form in root.iter("surfaceForm")]
+    except (ElementTree.ParseError, KeyError, ValueError):
+        raise WebglossError(f"`text` must mark its spots, as in {_MARKED_EXAMPLE}") from None
+    doubles = [match.start() + before for before, match in enumerate(_ASTRAL.finditer(text))]
+    starts = [(offset - bisect_left(doubles, offset), name) for offset, name in forms]
+    return text, sorted({(start, start + len(name)) for start, name in starts if 0 <= start < len(text)})
+
+
+def _annotation(request: Request, asked: SpotlightRequest, taxonomy: Taxonomy, spots: list[Explanation]) -> Response:
     offset = _java_offsets(asked.text)
     resources = [
         {
@@ -90,7 +130,7 @@ def annotate(request: Request, backend: TheBackend, asked: Asked) -> Response:
             "@percentageOfSecondRank": _next_rank(spot, 0),
         }
         for spot in spots
-        if spot.kept and asked.admits(best := spot.candidates[0], taxonomy)
+        if asked.admits(best := spot.candidates[0], taxonomy)
     ]
     answer: Node = {f"@{name}": str(value) for name, value in vars(asked).items()} | {"@sparql": ""}
     if _wants_xml(request):

@@ -4,7 +4,7 @@ import re
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -14,15 +14,17 @@ from ..schemas.errors import WebglossError
 from ..schemas.records import Page
 from ..schemas.timestamps import now
 from ..sinks.exports.formats import PAGE_FORMATS, write_page
-from .options import max_page_bytes_option, model_options, page_timeout_option
+from .options import max_document_bytes_option, max_page_bytes_option, model_options, page_timeout_option
 from .output import data_output, say, show_json
-from .scope import user_agent_option
+from .scope import render_option, user_agent_option
 
 if TYPE_CHECKING:
     from ..streams.models.recipes import ModelOverrides
 
 
-@click.command(params=[max_page_bytes_option, page_timeout_option, user_agent_option])
+@click.command(
+    params=[max_page_bytes_option, max_document_bytes_option, page_timeout_option, user_agent_option, render_option]
+)
 @click.argument("source", metavar="FILE|URL|-")
 @click.option("--format", "kind", type=click.Choice(PAGE_FORMATS), default="json", show_default=True)
 @click.option("--explain", is_flag=True, help="Add each spot's candidates, and why it was kept or dropped.")
@@ -40,12 +42,12 @@ def annotate(
     explain: bool,
     base_url: str | None,
     workspace: Path | None,
-    max_page_bytes: int,
     page_timeout: float,
-    user_agent: str | None,
     overrides: "ModelOverrides",
+    **fetching: Any,
 ) -> None:
-    """Annotate one page and print the result. Keeps no state."""
+    """Annotate one page or document and print the result. Keeps no state."""
+    from ..crawler.stand_ins import lacks_text
     from ..pipeline.annotating import annotate_page
     from ..pipeline.workspace import Workspace
     from ..streams.models.recipes import active_recipe, choose_recipe
@@ -53,13 +55,15 @@ def annotate(
 
     if explain and kind != "json":
         raise WebglossError("--explain adds to the JSON record: leave out --format")
-    page = _read(source, base_url, Scope(crawl="", delay=0, user_agent=user_agent, max_page_bytes=max_page_bytes))
+    page = _read(source, base_url, Scope(crawl="", delay=0, **fetching))
     base = active_recipe(Workspace(workspace).storage) if workspace and Workspace.exists(workspace) else None
     if workspace and not base and not overrides.taxonomy:
         say(f"Warning: {workspace} has no model, so the default taxonomy is used.")
     bundle = choose_recipe(overrides, base).bundle
     with closing(Worker(lambda model: bundle, page_timeout)) as worker:
         result = annotate_page(worker.run, page, bundle.model.id, explain=explain)
+    if lacks_text(page):
+        say("Warning: the page has no text until its scripts run (needs-scripts). Give its URL and --render auto.")
     for name, cause in result.annotation.annotator_failures.items():
         say(f"Warning: the annotator {name} failed ({cause}).")
     if result.reasons:
@@ -69,15 +73,19 @@ def annotate(
 
 
 def _read(source: str, base_url: str | None, scope: Scope) -> Page:
+    from ..crawler.admission import SizeLimits
     from ..crawler.ingest.files import file_url, read_file, read_stream
     from ..crawler.seeds import typed_url
 
     base_url = typed_url(base_url) if base_url else None
+    limits = SizeLimits(scope.max_page_bytes, scope.max_document_bytes)
+    if scope.render != "never" and (source == "-" or ("://" not in source and Path(source).is_file())):
+        raise WebglossError("--render needs a URL, from which the page's scripts can be fetched")
     if source == "-":
-        return read_stream(sys.stdin.buffer, base_url or "file:///dev/stdin", now(), scope.max_page_bytes)
+        return read_stream(sys.stdin.buffer, base_url or "file:///dev/stdin", now(), limits)
     file = Path(source)
     if "://" not in source and file.is_file():
-        return read_file(file, file_url(file, file.parent, base_url), scope.max_page_bytes, named=True)
+        return read_file(file, file_url(file, file.parent, base_url), limits, named=True)
     if "://" not in source and not re.match(r"www\.|[\w.-]+:\d+(/|$)|\w[\w-]*(\.[\w-]+)+/", source):
         raise WebglossError(f"there is no file {source}: check the path, or start an address with https://")
     from ..crawler.single import fetch_one

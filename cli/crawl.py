@@ -103,12 +103,12 @@ def _report_hosts(workspace: "Workspace") -> bool:
     from .advice import command_line
 
     frontier = Frontier(workspace.storage.database)
-    blocked = [host for host in frontier.hosts.values() if host.blocked and not host.halted]
+    blocked = [host for host in frontier.hosts.values() if host.obstacle and not host.halted]
     paused = [host.site for host in frontier.hosts.values() if host.halted == "paused"]
     for site in paused[:_BLOCKED_SHOWN]:
         say(f"Paused    {site}, until: {command_line(workspace, f'crawls --resume {site}')}")
     for host in blocked[:_BLOCKED_SHOWN]:
-        say(f"Blocked   {host.site}: {host.blocked}")
+        say(f"Blocked   {host.site}: {host.obstacle}")
     queued = frontier.all_queued()
     if queued or len(blocked) > _BLOCKED_SHOWN:
         by_host = command_line(workspace, "status --by-host")

@@ -1,5 +1,6 @@
 """Whatever stops a command becomes one line, with no traceback."""
 
+import errno
 import os
 import sqlite3
 import sys
@@ -40,6 +41,8 @@ def _explain(error: Exception) -> str:
         return "the workspace is read-only: copy it, or use another --workspace"
     if isinstance(error, sqlite3.Error):
         return f"cannot use the workspace ({error}): check whether its disk is full, and its permissions"
+    if isinstance(error, OSError) and error.errno == errno.EMFILE:
+        return "too many files are open: raise the limit with `ulimit -n 4096`, and run the command again"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}: check the path"
     if type(error).__module__.startswith(("kafka.", "aiokafka.")):

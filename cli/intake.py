@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from ..crawler.stand_ins import NEEDS_SCRIPTS
 from ..pipeline.intake import Intake, Summary
 from ..pipeline.workspace import Workspace
 from ..sinks.view import counts
@@ -28,6 +29,11 @@ def summarise(workspace: Workspace, summary: Summary) -> None:
             say(f"Failed    an annotator, on {counted(failed, 'page')} (`{status}` says why)")
     if skips := summary.skips:
         say(f"Skipped   {listed(skips.most_common())} (`{command_line(workspace, 'status --skips')}` lists them)")
+    if shells := summary.skips[NEEDS_SCRIPTS]:
+        say(
+            f"Scripts   {counted(shells, 'page')} had no text without them: crawl with `--render auto`,"
+            " which needs Chromium and pip install 'webgloss[browser]'"
+        )
     if broker:
         say(f"Output    Kafka at {broker} has acknowledged the pages; the workers do the rest")
     else:

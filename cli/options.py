@@ -55,6 +55,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 max_page_bytes_option = option(
     "--max-page-bytes", type=COUNT, metavar="N", default=limits.MAX_PAGE_BYTES, help="Refuse a larger page."
 )
+max_document_bytes_option = option(
+    "--max-document-bytes",
+    type=COUNT,
+    metavar="N",
+    default=limits.MAX_DOCUMENT_BYTES,
+    help="Refuse a larger PDF or Word document.",
+)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ..schemas import limits
 from ..schemas.crawling import CrawlRequest, Link, RevisitInterval, Scope
 from ..schemas.errors import WebglossError
 from ..schemas.timestamps import parse_duration
-from .options import COUNT, INPUT_FILE, POSITIVE, max_page_bytes_option, option, option_group
+from .options import COUNT, INPUT_FILE, POSITIVE, max_document_bytes_option, max_page_bytes_option, option, option_group
 
 
 def _pattern(text: str) -> str:
@@ -63,10 +63,16 @@ revisit_option = option(
     type=_bounds,
     multiple=True,
     metavar="[REGEX=]MIN..MAX",
-    help="RevisitInterval on the time between visits; the first match counts.  [default: 1h..30d]",
+    help="Bounds on the time between visits; the first match counts.  [default: 1h..30d]",
 )
 user_agent_option = option(
     "--user-agent", type=_user_agent, metavar="TEXT", help="Say who you are.  [default: webgloss/VERSION]"
+)
+render_option = option(
+    "--render",
+    type=click.Choice(["auto", "always", "never"]),
+    default="never",
+    help="Run scripts in Chromium: on pages that have no text without them, or on all.",
 )
 
 seed_options = option_group(
@@ -93,7 +99,9 @@ seed_options = option_group(
     ),
     user_agent_option,
     revisit_option,
+    render_option,
     max_page_bytes_option,
+    max_document_bytes_option,
     option(
         "--fetch-timeout",
         type=POSITIVE,

@@ -1,14 +1,10 @@
 """The address guard: private, loopback and link-local addresses only where the user seeded that host."""
 
 import ipaddress
-import socket
-from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
-from scrapy.resolver import CachingThreadedResolver
-from twisted.internet.defer import Deferred
-from twisted.internet.error import DNSLookupError
-from twisted.internet.threads import deferToThread
+from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
+from zope.interface import implementer
 
 # Outside the first, and within the second, an IPv6 address can stand for any IPv4 address.
 _GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
@@ -23,8 +19,9 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast
 
 
-class GuardedResolver(CachingThreadedResolver):
-    """The resolver that judges the very address that is then dialled, so that a name cannot change its answer.
+@implementer(IHostnameResolver)
+class GuardedResolver:
+    """The resolver that judges the very addresses that are then dialled, so that a name cannot change its answer.
 
     Twisted has one resolver for the process, so the names are kept on the class.
     """
@@ -32,25 +29,43 @@ class GuardedResolver(CachingThreadedResolver):
     trusted: ClassVar[set[str]] = set()
     refused: ClassVar[set[str]] = set()
 
+    def __init__(self, reactor: Any) -> None:
+        self._reactor, self._system = reactor, reactor.nameResolver
+
+    @classmethod
+    def from_crawler(cls, crawler: object, reactor: Any) -> Self:
+        return cls(reactor)
+
     @classmethod
     def trust(cls, hostname: str) -> None:
         bare = hostname.removeprefix("www.")
         cls.trusted |= {bare, f"www.{bare}"}
 
-    def getHostByName(self, name: str, timeout: Sequence[int] = ()) -> Deferred[str]:
-        found = super().getHostByName(name, timeout).addErrback(lambda _: deferToThread(_ipv6_address, name))
-        return found.addCallback(self._check, name)
+    def install_on_reactor(self) -> None:
+        self._reactor.installNameResolver(self)
 
-    def _check(self, address: str, name: str) -> str:
-        if name in self.trusted or is_public(address):
-            self.refused.discard(name)
-            return address
-        self.refused.add(name)
-        raise DNSLookupError(name)
+    def resolveHostName(self, resolutionReceiver: Any, hostName: str, *arguments: Any, **options: Any) -> Any:
+        return self._system.resolveHostName(_Sieve(resolutionReceiver, hostName), hostName, *arguments, **options)
 
 
-def _ipv6_address(name: str) -> str:
-    try:
-        return str(socket.getaddrinfo(name, None, socket.AF_INET6)[0][4][0])
-    except OSError:
-        raise DNSLookupError(name) from None
+@implementer(IResolutionReceiver)
+class _Sieve:
+    """What passes on the permitted addresses of a name. Twisted tries them in turn."""
+
+    def __init__(self, receiver: Any, name: str) -> None:
+        self._receiver, self._name = receiver, name
+        self._addresses: list[Any] = []
+
+    def resolutionBegan(self, resolutionInProgress: Any) -> None:
+        self._receiver.resolutionBegan(resolutionInProgress)
+
+    def addressResolved(self, address: Any) -> None:
+        self._addresses.append(address)
+
+    def resolutionComplete(self) -> None:
+        name, refused = self._name, GuardedResolver.refused
+        permitted = [each for each in self._addresses if name in GuardedResolver.trusted or is_public(each.host)]
+        (refused.add if self._addresses and not permitted else refused.discard)(name)
+        for address in permitted:
+            self._receiver.addressResolved(address)
+        self._receiver.resolutionComplete()

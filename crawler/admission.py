@@ -2,51 +2,97 @@
 
 import re
 from datetime import datetime
+from typing import NamedTuple
 
+from ..document.formats import FORMATS, sniffed_type
 from ..schemas.errors import Refusal
+from ..schemas.limits import MAX_DOCUMENT_BYTES, MAX_PAGE_BYTES
 from ..schemas.records import DroppedPage, Page
-from ..schemas.topics import SKIPS
+from ..schemas.topics import PAGES, SKIPS
+from ..streams.runners.kafka.settings import MAX_MESSAGE_BYTES
+from ..streams.runners.topics import Topics
 from ..streams.storage.log import Message
 
-PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/plain")
+PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/plain", *FORMATS)
 
+# What servers call a document when they know no better.
+_VAGUE_TYPE = re.compile(r"|.*(?:octet-stream|download|unknown|binary|pdf|acrobat|msword)|application/zip")
+_VALUE = re.compile(r'(?:[^,\n"]|"[^"\n]*"?)+')
+_MEDIA_TYPE = re.compile(r"\s*([\w.+-]+/[\w.+-]+)")
 _HTML_START = re.compile(
     rb"<(?:!doctype html|html|head|body|title|meta|p|h[1-6]|div|span|a|b|br|ul|table|article|section|main)[\s>]",
     re.IGNORECASE,
 )
+_ENVELOPE_BYTES = 64 * 1024
+
+
+class SizeLimits(NamedTuple):
+    """In bytes: for HTML and text, and for PDF and Word."""
+
+    page: int = MAX_PAGE_BYTES
+    document: int = MAX_DOCUMENT_BYTES
+
+    def check(self, size: int, content_type: str) -> None:
+        if media_type(content_type) in FORMATS:
+            check_size(size, self.document, "--max-document-bytes")
+        else:
+            check_size(size, self.page)
+
+
+def stated_type(header: str) -> str:
+    """Of several content types the last counts, as in browsers, with the parameters that any of its repeats has."""
+    values = [(found[1].lower(), value) for value in _VALUE.findall(header) if (found := _MEDIA_TYPE.match(value))]
+    repeats = [value for kind, value in reversed(values) if kind == values[-1][0]]
+    return max(repeats, key=lambda value: "charset" in value.lower(), default=header).strip()
 
 
 def media_type(content_type: str) -> str:
-    return content_type.partition(";")[0].strip().lower()
+    return stated_type(content_type).partition(";")[0].strip().lower()
+
+
+def may_be_document(content_type: str) -> bool:
+    kind = media_type(content_type)
+    return kind in FORMATS or bool(_VAGUE_TYPE.fullmatch(kind))
 
 
 def looks_like_html(content: bytes) -> bool:
     return bool(_HTML_START.search(content, 0, 1024))
 
 
-def check_size(size: int, max_bytes: int) -> None:
+def check_size(size: int, max_bytes: int, option: str = "--max-page-bytes") -> None:
     if size > max_bytes:
-        raise Refusal("too-large", f"over {max_bytes:,} bytes; --max-page-bytes raises the limit")
+        raise Refusal("too-large", f"over {max_bytes:,} bytes; {option} raises the limit")
 
 
-def admit(url: str, fetched_at: datetime, content: bytes, content_type: str) -> Page:
-    if not content_type.strip() and looks_like_html(content):
+def admit(url: str, fetched_at: datetime, content: bytes, content_type: str, limits: SizeLimits | None = None) -> Page:
+    content_type, kind = stated_type(content_type), media_type(content_type)
+    if (kind in PAGE_TYPES or may_be_document(kind)) and (found := sniffed_type(content)):
+        content_type = found
+    elif (not kind or kind in FORMATS) and looks_like_html(content):
         content_type = "text/html"
-    if media_type(content_type) not in PAGE_TYPES:
-        raise Refusal("not-html", media_type(content_type)[:100] or "no content type")
-    return Page.of(url, fetched_at, content, content_type.strip())
+    elif kind not in PAGE_TYPES:
+        raise Refusal("not-html", kind[:100] or "no content type")
+    if limits:
+        limits.check(len(content), content_type)
+    return Page.of(url, fetched_at, content, content_type)
 
 
-def admit_content(url: str, fetched_at: datetime, content: str | bytes, max_bytes: int) -> Page:
-    """For what comes with no content type, and is HTML or else plain text."""
+def admit_content(url: str, fetched_at: datetime, content: str | bytes, limits: SizeLimits) -> Page:
+    """For what comes with no content type, and is a document, HTML or else plain text."""
     body = content.encode(errors="replace") if isinstance(content, str) else content
-    check_size(len(body), max_bytes)
     charset = "; charset=utf-8" if isinstance(content, str) else ""
-    return admit(url, fetched_at, body, ("text/html" if looks_like_html(body) else "text/plain") + charset)
+    return admit(url, fetched_at, body, ("text/html" if looks_like_html(body) else "text/plain") + charset, limits)
 
 
-def retirement(url: str, moment: datetime, status: int) -> Page:
-    return Page(url=url, fetched_at=moment, gone=True, status=status)
+def check_fit(page: Page, topics: Topics) -> None:
+    """Raised limits can let in more than Kafka takes, and that must cost one page."""
+    is_large = topics.broker and 6 * len(page.body) > MAX_MESSAGE_BYTES
+    if is_large and len(Message.of(PAGES, page).value) > MAX_MESSAGE_BYTES - _ENVELOPE_BYTES:
+        raise Refusal("too-large", f"a record on Kafka holds at most {MAX_MESSAGE_BYTES:,} bytes")
+
+
+def retirement(url: str, moment: datetime, status: int, moved_to: str | None = None) -> Page:
+    return Page(url=url, fetched_at=moment, gone=True, status=status, moved_to=moved_to)
 
 
 def skip(stage: str, url: str, moment: datetime, reason: str, detail: str = "") -> Message:

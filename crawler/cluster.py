@@ -210,7 +210,7 @@ class _Member(ConsumerRebalanceListener):
         for record in records:
             try:
                 order = msgspec.json.decode(record.value or b"", type=CrawlRequest | Order)
-                if isinstance(order, CrawlRequest) and normalise(order.link.url) != order.link.url:
+                if isinstance(order, CrawlRequest) and normalise(order.link.url) != order.link.url.partition("#")[0]:
                     raise ValueError(f"{order.link.url[:200]!r} is not a normal http or https address")
             except (msgspec.MsgspecError, ValueError) as error:
                 letters.append(poison_letter("crawler", record, error))

@@ -3,28 +3,27 @@
 import asyncio
 import re
 from collections.abc import Mapping
-from importlib.metadata import version
 from typing import Any
 
 from scrapy import Request, exceptions, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Headers
-from twisted.protocols.basic import LineReceiver
+from scrapy.http.cookies import CookieJar
 
+from ..document.formats import FORMATS
 from ..schemas.crawling import Scope
 from ..schemas.errors import Refusal
 from ..schemas.timestamps import now
 from ..schemas.urls import site_of
 from .addresses import GuardedResolver
-from .admission import PAGE_TYPES, media_type
+from .admission import PAGE_TYPES, may_be_document, media_type
+from .agents import USER_AGENT
+from .connections import DownloadHandler, share_of_files
 from .replies import Reply
 from .urls import hostname_of
 
-USER_AGENT = f"webgloss/{version('webgloss')}"
-
 _PARALLEL_REQUESTS = 64
-# As in browsers. At Twisted's 16 kB, a long Content-Security-Policy would cost a site all its pages.
-_LONGEST_HEADER = 256 * 1024
+_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _TWISTED_WRAPPING = re.compile(r"\[?<twisted\.python\.failure\.Failure (?:\w+\.)*|>\]$")
 
 # The spider follows redirects, retries and reads robots.txt itself, so that every hop passes the frontier's checks.
@@ -34,11 +33,10 @@ SCRAPY_SETTINGS: dict[str, Any] = {
     "EXTENSIONS_BASE": {},
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
-    "DOWNLOAD_HANDLERS": dict.fromkeys(("file", "ftp", "s3", "data")),
+    "DOWNLOAD_HANDLERS": dict.fromkeys(("file", "ftp", "s3", "data"))
+    | dict.fromkeys(("http", "https"), DownloadHandler),
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "TWISTED_DNS_RESOLVER": GuardedResolver,
-    "DNS_TIMEOUT": 10,
-    "DNSCACHE_ENABLED": False,  # it never expires, so a crawl that keeps going would lose a site that moves
     "DOWNLOAD_WARNSIZE": 0,
     "DOWNLOAD_DELAY": 0,
     "CONCURRENT_REQUESTS": 0,
@@ -54,12 +52,12 @@ class FetchFailure(Refusal):
 
 
 class Fetcher:
-    """The maker of single requests, through Scrapy's downloader."""
+    """The maker of single requests, through Scrapy's downloader. It keeps each site's cookies, for that site alone."""
 
     def __init__(self, crawler: Crawler) -> None:
-        LineReceiver.MAX_LENGTH = _LONGEST_HEADER  # pyright: ignore[reportAttributeAccessIssue]
         self._crawler = crawler
-        self._slots = asyncio.Semaphore(_PARALLEL_REQUESTS)
+        self._slots = asyncio.Semaphore(share_of_files(_PARALLEL_REQUESTS))
+        self._jars: dict[str, CookieJar] = {}
         crawler.signals.connect(self._stop_unless_wanted, signals.headers_received)
 
     async def fetch(
@@ -71,32 +69,40 @@ class Fetcher:
         seconds: float,
         headers: Mapping[str, str] = {},
         any_type: bool = False,
+        posted: bytes | None = None,
     ) -> Reply:
+        """Unless `any_type` is wanted, a document has the scope's limit for documents in place of `max_bytes`."""
         request = Request(
             url,
-            headers={
-                "User-Agent": scope.user_agent or USER_AGENT,
-                "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
-                **headers,
-            },
+            method="GET" if posted is None else "POST",
+            body=posted,
+            headers={"Accept": _ACCEPT, **headers, "User-Agent": scope.user_agent or USER_AGENT},
             encoding="latin-1",
-            meta={"download_maxsize": max_bytes, "download_timeout": seconds, "any_type": any_type},
+            meta={"download_maxsize": max_bytes, "download_timeout": seconds, "any_type": any_type, "scope": scope},
         )
+        site = site_of(url)
         if scope.allow_private:
-            GuardedResolver.trust(hostname_of(site_of(url)))
+            GuardedResolver.trust(hostname_of(site))
+        if site in self._jars:
+            self._jars[site].add_cookie_header(request)
         assert self._crawler.engine
         try:
             async with self._slots:
                 response = await self._crawler.engine.download_async(request)
         except Exception as error:
-            raise _explain(error, url, max_bytes) from None
-        return Reply(response.status, _as_text(response.headers), response.body, now())
+            raise _explain(error, request) from None
+        if b"Set-Cookie" in response.headers:
+            self._jars.setdefault(site, CookieJar()).extract_cookies(response, request)
+        return Reply(response.status, _as_text(response.headers), response.body, now(), site in self._jars)
 
     def _stop_unless_wanted(self, headers: Headers, request: Request) -> None:
         """A film is not worth downloading to find out that it is one."""
-        kind = media_type(_as_text(headers).get("content-type", "").split("\n")[-1])
-        maybe_listing = "xml" in kind or "gzip" in kind or kind == "application/octet-stream"
-        if kind and kind not in PAGE_TYPES and not maybe_listing and not request.meta["any_type"]:
+        kind, meta = media_type(_as_text(headers).get("content-type", "")), request.meta
+        if meta["any_type"]:
+            return
+        if kind in FORMATS or (may_be_document(kind) and meta["scope"].max_document_bytes > meta["download_maxsize"]):
+            meta.update(download_maxsize=meta["scope"].max_document_bytes, size_option="--max-document-bytes")
+        elif not (kind in PAGE_TYPES or may_be_document(kind) or "xml" in kind or "gzip" in kind):
             raise exceptions.StopDownload(fail=False)
 
 
@@ -104,7 +110,8 @@ def _as_text(headers: Headers) -> dict[str, str]:
     return {name.decode("latin-1").lower(): b"\n".join(values).decode("latin-1") for name, values in headers.items()}
 
 
-def _explain(error: Exception, url: str, max_bytes: int) -> Refusal:
+def _explain(error: Exception, request: Request) -> Refusal:
+    url, max_bytes = request.url, request.meta["download_maxsize"]
     detail = " ".join(str(error).split())[:200]
     match error:
         case exceptions.CannotResolveHostError() if hostname_of(site_of(url)) in GuardedResolver.refused:
@@ -112,7 +119,8 @@ def _explain(error: Exception, url: str, max_bytes: int) -> Refusal:
         case exceptions.CannotResolveHostError():
             return FetchFailure("unknown-host", "no address was found")
         case exceptions.DownloadCancelledError() | exceptions.IgnoreRequest():
-            return Refusal("too-large", f"over {max_bytes:,} bytes; --max-page-bytes raises the limit")
+            option = request.meta.get("size_option", "--max-page-bytes")
+            return Refusal("too-large", f"over {max_bytes:,} bytes; {option} raises the limit")
         case exceptions.DownloadTimeoutError():
             return FetchFailure("time-out", detail)
         case exceptions.ResponseDataLossError():

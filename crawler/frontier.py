@@ -68,6 +68,12 @@ class Frontier:
     def next_due(self, site: str, until: float) -> Target | None:
         return self._first("WHERE site = ? AND state = 'visited' AND due <= ? ORDER BY due", site, until)
 
+    def naming(self, canonical: str, limit: int) -> list[Target]:
+        """The stored pages that name this canonical URL, the last visited first."""
+        sql = """SELECT entry FROM targets WHERE json_extract(entry, '$.canonical') = ? AND fingerprint IS NOT NULL
+                 ORDER BY rowid DESC LIMIT ?"""
+        return list(map(_decode_target, self.database.column(sql, canonical, limit)))
+
     def queued(self, site: str) -> int:
         return self.database.value("SELECT count(*) FROM targets WHERE site = ? AND state = 'queued'", site)
 
@@ -76,6 +82,13 @@ class Frontier:
 
     def spent(self, crawl: str) -> int:
         return self.database.value("SELECT sum(spent) FROM hosts WHERE crawl = ?", crawl) or 0
+
+    def has_budget(self, host: Host, in_hand: int = 0) -> bool:
+        """For one more page, beside those of the crawl that are `in_hand`."""
+        scope = host.scope
+        if scope.max_pages_per_host is not None and host.spent >= scope.max_pages_per_host:
+            return False
+        return scope.max_pages is None or self.spent(scope.crawl) + in_hand < scope.max_pages
 
     def has_more_than(self, limit: int, site: str, column: str, value: str | None) -> bool:
         sql = f"SELECT 1 FROM targets WHERE site = ? AND {column} = ? LIMIT 1 OFFSET ?"
@@ -88,8 +101,9 @@ class Frontier:
     def forget(self, urls: Iterable[str], sites: Iterable[str]) -> None:
         with self.database.transaction():
             for url in urls:
-                if (target := self.target(url)) and target.counted and (host := self.hosts.get(site_of(url))):
-                    host.pages -= 1
+                if (target := self.target(url)) and (host := self.hosts.get(site_of(url))):
+                    host.pages -= target.counted
+                    host.walled -= target.walled
                     self.save([host])
                 self.remove([url])
             for site in list(sites):

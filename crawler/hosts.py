@@ -51,7 +51,7 @@ def host_statuses(archive: Archive, topics: Topics) -> list[HostStatus]:
     statuses = {site: HostStatus(site, pages, None, from_micros(newest), None) for site, pages, newest in stored}
     for host in known_hosts(archive.database, topics).values():
         last_success = from_micros(int(host.last_success) * 10**6) if host.last_success else None
-        statuses[host.site] = HostStatus(host.site, host.pages, host.queued, last_success, host.halted or host.blocked)
+        statuses[host.site] = HostStatus(host.site, host.pages, host.queued, last_success, host.halted or host.obstacle)
     return sorted(statuses.values(), key=lambda status: (status.blocked is None, status.host))
 
 
@@ -64,7 +64,7 @@ def crawl_statuses(database: Database, topics: Topics) -> list[CrawlStatus]:
             host.pages,
             host.queued,
             host.scope.delay,
-            host.blocked,
+            host.obstacle,
         )
         for host in sorted(known_hosts(database, topics).values(), key=lambda host: (host.scope.crawl, host.site))
     ]

@@ -6,12 +6,18 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
+from email.utils import parsedate_to_datetime
+from functools import reduce
 from html.entities import html5
 from io import BytesIO
 from typing import Any, NamedTuple
+from urllib.parse import urljoin
 
 from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 
+from ..document.scripted import lines_of
+from ..schemas.crawling import HOUR, FeedEntry
 from ..schemas.errors import Refusal, WebglossError
 from ..schemas.timestamps import parse_timestamp
 from .admission import check_size
@@ -27,6 +33,14 @@ _ROOT = re.compile(
 )
 _ADDRESSES = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+https?://\S++)++\s*+")
 _CDATA_OR_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;)(\w+;)?", re.DOTALL)
+_BARE_ORIGIN = re.compile(r"(?:\w+:)?//[^/]*")
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_AHEAD_OF_UTC = 14 * HOUR
+
+# Both in order of preference.
+_DATES = ("{*}pubDate", "{*}published", "{*}issued", "{*}date", "{*}updated")
+_TEXTS = ("{*}encoded", "{*}content", "{*}description", "{*}summary")
+_LONGEST_TEXT = 100_000
 
 
 class Entry(NamedTuple):
@@ -34,7 +48,15 @@ class Entry(NamedTuple):
 
     href: str
     is_listing: bool = False
-    modified_at: float | None = None
+    modified: str | None = None
+    entry: FeedEntry | None = None
+
+    def modified_at(self, now: float) -> float | None:
+        """A bare date may mean any time of that day, so it counts as the latest that has come."""
+        with suppress(WebglossError):
+            first, last = (parse_timestamp(self.modified or "", end_of_day=end).timestamp() for end in (False, True))
+            return min(last, now) if first < last and first < now + _AHEAD_OF_UTC else first
+        return None
 
 
 def read_listing(content: bytes, *, expected: bool) -> list[Entry] | None:
@@ -68,9 +90,10 @@ def _entries(content: bytes, prolog: bytes) -> Iterator[Entry]:
     )
     with suppress(etree.XMLSyntaxError):  # a listing that breaks off still gives what came before
         for _, element in elements:
-            if href := element.findtext("{*}loc") or _feed_link(element):
-                changed = element.findtext("{*}lastmod") or element.findtext("{*}updated")
-                yield Entry(href, element.tag.endswith("sitemap"), _seconds(changed))
+            if href := element.findtext("{*}loc"):
+                yield Entry(href, element.tag.endswith("sitemap"), element.findtext("{*}lastmod"))
+            elif href := _feed_link(element):
+                yield Entry(href, False, element.findtext("{*}updated"), _feed_entry(element))
             element.clear()
 
 
@@ -86,12 +109,43 @@ def _as_numbers(match: re.Match[bytes]) -> bytes:
 def _feed_link(entry: Any) -> str | None:
     for link in entry.iterfind("{*}link"):
         if link.get("rel", "alternate") == "alternate" and (href := (link.get("href") or link.text or "").strip()):
-            return href
-    guid = entry.findtext("{*}guid") or ""
-    return guid if guid.strip().startswith("http") else None
+            return reduce(
+                lambda inner, element: _under(element.get(_XML_BASE), inner), (link, *link.iterancestors()), href
+            )
+    guid = entry.find("{*}guid")
+    if guid is None or guid.get("isPermaLink", guid.get("ispermalink", "")).strip().lower() == "false":
+        return None
+    return guid.text if (guid.text or "").strip().startswith("http") else None
 
 
-def _seconds(stamp: str | None) -> float | None:
-    with suppress(WebglossError):
-        return parse_timestamp(stamp).timestamp() if stamp else None
+def _under(base: str | None, href: str) -> str:
+    """Both may be relative, and then so is the result."""
+    if not base:
+        return href
+    if href.startswith(("/", "?")) or "://" in href.partition("?")[0]:
+        with suppress(ValueError):
+            return urljoin(base, href)
+        return href
+    folder = base.partition("?")[0] + ("/" if _BARE_ORIGIN.fullmatch(base) else "")
+    return folder[: folder.rfind("/") + 1] + href
+
+
+def _feed_entry(entry: Any) -> FeedEntry | None:
+    days = (_day(entry.findtext(name) or "") for name in _DATES)
+    texts = (_text(element) for name in _TEXTS for element in entry.iterfind(name))
+    found = FeedEntry(next(filter(None, days), None), next(filter(None, texts), ""))
+    return found if found.published or found.text else None
+
+
+def _text(element: Any) -> str:
+    markup = (element.text or "") + "".join(etree.tostring(child, encoding="unicode") for child in element)
+    return "\n".join(lines_of(markup))[:_LONGEST_TEXT]
+
+
+def _day(stamp: str) -> str | None:
+    """In the publisher's own time zone, as a page would state it."""
+    for read in (parsedate_to_datetime, lambda stamp: datetime.fromisoformat(stamp[:10])):
+        with suppress(ValueError, OverflowError):
+            moment = read(stamp.strip())
+            return moment.date().isoformat() if moment.year > 1970 else None
     return None

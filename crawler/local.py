@@ -12,6 +12,7 @@ from ..schemas.crawling import CrawlRequest, Revisit
 from ..streams.runners.topics import Topics
 from ..streams.storage.lock import WorkspaceBusy
 from ..streams.storage.storage import Storage
+from .browser import find_browser
 from .orders import frontier_lock, obey_at_rest, obey_waiting
 from .output import CrawlOutput
 from .scope import FrontierUpdate, rescope, revisit
@@ -22,6 +23,8 @@ def crawl(
     storage: Storage, topics: Topics, requests: Sequence[CrawlRequest], tally: Counter[str], tick: Callable[[], None]
 ) -> None:
     """The requests share one scope."""
+    if requests[0].scope.render != "never":
+        find_browser()
     with _output(storage, topics) as output:
         scope, update = requests[0].scope, FrontierUpdate()
         output.route(scope, [request.link for request in requests], update)

@@ -1,31 +1,38 @@
 """What a server's reply means for the crawl. Pure: nothing here knows Scrapy or the frontier."""
 
+import html
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 
-from turbohtml import Document
+import turbohtml
+from msgspec import structs
 
-from ..document.fingerprint import fingerprint
-from ..document.parsing import parse
+from ..document.formats import FORMATS
+from ..document.parsing import Document, parse
+from ..document.scripted import embedded_article, needs_scripts
 from ..schemas.crawling import DAY, Link, Scope
 from ..schemas.errors import Refusal
 from ..schemas.models import digest
 from ..schemas.records import Page
-from .admission import admit, check_size
+from .admission import SizeLimits, admit
+from .agents import USER_AGENT, leading_token, product_token
+from .links import canonical_url, page_links, refresh_links
 from .listings import read_listing
+from .signatures import Signature, signature
+from .stand_ins import LONG_PAGE, SOFT_404, WALL, refuse_stand_in, scripts_refusal
 from .traps import skeleton
 from .urls import escaped, resolve
 
 REDIRECTS = (301, 302, 303, 307, 308)
 PERMANENT_REDIRECTS = (301, 308)
 SLOW_DOWN = (429, 503)
+MOST_REDIRECTS = 10
 
-_MOST_REDIRECTS = 10
-_FEEDS = 'link[rel~="alternate"][type="application/rss+xml"], link[rel~="alternate"][type="application/atom+xml"]'
+_WALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 _DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 
 
@@ -37,6 +44,11 @@ class Reply:
     headers: Mapping[str, str]
     content: bytes
     received_at: datetime
+    has_cookies: bool = False
+    """Whether the site has set any in this run."""
+    is_rendered: bool = False
+    empty_because: str | None = None
+    """Why a rendered page may have stayed without text."""
 
     @property
     def location(self) -> str:
@@ -57,30 +69,43 @@ class Reply:
 class ParsedReply:
     """What a reply comes to.
 
-    `fingerprint` is None when the reply had no content to compare. A `refusal` that `retires` ends the URL.
+    `signature` is None when the reply had no content to compare, or is a document that has yet to be opened.
+    A `refusal` that `retires` ends the URL.
     """
 
     page: Page | None = None
-    fingerprint: str | None = None
+    signature: Signature | None = None
     skeleton: str | None = None
     links: tuple[Link, ...] = ()
     is_listing: bool = False
     refusal: Refusal | None = None
     retires: bool = False
+    canonical: str | None = None
+    needs_scripts: bool = False
+    """Also where an embedded article or a feed has stood in for the page's text."""
+    source: str | None = None
+    """The HTML of a page that a browser could render."""
+
+    @property
+    def fingerprint(self) -> str | None:
+        return self.signature.fingerprint if self.signature else None
 
 
-def read_reply(link: Link, reply: Reply, scope: Scope, agent: str) -> ParsedReply:
+def read_reply(link: Link, reply: Reply, scope: Scope, asked_at: float) -> ParsedReply:
     """For any reply but one that means "try again later"."""
     try:
         if reply.status == 304:
             return ParsedReply()
         if reply.status in REDIRECTS:
             return _redirect(link, reply)
+        if reply.status < 300 and any(reply.headers.get(name) in ("challenge", "captcha") for name in _WALL_HEADERS):
+            raise Refusal(WALL, "the site answered with a challenge")
         if reply.status not in (200, 203):
             return ParsedReply(refusal=Refusal(f"http-{reply.status}"), retires=reply.status in (404, 410))
-        return _listing(link, reply) or _page(link, reply, scope, agent)
+        reading = _listing(link, reply, asked_at) or _page(link, reply, scope)
     except Refusal as refusal:
-        return ParsedReply(refusal=refusal)
+        reading = ParsedReply(refusal=refusal, retires=refusal.reason == SOFT_404)
+    return replace(reading, links=reading.links + refresh_links(reply.headers.get("refresh", ""), link))
 
 
 def _redirect(link: Link, reply: Reply) -> ParsedReply:
@@ -88,76 +113,82 @@ def _redirect(link: Link, reply: Reply) -> ParsedReply:
     url = resolve(link.url, location) if location else None
     if url is None:
         raise Refusal("bad-redirect", location[:200] or "no Location header")
-    if url in via or len(via) > _MOST_REDIRECTS:
+    if url in link.via and reply.has_cookies:
+        return ParsedReply(links=(Link(url, link.depth, link.seed, link.listing, via, bounces=True),))
+    if url in via or len(via) > MOST_REDIRECTS:
         raise Refusal("redirect-loop", url)
-    return ParsedReply(
-        links=(Link(url, link.depth, link.seed, link.listing, via),), retires=reply.status in PERMANENT_REDIRECTS
-    )
+    onward = Link(url, link.depth, link.seed, link.listing, via, entry=link.entry)
+    return ParsedReply(links=(onward,), retires=reply.status in PERMANENT_REDIRECTS)
 
 
-def _listing(link: Link, reply: Reply) -> ParsedReply | None:
+def _listing(link: Link, reply: Reply, asked_at: float) -> ParsedReply | None:
     entries = read_listing(reply.content, expected=link.listing or link.seed)
     if entries is None:
         return None
     # A listing stands for its pages, so they are no deeper than it is.
     links = [
-        Link(url, link.depth, listing=entry.is_listing, modified_at=entry.modified_at)
+        Link(url, link.depth, listing=entry.is_listing, modified_at=entry.modified_at(asked_at), entry=entry.entry)
         for entry in entries
         if (url := resolve(link.url, entry.href))
     ]
-    return ParsedReply(fingerprint=digest(repr(entries).encode())[:32], links=tuple(links), is_listing=True)
+    return ParsedReply(
+        signature=Signature(digest(repr(entries).encode())[:32], ""), links=tuple(links), is_listing=True
+    )
 
 
-def _page(link: Link, reply: Reply, scope: Scope, agent: str) -> ParsedReply:
-    check_size(len(reply.content), scope.max_page_bytes)
-    page = admit(link.url, reply.received_at, reply.content, reply.headers.get("content-type", "").split("\n")[-1])
-    document = parse(page)
-    directives = _directives(reply.headers.get("x-robots-tag", ""), document.tree, agent)
-    follow = not directives & {"nofollow", "none"}
-    links = _links(document.tree, link, document.encoding) if document.tree is not None and follow else ()
-    outline = skeleton(link.url, document.tree.to_text() if document.tree else document.source)
+def _page(link: Link, reply: Reply, scope: Scope) -> ParsedReply:
+    limits, headers = SizeLimits(scope.max_page_bytes, scope.max_document_bytes), reply.headers
+    page = admit(link.url, reply.received_at, reply.content, headers.get("content-type", ""), limits)
+    page = structs.replace(page, published=link.entry.published) if link.entry else page
+    document = None if page.media_type in FORMATS else parse(page)
+    tree = document.tree if document else None
+    reading = ParsedReply(page, canonical=canonical_url(link.url, tree, headers.get("link", "")))
+    directives = _directives(headers.get("x-robots-tag", ""), tree, product_token(scope.user_agent or USER_AGENT))
+    if document:
+        reading = _with_content(reading, document, link, reply, scope)
+    if document and tree is not None and not directives & {"nofollow", "none"}:
+        reading = replace(reading, links=page_links(tree, link, document.encoding, routes=reply.is_rendered))
     if directives & {"noindex", "none"} and not scope.keep_noindex:
-        return ParsedReply(skeleton=outline, links=links, refusal=Refusal("noindex"), retires=True)
-    return ParsedReply(page, fingerprint(document), outline, links)
+        return ParsedReply(skeleton=reading.skeleton, links=reading.links, refusal=Refusal("noindex"), retires=True)
+    return reading
 
 
-def _directives(header: str, tree: Document | None, agent: str) -> set[str]:
-    name = re.split(r"[/\s]", agent.lower())[0]
+def _with_content(reading: ParsedReply, document: Document, link: Link, reply: Reply, scope: Scope) -> ParsedReply:
+    text = document.tree.to_text() if document.tree else document.source
+    is_short = len(text) < LONG_PAGE
+    if is_short:
+        refuse_stand_in(document)
+    is_empty = reply.empty_because is not None if reply.is_rendered else is_short and needs_scripts(document)
+    source = None if document.tree is None else document.source
+    reading = replace(reading, skeleton=skeleton(link.url, text), source=source, needs_scripts=is_empty)
+    if is_empty and not embedded_article(document) and not scope.keep_noindex:
+        if not (reading.page and link.entry and link.entry.text):
+            refusal = Refusal("render-empty", reply.empty_because) if reply.empty_because else scripts_refusal()
+            return replace(reading, page=None, skeleton=None, refusal=refusal)
+        page = _with_article(reading.page, document.source, link.entry.text)
+        reading, document = replace(reading, page=page), parse(page)
+    return replace(reading, signature=signature(document))
+
+
+def _with_article(page: Page, source: str, text: str) -> Page:
+    """The feed's text becomes part of the stored page, as a script's would."""
+    paragraphs = "".join(f"<p>{html.escape(line)}</p>" for line in text.split("\n"))
+    body = f'{source}\n<article data-webgloss="feed">{paragraphs}</article>\n'
+    return structs.replace(page, body=body, body_encoding="utf-8", content_type="text/html; charset=utf-8")
+
+
+def _directives(header: str, tree: turbohtml.Document | None, name: str) -> set[str]:
     values = []
     for line in header.lower().splitlines():
         addressee, colon, rest = (part.strip() for part in line.partition(":"))
         if not colon or "," in addressee or addressee in _DIRECTIVES_WITH_VALUES:
             values.append(line)
-        elif addressee == name:
+        elif leading_token(addressee) == name:
             values.append(rest)
     for meta in tree.select("meta[name][content]") if tree else ():
-        if (meta.attr("name") or "").strip().lower() in ("robots", name):
+        if (meta.attr("name") or "").partition("/")[0].strip().lower() in ("robots", name):
             values.append((meta.attr("content") or "").lower())
     # "max-image-preview: none" is not the directive "none".
     return {
         word for value in values for part in value.split(",") if ":" not in part for word in re.split(r"[\s;]+", part)
     }
-
-
-def _links(tree: Document, source: Link, encoding: str) -> tuple[Link, ...]:
-    declared = tree.select_one("base[href]")
-    base = source.url if declared is None else resolve(source.url, declared.attr("href") or "") or source.url
-    hrefs = [a.attr("href") for a in tree.select('a[href]:not([rel~="nofollow" i]), area[href]')]
-    hrefs += [frame.attr("src") for frame in tree.select("frame[src]")]
-    if refresh := tree.meta_refresh():
-        hrefs.append(refresh[1])
-    feeds = [feed.attr("href") for feed in tree.select(_FEEDS)]
-    return tuple(
-        Link(url, source.depth + 1, listing=listing)
-        for listing, found in ((True, feeds), (False, hrefs))
-        for href in dict.fromkeys((href or "").partition("#")[0] for href in found)
-        if href and (url := resolve(base, _as_browsers_send(href, encoding)))
-    )
-
-
-def _as_browsers_send(href: str, encoding: str) -> str:
-    """A path is always in UTF-8, but a query is in the page's own encoding."""
-    if href.isascii() or encoding.startswith("utf"):
-        return href
-    path, mark, query = href.partition("?")
-    return path + mark + escaped(query, encoding)

@@ -16,10 +16,17 @@ def bounds_for(url: str, bounds: Sequence[RevisitInterval]) -> RevisitInterval:
     return next((candidate for candidate in bounds if re.search(candidate.pattern, url)), RevisitInterval())
 
 
-def observe(history: ChangeHistory, seconds: float, *, changed: bool) -> ChangeHistory:
-    return ChangeHistory(
-        history.visits * _MEMORY + 1, history.changes * _MEMORY + changed, history.seconds * _MEMORY + max(0, seconds)
+def observe(
+    history: ChangeHistory, seconds: float, *, changed: bool, typical: float = TYPICAL_INTERVAL
+) -> ChangeHistory:
+    """A visit that comes so early that finding no change would pass for a sign of change adds only its time."""
+    seconds = max(0, seconds)
+    later = ChangeHistory(
+        history.visits * _MEMORY + 1, history.changes * _MEMORY + changed, history.seconds * _MEMORY + seconds
     )
+    if changed or _between_changes(later, typical) >= _between_changes(history, typical):
+        return later
+    return ChangeHistory(history.visits, history.changes, history.seconds + seconds)
 
 
 def interval(history: ChangeHistory, bounds: RevisitInterval, typical: float = TYPICAL_INTERVAL) -> float:
@@ -29,12 +36,15 @@ def interval(history: ChangeHistory, bounds: RevisitInterval, typical: float = T
     and keeps a collection less fresh than a fixed interval does.
     """
     typical = min(max(typical, bounds.shortest), bounds.longest)
+    return min(max(math.sqrt(typical * _between_changes(history, typical)), bounds.shortest), bounds.longest)
+
+
+def _between_changes(history: ChangeHistory, typical: float) -> float:
     if not history.visits:
         return typical
     # A visit sees one change where there may have been several; the logarithm corrects for that.
     changes_per_visit = -math.log(1 - (history.changes + 0.5) / (history.visits + 1))
-    between_changes = history.seconds / history.visits / changes_per_visit
-    return min(max(math.sqrt(typical * between_changes), bounds.shortest), bounds.longest)
+    return history.seconds / history.visits / changes_per_visit
 
 
 def back_off(failures: int, bounds: RevisitInterval) -> float:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from msgspec import structs
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
-from ..schemas.crawling import CrawlRequest, Host, Link, Revisit, Scope, Target
+from ..document.formats import FORMATS
+from ..schemas.crawling import CrawlRequest, FeedEntry, Host, Link, Revisit, Scope, Target
 from ..schemas.timestamps import now
 from ..schemas.urls import site_of
 from ..streams.storage.log import Message
@@ -18,7 +19,12 @@ from .schedule import bounds_for
 from .traps import grows_without_end
 
 # Pages are named after products, domains and source files too: /wiki/Node.js, /review/shop.com.au, /blob/setup.py.
-_NOT_PAGES = frozenset(IGNORED_EXTENSIONS) - {"rss", "js", "ai", "au", "ps", "py", "rb", "sh"}
+_NOT_PAGES = (
+    frozenset(IGNORED_EXTENSIONS)
+    - {"rss", "js", "ai", "au", "ps", "py", "rb", "sh"}
+    - {format.suffix[1:] for format in FORMATS.values()}
+)
+_RENDERING = ("never", "auto", "always")
 _EXTENSION = re.compile(r"://[^/]+/[^?]*\.(\w{1,5})(?:\?|$)")
 
 
@@ -44,7 +50,8 @@ def add_links(frontier: Frontier, scope: Scope, links: Sequence[Link], update: F
     depths, seen = frontier.depths([link.url for link in links]), set()
     for link in links:
         known = depths.get(link.url)
-        if link.url in seen or not (known is None or link.seed or link.depth < known or link.modified_at or link.via):
+        has_news = link.seed or link.modified_at or link.via or link.entry
+        if link.url in seen or not (known is None or link.depth < known or has_news):
             continue
         seen.add(link.url)
         host = _host_for(frontier, scope, link, update)
@@ -68,6 +75,11 @@ def revisit(frontier: Frontier, host: Host, order: Revisit) -> list[Target | Hos
     entries: list[Target | Host] = [host]
     for target in frontier.targets(host.site):
         due = target.due
+        if target.state == "held" and not target.visited_at and _admits(host, target.link):
+            entries.append(
+                structs.replace(target, state="queued", due=0)
+            )  # a type that an earlier release did not read
+            continue
         if order.everything or target.link.seed or target.link.listing:
             due = 0
         elif order.bounds and target.visited_at:
@@ -104,10 +116,16 @@ def rescope(frontier: Frontier, host: Host, scope: Scope, update: FrontierUpdate
     if host.scope.crawl != scope.crawl:
         host.spent = 0
     note_last_request(host)
+    renders_more = _RENDERING.index(scope.render) > _RENDERING.index(host.scope.render)
     host.scope, host.retry_at = scope, 0
     update.entries.append(host)
     for target in frontier.targets(host.site):
         if target.state == "visited" and is_wanted(host, target):
+            if renders_more and not target.link.listing:
+                is_due = scope.render == "always" or target.needs_scripts or target.link.seed
+                state = "queued" if is_due else "visited"
+                due = 0 if is_due else target.due
+                update.entries.append(structs.replace(target, state=state, due=due, etag=None, last_modified=None))
             continue
         state = "queued" if _admits(host, target.link) else "held"
         if state != target.state or (state == "queued" and target.due):
@@ -134,12 +152,19 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpda
     assert known
     target = structs.replace(known)
     target.link = structs.replace(
-        known.link, depth=min(link.depth, known.link.depth), seed=link.seed or known.link.seed
+        known.link,
+        depth=min(link.depth, known.link.depth),
+        seed=link.seed or known.link.seed,
+        bounces=link.bounces or known.link.bounces,
+        entry=kept_entry(known, link.entry or known.link.entry),
     )
+    has_new_text = known.needs_scripts and link.entry and link.entry.text and link.entry != known.link.entry
     if target.state != "visited" and (link.seed or target.state == "held") and _admits(host, target.link):
         target.state, target.due = "queued", 0
     elif target.state == "visited" and link.seed and not target.fingerprint and link.url not in link.via:
         target.state, target.due = "queued", 0  # a seed that gave no page last time is worth asking again
+    elif target.state == "visited" and (has_new_text or (link.bounces and not known.link.bounces)):
+        target.state, target.due, target.etag, target.last_modified = "queued", 0, None, None
     elif target.state == "visited" and link.depth < known.link.depth and host.scope.depth is not None:
         # Its links have come nearer too, and only the page knows them.
         target.state, target.due, target.etag, target.last_modified = "queued", 0, None, None
@@ -149,6 +174,13 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpda
         target.link = structs.replace(target.link, via=link.via)
     if target != known:
         update.entries.append(target)
+
+
+def kept_entry(target: Target, entry: FeedEntry | None) -> FeedEntry | None:
+    """A feed's text is kept only while the page may have none of its own."""
+    if entry is None or target.needs_scripts or not target.visited_at:
+        return entry
+    return FeedEntry(entry.published) if entry.published else None
 
 
 def _admits(host: Host, link: Link) -> bool:

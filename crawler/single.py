@@ -12,10 +12,13 @@ from ..schemas.crawling import Link, Scope
 from ..schemas.errors import WebglossError
 from ..schemas.records import Page
 from ..streams.storage.storage import Storage
+from .browser import find_browser
 
 
 def fetch_one(url: str, scope: Scope, *, trust_host: bool) -> Page:
     """`trust_host` lets the URL's own host be private, as a seed's may be. Each call runs in a process of its own."""
+    if scope.render != "never":
+        find_browser()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(_fetch, url, scope, trust_host).result()
 

@@ -15,7 +15,9 @@ from scrapy.crawler import AsyncCrawlerProcess
 from ..schemas.crawling import Host, Target
 from .fetching import SCRAPY_SETTINGS, Fetcher
 from .output import CrawlOutput
-from .visitor import Visitor, can_wait_for
+from .requester import can_wait_for
+from .tools import Tools
+from .visitor import Visitor
 
 _MOST_SITES_AT_ONCE = 1000
 _ROUND_SECONDS = 0.25
@@ -51,12 +53,14 @@ class FrontierSpider(Spider):
         self._new_in_hand = Counter[str]()
 
     async def start(self) -> AsyncIterator[Any]:
-        self._fetcher = Fetcher(self.crawler)
+        self._tools = Tools(Fetcher(self.crawler))
         try:
             await self._run()
         except BaseException as error:  # Scrapy would only log it
             self.job.error = error
             await self.drop_sites()
+        await self._tools.close()
+        if self.job.error:
             _reactor().crash()  # an orderly close would wait for every download in hand
         return
         yield
@@ -107,34 +111,29 @@ class FrontierSpider(Spider):
                 self._tasks[host.site] = asyncio.create_task(self._work_on(host))
 
     async def _work_on(self, host: Host) -> None:
-        visitor = self._visitors.get(host.site) or Visitor(host, self._fetcher, self.job.output, self.job.tally)
+        visitor = self._visitors.get(host.site) or Visitor(host, self._tools, self.job.output, self.job.tally)
         self._visitors[host.site] = visitor
         while not host.halted and (target := self._next(host)):
             crawl, is_new = host.scope.crawl, not target.counted
             self._new_in_hand[crawl] += is_new
             try:
-                await visitor.visit(target)
+                await visitor.visit(target, self._until())
             finally:
                 self._new_in_hand[crawl] -= is_new
             await asyncio.sleep(0)  # a run of disallowed URLs awaits nothing else
 
+    def _until(self) -> float:
+        """A run that ends by itself does what was due at its start, and so tries nothing twice."""
+        return time.time() if self.job.revisit == "always" else self._started_at
+
     def _next(self, host: Host) -> Target | None:
-        # A run that ends by itself tries nothing twice, however short the back-off.
-        until = time.time() if self.job.revisit == "always" else self._started_at
+        until = self._until()
         if self.stopping or not can_wait_for(host) or host.retry_at > until:
             return None
         if self.job.revisit != "never" and (due := self._frontier.next_due(host.site, until)):
             return due
-        return self._frontier.next_new(host.site, until) if self._has_budget(host) else None
-
-    def _has_budget(self, host: Host) -> bool:
-        scope = host.scope
-        if scope.max_pages_per_host is not None and host.spent >= scope.max_pages_per_host:
-            return False
-        return (
-            scope.max_pages is None
-            or self._frontier.spent(scope.crawl) + self._new_in_hand[scope.crawl] < scope.max_pages
-        )
+        has_budget = self._frontier.has_budget(host, self._new_in_hand[host.scope.crawl])
+        return self._frontier.next_new(host.site, until) if has_budget else None
 
 
 def run_crawl(job: Crawl) -> None:

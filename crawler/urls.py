@@ -23,6 +23,8 @@ _TRACKING = re.compile(
     r"|(?:s|sid|session|session_?id)=(?=[a-z-]*\d)[a-z0-9-]{16,}$",
     re.IGNORECASE,
 )
+# What follows a question mark is most often a place on the page.
+_ROUTE = re.compile(r"#!?/[^?#\s]+")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid|sessionid)=[^/;]*", re.IGNORECASE)
 
 
@@ -30,11 +32,37 @@ def resolve(base: str, href: str) -> str | None:
     """Where a link on the page `base` leads, or None if that is not a web address."""
     href = href.strip().partition("#")[0]
     if href.startswith("/") and _PLAIN_PATH.fullmatch(href):
-        return _origin(base) and _origin(base) + href
+        return origin_of(base) and origin_of(base) + href
     try:
-        return normalise(urljoin(base, href))
+        return normalise(joined(base, href))
     except ValueError:
         return None
+
+
+def joined(base: str, href: str) -> str:
+    """`urljoin` would drop the empty segment of a path such as /web/2020/https://example.org/."""
+    reference = urlsplit(href)
+    if not reference.path or reference.scheme or href.startswith("/"):
+        return urljoin(base, href)
+    parts = urlsplit(base)
+    return f"{parts.scheme}://{parts.netloc}{parts.path.rpartition('/')[0]}/{href}"
+
+
+def _without_dots(path: str) -> str:
+    kept: list[str] = []
+    for segment in (segments := path.split("/")[1:]):
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+    return "/" + "/".join([*kept, ""] if segments[-1] in (".", "..") else kept)
+
+
+def split_route(href: str, *, routes: bool = True) -> tuple[str, str]:
+    """An address without its fragment, and the fragment if it names a page of its own, as `#/guide` does."""
+    address = href.partition("#")[0]
+    route = _ROUTE.match(href, len(address)) if routes else None
+    return address, escaped(route[0], "utf-8") if route else ""
 
 
 def escaped(text: str, encoding: str) -> str:
@@ -46,8 +74,8 @@ def with_session(url: str, location: str) -> str | None:
     """Where a redirect leads, if it only adds what `normalise` takes away. Some sites insist on a session id."""
     if not location or resolve(url, location) != url:
         return None
-    target = urlsplit(urljoin(url, location.strip()))
-    dressed = _origin(url) + target.path + (f"?{target.query}" if target.query else "")
+    target = urlsplit(joined(url, location.strip()))
+    dressed = origin_of(url) + target.path + (f"?{target.query}" if target.query else "")
     return dressed if dressed != url else None
 
 
@@ -64,7 +92,7 @@ def normalise(url: str) -> str | None:
     site = (f"[{host}]" if ":" in host else host) + ("" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}")
     path = _PATH_SESSION.sub("", parts.path) or "/"
     if "/." in path:
-        path = urlsplit(urljoin("http://host/", f"./{path[1:]}")).path
+        path = _without_dots(path)
     query = "&".join(pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair))
     return f"{parts.scheme}://{site}" + _ESCAPE.sub(_plainest, f"{path}?{query}" if query else path)
 
@@ -74,13 +102,13 @@ def _plainest(escape: re.Match[str]) -> str:
 
 
 @lru_cache(256)
-def _origin(url: str) -> str:
+def origin_of(url: str) -> str:
     normal = normalise(url)
     return normal[: normal.index("/", len("https://"))] if normal else ""
 
 
 def is_root(url: str) -> bool:
-    return url == _origin(url) + "/"
+    return url == origin_of(url) + "/"
 
 
 def typed_sites(hosts: Iterable[str]) -> frozenset[str]:

@@ -13,6 +13,7 @@ import turbohtml.detect  # registers the whatwg-* codecs, which decode as browse
 from ..schemas.errors import Refusal
 from ..schemas.limits import MAX_NESTING
 from ..schemas.records import Page
+from .formats import FORMATS
 from .language import declared_language, detected_language
 from .outline import Outline, outline_of
 from .tree import build_tree, nests_deeper
@@ -55,6 +56,9 @@ class Document:
     """None for plain text."""
     plain_text: str | None = None
     """Plain text as it came, with its own newlines. None for HTML."""
+    is_converted: bool = False
+    """Whether `source` was made from a PDF or Word document, all of whose text is its own."""
+    page_starts: tuple[int, ...] = ()
 
     @cached_property
     def lang(self) -> str | None:
@@ -72,7 +76,11 @@ class Document:
 
 
 def parse(page: Page, max_nesting: int = MAX_NESTING) -> Document:
-    """Decode and parse `page`, or refuse it as `not-html`, `undecodable` or `too-deep`."""
+    """Decode and parse `page`, or refuse it as `not-html`, `undecodable`, `too-deep` or an unreadable document."""
+    if format := FORMATS.get(page.media_type):
+        converted = format.reader.convert(page.content)
+        tree = build_tree(converted.html, source_locations=True)
+        return Document(page.url, page.fetched_at, converted.html, "utf-8", tree, None, True, converted.page_starts)
     is_plain = page.media_type == "text/plain"
     if not is_plain and page.media_type not in _HTML_TYPES:
         raise Refusal("not-html", page.media_type or "no content type")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..crawler.admission import SizeLimits
 from ..crawler.frontier import Frontier
 from ..schemas.crawling import CrawlRequest, Revisit
 from ..schemas.errors import WebglossError
@@ -43,11 +44,11 @@ class Intake:
     progress: Progress
     model_chosen: Callable[[], None] = lambda: None
 
-    def ingest(self, paths: Sequence[Path], base_url: str | None, max_page_bytes: int) -> Summary:
+    def ingest(self, paths: Sequence[Path], base_url: str | None, limits: SizeLimits) -> Summary:
         from ..crawler.ingest.importing import Ingest
 
         with self._running() as (summary, tick):
-            reader = Ingest(self.workspace.storage, self.workspace.topics, max_page_bytes, summary.tally, tick)
+            reader = Ingest(self.workspace.storage, self.workspace.topics, limits, summary.tally, tick)
             reader.run(paths, base_url)
             summary.flaws = reader.flaws
         return summary

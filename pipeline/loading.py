@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from ..schemas.errors import Refusal, WebglossError
-from ..schemas.limits import MAX_PAGE_BYTES
 from ..schemas.timestamps import now
 
 if TYPE_CHECKING:
@@ -25,8 +24,8 @@ class LoadedModel:
         self._engine = engine
 
     def annotate(self, content: str | bytes, url: str | None = None) -> dict[str, Any]:
-        """The record of some text or HTML. `url` says where it is published; nothing is fetched or stored."""
-        from ..crawler.admission import admit_content
+        """The record of text, HTML or a PDF. `url` says where it is published; nothing is fetched or stored."""
+        from ..crawler.admission import SizeLimits, admit_content
         from ..crawler.seeds import typed_url
         from ..streams.runners.worker import run_here
         from .annotating import UNNAMED_URL, annotate_page
@@ -34,7 +33,7 @@ class LoadedModel:
         if not isinstance(content, str | bytes):
             raise WebglossError(f"annotate takes text or HTML as str or bytes, not {type(content).__name__}")
         try:
-            page = admit_content(typed_url(url) if url else UNNAMED_URL, now(), content, MAX_PAGE_BYTES)
+            page = admit_content(typed_url(url) if url else UNNAMED_URL, now(), content, SizeLimits())
             annotated = annotate_page(partial(run_here, self._engine), page, self._engine.model.id)
         except Refusal as refusal:
             raise WebglossError(f"the page was refused ({refusal})") from None

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from .limits import FETCH_SECONDS, HOST_DELAY_SECONDS, MAX_PAGE_BYTES, MAX_REPEATS
+from .limits import FETCH_SECONDS, HOST_DELAY_SECONDS, MAX_DOCUMENT_BYTES, MAX_PAGE_BYTES, MAX_REPEATS
 
 HOUR = 3600.0
 DAY = 24 * HOUR
@@ -51,9 +51,18 @@ class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_repeats: int = MAX_REPEATS
     keep_noindex: bool = False
     """For a single page that someone has asked about, which is not stored."""
+    max_document_bytes: int = MAX_DOCUMENT_BYTES
+    render: Literal["never", "auto", "always"] = "never"
 
     def __post_init__(self) -> None:
         _check_patterns(*self.include, *self.exclude)
+
+
+class FeedEntry(Struct, frozen=True, omit_defaults=True):
+    """What a feed says of a page: its day, as YYYY-MM-DD, and its text, a line for each paragraph."""
+
+    published: str | None = None
+    text: str = ""
 
 
 class Link(Struct, frozen=True, omit_defaults=True):
@@ -65,6 +74,9 @@ class Link(Struct, frozen=True, omit_defaults=True):
     listing: bool = False
     via: tuple[str, ...] = ()
     modified_at: float | None = None
+    entry: FeedEntry | None = None
+    bounces: bool = False
+    """Whether the URL sends a visitor with no cookie round by redirects, to get one."""
 
 
 class CrawlRequest(Struct, frozen=True, tag="lead", tag_field="order"):
@@ -124,6 +136,13 @@ class Target(Struct, kw_only=True, omit_defaults=True):
     counted: bool = False
     publishing: tuple[str, int] | None = None
     """The fingerprint and time of a version that may have been published just before a kill."""
+    head: str | None = None
+    """A hash of the newest version's title. The first release kept none."""
+    sketch: bytes = b""
+    canonical: str | None = None
+    """Another URL, which the page names as its own."""
+    needs_scripts: bool = False
+    walled: bool = False
 
 
 class Host(Struct, kw_only=True, omit_defaults=True):
@@ -147,6 +166,13 @@ class Host(Struct, kw_only=True, omit_defaults=True):
     halted: Literal["paused", "cancelled"] | None = None
     queued: int | None = None
     """On Kafka, as the site's owner last counted."""
+    walled: int = 0
+    """How many of its URLs last answered with a bot wall."""
+
+    @property
+    def obstacle(self) -> str | None:
+        """What blocks the site or, while other pages get through, some of its URLs."""
+        return self.blocked or (f"bot-wall: on {self.walled:,} of its URLs" if self.walled else None)
 
     @property
     def next_request(self) -> float:

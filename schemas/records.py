@@ -39,6 +39,12 @@ class Page(Record, frozen=True, kw_only=True):
     content_type: str = "text/html"
     body_encoding: Literal["utf-8", "base64"] = "utf-8"
     body: str = ""
+    published: str | None = None
+    """The day that a feed gave it."""
+    truncated: bool = False
+    """An archive holds only its start."""
+    moved_to: str | None = None
+    """Where a URL that is `gone` redirects to."""
 
     @classmethod
     def of(cls, url: str, fetched_at: datetime, content: bytes, content_type: str = "text/html") -> Self:
@@ -83,6 +89,7 @@ class Text(Record, frozen=True, kw_only=True):
     blocks: tuple[Block, ...] = ()
     findings: Findings = Findings()
     html: str | None = None
+    page_starts: tuple[int, ...] = ()
 
 
 class Spots(Text, frozen=True, kw_only=True):
@@ -106,6 +113,8 @@ class Annotation(Record, frozen=True, kw_only=True):
     annotators: dict[str, Any] = {}
     annotator_failures: dict[str, str] = {}
     subjects: tuple[Subject, ...] = ()
+    page_starts: tuple[int, ...] = ()
+    """For a PDF, the offset at which each of its pages starts."""
 
 
 class DroppedPage(Record, frozen=True, kw_only=True):

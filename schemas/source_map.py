@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+NO_NODE = 2**31 - 1
+"""The node of text that the page holds as data, and does not show."""
+
 
 class Block(Struct, frozen=True, array_like=True, omit_defaults=True):
     """`text[start:end]` is the page's text from node number `node` on, less the elements numbered in `hidden`.

@@ -1,4 +1,4 @@
-"""HTML and text files as pages."""
+"""Files as pages: HTML, text and documents."""
 
 import gzip
 import os
@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
+from ...document.formats import FORMATS
 from ...schemas.errors import Refusal
 from ...schemas.records import Page
 from ...streams.storage.folders import modified_at
-from ..admission import admit, admit_content, check_size, looks_like_html
+from ..admission import SizeLimits, admit, admit_content, looks_like_html
 
 _TYPES = {
     ".html": "text/html",
@@ -21,7 +22,7 @@ _TYPES = {
     ".txt": "text/plain",
     ".text": "text/plain",
     ".md": "text/plain",
-}
+} | {format.suffix: media_type for media_type, format in FORMATS.items()}
 
 
 def folder_url(folder: Path, base_url: str | None) -> str:
@@ -32,7 +33,7 @@ def file_url(file: Path, folder: Path, base_url: str | None) -> str:
     return folder_url(folder, base_url) + quote(os.fsencode(file.relative_to(folder).as_posix()))
 
 
-def read_file(file: Path, url: str, max_bytes: int, *, named: bool) -> Page:
+def read_file(file: Path, url: str, limits: SizeLimits, *, named: bool) -> Page:
     """In a folder, the name says what is a page. A file that the user has `named` is tried whatever it is called."""
     zipped = file.suffix.lower() == ".gz"
     suffix = (file.with_suffix("") if zipped else file).suffix.lower()
@@ -40,13 +41,12 @@ def read_file(file: Path, url: str, max_bytes: int, *, named: bool) -> Page:
         raise Refusal("not-html", f"a {suffix} file")
     try:
         with gzip.open(file) if zipped else file.open("rb") as stream:
-            content = stream.read(max_bytes + 1)
+            content = stream.read(max(limits) + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise Refusal("unreadable", getattr(error, "strerror", None) or str(error)) from None
-    check_size(len(content), max_bytes)
     unmarked = "text/plain" if named and not suffix and not looks_like_html(content) else ""
-    return admit(url, modified_at(file), content, _TYPES.get(suffix, unmarked))
+    return admit(url, modified_at(file), content, _TYPES.get(suffix, unmarked), limits)
 
 
-def read_stream(stream: BinaryIO, url: str, moment: datetime, max_bytes: int) -> Page:
-    return admit_content(url, moment, stream.read(max_bytes + 1), max_bytes)
+def read_stream(stream: BinaryIO, url: str, moment: datetime, limits: SizeLimits) -> Page:
+    return admit_content(url, moment, stream.read(max(limits) + 1), limits)

@@ -1,12 +1,15 @@
 """Putting archives, files and folders on the `pages` topic."""
 
 import os
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import json, structs
 
+from ...document.formats import FORMATS
 from ...schemas.errors import Refusal, WebglossError
 from ...schemas.records import Page
 from ...schemas.timestamps import from_micros
@@ -14,16 +17,19 @@ from ...schemas.topics import PAGES, SKIPS
 from ...streams.runners.topics import Topics
 from ...streams.storage.folders import files_in, modified_at, remember_folder
 from ...streams.storage.log import Message, Version
-from ...streams.storage.pages import skips_after_a_page
+from ...streams.storage.pages import fetched_before, skips_after_a_page
 from ...streams.storage.storage import Storage
-from ..admission import retirement, skip
+from ..admission import SizeLimits, check_fit, retirement, skip
+from ..documents import DocumentProcess
+from ..stand_ins import SOFT_404, check_stored
+from .archives import is_archive, read_archive
+from .captures import Capture, RevisitRecord
 from .files import file_url, folder_url, read_file
 from .revisits import Revisits
-from .warc import Capture, RevisitRecord, is_warc, read_warc
 
 _BATCH_BYTES = 4 * 1024 * 1024
 _BATCH_RECORDS = 200
-_RETIRING = ("http-404", "http-410", "http-301", "http-308")
+_RETIRING = {"http-404": 404, "http-410": 410, "http-301": 301, "http-308": 308, SOFT_404: 404}
 
 
 class Ingest:
@@ -33,12 +39,13 @@ class Ingest:
     """
 
     def __init__(
-        self, storage: Storage, topics: Topics, max_bytes: int, tally: Counter[str], tick: Callable[[], None]
+        self, storage: Storage, topics: Topics, limits: SizeLimits, tally: Counter[str], tick: Callable[[], None]
     ) -> None:
         self._storage, self._log = storage, storage.log
         self._topics, self._revisits = topics, Revisits(self._log)
         self._erased = topics.erased()
-        self._max_bytes = max_bytes
+        self._limits = limits
+        self._documents = DocumentProcess()
         self._tick = tick
         self._messages: list[Message] = []
         self._versions: set[Version] = set()
@@ -53,14 +60,16 @@ class Ingest:
         # Files that are named one by one keep their places relative to each other.
         parents = [path.parent.resolve() for path in paths if path.is_file()]
         root = Path(os.path.commonpath(parents)) if parents else Path()
-        for path in paths:
-            if path.is_dir():
-                self._take_folder(path, base_url)
-            else:
-                url = file_url(path.parent.resolve() / path.name, root, base_url)
-                self._take_file(path, url, named=True)
-        self._flush()
-        self._resolve_revisits()
+        with closing(self._documents), tempfile.TemporaryFile() as self._truncated:
+            for path in paths:
+                if path.is_dir():
+                    self._take_folder(path, base_url)
+                else:
+                    url = file_url(path.parent.resolve() / path.name, root, base_url)
+                    self._take_file(path, url, named=True)
+            self._flush()
+            self._resolve_revisits()
+            self._take_truncated()
         self._retire_missing()
 
     def _take_folder(self, folder: Path, base_url: str | None) -> None:
@@ -69,39 +78,73 @@ class Ingest:
             self._queue(skip("ingest", url, modified_at(folder), "unreadable", error.strerror or ""))
 
         files = list(files_in(folder, [self._storage.path], unreadable))
-        if not any(map(is_warc, files)):
+        if not any(map(is_archive, files)):
             remember_folder(self._storage.settings, folder_url(folder, base_url), folder)
         for file in files:
             self._take_file(file, file_url(file, folder, base_url), named=False)
 
     def _take_file(self, file: Path, url: str, *, named: bool) -> None:
         try:
-            if is_warc(file):
+            if is_archive(file):
                 self._take_archive(file)
             else:
-                self._take_page(read_file(file, url, self._max_bytes, named=named))
+                self._take_page(self._checked(read_file(file, url, self._limits, named=named), is_captured=False))
         except Refusal as refusal:
             self._queue(skip("ingest", url, modified_at(file), refusal.reason, refusal.detail))
 
     def _take_archive(self, file: Path) -> None:
         flaws = []
-        for record in read_warc(file, self._max_bytes):
+        for record in read_archive(file, self._limits):
             match record:
                 case Refusal():
                     flaws.append(record)
                 case RevisitRecord():
                     self._revisits.add(record)
-                case Capture(outcome=Page() as page):
-                    self._payloads += [(name, Version.of(page.url, page.fetched_at)) for name in record.names]
-                    self._take_page(page)
-                case Capture(outcome=Refusal() as refusal):
-                    self._queue(skip("ingest", record.url, record.fetched_at, refusal.reason, refusal.detail))
+                case Capture():
+                    self._take_capture(record)
         for reason, flaw in {flaw.reason: flaw for flaw in reversed(flaws)}.items():
             address = f"{file.resolve().as_uri()}#{reason}"
             self._queue(skip("ingest", address, modified_at(file), reason, flaw.detail))
             self.flaws.append(
                 f"{file} is {reason.removesuffix('-archive')} ({flaw.detail}); its good records were read"
             )
+
+    def _take_capture(self, capture: Capture) -> None:
+        try:
+            if isinstance(capture.outcome, Refusal):
+                raise capture.outcome
+            page = self._checked(capture.outcome, is_captured=True)
+        except Refusal as refusal:
+            return self._queue(skip("ingest", capture.url, capture.fetched_at, refusal.reason, refusal.detail))
+        self._payloads += [(name, Version.of(page.url, page.fetched_at)) for name in capture.names]
+        if page.truncated:  # it waits until all the whole ones are in
+            self._truncated.write(json.encode(page) + b"\n")
+        else:
+            self._take_page(page)
+        return None
+
+    def _checked(self, page: Page, *, is_captured: bool) -> Page:
+        check_fit(page, self._topics)
+        if page.media_type in FORMATS:
+            self._documents.check(page)
+        else:
+            check_stored(page, is_captured=is_captured)
+        return page
+
+    def _take_truncated(self) -> None:
+        """The start of a page is better than nothing, but not than a whole version, whose mentions would seem gone."""
+        self._truncated.seek(0)
+        for line in self._truncated:
+            page = json.decode(line, type=Page)
+            version = Version.of(page.url, page.fetched_at)
+            before = fetched_before(self._log, version)
+            earlier = before and self._log.record(PAGES, Version(page.url, before))
+            if earlier and not earlier.truncated and not self._log.position(PAGES, version):
+                detail = "the archive holds only its start, so the whole version before it stays"
+                self._queue(skip("ingest", page.url, page.fetched_at, "truncated-capture", detail))
+            else:
+                self._take_page(page)
+        self._flush()
 
     def _take_page(self, page: Page) -> None:
         version = Version.of(page.url, page.fetched_at)
@@ -141,7 +184,7 @@ class Ingest:
 
     def _retire_missing(self) -> None:
         """A capture that says "not here any more" retires a URL that had a page before it, whichever came first."""
-        for url, time, reason, position in skips_after_a_page(self._log, _RETIRING):
+        for url, time, reason, position in skips_after_a_page(self._log, list(_RETIRING)):
             if self._log.record_at(SKIPS, position).stage == "ingest":  # the crawler retires its own
-                self._take_page(retirement(url, from_micros(time), int(reason.removeprefix("http-"))))
+                self._take_page(retirement(url, from_micros(time), _RETIRING[reason]))
         self._flush()

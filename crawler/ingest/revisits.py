@@ -7,7 +7,7 @@ from ...schemas.timestamps import to_micros
 from ...schemas.topics import PAGES
 from ...streams.storage.log import Log, Version
 from ...streams.storage.pages import fetched_before
-from .warc import RevisitRecord
+from .captures import RevisitRecord
 
 
 class Revisits:

@@ -11,6 +11,8 @@ from warcio.warcwriter import WARCWriter
 from ...schemas.records import Page
 from ...schemas.timestamps import iso
 
+PUBLISHED_HEADER = "Webgloss-Published"
+
 
 def write_warc(pages: Iterable[Page], output: BinaryIO, *, compress: bool) -> None:
     # WARC 1.0 has no room for microseconds.
@@ -27,7 +29,16 @@ def write_warc(pages: Iterable[Page], output: BinaryIO, *, compress: bool) -> No
             payload=BytesIO(content),
             length=len(content),
             warc_content_type="" if is_http else headers[0][1],
-            warc_headers_dict={"WARC-Date": iso(page.fetched_at)},
+            warc_headers_dict=_warc_headers(page),
             http_headers=StatusAndHeaders(f"{status.value} {status.phrase}", headers, "HTTP/1.1") if is_http else None,
         )
         writer.write_record(record)
+
+
+def _warc_headers(page: Page) -> dict[str, str]:
+    headers = {
+        "WARC-Date": iso(page.fetched_at),
+        "WARC-Truncated": "unspecified" if page.truncated else None,
+        PUBLISHED_HEADER: page.published and " ".join(page.published.split()),
+    }
+    return {name: value for name, value in headers.items() if value}

@@ -34,7 +34,7 @@ def render(
         raise WebglossError(f"there is no style {style!r}: choose one of {', '.join(STYLES)}")
     document = parse(page)
     source, tree = document.source, document.tree
-    if tree is None and in_place:
+    if (tree is None or document.is_converted) and in_place:
         return page.content
     mentions, subjects = ((), ()) if reviews_only else (annotation.mentions, annotation.subjects)
     ranges = source_ranges(source, text.text, text.blocks, [(mention.start, mention.end) for mention in mentions])

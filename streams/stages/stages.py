@@ -5,6 +5,7 @@ from msgspec import structs
 from ...document.parsing import parse
 from ...schemas.models import Model
 from ...schemas.records import Annotation, Page, Spots, Text
+from ...schemas.reviews import Findings
 from .filtering.extract import extract
 from .reviews.find import find_reviews
 from .reviews.names import with_taxonomy_names
@@ -21,12 +22,13 @@ def filter_page(page: Page, model: Model) -> Text:
     return structs.replace(
         text,
         title=extraction.title,
-        published=extraction.published,
+        published=extraction.published or page.published,
         lang=extraction.lang,
         text=extraction.text,
         blocks=extraction.blocks,
-        findings=find_reviews(document, model.filter),
+        findings=Findings() if document.is_converted else find_reviews(document, model.filter),
         html=document.source if model.annotators else None,
+        page_starts=document.page_starts,
     )
 
 
@@ -48,6 +50,7 @@ def link_spots(spots: Spots, tagger: Tagger, ranker: SubjectRanker) -> Annotatio
         published=spots.published,
         lang=spots.lang,
         text=spots.text,
+        page_starts=spots.page_starts,
         mentions=mentions,
         reviews=spots.findings.reviews,
         aggregate_rating=spots.findings.aggregate_rating,

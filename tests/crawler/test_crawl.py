@@ -23,7 +23,7 @@ def test_a_crawl_follows_links_on_its_host_and_sums_up(webgloss, new_site):
         other.url,
         "mailto:x@example.org",
         "/old",
-        "/a.pdf",
+        "/a.zip",
     ]
     site = new_site(
         {
@@ -45,7 +45,7 @@ def test_a_crawl_follows_links_on_its_host_and_sums_up(webgloss, new_site):
     assert len(site.paths) == len(set(site.paths))
     assert other.hits == []
     assert {hit.headers["user-agent"] for hit in site.hits} == {"studybot/2 (+https://example.org)"}
-    assert skips(webgloss) == {"missing": "http-404", "image": "not-html", "a.pdf": "not-html", "unlisted": "noindex"}
+    assert skips(webgloss) == {"missing": "http-404", "image": "not-html", "a.zip": "not-html", "unlisted": "noindex"}
     for words in ("5 new", "5 mentions", "Brazil 2", "not-html 2", "webgloss-data"):
         assert words in summary
     assert "Nothing was left to fetch" in webgloss.crawl(site.host).stderr

@@ -3,13 +3,13 @@ import hashlib
 import pytest
 
 from support.documents import document_of
-from webgloss.document.fingerprint import fingerprint
+from webgloss.document.fingerprint import content_lines, fingerprint_of
 
 PAGE = "<h1>May</h1><p>We flew to Jordan.</p>"
 
 
 def of(page, content_type="text/html"):
-    return fingerprint(document_of(page, content_type))
+    return fingerprint_of(content_lines(document_of(page, content_type)))
 
 
 def test_the_stored_value_never_changes():

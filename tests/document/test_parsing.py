@@ -69,7 +69,7 @@ def test_newlines_are_folded_in_the_source():
 @pytest.mark.parametrize(
     ("content", "content_type", "reason"),
     [
-        (b"%PDF-1.7", "application/pdf", "not-html"),
+        (b"%PDF-1.7", "application/pdf", "broken-document"),
         (random.Random(1).randbytes(3000), "text/html", "undecodable"),
         (bytes(500), "text/plain", "undecodable"),
         (b"<p>a", "text/html; charset=iso-2022-kr", "undecodable"),

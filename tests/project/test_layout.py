@@ -96,7 +96,7 @@ def test_only_the_owners_of_tables_run_sql():
 def test_every_library_that_is_imported_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = (needs for name, needs in project["optional-dependencies"].items() if name != "dev")
-    declared = {re.match(r"[\w-]+", need)[0].lower() for needs in (project["dependencies"], *extras) for need in needs}
+    declared = {re.match(r"[\w.-]+", need)[0].lower() for needs in (project["dependencies"], *extras) for need in needs}
     nodes = [node for file in SOURCES for node in ast.walk(ast.parse(file.read_text("utf-8")))]
     names = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     names |= {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ....document.language import declared_language, detected_language
 from ....document.outline import Outline, Passage
 from ....document.parsing import Document
+from ....document.scripted import embedded_article
 from ....document.visibility import is_frame
 from ....schemas.errors import WebglossError
-from ....schemas.source_map import Block
+from ....schemas.source_map import NO_NODE, Block
 from .metadata import published_of, title_of
 
 FILTERS = ("trafilatura", "fast", "none")
@@ -40,7 +42,11 @@ def extract(document: Document, filter_name: str) -> Extraction:
     if tree is None:
         return Extraction(None, None, document.lang, document.plain_text or "", ())
     title = title_of(tree)
-    kept = _choose(filter_name, document.outline, document.source, title or "")
+    if article := embedded_article(document):
+        text = "\n".join(article)
+        lang = declared_language(tree) or detected_language(text)
+        return Extraction(title, published_of(tree), lang, text, (Block(0, len(text), NO_NODE),))
+    kept = _choose("none" if document.is_converted else filter_name, document.outline, document.source, title or "")
     text = "\n".join(passage.text for passage in kept)
     return Extraction(title, published_of(tree), document.lang, text, _blocks(kept))
 

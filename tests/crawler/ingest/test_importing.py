@@ -11,7 +11,9 @@ from support.archives import payload_digest, record, response, write_warc
 from support.commands import QUICK, entities
 from support.needs import require
 from support.sites import Answer, html, redirect
-from webgloss.crawler.ingest.warc import Capture, read_warc
+from webgloss.crawler.admission import SizeLimits
+from webgloss.crawler.ingest.archives import read_archive
+from webgloss.crawler.ingest.captures import Capture
 from webgloss.schemas.records import Page
 
 BODY = html("Café in Brazil.").encode()
@@ -27,7 +29,10 @@ def outcomes(path, max_bytes=10**6):
     def summary(outcome):
         return outcome.content if isinstance(outcome, Page) else outcome.reason
 
-    return [summary(each.outcome if isinstance(each, Capture) else each) for each in read_warc(path, max_bytes)]
+    return [
+        summary(each.outcome if isinstance(each, Capture) else each)
+        for each in read_archive(path, SizeLimits(max_bytes, max_bytes))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -39,9 +44,13 @@ def outcomes(path, max_bytes=10**6):
         ("Transfer-Encoding: chunked", chunked(BODY)),
         ("transfer-encoding: chunked\r\ncontent-encoding: gzip", chunked(gzip.compress(BODY))),
         ("Transfer-Encoding: chunked\r\nContent-Encoding: gzip", BODY),
+        ("Content-Encoding: br", BODY),
+        ("Content-Encoding: deflate", BODY),
+        ("Content-Encoding: zstd", BODY),
+        ("Content-Type: text/html, text/html", BODY),
         ("X-Crawler-Content-Encoding: gzip\r\nContent-Length: 7", BODY),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_codings(tmp_path, headers, body):
     archive = write_warc(tmp_path / "a.warc.gz", response(URL, body, headers=f"Content-Type: text/html\r\n{headers}"))
@@ -56,7 +65,7 @@ def test_records_that_are_not_pages(tmp_path):
         record("response", "dns:example.org", date, b"20260101", "1.0", Content_Type="text/dns"),
         record("request", URL, date, b"GET /a HTTP/1.1\r\n\r\n"),
         record("metadata", URL, date, b"outlink: x"),
-        response(URL, b"%PDF", headers="Content-Type: application/pdf"),
+        response(URL, b"GIF89a", headers="Content-Type: image/gif"),
         response(URL, b"", status="500 Oops"),
         response(URL, gzip.compress(b" " * 10**8), headers="Content-Type: text/html\r\nContent-Encoding: gzip"),
         response(URL, b" " * 4_000_000),

@@ -1,0 +1,114 @@
+"""What an archive holds, and how a stored HTTP response becomes a page."""
+
+import io
+from dataclasses import dataclass
+from datetime import datetime
+from typing import IO
+
+import urllib3
+from warcio.bufferedreaders import ChunkedDataReader
+from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
+
+from ...document.formats import sniffed_type
+from ...schemas.errors import Refusal
+from ...schemas.records import Page
+from ..admission import PAGE_TYPES, SizeLimits, admit, may_be_document, media_type
+from .members import GZIP_MAGIC
+
+LONGEST_HEADER = 256 * 1024
+NOT_CAPTURES = ("dns:", "metadata:", "whois:", "urn:", "filedesc:")
+HEADER_PARSER = StatusAndHeadersParser([], verify=False)
+
+_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
+
+
+@dataclass(frozen=True)
+class Capture:
+    """A response in an archive.
+
+    `names` are the payload digest and record id, by which a revisit record may refer to it.
+    """
+
+    url: str
+    fetched_at: datetime
+    outcome: Page | Refusal
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class RevisitRecord:
+    """The URL had, at this time, the same payload as another capture."""
+
+    url: str
+    fetched_at: datetime
+    digest: str | None
+    refers_to: str | None
+    original_url: str
+    original_at: datetime | None
+
+
+def read_block(stream: IO[bytes], length: int, limits: SizeLimits) -> tuple[bytes, bool]:
+    """A record's content, and whether it was too long to keep. Chunking and headers add to a body within the limit."""
+    block = stream.read(min(length, 2 * max(limits) + LONGEST_HEADER))
+    unread = length - len(block)
+    while unread:
+        unread -= len(present(stream.read(min(unread, 1024 * 1024))))
+    return block, len(block) < length
+
+
+def present(data: bytes) -> bytes:
+    if not data:
+        raise Refusal("truncated-archive", "the file ends in the middle of a record")
+    return data
+
+
+def read_payload(
+    url: str, fetched_at: datetime, block: bytes, content_type: str | None, limits: SizeLimits, *, is_cut: bool
+) -> Page | Refusal:
+    """Without a `content_type`, the block is an HTTP response."""
+    try:
+        content = block
+        if content_type is None:
+            stream = io.BytesIO(block)
+            header = http_header(stream)
+            if (status := header.get_statuscode()) not in ("200", "203"):
+                raise Refusal(f"http-{status}" if status.isdecimal() else "undecodable")
+            content_type = "\n".join(value for name, value in header.headers if name.lower() == "content-type")
+            is_wanted = media_type(content_type) in PAGE_TYPES or may_be_document(content_type)
+            limit = max(limits) if may_be_document(content_type) else limits.page
+            content = _body(stream, header, limit) if is_wanted and not is_cut else b""
+        page = admit(url, fetched_at, content, content_type, limits)
+        limits.check(len(block) * is_cut, content_type)
+        return page
+    except Refusal as refusal:
+        return refusal
+
+
+def http_header(stream: IO[bytes]) -> StatusAndHeaders:
+    """The final one, after any such as 103 Early Hints."""
+    header = HEADER_PARSER.parse(stream)
+    while header.get_statuscode() in ("100", "102", "103"):
+        try:
+            header = HEADER_PARSER.parse(stream)
+        except EOFError:
+            break
+    return header
+
+
+def _body(stream: IO[bytes], header: StatusAndHeaders, max_bytes: int) -> bytes:
+    """Some archives store the body decoded, and keep the headers that say it is not."""
+    chunked = "chunked" in (header.get_header("Transfer-Encoding") or "").lower()
+    body = (ChunkedDataReader(stream) if chunked else stream).read()
+    coding = (header.get_header("Content-Encoding") or "").lower()
+    if not coding or ("gzip" in coding and not body.startswith(GZIP_MAGIC)) or sniffed_type(body):
+        return body
+    is_text = len(body[:1024].translate(None, _CONTROL_BYTES)) == len(body[:1024])
+    try:
+        response = urllib3.HTTPResponse(io.BytesIO(body), {"Content-Encoding": coding}, preload_content=False)
+        decoded = response.read(max_bytes + 1)
+    except urllib3.exceptions.HTTPError:
+        if is_text:
+            return body
+        raise Refusal("undecodable", f"the body is not {coding[:20]}") from None
+    # Brotli and raw deflate have no magic number, and can make a little of anything.
+    return body if is_text and len(decoded) < len(body) and len(body) > 64 else decoded

@@ -1,0 +1,56 @@
+"""The addresses that a page names."""
+
+import re
+
+from turbohtml import Document
+
+from ..schemas.crawling import Link
+from .urls import escaped, resolve, split_route
+
+_FEEDS = 'link[rel~="alternate"][type="application/rss+xml"], link[rel~="alternate"][type="application/atom+xml"]'
+_REFRESH = re.compile(r"""\s*[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?["']?([^"'\n]+)""", re.IGNORECASE)
+_CANONICAL_HEADER = re.compile(r"""<([^>]*)>[^<]*;\s*rel\s*=\s*"?canonical""", re.IGNORECASE)
+
+
+def page_links(tree: Document, source: Link, encoding: str, *, routes: bool) -> tuple[Link, ...]:
+    """With `routes`, a fragment such as `#/guide` names a page of its own, as it does where scripts build the pages."""
+    base = _base(tree, source.url)
+    hrefs = [a.attr("href") for a in tree.select('a[href]:not([rel~="nofollow" i]), area[href]')]
+    hrefs += [frame.attr("src") for frame in tree.select("frame[src], iframe[src]")]
+    if refresh := tree.meta_refresh():
+        hrefs.append(refresh[1])
+    feeds = [feed.attr("href") for feed in tree.select(_FEEDS)]
+    return tuple(
+        Link(url + route, source.depth + 1, listing=listing)
+        for listing, found in ((True, feeds), (False, hrefs))
+        for href, route in dict.fromkeys(split_route(href or "", routes=routes) for href in found)
+        if (href or route) and (url := resolve(base, _as_browsers_send(href, encoding)))
+    )
+
+
+def refresh_links(header: str, source: Link) -> tuple[Link, ...]:
+    found = _REFRESH.match(header)
+    url = found and resolve(source.url, escaped(found[1], "latin-1"))
+    return (Link(url, source.depth + 1),) if url else ()
+
+
+def canonical_url(url: str, tree: Document | None, link_header: str) -> str | None:
+    """None where the page names none, or itself."""
+    if tree is not None and (element := tree.select_one('link[rel~="canonical" i][href]')) is not None:
+        named = resolve(_base(tree, url), element.attr("href") or "")
+    else:
+        named = resolve(url, found[1]) if (found := _CANONICAL_HEADER.search(link_header)) else None
+    return None if named == url else named
+
+
+def _base(tree: Document, url: str) -> str:
+    declared = tree.select_one("base[href]")
+    return url if declared is None else resolve(url, declared.attr("href") or "") or url
+
+
+def _as_browsers_send(href: str, encoding: str) -> str:
+    """A path is always in UTF-8, but a query is in the page's own encoding."""
+    if href.isascii() or encoding.startswith("utf"):
+        return href
+    path, mark, query = href.partition("?")
+    return path + mark + escaped(query, encoding)

@@ -1,0 +1,71 @@
+"""What the frontier keeps of a page's content, to tell a new version from the old one, and a copy from another page."""
+
+import struct
+import zlib
+from heapq import nlargest
+from typing import NamedTuple
+
+from ..document.fingerprint import content_lines, fingerprint_of
+from ..document.parsing import Document, parse
+from ..document.scripted import embedded_article
+from ..schemas.crawling import Target
+from ..schemas.models import digest
+from ..schemas.timestamps import now
+from ..schemas.topics import PAGES
+from ..streams.stages.filtering.metadata import title_of
+from ..streams.storage.log import Log, Version
+from ..streams.storage.pages import fetched_before
+
+_LINES_SKETCHED = 32
+_LINE = struct.Struct(">IH?")  # its hash, its length, and whether it is a sentence
+_SHORTEST_SENTENCE = 20
+_MOST_ADDED = 0.2
+# Less than this, in characters, says nothing unless it is all the same.
+_LEAST_SHARED = 100
+
+
+class Signature(NamedTuple):
+    """`head` is a hash of what `fingerprint` has never covered: the title, and an article that is embedded as data."""
+
+    fingerprint: str
+    head: str
+    sketch: bytes = b""
+
+
+def signature(document: Document) -> Signature:
+    lines, article = content_lines(document), embedded_article(document)
+    title = title_of(document.tree) if document.tree else None
+    sketch = b"".join(
+        _LINE.pack(zlib.crc32(line.encode()), min(len(line), 0xFFFF), _is_sentence(line))
+        for line in nlargest(_LINES_SKETCHED, dict.fromkeys(article or lines), key=len)
+    )
+    return Signature(fingerprint_of(lines), digest("\n".join([title or "", *article]).encode())[:16], sketch)
+
+
+def is_new_version(found: Signature, target: Target, log: Log) -> bool:
+    """An entry of the first release has no `head`. Its stored page then tells, if this crawler's log has it."""
+    if found.fingerprint != target.fingerprint:
+        return True
+    if target.head is not None or not found.head:
+        return found.head != (target.head or "")
+    time = fetched_before(log, Version.of(target.link.url, now()))
+    stored = log.record(PAGES, Version(target.link.url, time)) if time else None
+    return stored is not None and signature(parse(stored)).head != found.head
+
+
+def is_copy(sketch: bytes, original: bytes) -> bool:
+    """A copy may leave things out or add a few. Pages that each have a sentence of their own are different pages."""
+    ours, theirs = set(_LINE.iter_unpack(sketch)), set(_LINE.iter_unpack(original))
+    if ours == theirs:
+        return bool(ours)
+    # A full sketch has no room for lines that are shorter than its shortest.
+    floor = max((min(n for _, n, _ in each) for each in (ours, theirs) if len(each) == _LINES_SKETCHED), default=0)
+    added, dropped = ([line for line in lines if line[1] > floor] for lines in (ours - theirs, theirs - ours))
+    if all(any(is_sentence for _, _, is_sentence in lines) for lines in (added, dropped)):
+        return False
+    shared = sum(length for _, length, _ in ours & theirs)
+    return shared >= _LEAST_SHARED and sum(length for _, length, _ in added) <= _MOST_ADDED * shared
+
+
+def _is_sentence(line: str) -> bool:
+    return len(line) >= _SHORTEST_SENTENCE and line.rstrip("\"'”’)").endswith((".", "!", "?", "。"))

@@ -1,0 +1,30 @@
+"""What the visitors of one run share."""
+
+import asyncio
+
+from ..schemas.records import Page
+from .documents import DocumentProcess
+from .fetching import Fetcher
+from .rendering import Renderer
+from .signatures import Signature
+
+
+class Tools:
+    """The fetcher, the browser and the process that opens documents. The last two start on first use."""
+
+    def __init__(self, fetcher: Fetcher) -> None:
+        self.fetcher, self.renderer = fetcher, Renderer(fetcher)
+        self._documents, self._turn = DocumentProcess(), asyncio.Lock()
+
+    async def document_signature(self, page: Page) -> Signature:
+        async with self._turn:
+            try:
+                return await asyncio.to_thread(self._documents.signature, page)
+            except asyncio.CancelledError:
+                self._documents.close()  # or the next caller would get this one's answer
+                self._documents = DocumentProcess()
+                raise
+
+    async def close(self) -> None:
+        self._documents.close()
+        await self.renderer.close()

@@ -1,0 +1,56 @@
+"""Running heads, running feet and page numbers: what a document repeats in its margins."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from .paragraphs import Line
+
+_NUMBER = r"(?:\d+|\b(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3})\b)"
+_NUMBERS = re.compile(_NUMBER)
+_PAGE_NUMBER = re.compile(rf"\W*(?:page |seite |p\. ?)?{_NUMBER}(?: ?(?:/|of|von) ?\d+)?\W*", re.IGNORECASE)
+_NUMBERED = re.compile(rf"^{_NUMBER} | {_NUMBER}$")
+
+_MARGIN = 0.18  # of the page's height
+_MOST_ROWS = 3
+_SET_APART = 1.5  # times the type's size
+_WIDER = 1.15  # times the gap between other lines
+_SHARE_OF_PAGES = 0.25
+
+
+def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
+    """A head changes with the chapter, so it is known by its place: one where most pages repeat another's words."""
+    places = defaultdict[int, list[Line]](list)
+    for lines in pages:
+        for line in {*_marginal(lines, top=True), *_marginal(lines, top=False)}:
+            places[round(line.baseline)].append(line)
+    heads = set[Line]()
+    for lines in places.values():
+        wordings = Counter(wording for wording, _ in {(_wording(line), line.page) for line in lines})
+        repeated = {line for line in lines if wordings[_wording(line)] > 1}
+        if 2 * len(repeated) >= len(lines) and len(repeated) >= _SHARE_OF_PAGES * len(pages):
+            heads |= repeated | {line for line in lines if _NUMBERED.search(line.text)}
+        heads |= {line for line in lines if _PAGE_NUMBER.fullmatch(line.text) and len(line.text) < 20}
+    bodies = [[line for line in lines if line not in heads] for lines in pages]
+    return bodies if any(bodies) else pages
+
+
+def _wording(line: Line) -> str:
+    return _NUMBERS.sub("", line.text).strip()
+
+
+def _marginal(lines: list[Line], *, top: bool) -> Iterator[Line]:
+    """The outermost rows that stand in the margin, with a gap between them and the rest."""
+    inwards, pending, rows = sorted(lines, key=lambda line: line.baseline, reverse=top), [], 0
+    gaps = [abs(line.baseline - inner.baseline) for line, inner in pairwise(inwards)]
+    spacings = [gap for gap, line in zip(gaps, inwards, strict=False) if gap > line.size / 2]
+    closest = min(spacings) if len(spacings) > _MOST_ROWS else 0
+    for gap, line in zip(gaps, inwards, strict=False):
+        if rows == _MOST_ROWS or (1 - line.height if top else line.height) > _MARGIN:
+            return
+        pending.append(line)
+        rows += gap > line.size / 2
+        if gap > max(_SET_APART * line.size, _WIDER * closest):
+            yield from pending
+            pending = []
