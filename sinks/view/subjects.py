@@ -40,12 +40,13 @@ def require_subjects(archive: Archive) -> None:
 
 
 def subject_iris(archive: Archive) -> list[str]:
-    return archive.database.column("SELECT DISTINCT iri FROM view_subjects")
+    return archive.database.column("SELECT iri FROM view_about")
 
 
 def top_subjects(archive: Archive, limit: int) -> list[TopSubject]:
-    sql = f"""SELECT iri, min(label), count(*) AS pages FROM view_subjects WHERE {_UNFOLDED}
-              GROUP BY iri ORDER BY pages DESC, sum(score) DESC, iri LIMIT ?"""
+    sql = """SELECT iri, label, pages - coalesce(copies, 0) AS once FROM view_about
+             LEFT JOIN (SELECT iri, count(*) AS copies FROM folded CROSS JOIN view_subjects USING (url) GROUP BY iri)
+             USING (iri) WHERE once ORDER BY once DESC, thousandths DESC, iri LIMIT ?"""
     return [TopSubject(*row) for row in archive.database.execute(sql, limit)]
 
 
