@@ -1,16 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4
+# These start Kafka, PostgreSQL, a SPARQL server and an S3 server.
+SERVER_TESTS := tests/streams/runners/kafka tests/sinks/external
 
 # The tests start hundreds of processes, each of which would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint kafka schemas
+.PHONY: demo test test-servers lint kafka schemas
 
 demo: .venv/installed
 	@$(BIN)/python examples/demo.py $(if $(URL),"$$URL")
 
 test: .venv/dev-installed
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+	$(PYTEST) $(addprefix --ignore=,$(SERVER_TESTS))
+
+test-servers: .venv/dev-installed
+	$(PYTEST) $(SERVER_TESTS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -1,4 +1,8 @@
-"""A page's `sh` and `python` blocks run in order, in a folder of their own, with the sample site as example.org."""
+"""A page's `sh` and `python` blocks run in order, in a folder of their own, with the sample site as example.org.
+
+A `text` block right after one is what it prints: those lines, in that order, among others. `…` stands for anything, and
+spacing, times and model ids may differ.
+"""
 
 import os
 import re
@@ -23,6 +27,34 @@ def blocks(page, *languages):
     return [(language, code) for language, code in found if language in languages]
 
 
+def examples(page):
+    """Each block that runs, with the lines that the page says it prints."""
+    pattern = r"^```(sh|python)\n(.*?)^```$(?:\n\n```text\n(.*?)^```$)?"
+    return re.findall(pattern, page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def not_printed(shown, printed):
+    """The first line of `shown` that is missing from `printed`, or is out of its order."""
+
+    def plain(line):
+        line = re.sub(r"\b[0-9a-f]{12}\b|\d{4}-\d\d-\d\dT[\d:.]+Z|[\d.]+ m?s\b", "_", line.lstrip("\ufeff"))
+        return " ".join(line.split())
+
+    lines = map(plain, printed.splitlines())
+    for line in filter(str.strip, shown.splitlines()):
+        pattern = ".*".join(re.escape(part.strip()) for part in plain(line).split("…"))
+        if not any(re.fullmatch(pattern, each) for each in lines):
+            return line
+    return None
+
+
+def test_shown_output_is_compared():
+    printed = "Model 0123456789ab, in 1.5 s\n3 pages\nBrazil   2, Coventry 1"
+    assert not_printed("Model ba9876543210, in 12.0 s\nBrazil 2, …", printed) is None
+    assert not_printed("4 pages", printed) == "4 pages"
+    assert not_printed("Brazil …\n3 pages", printed) == "3 pages"
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name)
 def test_the_examples_run(page, webgloss, new_site):
     shutil.copytree(EXAMPLES, webgloss.folder / "examples")
@@ -31,8 +63,11 @@ def test_the_examples_run(page, webgloss, new_site):
     script = "".join(code for _, code in blocks(page, "sh"))
     if not re.search(r"webgloss (crawl|ingest)", script):
         webgloss("ingest", "examples/site", "--base-url", "https://example.org/", "--taxonomy", TAXONOMY)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for language, code in blocks(page, "sh", "python"):
+    environment = os.environ | {
+        "PYTHONUNBUFFERED": "1",
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    }
+    for language, code, shown in examples(page):
         code = re.sub(r"(?m)^webgloss serve.*", "", code)
         if "127.0.0.1:8000" in code:
             port = free_port()
@@ -44,9 +79,16 @@ def test_the_examples_run(page, webgloss, new_site):
         assert not re.search(r"(crawl|annotate|seed) (--delay 0 )?https?://(?!127\.0\.0\.1)", code), "only our own site"
         runner = ["bash", "-e", "-o", "pipefail", "-c"] if language == "sh" else [sys.executable, "-c"]
         result = subprocess.run(
-            [*runner, code], cwd=webgloss.folder, env=environment, capture_output=True, text=True, timeout=240
+            [*runner, code],
+            cwd=webgloss.folder,
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=240,
         )
-        assert result.returncode == 0, f"{code}\n{result.stderr}"
+        assert result.returncode == 0, f"{code}\n{result.stdout}"
+        assert not_printed(shown, result.stdout.replace(site.url, "https://example.org")) is None, result.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
