@@ -12,6 +12,7 @@ from .vocabulary import lowered, pattern, says
 _LONGEST_NAME = 60
 _MOST_TEXTS = 30
 _LONGEST_BYLINE = 160
+_SIGNATURE_REACH = 80
 _HINTS = word_set("author reviewer username nickname nick user name byline by fn auteur autor naam customer")
 _OTHER_HINTS = word_set(
     """location date time count badge badges product title item job role position company country city stats avatar
@@ -45,6 +46,7 @@ def _is_label(text: str) -> bool:
     return (whole is not None and not is_numbered) or says("furniture", text) or says("review", text)
 
 
+@lru_cache(maxsize=1024)
 def looks_like_name(text: str) -> bool:
     """Up to four capitalised words, or one handle; not a sentence, a number or a site's label."""
     words = text.split()
@@ -67,9 +69,12 @@ def _could_be_name(text: str) -> bool:
 
 def opens_response(line: str) -> bool:
     """Whether the owner's answer to the review begins with this line."""
-    return len(line) < _LONGEST_BYLINE and bool(
-        pattern(r"\W*+(?:[^\s,.]++\s){0,3}<response>\b", exact=True).match(lowered(line))
-    )
+    return len(line) < _LONGEST_BYLINE and _names_a_response(line)
+
+
+@lru_cache(maxsize=1024)
+def _names_a_response(line: str) -> bool:
+    return pattern(r"\W*+(?:[^\s,.]++\s){0,3}<response>\b", exact=True).match(lowered(line)) is not None
 
 
 def stated_author(card: Card, taken: list[Span]) -> Byline | None:
@@ -153,11 +158,19 @@ def _without_full_stop(card: Card, name: Span) -> Span:
     return Span(name.start, name.start + sentence.start()) if sentence else name
 
 
+@lru_cache(maxsize=1024)  # a line is read again with each larger element around it
+def _may_announce_name(line: str) -> bool:
+    ends = f"{line[:_LONGEST_BYLINE]} {line[-_SIGNATURE_REACH:]}"
+    return pattern(r"[:–—―~-]|(?<!\w)(?:<by>|<says>)(?!\w)", exact=True).search(lowered(ends)) is not None
+
+
 def _in_words(card: Card, taken: list[Span]) -> Iterator[Byline]:
     for line in card.lines:
         text = card.text_of(line)
         if opens_response(text):
             return
+        if not _may_announce_name(text):
+            continue
         for lead, is_plain in _leads(card, line, text, taken):
             name = _name_at(card, lead.end, line.end, taken)
             if name is None:
@@ -184,7 +197,7 @@ def _leads(card: Card, line: Line, text: str, taken: list[Span]) -> Iterator[tup
                 is_own_node = card.piece_at(lead.end).start == lead.end
                 if is_own_node or len(text) <= _LONGEST_BYLINE:
                     yield lead, is_own_node or len(found["lead"].split()) > 1 or ":" in found["lead"]
-    tail = max(len(text) - 80, 0)
+    tail = max(len(text) - _SIGNATURE_REACH, 0)
     for found in pattern(r"(?<=[.!?\"”»)]\s)(?:<written>\s)?<by>\s").finditer(text, tail):
         yield Span(line.start + found.start(), line.start + found.end()), False
     for found in _SIGNATURE.finditer(text, tail):

@@ -10,7 +10,7 @@ from turbohtml import Element, Node
 from .card import is_only_child
 from .fields import CardFields
 from .hotspots import Hotspot, is_section_heading
-from .runs import is_landmark, run_around, split_into_runs, tag_of
+from .runs import run_around, split_into_runs, tag_of
 from .scores import is_aggregate
 from .size import fits_a_card
 from .survey import Survey
@@ -162,7 +162,7 @@ class CandidateFinder:
             size is None
             or (node.tag == "hr" and tag_of(node.parent) in ("body", "main"))
             or node in self._taken
-            or (size > 0 and is_landmark(node))
+            or (size > 0 and self._survey.is_landmark(node))
         ):
             return True
         return 0 < size < _MOST_LABEL_TEXT and self._survey.shows_aggregate(node)

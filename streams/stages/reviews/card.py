@@ -89,6 +89,14 @@ def clean(text: str) -> str:
     return "\n".join(" ".join(line.split()) for line in text.replace(SEAM, "").strip().split("\n"))
 
 
+def ends_of(line: str, reach: int) -> list[Span]:
+    """A short line whole, or else its two ends: labels do not stand in the middle of a paragraph."""
+    if len(line) <= 2 * reach:
+        return [Span(0, len(line))]
+    tail_start = line.find(" ", len(line) - reach) + 1 or len(line)
+    return [Span(0, max(line.rfind(" ", 0, reach), 0)), Span(tail_start, len(line))]
+
+
 @lru_cache(maxsize=8192)
 def split_hints(names: str) -> frozenset[str]:
     """`reviewCard__author-name` gives review, card, author and name."""
@@ -102,7 +110,13 @@ def hints_of(element: Element) -> frozenset[str]:
 
 
 def child_elements(node: Node, limit: int | None = None) -> list[Element]:
-    return list(islice((child for child in node if isinstance(child, Element)), limit))
+    children: list[Element] = []
+    for child in node:
+        if type(child) is Element:
+            children.append(child)
+            if len(children) == limit:
+                break
+    return children
 
 
 def is_only_child(node: Node) -> bool:
@@ -129,6 +143,7 @@ class Card:
         self._chunks: list[str] = []
         self._length = 0
         self._gap = "\n"
+        self._opening: list[tuple[str, str]] | None = None
         self._walk()
         self.text = "".join(self._chunks)
         self.pieces = [piece for line in self.lines for piece in line.pieces]
@@ -142,14 +157,6 @@ class Card:
 
     def piece_at(self, offset: int) -> Piece:
         return self.pieces[max(bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1, 0)]
-
-    def ends_of(self, line: Line, reach: int) -> list[Span]:
-        """A short line whole, or else its two ends: labels do not stand in the middle of a paragraph."""
-        if line.end - line.start <= 2 * reach:
-            return [Span(line.start, line.end)]
-        head_end = max(self.text.rfind(" ", line.start, line.start + reach), line.start)
-        tail_start = self.text.find(" ", line.end - reach, line.end) + 1 or line.end
-        return [Span(line.start, head_end), Span(tail_start, line.end)]
 
     def text_of(self, part: Span | Box | Line | Piece) -> str:
         return self.text[part.start : part.end]
@@ -166,10 +173,12 @@ class Card:
         while stack:
             box, children, block, is_control = stack[-1]
             for node in children:
-                if isinstance(node, Text):
+                if type(node) is Text:
                     self._add_text(node, box, block, is_control)
-                elif isinstance(node, Element) and not self._is_foreign(node, root):
+                elif type(node) is Element:
                     tag = node.tag
+                    if (tag == root.tag or tag == "form") and self._is_foreign(node, root):
+                        continue
                     inner = Box(node, tag, box, self._length, self._length)
                     self.boxes.append(inner)
                     if tag in _UNREAD:
@@ -189,13 +198,14 @@ class Card:
 
     def _is_foreign(self, element: Element, root: Box) -> bool:
         """A form to fill in, or a reply, which is built like the card that it answers."""
-        tag = element.tag
-        if tag == "form":
+        if element.tag == "form":
             return element.select_one("textarea") is not None
-        if tag != root.tag or not self.lines:
+        if not self.lines:
             return False
-        opening = _opening(element)
-        return len(opening) == 3 and any(names for _, names in opening) and opening == _opening(root.element)
+        if self._opening is None:
+            opening = _opening(root.element)
+            self._opening = opening if len(opening) == 3 and any(names for _, names in opening) else []
+        return bool(self._opening) and _opening(element) == self._opening
 
     def _add_text(self, node: Text, box: Box, block: Box, is_control: bool) -> None:
         data = node.data

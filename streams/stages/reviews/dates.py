@@ -72,10 +72,17 @@ def shown_order(text: str) -> bool | None:
 def dates_in(text: str, page: Calendar) -> list[Dated]:
     """Every date in `text`, in order."""
     found: list[Dated] = []
+    if not _may_hold_date(text):
+        return found
     for dated in sorted([*_absolute(text, page), *_relative(text, page)], key=lambda dated: (dated.start, -dated.end)):
         if not found or dated.start >= found[-1].end:
             found.append(dated)
     return found
+
+
+@lru_cache(maxsize=1024)  # a line is read again with each larger element around it
+def _may_hold_date(text: str) -> bool:
+    return bool(_HAS_YEAR.search(text) or _NUMERIC.search(text)) or _speaks_of_time(lowered(text))
 
 
 def _day(year: int, month: int, day: int, found: re.Match[str]) -> Iterator[Dated]:
@@ -120,9 +127,14 @@ def _foreign_month(name: str, lang: str | None) -> int | None:
     return next((month for month, key in enumerate(_ENGLISH_MONTHS.split(), 1) if name in spellings.get(key, ())), None)
 
 
+def _speaks_of_time(text: str) -> bool:
+    words = r"(?<![a-z])(?:<ago_after>|<ago_before>|<last>|<today>|<yesterday>)"
+    return pattern(words, exact=True).search(text) is not None
+
+
 def _relative(text: str, page: Calendar) -> Iterator[Dated]:
     lower = lowered(text)
-    if not pattern("<ago_after>|<ago_before>|<last>|<today>|<yesterday>", exact=True).search(lower):
+    if not _speaks_of_time(lower):
         return
     for notation in _RELATIVE:
         for found in pattern(notation, exact=True).finditer(lower):

@@ -8,7 +8,7 @@ from functools import cached_property
 from turbohtml import Element
 
 from .authors import Byline, likely_author, stated_author
-from .card import Box, Card, Span, clean
+from .card import Box, Card, Span, clean, ends_of
 from .dates import Calendar, Dated, dates_in
 from .prose import body_of, is_sentence, is_title, joined, names_a_section, summary_of
 from .ratings import Shown
@@ -118,8 +118,8 @@ def _dates(card: Card, calendar: Calendar) -> list[Dated]:
         if (stamp := _stamp(box)) and (stamped := dates_in(stamp[:60], calendar))
     ]
     for line in card.lines:
-        for span in card.ends_of(line, _DATE_LINE):
-            found += _written_dates(card, span, calendar)
+        for start, end in ends_of(card.text_of(line), _DATE_LINE):
+            found += _written_dates(card, Span(line.start + start, line.start + end), calendar)
     return sorted(found, key=lambda dated: dated.start)
 
 

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import add
 
 from .ratings import EMPTY_STARS, FULL_STARS
 from .vocabulary import lowered, pattern
@@ -44,5 +45,5 @@ class Haystack:
 
     def _holders(self, offsets: Iterable[int]) -> list[int]:
         offsets = list(offsets)
-        ends = list(accumulate(len(string) + 1 for string in self._strings)) if offsets else []
+        ends = list(map(add, accumulate(map(len, self._strings)), count(1))) if offsets else []
         return sorted({bisect_right(ends, offset) for offset in offsets})

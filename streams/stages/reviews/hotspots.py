@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import compress, islice, takewhile
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
@@ -10,7 +10,7 @@ from turbohtml import Element, Node, Text
 from .card import HEADINGS, child_elements, hints_of, is_only_child, word_set
 from .haystack import Haystack
 from .likeness import are_alike, repeated_children
-from .pictures import shown_rating
+from .pictures import Pictures
 from .prose import names_a_section
 from .ratings import FULL_STARS, STAR_HINTS, Shown, rating_in_label, ratings_in
 from .scores import stands_apart
@@ -30,6 +30,7 @@ _MOST_HOTSPOTS = 100_000
 _SECTION_REACH = 200
 _LARGEST_FORM = 250
 _TEXT_ENDS = 60
+_LONGEST_LABEL = 80
 _LONGEST_TEXT = 20_000
 _UNSEEN = word_set("script style option title textarea noscript code pre")
 
@@ -46,7 +47,7 @@ class Hotspot(NamedTuple):
     text: Text | None = None
 
 
-def _pictures(elements: Iterable[Node | None]) -> Iterator[Hotspot]:
+def _pictures(elements: Iterable[Node | None], pictures: Pictures) -> Iterator[Hotspot]:
     """Those of the `elements` that show a rating, less the icons of a row that comes before them."""
     rows: set[Node] = set()
     for element in dict.fromkeys(elements):
@@ -54,20 +55,20 @@ def _pictures(elements: Iterable[Node | None]) -> Iterator[Hotspot]:
             continue
         if element.parent in rows:
             rows.add(element)
-        elif shown := shown_rating(element):
+        elif shown := pictures.rating_of(element):
             if shown.is_row:
                 rows.add(element)
             yield Hotspot(element, True, shown)
 
 
-def named_elements(body: Element) -> Iterator[Hotspot]:
+def named_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     """Elements whose classes speak of ratings or reviews. One named for a rating may hold a bar, or be in a row."""
     elements = body.select("[class]")
-    names = [element.attr("class") or "" for element in elements]
-    distinct = list(dict.fromkeys(names))
+    names = [element.attr("class") for element in elements]
+    distinct = list(filter(None, set(names)))
     haystack = Haystack(distinct)
     wanted = {distinct[at] for expression in (_RATING_NAME, _REVIEW_NAME) for at in haystack.matching(expression)}
-    named = [element for element, name in zip(elements, names, strict=True) if name in wanted] if wanted else []
+    named = compress(elements, map(wanted.__contains__, names)) if wanted else ()
     rated: list[Node | None] = []
     for element in named:
         hints = hints_of(element)
@@ -79,31 +80,36 @@ def named_elements(body: Element) -> Iterator[Hotspot]:
         elif hints & REVIEW_HINTS and not hints & _PART_HINTS and _has_prose(element):
             members = repeated_children(element) if hints & _LIST_HINTS else []
             yield from (Hotspot(member, is_rating=False) for member in (element, *members))
-    yield from _pictures(rated)
+    yield from _pictures(rated, pictures)
 
 
 def _has_prose(element: Element) -> bool:
     return any(len(text) > 20 for text in islice(element.stripped_strings, 30))
 
 
-def valued_elements(body: Element) -> Iterator[Hotspot]:
+def valued_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     """Elements whose data attributes or file names hold a rating."""
     elements = body.select(_VALUED)
-    yield from _pictures([*elements, *(element.parent for element in elements if element.tag == "img")])
+    yield from _pictures([*elements, *(element.parent for element in elements if element.tag == "img")], pictures)
 
 
-def labelled_elements(body: Element) -> Iterator[Hotspot]:
+def labelled_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     """Elements whose `aria-label`, `title` or `alt` is a rating."""
-    for name in ("aria-label", "title", "alt"):
-        elements = body.select(f"[{name}]")
-        labels = [(element.attr(name) or "")[:80] for element in elements]
-        yield from _pictures(elements[at] for at in Haystack(labels).signs_of_ratings() if rating_in_label(labels[at]))
+    elements = body.select("[aria-label], [title], [alt]")
+    labels = [[element.attr(name) for element in elements] for name in ("aria-label", "title", "alt")]
+    distinct = list({label: None for column in labels for label in column if label})
+    signs = Haystack([label[:_LONGEST_LABEL] for label in distinct]).signs_of_ratings()
+    wanted = {distinct[at] for at in signs if rating_in_label(distinct[at][:_LONGEST_LABEL])}
+    for column in labels if wanted else ():
+        yield from _pictures(
+            (element for element, label in zip(elements, column, strict=True) if label in wanted), pictures
+        )
 
 
-def unnamed_pictures(body: Element) -> Iterator[Hotspot]:
+def unnamed_pictures(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     """Rows of five icons and part-filled bars, whatever their class names."""
-    yield from _pictures(last.parent for last in body.select(_FIFTH_OF_FIVE) if _may_be_icon(last))
-    yield from _pictures(body.select("[style*='0%']:empty, span[style*='0%'], [style*='--rating']"))
+    yield from _pictures((last.parent for last in body.select(_FIFTH_OF_FIVE) if _may_be_icon(last)), pictures)
+    yield from _pictures(body.select("[style*='0%']:empty, span[style*='0%'], [style*='--rating']"), pictures)
 
 
 def _may_be_icon(element: Element) -> bool:
@@ -112,7 +118,7 @@ def _may_be_icon(element: Element) -> bool:
     return is_wordless and element.tag not in ("a", "path", "script", "td", "p", "br", "input")
 
 
-def written_ratings(body: Element) -> Iterator[Hotspot]:
+def written_ratings(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     """Text such as "4 out of 5" or "★★★★☆", if it stands apart from prose."""
     texts = [text for text in body.stripped_strings if len(text) < _LONGEST_TEXT]
     ends = [text if len(text) <= 2 * _TEXT_ENDS else f"{text[:_TEXT_ENDS]} … {text[-_TEXT_ENDS:]}" for text in texts]
@@ -129,7 +135,7 @@ def written_ratings(body: Element) -> Iterator[Hotspot]:
             parent = node.parent
             if isinstance(parent, Element) and parent.tag not in _UNSEEN and (len(text) > 3 or _is_part(node)):
                 yield Hotspot(parent, is_rating=True, text=node)
-                yield from _pictures([parent.parent] if text[0] in FULL_STARS else [])
+                yield from _pictures([parent.parent] if text[0] in FULL_STARS else [], pictures)
 
 
 def _is_rating(text: str, loosely: bool = False) -> bool:
@@ -144,7 +150,7 @@ def _is_part(node: Text) -> bool:
     return _is_rating(node.data, loosely=True) or _is_rating(text, loosely=True)
 
 
-def headed_sections(body: Element) -> Iterator[Hotspot]:
+def headed_sections(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     """Repeated siblings, or a lone quotation, under a heading such as "Reviews"."""
     for heading in filter(is_section_heading, body.iter_elements(HEADINGS)):
         for element in _under(heading):
@@ -184,7 +190,7 @@ def _under(heading: Element) -> Iterator[Element]:
             yield node
 
 
-FINDERS: tuple[Callable[[Element], Iterator[Hotspot]], ...] = (
+FINDERS: tuple[Callable[[Element, Pictures], Iterator[Hotspot]], ...] = (
     named_elements,
     valued_elements,
     labelled_elements,
@@ -196,7 +202,8 @@ FINDERS: tuple[Callable[[Element], Iterator[Hotspot]], ...] = (
 
 def find_hotspots(body: Element) -> list[Hotspot]:
     """What all the finders point at, outside any form for writing a review."""
-    found = dict.fromkeys(hotspot for finder in FINDERS for hotspot in islice(finder(body), _MOST_HOTSPOTS))
+    pictures = Pictures()
+    found = dict.fromkeys(hotspot for finder in FINDERS for hotspot in islice(finder(body, pictures), _MOST_HOTSPOTS))
     forms = dict.fromkeys(field.closest("form") for field in body.iter_elements("textarea")) if found else ()
     contents = [list(islice(form.iter_elements(), _LARGEST_FORM)) for form in forms if form is not None]
     # Some sites wrap the whole page in a form.

@@ -21,16 +21,26 @@ _LOOKS = ("class", "src", "href", "xlink:href", "fill", "color", "d", "style", "
 _PLACEMENT = re.compile(r"margin[^;]*;?|url\(#[^)]*\)|\b(?:first|last|m[lrse]-[0-9.]+)\b")
 _MAY_BE_STAR = re.compile(f"[sS]t[ae]r|etoile|[{FULL_STARS}]")
 _MOST_ICONS = 10
+_MOST_IN_PLAIN_ROW = 60
 _STAR_NAMES = word_set("star ster stern etoile")
 _UNDRAWN = word_set("br input meta noscript")
 
 
-def counted_rating(row: Element) -> Shown | None:
+def counted_rating(row: Element, counted: dict[str, Shown | None]) -> Shown | None:
+    """The rating that the children of `row` show. `counted` keeps rows by their HTML, since a grid repeats a few."""
     if row.tag in ("svg", "g", "tr"):
         return None
     children = child_elements(row, 2 * _MOST_ICONS + 1)
-    if len(children) > 2 * _MOST_ICONS or next(islice(row.stripped_strings, _MOST_ICONS + 4, None), None):
+    if not 0 < len(children) <= 2 * _MOST_ICONS or next(islice(row.stripped_strings, _MOST_ICONS + 4, None), None):
         return None
+    if len(children) < 3 or next(islice(row.iter_elements(), _MOST_IN_PLAIN_ROW, None), None) is not None:
+        return _count(row, children)
+    if (html := row.html) not in counted:
+        counted[html] = _count(row, children)
+    return counted[html]
+
+
+def _count(row: Element, children: list[Element]) -> Shown | None:
     if len(children) == 2 and (lit := _lit_glyphs(*children)):
         return Shown(Rating(lit, 5), Trust.COUNT)
     icons = _icons_among(children)

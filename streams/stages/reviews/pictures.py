@@ -27,15 +27,27 @@ _WIDTH = re.compile(r"(?<![-\w])width\s?:\s?([0-9]{1,3}(?:\.[0-9]+)?)%")
 _VARIABLE = re.compile(r"--(?:[a-z]+-)?(?:rating|stars|score)(?:-value)?\s?:\s?([0-9](?:\.[0-9]+)?)\s?(?:;|$)")
 
 
-def shown_rating(element: Element) -> Shown | None:
-    """The rating that `element` itself shows, in its most reliable notation."""
-    if element.tag in ("input", "label", "option", "select"):
-        return None
-    row = counted_rating(element)
-    shown = _labelled(element) or _valued(element) or _filled(element) or _named(element)
-    if row and (shown is None or shown.trust < row.trust):
-        shown = row
-    return shown._replace(is_row=row is not None) if shown and shown.rating.value else None
+class Pictures:
+    """The pictured ratings of one page. Each element is read once, however many finders point at it."""
+
+    def __init__(self) -> None:
+        self._shown: dict[Element, Shown | None] = {}
+        self._rows: dict[str, Shown | None] = {}
+
+    def rating_of(self, element: Element) -> Shown | None:
+        """The rating that `element` itself shows, in its most reliable notation."""
+        if element not in self._shown:
+            self._shown[element] = self._read(element)
+        return self._shown[element]
+
+    def _read(self, element: Element) -> Shown | None:
+        if element.tag in ("input", "label", "option", "select"):
+            return None
+        row = counted_rating(element, self._rows)
+        shown = _labelled(element) or _valued(element) or _filled(element) or _named(element)
+        if row and (shown is None or shown.trust < row.trust):
+            shown = row
+        return shown._replace(is_row=row is not None) if shown and shown.rating.value else None
 
 
 def _labelled(element: Element) -> Shown | None:

@@ -81,7 +81,7 @@ def summary_of(card: Card, taken: list[Span], body: Span) -> Span | None:
 def names_a_section(text: str) -> bool:
     """Whether `text` is a heading such as "Customer reviews (12)" or "What our guests say"."""
     text = " ".join(lowered(text).split())
-    if len(text) > 80 or not pattern("<review>|<section>", exact=True).search(text):
+    if len(text) > 80 or not pattern("(?<![a-z])(?:<review>|<section>)", exact=True).search(text):
         return False
     if says("invitation", text) or pattern(r"<review>\s<by>\b").search(text):
         return False
@@ -113,7 +113,7 @@ def _is_short_wording(text: str) -> bool:
     label = r"[\W\d]*+(?:<labels>|<rating>|<reply>|<written>|<by>|<says>|<stars>|<votes>|<review>)[\W\d]*"
     if pattern(label, exact=True).fullmatch(text):
         return False
-    furniture = pattern(r"\b(?:<furniture>|<invitation>)(?![^\W\d])", exact=True).search(text)
+    furniture = pattern(r"(?<!\w)(?:<furniture>|<invitation>)(?![^\W\d])", exact=True).search(text)
     is_in_prose = furniture is not None and len(text) - len(furniture[0]) > _MOST_AROUND_FURNITURE
     return furniture is None or (is_in_prose and SEAM not in text)
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from turbohtml import Element
 
-from .card import Box, Card, Span
+from .card import Box, Card, Span, ends_of
 from .ratings import (
     EMPTY_STARS,
     FULL_STARS,
@@ -117,16 +118,23 @@ def _shown(card: Card, pictured: Mapping[Element, Shown]) -> list[Score]:
 
 
 def _written(card: Card) -> list[Score]:
+    return [
+        Score(rating, trust, Span(line.start + span.start, line.start + span.end))
+        for line in card.lines
+        for rating, trust, span, _ in _in_line(card.text_of(line))
+    ]
+
+
+@lru_cache(maxsize=1024)  # a line is read again with each larger element around it
+def _in_line(line: str) -> tuple[Score, ...]:
     scores = []
-    for line in card.lines:
-        for part in card.ends_of(line, 2 * _NEARBY):
-            for found in ratings_in(card.text_of(part)) if _HAS_RATING.search(card.text, *part) else ():
-                shift = part.start - line.start
-                written = found._replace(start=found.start + shift, end=found.end + shift)
-                if _is_label(card.text_of(line), written):
-                    span = Span(line.start + written.start, line.start + written.end)
-                    scores.append(Score(written.rating, _trust(card.text_of(span), written), span))
-    return scores
+    for part in ends_of(line, 2 * _NEARBY):
+        for found in ratings_in(line[part.start : part.end]) if _HAS_RATING.search(line, *part) else ():
+            written = found._replace(start=found.start + part.start, end=found.end + part.start)
+            if _is_label(line, written):
+                span = Span(written.start, written.end)
+                scores.append(Score(written.rating, _trust(line[span.start : span.end], written), span))
+    return tuple(scores)
 
 
 def _trust(text: str, written: Written) -> Trust:

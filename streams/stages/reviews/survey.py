@@ -9,6 +9,7 @@ from .dates import Calendar
 from .fields import CardFields, read
 from .hotspots import Hotspot, pictured_ratings
 from .likeness import are_alike, neighbours
+from .runs import is_landmark
 from .scores import is_aggregate, own_score, scores_in
 from .size import card_size, fits_a_card
 
@@ -28,6 +29,7 @@ class Survey:
         self._sizes: dict[Element, int | None] = {}
         self._readings: dict[tuple[Node, Node], CardFields | None] = {}
         self._rated_twins: dict[Element, bool] = {}
+        self._landmarks: dict[Element, bool] = {}
         self._aggregates: dict[Element, bool] = {}
 
     def size(self, element: Element) -> int | None:
@@ -63,6 +65,11 @@ class Survey:
             (is_rated and other in self.rated and other.attr("class") == names) or are_alike(element, other)
             for other in neighbours(element)
         )
+
+    def is_landmark(self, element: Element) -> bool:
+        if element not in self._landmarks:
+            self._landmarks[element] = is_landmark(element)
+        return self._landmarks[element]
 
     def shows_aggregate(self, element: Element) -> bool:
         if element in self.rated and element not in self._aggregates:

@@ -35,7 +35,7 @@ def pattern(template: str, exact: bool = False) -> re.Pattern[str]:
 
 def lowered(text: str) -> str:
     """In lower case, with every character at its old offset."""
-    return text.replace("İ", "I").lower()
+    return text.lower() if text.isascii() else text.replace("İ", "I").lower()
 
 
 @cache
@@ -52,4 +52,9 @@ def position(key: str, word: str) -> int | None:
 
 def says(key: str, text: str) -> bool:
     """Whether `text` holds one of the entries under `key`, starting and ending on a word's edge."""
-    return pattern(rf"\b<{key}>(?![^\W\d])", exact=True).search(lowered(text)) is not None
+    return _entry(key).search(lowered(text)) is not None
+
+
+@cache
+def _entry(key: str) -> re.Pattern[str]:
+    return pattern(rf"(?<!\w)<{key}>(?![^\W\d])", exact=True)
