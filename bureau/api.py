@@ -1,29 +1,35 @@
 """The bureau's own HTTP API."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pyoxigraph import NamedNode
 
-from ..crawler.admission import PAGE_TYPES, admit, check_size, looks_like_html, media_type
-from ..crawler.seeds import stored_url, typed_url
+from ..crawler.admission import PAGE_TYPES, SizeLimits, admit, looks_like_html, media_type
+from ..crawler.seeds import typed_url
 from ..pipeline.annotating import UNNAMED_URL
 from ..pipeline.status import Status
 from ..schemas.records import Annotation
 from ..schemas.timestamps import now
+from ..sinks.exports.formats import WRITERS, Selection
 from ..sinks.rdf.triples import Statement, all_statements, graph_node, page_node, span_statements, term
+from ..sinks.search.entities import Completion
 from ..sinks.search.searcher import Results
 from ..sinks.view import diff
 from ..sinks.view.lookups import EntityMentions, entity_mentions
 from ..sinks.view.rollups import Level, Rollup, count_by, count_under
 from .backend import TheBackend
-from .messages import FORM, RECORD_FORMATS, Body, json_reply, record_reply
+from .messages import CSV, FORM, RECORD_FORMATS, Body, download, json_reply, record_reply
+from .namesakes import DistinctLabels
 from .openapi import in_body, replies
 
 router = APIRouter(prefix="/api", tags=["Annotations"])
 
 _RDF = ("application/ld+json", "text/turtle")
+_LONGEST_NOTES = 500
 
 Url = Annotated[str, Query(description="The page's address.")]
 Limit = Annotated[int, Query(ge=1, le=1000, description="The most to return.")]
@@ -65,21 +71,46 @@ def mentions(
 @router.get("/history", summary="A page's versions", responses=replies(list[diff.HistoryLine]))
 def history(backend: TheBackend, url: Url) -> Response:
     """Oldest first, each with the mentions that came and went."""
-    lines = diff.history(backend.archive, stored_url(backend.workspace.log, url))
+    lines = diff.history(backend.archive, backend.url(url))
     if not lines:
         raise HTTPException(404, f"there is no version of {url}: check the address")
     return json_reply(lines)
 
 
-@router.get("/search", summary="Search", responses=replies(Results))
+@router.get("/search", summary="Search", responses=replies(Results, [CSV]))
 def search(
     backend: TheBackend,
     q: Annotated[str, Query(description="A query, as for `webgloss search`.")],
     limit: Limit = 10,
     offset: Offset = 0,
+    format: Annotated[
+        Literal["json", "csv", "mentions"],
+        Query(description="`csv` has a row for each hit, and `mentions` for each mention. Both have all the hits."),
+    ] = "json",
 ) -> Response:
-    """Ranked hits in the current view, with snippets, and counts by class and by site."""
-    return json_reply(backend.searcher.search(q, limit=limit, offset=offset, facets=True))
+    """Ranked hits in the current view, with snippets, counts by class and by site, and how the query was read."""
+    asked = backend.searcher.read(q)
+    if format == "json":
+        return json_reply(backend.searcher.search(asked, limit=limit, offset=offset, facets=True))
+    write = partial(WRITERS["hits" if format == "csv" else "csv"], backend.archive, Selection(search=asked))
+    reply = download(write, "hits.csv" if format == "csv" else "mentions.csv", CSV)
+    if asked.notes:
+        reply.headers["webgloss-notes"] = quote(" ".join(note.text for note in asked.notes)[:_LONGEST_NOTES], " :,")
+    return reply
+
+
+@router.get("/names", summary="Complete a name", responses=replies(list[Completion]))
+def names(
+    backend: TheBackend,
+    start: Annotated[str, Query(max_length=200, description="The start of any word of a label, and what follows it.")],
+    field: Annotated[
+        Literal["entity", "class", "about", "about:class"], Query(description="The field that the name is for.")
+    ] = "entity",
+    limit: Limit = 8,
+) -> Response:
+    """Concepts of the taxonomy, each with its term for a query. Those that the pages mention most come first."""
+    found, labels = backend.searcher.complete(f"{field}:", start, limit), DistinctLabels(backend.archive.taxonomy())
+    return json_reply([_told_apart(each, field, labels) for each in found])
 
 
 @router.get("/counts", summary="Counts up the hierarchy", responses=replies(list[Rollup]))
@@ -112,14 +143,22 @@ def annotate(
     format: Format = None,
 ) -> Response:
     """Takes the body through all the stages under the active model. Nothing is stored."""
-    check_size(len(body), backend.settings.max_page_bytes)
     content_type = request.headers.get("content-type", "")
     if media_type(content_type) in ("", FORM):  # which is what curl calls any data
         content_type = "text/html" if looks_like_html(body) else "text/plain"
     if media_type(content_type) not in PAGE_TYPES:
         raise HTTPException(415, f"send the page itself as the body, as one of {', '.join(PAGE_TYPES)}")
-    annotation = backend.annotate(admit(typed_url(url) if url else UNNAMED_URL, now(), body, content_type)).annotation
+    limits = SizeLimits(backend.settings.max_page_bytes)
+    annotation = backend.annotate(
+        admit(typed_url(url) if url else UNNAMED_URL, now(), body, content_type, limits)
+    ).annotation
     return record_reply(request, format, annotation, all_statements(annotation))
+
+
+def _told_apart(name: Completion, field: str, labels: DistinctLabels) -> Completion:
+    """Whoever picks one of several namesakes means that one."""
+    label = labels(name.iri, name.label)
+    return name if label == name.label else Completion(name.iri, label, f"{field}:<{name.iri}>")
 
 
 def _statements_on(iri: str, page: Annotation) -> Iterator[Statement]:

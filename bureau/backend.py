@@ -16,11 +16,13 @@ from ..pipeline.status import Status, read_status
 from ..pipeline.waiting import Waiting, what_waits
 from ..pipeline.workspace import Workspace
 from ..schemas.crawling import Scope
+from ..schemas.errors import WebglossError
 from ..schemas.linking import Explanation, Spot
 from ..schemas.records import Annotation, Page
 from ..schemas.timestamps import parse_timestamp
 from ..schemas.urls import site_of
 from ..sinks.rdf.sparql import Limits
+from ..sinks.search.reading import Reading
 from ..sinks.search.searcher import Searcher
 from ..sinks.view.lookups import concepts_named, most_mentioned
 from ..streams.models.bundles import Bundle, read_bundle
@@ -32,6 +34,9 @@ from ..streams.stages.tagging.tagger import Tagger
 from ..taxonomy.taxonomy import Taxonomy
 
 MAX_TEXT_CHARACTERS = 1_000_000
+
+# Each is a process.
+_FETCHES_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ class Backend:
         self._worker = Worker(self._bundle, settings.page_seconds)
         self._engine: Engine | None = None
         self._working, self._loading, self._asking_kafka = threading.Lock(), threading.Lock(), threading.Lock()
-        self._fetching = threading.Lock()
+        self._fetching = threading.Semaphore(_FETCHES_AT_ONCE)
         self._taxonomy_of = lru_cache(1)(lambda model: Taxonomy.from_bytes(self._bundle(model).taxonomy))
 
     @property
@@ -86,9 +91,19 @@ class Backend:
     def waiting(self) -> Waiting:
         return what_waits(self.workspace)
 
+    def url(self, typed: str) -> str:
+        """The stored URL that the user means."""
+        if not typed.strip():
+            raise WebglossError("no page was named: give its address as `url`")
+        return stored_url(self.workspace.log, typed)
+
+    def read(self, query: str) -> Reading | None:
+        """None for an empty query."""
+        return self.searcher.read(query) if query.strip() else None
+
     def stored(self, url: str, at: str | None) -> Annotation:
         """What the view says of `url`, or said `at` a time."""
-        found = self.archive.at(stored_url(self.workspace.log, url), timestamp(at))
+        found = self.archive.at(self.url(url), timestamp(at))
         if found is None:
             raise HTTPException(404, f"the view {f'at {at} had' if at else 'has'} no page {url}: check the address")
         return found

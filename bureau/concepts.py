@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from ..sinks.view.rollups import Level, count_by, count_under
 from .backend import TheBackend
 from .namesakes import DistinctLabels
-from .rendering import PageNumber, show
+from .rendering import PageNumber, show, to_last_page
 
 router = APIRouter()
 
@@ -19,7 +19,7 @@ def concepts(
     archive = backend.archive
     taxonomy = archive.taxonomy()
     whole, *rows = count_under(archive, under) if under else (None, *count_by(archive, by))
-    return show(
+    return to_last_page(request, page, _PER_PAGE, len(rows)) or show(
         request,
         "concepts.html",
         taxonomy=taxonomy,

@@ -20,7 +20,7 @@ from ..streams.storage.log import Version
 from .answers import Markable, Marks
 from .backend import Backend, TheBackend
 from .namesakes import DistinctLabels
-from .rendering import PageNumber, show
+from .rendering import PageNumber, show, to_last_page
 
 router = APIRouter()
 
@@ -53,7 +53,7 @@ def diff(
     log_state = archive.log.end(ANNOTATIONS), archive.log.count(ANNOTATIONS)
     totals, changes = _compared(archive, before, after, about, log_state)
     shown, marks = changes[(page - 1) * _PER_PAGE : page * _PER_PAGE], Marks(backend.workspace)
-    return show(
+    return to_last_page(request, page, _PER_PAGE, len(changes)) or show(
         request,
         "diff.html",
         active=registry.active,

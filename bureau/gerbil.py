@@ -24,7 +24,13 @@ _MOST_TRIPLE_TERMS = 100
 Properties = dict[object, object]
 
 
-@router.post("/nif", summary="Link a NIF document", responses=replies(None, _TYPES), openapi_extra=in_body({}, _TYPES))
+@router.post(
+    "/nif",
+    summary="Link a NIF document",
+    response_class=Response,
+    responses=replies(None, _TYPES),
+    openapi_extra=in_body({}, _TYPES),
+)
 def nif(request: Request, backend: TheBackend, body: Body) -> Response:
     """Returns each `nif:Context` with its mentions. A span that the request marks gets its best candidate."""
     turtle = decode(body, "the document")

@@ -1,12 +1,15 @@
 """Reading requests and choosing the form of replies."""
 
 import io
-from collections.abc import Collection, Iterable
-from typing import Annotated, Any
+from collections.abc import Callable, Collection, Iterable
+from tempfile import SpooledTemporaryFile
+from typing import Annotated, Any, BinaryIO, cast
 from urllib.parse import parse_qsl
 
 import msgspec
 from fastapi import Depends, HTTPException, Request, Response
+from fastapi.responses import StreamingResponse
+from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import ImmutableMultiDict
 
@@ -18,10 +21,12 @@ from ..sinks.rdf.triples import Statement
 
 JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"
+CSV = "text/csv"
 VARY = {"vary": "Accept"}
 RECORD_FORMATS = {"json": JSON, "jsonld": "application/ld+json", "turtle": TURTLE}
 
 _MOST_FIELDS = 1000
+_BYTES_IN_MEMORY = 2**23
 
 
 def preferred(request: Request, offers: Collection[str]) -> str | None:
@@ -44,6 +49,15 @@ def preferred(request: Request, offers: Collection[str]) -> str | None:
 
 def json_reply(value: Any) -> Response:
     return Response(msgspec.json.encode(value), media_type=JSON, headers=VARY)
+
+
+def download(write: Callable[[BinaryIO], None], name: str, media: str) -> Response:
+    """A file to save. It is written whole first, so that a failure is an error and not a short file."""
+    file = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115 (the reply closes it)
+    write(cast(BinaryIO, file))
+    headers = {"content-disposition": f'attachment; filename="{name}"', "content-length": str(file.tell())}
+    file.seek(0)
+    return StreamingResponse(iter(lambda: file.read(2**16), b""), 200, headers, media, BackgroundTask(file.close))
 
 
 def rdf_reply(statements: Iterable[Statement], media: str) -> Response:

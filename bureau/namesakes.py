@@ -12,6 +12,7 @@ class DistinctLabels:
 
     def __init__(self, *taxonomies: Taxonomy) -> None:
         self._taxonomies = taxonomies
+        self.concepts = taxonomies[0].concepts
 
     def __call__(self, iri: str, label: str = "") -> str:
         label = label or self._taxonomies[0].label(iri)

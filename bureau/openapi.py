@@ -8,10 +8,13 @@ from fastapi import APIRouter, Request, Response
 
 from ..pipeline.status import Status
 from ..schemas.records import Annotation
+from ..sinks.search.entities import Completion
 from ..sinks.search.searcher import Results
 from ..sinks.view.diff import HistoryLine
 from ..sinks.view.lookups import EntityMentions
 from ..sinks.view.rollups import Rollup
+from .backend import TheBackend
+from .examples import Examples
 from .messages import FORM, JSON
 from .rendering import show
 
@@ -23,7 +26,7 @@ _ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "requir
 
 
 def add_record_types(description: dict[str, Any]) -> None:
-    types = (Annotation, EntityMentions, HistoryLine, Results, Rollup, Status)
+    types = (Annotation, Completion, EntityMentions, HistoryLine, Results, Rollup, Status)
     description.setdefault("components", {})["schemas"] = msgspec.json.schema_components(
         types, ref_template=_REFERENCE
     )[1]
@@ -38,11 +41,11 @@ def replies(record: Any, others: Iterable[str] = ()) -> dict[int | str, dict[str
 
 
 def in_query(fields: dict[str, str]) -> dict[str, Any]:
-    """A route's `openapi_extra`, from each field's description. The first is required."""
+    """A route's `openapi_extra`, from each field's description. The first is required, unless one replaces it."""
     return {
         "parameters": [
-            {"name": name, "in": "query", "description": about, "required": not number} | _TEXT
-            for number, (name, about) in enumerate(fields.items())
+            {"name": name, "in": "query", "description": about, "required": name in _required(fields)} | _TEXT
+            for name, about in fields.items()
         ]
     }
 
@@ -52,19 +55,29 @@ def in_body(fields: dict[str, str], others: Iterable[str] = ()) -> dict[str, Any
     content: dict[str, Any] = dict.fromkeys(others, _TEXT)
     if fields:
         properties = {name: {"type": "string", "description": about} for name, about in fields.items()}
-        content[FORM] = {"schema": {"type": "object", "properties": properties, "required": list(fields)[:1]}}
+        content[FORM] = {"schema": {"type": "object", "properties": properties, "required": _required(fields)}}
     return {"requestBody": {"required": True, "content": content}}
 
 
+def _required(fields: dict[str, str]) -> list[str]:
+    first = list(fields)[:1]
+    return [name for name in first if not any(about.startswith(f"In place of `{name}`") for about in fields.values())]
+
+
 @router.get("/docs")
-def docs(request: Request) -> Response:
+def docs(request: Request, backend: TheBackend) -> Response:
     sections: dict[str, list[dict[str, Any]]] = {}
+    examples = Examples(backend, str(request.base_url).removesuffix("/"))
     for path, methods in request.app.openapi()["paths"].items():
         for method, operation in methods.items():
             bodies = operation.get("requestBody", {}).get("content", {})
-            form = bodies[FORM]["schema"]["properties"] if FORM in bodies else {}
-            fields = [*operation.get("parameters", []), *({"name": name} | field for name, field in form.items())]
+            form = bodies[FORM]["schema"] if FORM in bodies else {"properties": {}}
+            posted = (
+                {"name": name, "required": name in form["required"]} | f for name, f in form["properties"].items()
+            )
+            fields = [*operation.get("parameters", []), *posted]
             gives = operation["responses"]["200"].get("content", {})
             extras = {"path": path, "method": method, "fields": fields, "takes": bodies, "gives": gives}
+            extras["example"] = examples.command(method, path)
             sections.setdefault(operation["tags"][0], []).append(operation | extras)
-    return show(request, "docs.html", sections=sections)
+    return show(request, "docs.html", sections=sections, has_token=bool(backend.settings.token))

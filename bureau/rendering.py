@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 
 import jinja2
 import msgspec
-from fastapi import Query, Request
-from fastapi.responses import HTMLResponse
+from fastapi import Query, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
 
 from ..schemas.timestamps import iso
 
@@ -16,14 +16,24 @@ T = TypeVar("T")
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 
 
+def render(template: str, /, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(**values)
+
+
 def show(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     path, query = request.url.path, request.url.query
-    page = _TEMPLATES.get_template(template).render(path=path, here=f"{path}?{query}" if query else path, **values)
+    page = render(template, path=path, here=f"{path}?{query}" if query else path, **values)
     return HTMLResponse(page, status)
 
 
+def to_last_page(request: Request, page: int, per_page: int, total: int) -> Response | None:
+    """A redirect, for a page number past the end."""
+    last = max(1, -(-total // per_page))
+    return RedirectResponse(f"?{request.url.include_query_params(page=last).query}") if page > last else None
+
+
 def link(path: str, **parameters: object) -> str:
-    query = urlencode({name: value for name, value in parameters.items() if value}, safe=":/")
+    query = urlencode({name: value for name, value in parameters.items() if value}, doseq=True, safe=":/")
     return f"{path}?{query}" if query else path
 
 

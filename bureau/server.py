@@ -19,7 +19,23 @@ from ..pipeline.workspace import Workspace
 from ..schemas.errors import Refusal, WebglossError
 from ..sinks.rdf.sparql import QueryTimeout
 from ..sinks.stamps import StoreError
-from . import answers, api, browsing, concepts, diffing, gerbil, judging, openapi, sparql, spotlight, trying
+from . import (
+    answers,
+    api,
+    browsing,
+    changes,
+    concepts,
+    diffing,
+    gerbil,
+    judging,
+    openapi,
+    pages,
+    reports,
+    searching,
+    sparql,
+    spotlight,
+    trying,
+)
 from .backend import Backend, Settings
 from .guard import HEALTH, Guard
 from .rendering import show
@@ -35,7 +51,8 @@ def create_app(backend: Backend) -> FastAPI:
     app.state.backend, app.state.judging = backend, judging.JudgingState(backend)
     for module in (api, sparql, spotlight, gerbil):
         app.include_router(module.router)
-    for module in (browsing, concepts, diffing, judging, answers, trying, openapi):
+    app.include_router(changes.feed_router)
+    for module in (browsing, searching, pages, changes, reports, concepts, diffing, judging, answers, trying, openapi):
         app.include_router(module.router, include_in_schema=False)
     app.add_api_route(HEALTH, _health, tags=["Health"], summary="Is the server up?", response_class=PlainTextResponse)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

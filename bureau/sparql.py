@@ -13,7 +13,9 @@ from .backend import TheBackend, timestamp
 from .messages import VARY, Body, Fields, preferred
 from .openapi import in_body, in_query, replies
 
-router = APIRouter(tags=["SPARQL"], responses=replies(None, [*TABLE_FORMATS, *GRAPH_FORMATS]))
+router = APIRouter(
+    tags=["SPARQL"], default_response_class=Response, responses=replies(None, [*TABLE_FORMATS, *GRAPH_FORMATS])
+)
 
 _DIRECT = "application/sparql-query"
 _FIELDS = {

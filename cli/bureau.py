@@ -20,6 +20,7 @@ from .options import (
     workspace_options,
 )
 from .output import counted, data_output, printable, say, show_json
+from .searching import explain
 
 if TYPE_CHECKING:
     from ..sinks.rdf.sparql import Limits
@@ -52,23 +53,23 @@ def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, where
 
     \b
     All terms must hold. Put the query in single quotes.
-      word  "a phrase"  -word  tea OR coffee
+      word  "a phrase"  -word  (tea OR coffee) milk  title:word
       entity:"Paris"  entity:<IRI>  about:"Paris"  class:"company"  span:prices
-      site:example.org  date:2025-01..2025-06  within:50km:"Paris"
+      site:example.org/news  date:2025-01..2025-06  within:50km:"Paris"
       class:"company" NEAR/5 acquired
     """
     from ..pipeline.status import check_view
     from ..sinks.search.searcher import Searcher
 
     check_view(workspace := where.open())
-    results = Searcher(workspace.archive).search(" ".join(words), limit=limit, offset=offset)
+    searcher = Searcher(workspace.archive)
+    results = searcher.search(reading := searcher.read(" ".join(words)), limit=limit, offset=offset)
     for hit in results.hits:
         if as_json:
             show_json(hit)
         else:
             click.echo(f"{click.style(printable(hit.url), fg='cyan')}  {_highlighted(hit)}")
-    for name in results.unknown:
-        say(f"The taxonomy has nothing called {name}.")
+    explain(reading)
     rest = "; --limit and --offset give the others" if len(results.hits) < results.total else ""
     say(f"{'More than ' * results.more}{counted(results.total, 'hit')}{rest}.")
 

@@ -56,7 +56,7 @@ def recrawl(
 
     workspace, order = where.open(), Revisit(everything, revisit, delay)
     if summary := intake(workspace, ModelOverrides(), pool).recrawl(order, watch=watch):
-        summarise(workspace, summary)
+        summarise(workspace, summary, names_changes=True)
         _report_hosts(workspace)
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @timestamp_option("--at", "The view as it was then. A bare date means the end of that day.", end_of_day=True)
 @timestamp_option("--since", "Only pages dated this day or later: by their own date, or else their fetch.")
 @timestamp_option("--until", "Only pages dated this day or earlier.")
+@click.option("--query", metavar="QUERY", help="Only the pages that this search finds.")
 @click.option("--all-versions", is_flag=True, help="Every version and retirement, not just the newest.")
 @click.option("--style", type=click.Choice(STYLES), default="rdfa", show_default=True, help="html: the markup to add.")
 @click.option("--reviews-only", is_flag=True, help="html: mark reviews but not mentions, and report on each page.")
@@ -33,6 +34,7 @@ def export(
     at: datetime | None,
     since: datetime | None,
     until: datetime | None,
+    query: str | None,
     all_versions: bool,
     style: str,
     reviews_only: bool,
@@ -42,16 +44,18 @@ def export(
     from ..pipeline.status import check_view
     from ..sinks.exports.files import replacing
     from .advice import notice_edits
+    from .searching import read_query
 
     output = None if output == Path("-") else output
     if kind == FOLDER_FORMAT and (output is None or all_versions):
         raise WebglossError("--format html writes one file for each URL: give --output FOLDER, and no --all-versions")
     if reviews_only and kind != FOLDER_FORMAT:
         raise WebglossError("--reviews-only chooses the markup of --format html: use that format, or leave it out")
-    selection, workspace = Selection(at, since, until, all_versions), where.open()
+    workspace = where.open()
     archive = workspace.archive
     notice_edits(workspace)
     check_view(workspace)
+    selection = Selection(at, since, until, all_versions, read_query(workspace, query))
     if output and kind == FOLDER_FORMAT:
         _write_pages(archive, selection.records(archive), output, style, reviews_only)
     elif output:

@@ -1,25 +1,34 @@
 """What `crawl`, `recrawl` and `ingest` share: their way into the workspace, and a closing summary."""
 
+from collections import Counter
 from functools import partial
 
 from ..crawler.stand_ins import NEEDS_SCRIPTS
+from ..pipeline.changes import changes_after
 from ..pipeline.intake import Intake, Summary
 from ..pipeline.workspace import Workspace
+from ..schemas.timestamps import iso
 from ..sinks.view import counts
+from ..sinks.view.changes import WebChange
 from ..streams.models.recipes import ModelOverrides
 from ..streams.runners.jobs import Pool
 from .advice import command_line, notice_edits, warn_of_dominance
+from .changes import entities_line
 from .output import counted, listed, progress_bar, say, view_counts
+
+_NAMED = 6
 
 
 def intake(workspace: Workspace, overrides: ModelOverrides, pool: Pool) -> Intake:
     return Intake(workspace, overrides, pool, progress_bar, partial(notice_edits, workspace, overrides))
 
 
-def summarise(workspace: Workspace, summary: Summary) -> None:
+def summarise(workspace: Workspace, summary: Summary, *, names_changes: bool = False) -> None:
     tally, archive, broker = summary.tally, workspace.archive, workspace.topics.broker
     kinds = ["new", *(kind for kind in ("changed", "unchanged", "retired", "already stored", "erased") if tally[kind])]
     say(f"Pages     {', '.join(f'{tally[kind]:,} {kind}' for kind in kinds)}, in {summary.seconds:.1f} s")
+    if names_changes and not broker:
+        _name_changes(workspace, summary)
     if not broker:
         say(f"In all    {view_counts(*counts.view_counts(archive))}")
         if top := counts.top_entities(archive, 5):
@@ -42,3 +51,21 @@ def summarise(workspace: Workspace, summary: Summary) -> None:
         warn_of_dominance(workspace)
     for flaw in summary.flaws:
         say(f"Warning   {flaw}")
+
+
+def _name_changes(workspace: Workspace, summary: Summary) -> None:
+    """The first few of each kind."""
+    kinds, named = Counter[str | None](), list[WebChange]()
+    for comparison in changes_after(workspace, summary.position):
+        kinds[comparison.kind] += 1
+        if kinds[comparison.kind] <= _NAMED:
+            named.append(comparison.change())
+    for change in sorted(named, key=lambda change: change.change):
+        detail = f"moved to {change.moved_to}" if change.moved_to else entities_line(change, 3)
+        say(f"{change.change.capitalize():9} {change.url}{f' ({detail})' if detail else ''}")
+    if (hidden := summary.tally["changed"] - kinds["changed"] - max(0, kinds["new"] - summary.tally["new"])) > 0:
+        say(f"Changed   {counted(hidden, 'page')} only outside the main text")
+    if named:
+        more = f"{kinds.total() - len(named):,} more, and " if kinds.total() > len(named) else ""
+        command = command_line(workspace, f"changes --since {iso(summary.started_at.replace(microsecond=0))}")
+        say(f"Details   `{command}` gives {more}the passages")

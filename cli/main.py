@@ -9,6 +9,7 @@ import click
 from . import (
     annotate,
     bureau,
+    changes,
     cluster,
     counting,
     crawl,
@@ -18,6 +19,7 @@ from . import (
     learning,
     mine,
     models,
+    report,
     sync,
     taxonomy,
     upkeep,
@@ -27,8 +29,8 @@ from .logs import start_logging, verbose_option
 
 _SECTIONS: dict[str, list[click.Command]] = {
     "Bring pages in": [crawl.crawl, crawl.recrawl, crawl.crawls, ingest.ingest, annotate.annotate],
-    "See the results": [inspect.status, inspect.tail, inspect.history, export.export, sync.sync],
-    "Ask questions": [bureau.search, counting.count, bureau.query, bureau.serve, mine.mine],
+    "See the results": [inspect.status, changes.changes, inspect.tail, inspect.history, export.export, sync.sync],
+    "Ask questions": [bureau.search, counting.count, report.report, bureau.query, bureau.serve, mine.mine],
     "Change the model": [
         taxonomy.taxonomy,
         models.replay,

@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from ..crawler.admission import SizeLimits
 from ..crawler.frontier import Frontier
 from ..schemas.crawling import CrawlRequest, Revisit
 from ..schemas.errors import WebglossError
+from ..schemas.timestamps import now
 from ..schemas.topics import HOSTS
 from ..streams.models.recipes import ModelOverrides
 from ..streams.runners.jobs import Pool
@@ -26,12 +28,17 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Summary:
-    """How a run went. `tally` counts pages by what became of them, and `flaws` names each damaged archive."""
+    """How a run went. `tally` counts pages by what became of them, and `flaws` names each damaged archive.
+
+    `position` is where the log stood before it.
+    """
 
     tally: Counter[str] = field(default_factory=Counter)
     skips: Counter[str] = field(default_factory=Counter)
     flaws: list[str] = field(default_factory=list)
     seconds: float = 0
+    position: int = 0
+    started_at: datetime = field(default_factory=now)
 
 
 @dataclass(frozen=True)
@@ -95,7 +102,7 @@ class Intake:
                 with self.progress("Annotating") as report, embedded_pipeline(workspace, self.pool, report) as pipeline:
                     yield summary, pipeline.tick
         summary.skips = skip_reasons(workspace.log, workspace.archive.model, position)
-        summary.seconds = time.monotonic() - started
+        summary.seconds, summary.position = time.monotonic() - started, position
 
     def _choose_model(self) -> None:
         prepare_model(self.workspace, self.overrides)

@@ -3,13 +3,15 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from ..schemas.timestamps import now, parse_moment
 from .defaults import DEFAULT_WORKSPACE
 
 if TYPE_CHECKING:
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
     from ..sinks.search.searcher import Searcher
     from .workspace import Workspace
+
+Moment = str | date | timedelta
 
 
 class WorkspaceReader:
@@ -32,9 +36,21 @@ class WorkspaceReader:
     def search(self, query: str) -> list[dict[str, Any]]:
         """All the hits, best first, as `webgloss search --json` gives them."""
         results = self._searcher.search(query, limit=sys.maxsize - 1)
-        for name in results.unknown:
-            warnings.warn(f"The taxonomy has nothing called {name}.", stacklevel=2)
+        _warn(results.notes)
         return _plain(results.hits)
+
+    def changes(
+        self, since: Moment | None = None, until: Moment | None = None, query: str | None = None
+    ) -> list[dict[str, Any]]:
+        """The pages that are new, changed or gone, oldest first, as `webgloss changes --json` gives them."""
+        from ..sinks.search.entities import Mentioned
+        from ..sinks.search.reading import Reading
+        from .changes import ChangeFilter, changes
+
+        search = None if query is None else Reading(query, Mentioned(self._workspace.archive))
+        _warn(search.notes if search else [])
+        wanted = ChangeFilter(_moment(since), _moment(until, end_of_day=True), search)
+        return [_plain(comparison.change()) for comparison in changes(self._workspace, wanted)]
 
     def graph(self) -> "rdflib.Graph":
         """The statements of `webgloss export --format turtle`, in memory."""
@@ -64,6 +80,17 @@ def open_workspace(path: str | os.PathLike[str] = DEFAULT_WORKSPACE) -> Workspac
 
     check_view(workspace := Workspace(Path(path)))
     return WorkspaceReader(workspace)
+
+
+def _moment(value: Moment | None, *, end_of_day: bool = False) -> datetime | None:
+    if isinstance(value, timedelta):
+        return now() - value
+    return None if value is None else parse_moment(str(value), end_of_day=end_of_day)
+
+
+def _warn(notes: Iterable[object]) -> None:
+    for note in notes:
+        warnings.warn(str(note), stacklevel=3)
 
 
 def _plain(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Times as users type them, as records show them and as tables store them."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from .errors import WebglossError
@@ -36,6 +37,18 @@ def parse_timestamp(text: str, *, end_of_day: bool = False) -> datetime:
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         raise WebglossError(f"{text!r} is not a time: write 2026-01-31 or 2026-01-31T09:30:00Z") from None
+
+
+def parse_moment(text: str, *, end_of_day: bool = False) -> datetime:
+    """Read a time, `today`, `yesterday`, or a duration such as `1d`, which means that long ago."""
+    word = text.strip().lower()
+    if word in ("today", "yesterday"):
+        word = str(now().date() - timedelta(days=word == "yesterday"))
+    with suppress(WebglossError, OverflowError):
+        return now() - timedelta(seconds=parse_duration(word.removesuffix(" ago")))
+    with suppress(WebglossError):
+        return parse_timestamp(word.upper(), end_of_day=end_of_day)
+    raise WebglossError(f"{text!r} is not a time: write 2026-01-31, 2026-01-31T09:30:00Z, yesterday, or 6h, 1d or 2w")
 
 
 def parse_duration(text: str) -> float:

@@ -22,6 +22,14 @@ def host_names(site: str) -> tuple[str, ...]:
     return (site, re.sub(r":\d+$", "", site)) if site else ()
 
 
+def site_names(site: str) -> set[str]:
+    """What `site:` finds it by: the site, its host without the port, and each domain above that."""
+    host, colon, port = site.rpartition(":")
+    labels = (host if colon and port.isdigit() else site).split(".")
+    domains = range(1 if labels[-1].isdigit() else len(labels))
+    return {site, *(".".join(labels[n:]) for n in domains)}
+
+
 def as_iri(url: str) -> str:
     """Real pages have addresses that RDF does not allow (a space, `|`, a bare `%`). Escape just those."""
     if _PLAIN.fullmatch(url):

@@ -1,4 +1,4 @@
-// The pages work without this: it adds the judging keys, their guards and the copy buttons.
+// The pages work without this: it adds the judging keys, their guards, the copy buttons and some comforts.
 
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input, textarea, select");
@@ -34,4 +34,14 @@ for (const button of document.querySelectorAll("[data-copy]")) {
     if (navigator.clipboard) await navigator.clipboard.writeText(source.value);
     button.textContent = navigator.clipboard ? "Copied" : "Now press Ctrl-C";
   });
+}
+
+// Back must show the query that the results belong to, not the one that was typed last.
+window.addEventListener("pageshow", (event) => {
+  if (event.persisted) for (const form of document.querySelectorAll("form[autocomplete=off]")) form.reset();
+});
+
+// Filters stand before the results, so where there is one column they start folded.
+if (matchMedia("(max-width: 820px)").matches) {
+  for (const details of document.querySelectorAll("details.folds")) details.open = false;
 }

@@ -13,8 +13,10 @@ import msgspec
 from ...schemas.errors import WebglossError
 from ...schemas.extras import require_extra
 from ...schemas.records import Annotation, Page, Text
+from ...schemas.topics import ANNOTATIONS
 
 if TYPE_CHECKING:
+    from ..search.reading import Reading
     from ..view.archive import Archive
 
 STYLES = ("rdfa", "jsonld", "microdata", "layout")
@@ -30,18 +32,32 @@ class Selection:
     since: datetime | None = None
     until: datetime | None = None
     all_versions: bool = False
+    search: "Reading | None" = None
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.since.date() > self.until.date():
             raise WebglossError("--since is later than --until: swap the two")
 
-    def records(self, archive: "Archive") -> Iterator[Annotation]:
+    def has_day_of(self, page: Annotation) -> bool:
         from ..view.archive import day_of
 
         first, last = (time.date().isoformat() if time else None for time in (self.since, self.until))
-        for page in archive.versions(until=self.at) if self.all_versions else archive.view(self.at):
-            if (not first or day_of(page) >= first) and (not last or day_of(page) <= last):
-                yield page
+        return (not first or day_of(page) >= first) and (not last or day_of(page) <= last)
+
+    def records(self, archive: "Archive") -> Iterator[Annotation]:
+        """In the order of the URLs. The index holds only the present, so each past record is put to the search."""
+        if self.search and not (self.at or self.all_versions):
+            return filter(self.has_day_of, _hits(archive, self.search))
+        pages = filter(self.has_day_of, archive.versions(until=self.at) if self.all_versions else archive.view(self.at))
+        return filter(self.search.matches, pages) if self.search else pages
+
+
+def _hits(archive: "Archive", search: "Reading") -> Iterator[Annotation]:
+    from ..search.searcher import Searcher
+
+    with archive.database.snapshot():
+        for match in sorted(Searcher(archive).all_matches(search)):
+            yield archive.log.record_at(ANNOTATIONS, match.position)
 
 
 Writer = Callable[["Archive", Selection, BinaryIO], None]
@@ -54,7 +70,17 @@ def _jsonl(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
 def _csv(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
     from .table import write_csv
 
-    write_csv(selection.records(archive), archive.taxonomy(), output)
+    write_csv(selection.records(archive), archive.taxonomy(), output, every_page=bool(selection.search))
+
+
+def _hits_csv(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
+    from .hits import write_hits
+
+    if not selection.search or selection.at or selection.all_versions:
+        raise WebglossError(
+            "--format hits lists a search of the current view: give --query, and no --at or --all-versions"
+        )
+    write_hits(archive, selection.search, selection.has_day_of, output)
 
 
 def _subjects(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
@@ -80,7 +106,7 @@ def _turtle(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
 def _warc(archive: "Archive", selection: Selection, output: BinaryIO, *, compress: bool = False) -> None:
     from .warc import write_warc
 
-    is_whole = selection.all_versions and not (selection.since or selection.until)
+    is_whole = selection.all_versions and not (selection.since or selection.until or selection.search)
     failed = archive.failed_pages(selection.at) if is_whole else ()
     write_warc(chain(map(archive.page, selection.records(archive)), failed), output, compress=compress)
 
@@ -100,6 +126,7 @@ WRITERS: dict[str, Writer] = {
     "warc": _warc,
     "subjects": _subjects,
     "parquet": _parquet,
+    "hits": _hits_csv,
 }
 FORMATS = (*WRITERS, FOLDER_FORMAT)
 

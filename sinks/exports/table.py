@@ -1,5 +1,6 @@
 """Tables for a spreadsheet: a row for each mention, or for each subject."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
@@ -7,20 +8,31 @@ from typing import BinaryIO
 import msgspec
 
 from ...schemas.records import Annotation
+from ...schemas.timestamps import iso
 from ...schemas.urls import site_of
 from ...streams.models.annotators import spans_of
 from ...taxonomy.taxonomy import Taxonomy
-from ..context import in_context
+from ..context import in_context, sentence
 from ..spreadsheet import write_spreadsheet
 from ..view.archive import day_of
 
 _PAGE_COLUMNS = ("date", "site", "url", "title")
-_COLUMNS = (*_PAGE_COLUMNS, "entity", "class", "context", "score", "mention", "iri", "subject_rank", "subject_score")
+_MENTION_COLUMNS = ("entity", "class", "context", "score", "mention", "iri", "subject_rank", "subject_score")
+_COLUMNS = (*_PAGE_COLUMNS, *_MENTION_COLUMNS, "fetched_at", "sentence", "published", "page")
 _SUBJECT_COLUMNS = (*_PAGE_COLUMNS, "rank", "subject", "class", "score", "mentions", "iri")
 
 
-def write_csv(annotations: Iterable[Annotation], taxonomy: Taxonomy, output: BinaryIO) -> None:
-    write_spreadsheet(_COLUMNS, (row for page in annotations for row in _rows(page, taxonomy)), output)
+def write_csv(annotations: Iterable[Annotation], taxonomy: Taxonomy, output: BinaryIO, *, every_page: bool) -> None:
+    """With `every_page`, one that has no mention gets a row too."""
+
+    def rows(page: Annotation) -> Iterator[tuple[object, ...]]:
+        nothing = [((None,) * len(_MENTION_COLUMNS), None)] if every_page and not page.gone else []
+        about, fetched_at = _page_cells(page), iso(page.fetched_at)
+        for cells, place in list(_findings(page, taxonomy)) or nothing:
+            number = place and bisect_right(page.page_starts, place[0])
+            yield *about, *cells, fetched_at, place and sentence(page.text, *place), page.published, number or None
+
+    write_spreadsheet(_COLUMNS, (row for page in annotations for row in rows(page)), output)
 
 
 def write_subjects_csv(annotations: Iterable[Annotation], taxonomy: Taxonomy, output: BinaryIO) -> None:
@@ -33,20 +45,19 @@ def _subject_rows(page: Annotation, taxonomy: Taxonomy) -> Iterator[tuple[object
         yield *_page_cells(page), rank, each.label, _classes(taxonomy, each.iri), each.score, counts[each.iri], each.iri
 
 
-def _rows(page: Annotation, taxonomy: Taxonomy) -> Iterator[tuple[object, ...]]:
-    """An annotator's results follow the mentions, with its name as their class."""
-    about, text = _page_cells(page), page.text
-    subjects = {subject.iri: (rank, subject.score) for rank, subject in enumerate(page.subjects, 1)}
+def _findings(page: Annotation, taxonomy: Taxonomy) -> Iterator[tuple[tuple[object, ...], tuple[int, int] | None]]:
+    """Each one's cells and place. An annotator's results follow the mentions, with its name as their class."""
+    text, subjects = page.text, {subject.iri: (rank, subject.score) for rank, subject in enumerate(page.subjects, 1)}
     for mention in page.mentions:
-        entity, context = (mention.label, _classes(taxonomy, mention.iri)), in_context(text, mention.start, mention.end)
-        as_subject = subjects.get(mention.iri, (None, None))
-        yield *about, *entity, context, mention.score, text[mention.start : mention.end], mention.iri, *as_subject
+        start, end = place = mention.start, mention.end
+        entity, as_subject = (mention.label, _classes(taxonomy, mention.iri)), subjects.get(mention.iri, (None, None))
+        yield (*entity, in_context(text, *place), mention.score, text[start:end], mention.iri, *as_subject), place
     for name, result in page.annotators.items():
         for span in (spans := spans_of(result)):
-            context = in_context(text, span["start"], span["end"])
-            yield *about, _cell(span.get("value", span["text"])), name, context, None, span["text"], None, None, None
+            place, value = (span["start"], span["end"]), _cell(span.get("value", span["text"]))
+            yield (value, name, in_context(text, *place), None, span["text"], None, None, None), place
         if not spans and result not in (None, [], {}):
-            yield *about, _cell(result), name, None, None, None, None, None, None
+            yield (_cell(result), name, None, None, None, None, None, None), None
 
 
 def _page_cells(page: Annotation) -> tuple[str | None, ...]:

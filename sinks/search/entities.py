@@ -1,16 +1,23 @@
 """Which entities a term stands for. The taxonomy is asked at query time, so editing it needs no re-indexing."""
 
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
+
+from msgspec import Struct
 
 from ...schemas.errors import WebglossError
 from ...taxonomy.taxonomy import Taxonomy
 from ..view.archive import Archive
+from ..view.counts import pages_by_entity
 from ..view.lookups import concepts_named, entities_on, mentioned
 from ..view.rollups import Groups
 from ..view.subjects import require_subjects, subject_iris
-from .syntax import Entities
+from .clauses import Entities
+from .names import names_in
+from .terms import quoted
 
 _EARTH_RADIUS_KM = 6371.0088
 _PAGES_REMEMBERED = 20_000
@@ -23,21 +30,40 @@ def kilometres_between(one: tuple[float, float], other: tuple[float, float]) -> 
     return 2 * _EARTH_RADIUS_KM * math.asin(min(1, math.sqrt(math.sin((other_north - north) / 2) ** 2 + across)))
 
 
+@dataclass(frozen=True)
+class EntitySet:
+    """What a term stands for. `named` have its name, and `present` are those of the set that the view has."""
+
+    named: list[str]
+    present: frozenset[str]
+    has: Callable[[str], bool]
+
+    def __contains__(self, iri: object) -> bool:
+        return isinstance(iri, str) and self.has(iri)
+
+
+class Completion(Struct, frozen=True):
+    """A name that starts as the user typed it. `term` asks for it in a query."""
+
+    iri: str
+    label: str
+    term: str
+
+
 class Mentioned:
     """The entities that one state of the view mentions. The taxonomy is loaded only if a question needs it."""
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._lineages: dict[str, frozenset[str]] = {}
-        self.classes_on = lru_cache(_PAGES_REMEMBERED)(self._classes_on)
+        self.groups_on = lru_cache(_PAGES_REMEMBERED)(self._groups_on)
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
         return self._archive.taxonomy()
 
     @cached_property
-    def _iris(self) -> frozenset[str]:
-        return frozenset(mentioned(self._archive))
+    def _labels(self) -> dict[str, str]:
+        return mentioned(self._archive)
 
     @cached_property
     def _subjects(self) -> frozenset[str]:
@@ -47,43 +73,89 @@ class Mentioned:
     def _groups(self) -> Groups:
         return Groups(self.taxonomy)
 
-    def resolve(self, term: Entities) -> frozenset[str] | None:
-        """None if the taxonomy has no such name."""
+    @cached_property
+    def _pages(self) -> dict[str, int]:
+        return pages_by_entity(self._archive)
+
+    @cached_property
+    def _pages_under(self) -> Counter[str]:
+        """Good for ranking only, since a page counts once for each of its entities."""
+        counts = Counter[str]()
+        for iri, pages in self._pages.items():
+            counts.update(dict.fromkeys(self._groups.of(iri) - {iri}, pages))
+        return counts
+
+    def label(self, iri: str) -> str:
+        return self._labels.get(iri) or self._groups.label(iri)
+
+    def named(self, term: Entities) -> list[str]:
+        if term.reach == "entity" and term.name in self._labels:
+            return [term.name]
+        if term.reach == "class" or term.is_subject:
+            return self._groups.named(term.name)
+        return concepts_named(self.taxonomy, term.name)
+
+    def standing(self, term: Entities) -> int:
+        """0 if the taxonomy lacks the name, 1 if it has it, and 2 if pages mention what it names."""
+        named = self.named(term)
+        return bool(named) + any(iri in self._labels for iri in named)
+
+    def resolve(self, term: Entities) -> EntitySet:
         if term.is_subject:
             require_subjects(self._archive)
-        present = self._subjects if term.is_subject else self._iris
-        if term.reach == "entity" and term.name in present:
-            return frozenset([term.name])
-        concepts = self.taxonomy.concepts
-        if term.reach == "class" or term.is_subject:
-            named = self._groups.named(term.name)
+        present, named = self._subjects if term.is_subject else self._labels, self.named(term)
+        if named and term.reach == "within":
+            has = self._around(named, term)
+        elif named and (term.reach == "class" or (term.is_subject and all(map(self._only_groups, named)))):
+            has = self._under(named)
         else:
-            named = concepts_named(self.taxonomy, term.name)
-        if not named:
-            return None
-        if term.reach == "within":
-            return frozenset(self._around(named, term))
-        # What only groups other concepts is never a subject itself.
-        is_group = term.is_subject and all(iri not in concepts or concepts[iri].is_class for iri in named)
-        if term.reach == "class" or is_group:
-            return frozenset(iri for iri in present if not self._groups.of(iri).isdisjoint(named))
-        return present.intersection(named)
+            return EntitySet(named, frozenset(iri for iri in named if iri in present), named.__contains__)
+        return EntitySet(named, frozenset(filter(has, present)), has)
 
-    def _classes_of(self, iri: str) -> frozenset[str]:
-        if iri not in self._lineages:
-            self._lineages[iri] = frozenset(self.taxonomy.ancestors(iri))
-        return self._lineages[iri]
+    def completing(self, field: str, start: str, limit: int) -> list[Completion]:
+        """For a `field` such as `entity:`. What the view mentions most comes first."""
+        classes = field.endswith("class:")
+        iris = names_in(self.taxonomy, classes).completing(start, self._pages_under if classes else self._pages, limit)
+        return [Completion(iri, self.label(iri), self.written(field, iri)) for iri in iris]
 
-    def _classes_on(self, url: str) -> tuple[str, ...]:
-        iris = entities_on(self._archive, url)
-        return tuple(set[str]().union(*map(self._classes_of, iris)))
+    def close_to(self, term: Entities, limit: int, *, only_mentioned: bool = False) -> list[str]:
+        """Terms to try in place of this one. For a class that is like no other, the largest classes."""
+        terms: list[str] = []
+        for classes in (term.reach == "class", term.reach != "class"):
+            weights = self._pages_under if classes else self._pages
+            field = term.field if classes == (term.reach == "class") else "class:" if classes else "entity:"
+            iris = names_in(self.taxonomy, classes).close_to(term.name, weights, limit)
+            if classes and term.reach == "class" and not iris:
+                iris = [iri for iri, _ in self._pages_under.most_common(limit)]
+            if terms := [self.written(field, iri) for iri in iris if iri in weights or not only_mentioned]:
+                break
+        return terms
 
-    def _around(self, named: list[str], term: Entities) -> Iterable[str]:
+    def written(self, field: str, iri: str) -> str:
+        """The term for a concept: by its label, if that finds it."""
+        label = self.label(iri)
+        return field + (quoted(label) if iri in self._groups.named(label) else f"<{iri}>")
+
+    def _only_groups(self, iri: str) -> bool:
+        """What only groups other concepts is never a subject itself."""
+        return iri not in self.taxonomy.concepts or self.taxonomy.concepts[iri].is_class
+
+    def _groups_on(self, url: str) -> frozenset[str]:
+        """The concepts with others under them that `class:` finds the page by."""
+        groups = frozenset[str]().union(*map(self._groups.of, entities_on(self._archive, url)))
+        return frozenset(filter(self.taxonomy.children.__contains__, groups))
+
+    def _under(self, named: list[str]) -> Callable[[str], bool]:
+        return lambda iri: not self._groups.of(iri).isdisjoint(named)
+
+    def _around(self, named: list[str], term: Entities) -> Callable[[str], bool]:
         concepts = self.taxonomy.concepts
         centre = next(filter(None, (concepts[iri].coordinates for iri in named)), None)
         if centre is None:
             raise WebglossError(f"the taxonomy has no coordinates for {term.name}: name a place that has them")
-        for iri in self._iris:
+
+        def is_near(iri: str) -> bool:
             place = concepts[iri].coordinates if iri in concepts else None
-            if place and kilometres_between(centre, place) <= term.kilometres:
-                yield iri
+            return bool(place and kilometres_between(centre, place) <= term.kilometres)
+
+        return is_near

@@ -8,7 +8,7 @@ from tantivy import Document, Index, Schema, SchemaBuilder, Searcher
 
 from ...schemas.models import digest
 from ...schemas.records import Annotation
-from ...schemas.urls import site_of
+from ...schemas.urls import site_names, site_of
 from ...streams.models.annotators import spans_of
 from ...taxonomy.taxonomy import Taxonomy
 from ..view.archive import Archive, day_of
@@ -55,6 +55,10 @@ def subject_term(iri: str) -> str:
     return f"about {iri}"
 
 
+def key_term(url: str) -> str:
+    return _key(url)
+
+
 def day_number(day: str) -> int:
     return int(day.replace("-", ""))
 
@@ -74,7 +78,7 @@ class IndexWriter:
         self._writer.add_document(_document(annotation))
 
     def remove(self, url: str) -> None:
-        self._writer.delete_documents_by_term("key", _key(url))
+        self._writer.delete_documents_by_term("key", key_term(url))
 
     def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
         """Nothing to do: a search asks the taxonomy itself."""
@@ -89,11 +93,11 @@ class IndexWriter:
 def _document(annotation: Annotation) -> Document:
     document = Document()
     document.add_bytes("url", annotation.url.encode())
-    document.add_text("key", _key(annotation.url))
+    document.add_text("key", key_term(annotation.url))
     document.add_text("title", fold(annotation.title or ""))
     document.add_text("text", fold(annotation.text))
     document.add_integer("day", day_number(day_of(annotation)))
-    for site in _site_terms(site_of(annotation.url)):
+    for site in site_names(site_of(annotation.url)):
         document.add_text("site", site)
     for mention in annotation.mentions:
         document.add_text("entity", mention.iri)
@@ -104,14 +108,6 @@ def _document(annotation: Annotation) -> Document:
             document.add_text("span", span_term(name, None))
             document.add_text("span", span_term(name, annotation.text[span["start"] : span["end"]]))
     return document
-
-
-def _site_terms(site: str) -> list[str]:
-    """The site, its host without the port, and each domain above that."""
-    host, colon, port = site.rpartition(":")
-    labels = (host if colon and port.isdigit() else site).split(".")
-    domains = range(1 if labels[-1].isdigit() else len(labels))
-    return [site, *(".".join(labels[n:]) for n in domains)]
 
 
 def _key(text: str) -> str:

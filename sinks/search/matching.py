@@ -1,7 +1,7 @@
-"""Where a query's terms stand in one page: for NEAR, and for the snippet."""
+"""Where a query's terms stand in one page: whether it matches, and the passage that shows why."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from operator import itemgetter
@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from ...schemas.records import Annotation
 from ...streams.models.annotators import spans_of
+from ..view.archive import day_of
+from .clauses import AllOf, AnyOf, Clause, Dated, Days, Entities, Near, Not, Site, Spans, Title, Words, parts
 from .index import span_term
-from .syntax import AnyOf, Clause, Entities, Near, Placed, Spans, Words
 from .words import FoldedText, Range, words_after, words_before
 
 _SNIPPET_CHARACTERS = 240
@@ -29,13 +30,44 @@ class Snippet(Struct, frozen=True):
 class PageMatcher:
     """A page, in which a query's terms can be found and shown."""
 
-    def __init__(self, page: Annotation, entities: Mapping[Entities, frozenset[str]]) -> None:
+    def __init__(self, page: Annotation, entities: Mapping[Entities, Container[str]]) -> None:
         self._page = page
         self._entities = entities
 
     @cached_property
     def _text(self) -> FoldedText:
         return FoldedText(self._page.text)
+
+    @cached_property
+    def _title(self) -> FoldedText:
+        return FoldedText(self._page.title or "")
+
+    def matches(self, clause: Clause) -> bool:
+        """As the index would say, if it held this record."""
+        page = self._page
+        match clause:
+            case Words(words):
+                return any(self._title.find(words)) or any(self._text.find(words))
+            case Title(words):
+                return any(self._title.find(words))
+            case Entities(is_subject=True):
+                return any(subject.iri in self._entities[clause] for subject in page.subjects)
+            case Entities() | Spans():
+                return bool(self._marked(clause))
+            case Site():
+                return clause.has(page.url)
+            case Days(first, last):
+                return str(first) <= day_of(page) <= str(last)
+            case Dated():
+                return bool(page.published)
+            case Near():
+                return self.has(clause)
+            case AnyOf(clauses):
+                return any(map(self.matches, clauses))
+            case AllOf(clauses):
+                return all(map(self.matches, clauses))
+            case Not(other):
+                return not self.matches(other)
 
     def has(self, near: Near) -> bool:
         """As `any(pairs)`. This is asked of every candidate, so it reads only around mentions and spans if it can."""
@@ -60,9 +92,31 @@ class PageMatcher:
             if len(self._text.folded[first[1] : second[0]].split(maxsplit=near.words)) < near.words:
                 yield first, second
 
+    def highlights(self, clause: Clause) -> list[Range]:
+        """Every place in the text that the query asks for, in order and apart."""
+        return _merged([self._text.to_original(place) for place in self._shown(clause, None)])
+
+    def title_highlights(self, clause: Clause) -> list[Range]:
+        terms = (term for term in parts(clause, negated=False) if isinstance(term, Words | Title))
+        return _merged([self._title.to_original(place) for term in terms for place in self._title.find(term.words)])
+
+    def focus(self, clauses: Sequence[Clause]) -> Range | None:
+        """The match that opens the passage which shows most of the clauses."""
+        return self._focus([self._shown(clause, _PLACES_WEIGHED) for clause in clauses])
+
     def snippet(self, clauses: Sequence[Clause]) -> Snippet:
         """The passage that shows most of the clauses."""
-        shown = [self._shown(clause) for clause in clauses]
+        shown, text = [self._shown(clause, _PLACES_WEIGHED) for clause in clauses], self._page.text
+        focus = self._focus(shown)
+        start, end = _passage(text, focus or (0, 0))
+        low, high = (self._text.to_folded(start), self._text.to_folded(end)) if focus else (0, 0)
+        inside = {self._text.to_original(place) for places in shown for place in places if low <= place[0] < high}
+        opening = "… " if start else ""
+        shift = len(opening) - start
+        highlights = _merged([(first + shift, min(last, end) + shift) for first, last in inside])
+        return Snippet(opening + text[start:end].replace("\n", " ") + (" …" if end < len(text) else ""), highlights)
+
+    def _focus(self, shown: list[list[Range]]) -> Range | None:
         weighed = [(place, number) for number, places in enumerate(shown) for place in places[:_PLACES_WEIGHED]]
         weighed.sort()
 
@@ -70,37 +124,36 @@ class PageMatcher:
             end = bisect_left(weighed, ((weighed[first][0][0] + _SNIPPET_CHARACTERS - _LEAD_CHARACTERS, 0), 0))
             return len({number for _, number in weighed[first:end]}), min(end - first, 3)
 
-        text = self._page.text
-        focus = self._text.to_original(weighed[max(range(len(weighed)), key=worth)][0]) if weighed else (0, 0)
-        start, end = _passage(text, focus)
-        low, high = (self._text.to_folded(start), self._text.to_folded(end)) if weighed else (0, 0)
-        inside = {place for places in shown for place in places if low <= place[0] < high}
-        opening, highlights = "… " if start else "", []
-        for first, last in sorted(map(self._text.to_original, inside)):
-            first, last = first - start + len(opening), min(last, end) - start + len(opening)
-            if highlights and first <= highlights[-1][1]:
-                first, last = highlights[-1][0], max(last, highlights.pop()[1])
-            highlights.append((first, last))
-        return Snippet(opening + text[start:end].replace("\n", " ") + (" …" if end < len(text) else ""), highlights)
+        return self._text.to_original(weighed[max(range(len(weighed)), key=worth)][0]) if weighed else None
 
-    def _shown(self, clause: Clause) -> list[Range]:
-        if isinstance(clause, Near):
-            return [place for pair in islice(self.pairs(clause), _PLACES_WEIGHED) for place in pair]
-        terms = clause.terms if isinstance(clause, AnyOf) else [clause]
-        return [place for term in terms if isinstance(term, Placed) for place in self._places(term)]
+    def _shown(self, clause: Clause, most_pairs: int | None) -> list[Range]:
+        match clause:
+            case Near():
+                return [place for pair in islice(self.pairs(clause), most_pairs) for place in pair]
+            case AnyOf(clauses) | AllOf(clauses):
+                holding = (each for each in clauses if not isinstance(each, AllOf) or self.matches(each))
+                return [place for each in holding for place in self._shown(each, most_pairs)]
+            case _:
+                return self._places(clause)
 
-    def _places(self, term: Placed) -> list[Range]:
+    def _places(self, clause: Clause) -> list[Range]:
         """In order, as ranges of the folded text."""
-        if isinstance(term, Words):
-            return list(self._text.find(term.words))
-        return [(self._text.to_folded(start), self._text.to_folded(end)) for start, end in self._marked(term)]
+        match clause:
+            case Words(words):
+                return list(self._text.find(words))
+            case Entities() | Spans():
+                return [(self._text.to_folded(start), self._text.to_folded(end)) for start, end in self._marked(clause)]
+            case AnyOf(clauses):
+                return sorted(place for each in clauses for place in self._places(each))
+            case _:
+                return []
 
     def _marked(self, term: Entities | Spans) -> list[Range]:
         """In order, as ranges of the page's text."""
         if isinstance(term, Entities):
             wanted = self._entities[term]
             if term.is_subject:
-                wanted = wanted.intersection(subject.iri for subject in self._page.subjects)
+                wanted = {subject.iri for subject in self._page.subjects if subject.iri in wanted}
             return [(mention.start, mention.end) for mention in self._page.mentions if mention.iri in wanted]
         name = term.annotator
         return sorted(
@@ -108,6 +161,15 @@ class PageMatcher:
             for span in spans_of(self._page.annotators.get(name))
             if term.text is None or span_term(name, term.text) == span_term(name, span["text"])
         )
+
+
+def _merged(places: list[Range]) -> list[Range]:
+    merged: list[Range] = []
+    for first, last in sorted(places):
+        if merged and first <= merged[-1][1]:
+            first, last = merged[-1][0], max(last, merged.pop()[1])
+        merged.append((first, last))
+    return merged
 
 
 def _neighbours(ones: list[Range], others: list[Range]) -> Iterator[tuple[Range, Range]]:

@@ -1,180 +1,268 @@
 """The query language: from what a user types to clauses, all of which must hold."""
 
-import calendar
 import re
-from dataclasses import dataclass
-from datetime import date
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from ...schemas.errors import WebglossError
-from ...schemas.urls import site_of
-from .words import fold
+from .clauses import AllOf, AnyOf, Clause, Entities, Near, Not, Placed, Spans
+from .terms import FIELDS, PERIOD, quoted, term_of
 
 MAX_QUERY_CHARACTERS = 2000
 MAX_NEAR_WORDS = 1000
 DEFAULT_NEAR_WORDS = 10
 
-
-@dataclass(frozen=True)
-class Words:
-    words: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Entities:
-    """A term for entities.
-
-    `name` is an IRI or a label. `reach` adds its subtree, or the places within `kilometres` of it.
-    With `is_subject`, a mention is not enough: the page must be about one of them.
-    """
-
-    name: str
-    reach: Literal["entity", "class", "within"]
-    kilometres: float = 0
-    is_subject: bool = False
-
-
-@dataclass(frozen=True)
-class Spans:
-    annotator: str
-    text: str | None
-
-
-@dataclass(frozen=True)
-class Site:
-    site: str
-
-
-@dataclass(frozen=True)
-class Days:
-    first: date
-    last: date
-
-
-Placed = Words | Entities | Spans
-"""The terms that stand somewhere in a text."""
-Term = Placed | Site | Days
-
-
-@dataclass(frozen=True)
-class Near:
-    one: Placed
-    other: Placed
-    words: int
-
-
-@dataclass(frozen=True)
-class AnyOf:
-    terms: tuple[Term, ...]
-
-
-@dataclass(frozen=True)
-class Not:
-    term: Term
-
-
-Clause = Term | Near | AnyOf | Not
-
+_DEEPEST = 20
+_WORDS_IN_A_NAME = 8
 _QUOTES = '"“”„«»'
-_VALUE = rf"(?:[{_QUOTES}](?P<quoted>(?:\\.|[^{_QUOTES}])*+)[{_QUOTES}]?|<(?P<iri>[^<>\s]*+)>(?!\S)|(?P<bare>\S+))"
-_TOKEN = re.compile(
-    r"(?P<operator>(?:AND|OR|NOT|NEAR(?:/\S*)?)(?!\S))|(?P<minus>-)?"
-    r"(?:(?P<field>(?i:about:class|about|entity|class|site|date|after|before)):\s*"
-    r"|(?P<within>(?i:within):)(?:(?P<distance>[0-9]{1,5}(?:\.[0-9]+)?)(?i:km):)?"
-    r"|(?i:span):(?P<annotator>[^\s=]*)(?P<equals>=)?)?" + _VALUE + "?",
-    re.DOTALL | re.ASCII,
+_OPERATOR = re.compile(r"(?:AND|OR|NOT|NEAR(?:/[^ ()]*)?)(?![^ ()])")
+_FIELD = re.compile(
+    rf"(?P<minus>-)?(?:(?P<field>{'|'.join(FIELDS)}): ?"
+    r"|(?P<within>within:(?:[0-9]{1,5}(?:\.[0-9]+)?km:)?)|span:(?P<annotator>[^ =()]*)(?P<equals>=)?)?",
+    re.IGNORECASE | re.ASCII,
 )
-_PERIOD = re.compile(r"([0-9]{4})(?:-([0-9]{1,2})(?:-([0-9]{1,2}))?)?")
+_QUOTED = re.compile(rf"[{_QUOTES}]((?:\\.|[^{_QUOTES}])*+)([{_QUOTES}])?")
+_IRI = re.compile(r"<([^<> ]*+)>(?![^ )])")
+_RANGE = re.compile(
+    rf"(?P<first>{PERIOD}) ?(?:to|until|through|-(?= )|–|\.\.) ?(?P<last>{PERIOD})(?![^ )])", re.IGNORECASE
+)
+_ADDRESS = re.compile(r"https?://[^ /]+.*|www\.[\w.-]+|[\w.-]+\.[a-z]{2,}(?::\d+)?/.*", re.IGNORECASE)
+_OTHER_FIELD = re.compile(r"([a-z]{2,}):[^/:]", re.IGNORECASE)
+_MEANT_OPERATORS = {"or": "OR", "|": "OR", "||": "OR", "and": "AND", "not": "NOT", "near": "NEAR"}
 
 
-def parse(query: str) -> list[Clause]:
+class Note(Struct, frozen=True):
+    """How a doubtful part of a query was read. `queries` are whole queries that say what may have been meant."""
+
+    text: str
+    queries: list[str] = []
+
+    def __str__(self) -> str:
+        return f"{self.text} Try: {'  or  '.join(self.queries)}" if self.queries else self.text
+
+
+class Written(NamedTuple):
+    """A clause, with where it stands in the query's text."""
+
+    clause: Clause
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Query:
+    """A query as it was read. `text` has its quotes and brackets closed, so that a term can be added to it."""
+
+    text: str
+    written: list[Written]
+    names: list[Written]
+    """Each term for entities, at any depth, without its minus."""
+    notes: list[Note]
+
+    @property
+    def clauses(self) -> list[Clause]:
+        return [each.clause for each in self.written]
+
+    def without(self, clause: Clause) -> str:
+        """The other clauses mean what they meant."""
+        return " ".join(self.text[start:end] for each, start, end in self.written if each != clause)
+
+    def with_other(self, part: Written, text: str) -> str:
+        return self.text[: part.start] + text + self.text[part.end :]
+
+
+def parse(query: str, standing: Callable[[Entities], int] = lambda term: 0) -> Query:
+    """`standing` tells where a name without quotes ends: it is 0 for an unknown one, and higher for a likelier one."""
     if len(query) > MAX_QUERY_CHARACTERS:
         raise WebglossError(f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters: shorten it")
-    clauses: list[Clause] = []
-    operator = previous = None
-    for token in _TOKEN.finditer(" ".join(query.encode(errors="replace").decode().split())):
-        if word := token["operator"]:
-            if operator and (operator, word) != ("AND", "NOT"):
-                raise WebglossError(f"{word} follows {operator}: put a term between them")
-            operator = word
-        elif term := _term(token):
-            clause = Not(term) if token["minus"] or operator == "NOT" else term
-            if operator == "OR":
-                clauses.append(_either(clauses.pop() if clauses else None, clause))
-            elif operator and operator.startswith("NEAR"):
-                near = _near(previous, clause, operator)
-                clauses[-1:] = [near] if clauses[-1] is previous else [clauses[-1], near]
-            else:
-                clauses.append(clause)
-            previous = clauses[-1] if operator == "OR" else clause
-            operator = None
-    if operator:
-        raise WebglossError(f"{operator} has no term after it: add one, or write the word in lower case")
-    if not clauses:
+    parser = _Parser(" ".join(query.encode(errors="replace").decode().split()), standing)
+    if not (written := parser.sequence("", 0)):
         raise WebglossError('the query has no terms: give words, a "phrase", or a term such as entity:"Paris"')
-    return clauses
+    return Query(parser.text, written, parser.names, parser.notes)
 
 
-def _term(token: re.Match[str]) -> Term | None:
-    """None for mere punctuation."""
-    unescaped = re.sub(r"\\(.)", r"\1", token["quoted"] or "")
-    value = (unescaped or token["iri"] or token["bare"] or "").strip()
-    if token["annotator"] is not None:
-        if not token["annotator"] or (token["equals"] and not value):
-            raise WebglossError('write a span as span:NAME or span:NAME="text"')
-        return Spans(token["annotator"], value or None)
-    if token["within"]:
-        if not (token["distance"] and value):
+class _Parser:
+    """A reader of one query, from left to right."""
+
+    def __init__(self, text: str, standing: Callable[[Entities], int]) -> None:
+        self.text, self._standing, self._at = text, standing, 0
+        self.names: list[Written] = []
+        self.notes: list[Note] = []
+
+    def sequence(self, field: str, depth: int) -> list[Written]:
+        """Up to the closing bracket or the end. `field` is that of terms which name none, as in `site:(a OR b)`."""
+        done: list[Written] = []
+        operator, previous, used = None, None, set[str]()
+        is_bare = False  # whether the last clause is a NEAR or has a minus, outside brackets
+        while self._skip_space() and not (depth and self.text[self._at] == ")"):
+            if word := _OPERATOR.match(self.text, self._at):
+                if operator and (operator[0], word[0]) != ("AND", "NOT"):
+                    raise WebglossError(f"{word[0]} follows {operator[0]}: put a term between them")
+                operator, self._at = word, word.end()
+                used.add(word[0])
+                continue
+            start, name = self._at, operator[0] if operator else ""
+            if (clause := self._operand(field, depth)) is None:
+                continue
+            is_negated = name == "NOT" or self.text[start] == "-"
+            if operator and name == "NOT":
+                clause, start = clause if self.text[start] == "-" else Not(clause), operator.start()
+            if name == "OR":
+                if not done or is_bare or is_negated:
+                    raise WebglossError("OR goes between two plain terms: put brackets around a minus or a NEAR")
+                last = done[-1].clause
+                either = AnyOf((*(last.clauses if isinstance(last, AnyOf) else [last]), clause))
+                done[-1], previous = Written(either, done[-1].start, self._at), None
+            elif name.startswith("NEAR"):
+                near, last = _near(previous, clause, name), done[-1].clause
+                done[-1] = Written(near if last is previous else AllOf((last, near)), done[-1].start, self._at)
+                previous = clause
+            else:
+                done.append(Written(previous := clause, start, self._at))
+            operator, is_bare = None, is_negated or name.startswith("NEAR")
+        if operator:
+            raise WebglossError(f"{operator[0]} has no term after it: add one, or write the word in lower case")
+        if {"AND", "OR"} <= used:
+            self.notes.append(Note(f"OR joins only the terms beside it, so this was read as {self._bracketed(done)}."))
+        return done
+
+    def _skip_space(self) -> bool:
+        """False at the end."""
+        self._at += self.text.startswith(" ", self._at)
+        return self._at < len(self.text)
+
+    def _bracketed(self, written: list[Written]) -> str:
+        texts = ((self.text[start:end], isinstance(clause, AnyOf)) for clause, start, end in written)
+        return " AND ".join(f"({text})" if is_either else text for text, is_either in texts)
+
+    def _operand(self, field: str, depth: int) -> Clause | None:
+        head = _FIELD.match(self.text, self._at)
+        assert head
+        start, self._at = head.end("minus") if head["minus"] else head.start(), head.end()
+        field = (head["field"] or head["within"] or field).lower().removesuffix(":")
+        if field == "within":
             raise WebglossError('write a distance as within:50km:"Paris"')
-        return Entities(value, "within", float(token["distance"]))
-    if not (field := (token["field"] or "").lower()):
-        return Words(words) if (words := tuple(fold(value).split())) else None
-    if not value:
-        raise WebglossError(f"{field}: has no value: write one after the colon")
-    if field in ("entity", "class"):
-        return Entities(value, field)
-    if field in ("about", "about:class"):
-        return Entities(value, "entity" if field == "about" else "class", is_subject=True)
-    if field == "site":
-        return Site(site_of(value if "://" in value else f"http://{value}"))
-    return _days(field, value)
+        if head["annotator"] is not None:
+            value = self._value(depth)[0]
+            if not head["annotator"] or (head["equals"] and not value):
+                raise WebglossError('write a span as span:NAME or span:NAME="text"')
+            clause = Spans(head["annotator"], value or None)
+        elif self.text.startswith("(", self._at):
+            clause = self._group(field, depth + 1)
+        else:
+            clause = self._term(field, start, depth)
+        return Not(clause) if clause and head["minus"] else clause
+
+    def _group(self, field: str, depth: int) -> Clause | None:
+        if depth > _DEEPEST:
+            raise WebglossError(f"the query has brackets more than {_DEEPEST} deep: simplify it")
+        self._at += 1
+        clauses = tuple(each.clause for each in self.sequence(field, depth))
+        if self._at == len(self.text):
+            self._close(")", "bracket")
+        self._at += 1
+        return AllOf(clauses) if len(clauses) > 1 else next(iter(clauses), None)
+
+    def _close(self, mark: str, name: str) -> None:
+        self.text += mark
+        self.notes.append(
+            Note(f"A {name} was not closed, so the query was read as {self.text}. Close it where it ends.")
+        )
+
+    def _value(self, depth: int) -> tuple[str, bool]:
+        """And whether it is bare: neither in quotes nor in angle brackets."""
+        if found := _QUOTED.match(self.text, self._at):
+            if not found[2]:
+                self._close('\\"' if (len(found[1]) - len(found[1].rstrip("\\"))) % 2 else '"', "quote")
+            self._at = found.end() if found[2] else len(self.text)
+            return re.sub(r"\\(.)", r"\1", found[1]).strip(), False
+        if found := _IRI.match(self.text, self._at):
+            self._at = found.end()
+            return found[1], False
+        value = self._bare(self._at, self._word_end(self._at), depth)
+        self._at += len(value)
+        return value, True
+
+    def _word_end(self, start: int) -> int:
+        return end if (end := self.text.find(" ", start)) >= 0 else len(self.text)
+
+    def _bare(self, start: int, end: int, depth: int) -> str:
+        """Up to a bracket that closes a group. Those of `401(k)` belong to the word."""
+        opened = 0
+        for place in range(start, end if depth else start):
+            opened += {"(": 1, ")": -1}.get(self.text[place], 0)
+            if opened < 0:
+                return self.text[start:place]
+        return self.text[start:end]
+
+    def _term(self, field: str, start: int, depth: int) -> Clause | None:
+        if field in ("date", "year") and (days := _RANGE.match(self.text, self._at)):
+            self._at = days.end()
+            return term_of(field, f"{days['first']}..{days['last']}")
+        value_start = self._at
+        value, is_bare = self._value(depth)
+        term = term_of(field, value)
+        if isinstance(term, Entities):
+            term = self._whole_name(term, start, value_start, depth) if is_bare else term
+            self.names.append(Written(term, start, self._at))
+        elif is_bare and not field:
+            if _ADDRESS.fullmatch(value) and term and (page := term_of("url", value)):
+                reading = f"{value} was read as that one page, or as words in a text. site: finds all under it."
+                self._doubt(reading, start, f"site:{value}")
+                return AnyOf((page, term))
+            self._check_word(value, start)
+        return term
+
+    def _whole_name(self, term: Entities, start: int, value_start: int, depth: int) -> Entities:
+        """The name takes in the words after it where that gives a likelier one."""
+        ends = [self._at]
+        while len(ends) < _WORDS_IN_A_NAME and ends[-1] < len(self.text):
+            ends.append(self._word_end(ends[-1] + 1))
+        for end in reversed(ends):
+            written = self._bare(value_start, end, depth)
+            longer, end = replace(term, name=written.strip("'‘’")), value_start + len(written)
+            if longer == term or not self._standing(longer):
+                continue
+            mended = term.field + quoted(longer.name)
+            if self._standing(term) >= self._standing(longer):
+                reading = f"The name was read as just {term.name}, since a name of several words goes in quotes."
+                self._doubt(reading, start, mended, end)
+                break
+            self.notes.append(Note(f"{self.text[start:end]} was read as {mended}."))
+            self._at = end
+            return longer
+        return term
+
+    def _check_word(self, word: str, start: int) -> None:
+        is_between = start > 0 and self._at < len(self.text)
+        if (operator := _MEANT_OPERATORS.get(word.lower())) and is_between:
+            reading = "read as a word that pages must have" if word.isalpha() else "passed over"
+            self._doubt(f"“{word}” was {reading}. As an operator it is written {operator}.", start, operator)
+        elif other := _OTHER_FIELD.match(word):
+            fields = ", ".join(f"{each}:" for each in (*FIELDS[1:], "within", "span"))
+            self.notes.append(Note(f"There is no field {other[1]}:, so {word} was read as words. There are {fields}"))
+        elif "*" in word:
+            self.notes.append(Note(f"There are no wildcards, so the * in {word} was passed over. Join words by OR."))
+        elif word.count(")") > word.count("("):
+            self.notes.append(Note("A closing bracket has no opening one, and was passed over."))
+
+    def _doubt(self, reading: str, start: int, mended: str, end: int | None = None) -> None:
+        self.notes.append(Note(reading, [self.text[:start] + mended + self.text[end or self._at :]]))
 
 
-def _days(field: str, value: str) -> Days:
-    if field == "after":
-        return Days(_period(value).first, date.max)
-    if field == "before":
-        return Days(date.min, date.fromordinal(max(1, _period(value).first.toordinal() - 1)))
-    first, dots, last = value.partition("..")
-    if not (dots and (first or last)):
-        return _period(value)
-    days = Days(_period(first).first if first else date.min, _period(last).last if last else date.max)
-    if days.first > days.last:
-        raise WebglossError(f"date:{value} ends before it begins: swap the two")
-    return days
-
-
-def _period(text: str) -> Days:
-    try:
-        if match := _PERIOD.fullmatch(text):
-            year, month, day = match.groups()
-            first, last_month = date(int(year), int(month or 1), int(day or 1)), int(month or 12)
-            last_day = int(day or calendar.monthrange(first.year, last_month)[1])
-            return Days(first, date(first.year, last_month, last_day))
-    except ValueError:
-        pass
-    raise WebglossError(f"{text!r} is not a date: write 2026, 2026-01 or 2026-01-31")
-
-
-def _either(one: Clause | None, other: Clause) -> AnyOf:
-    if not (isinstance(one, Term | AnyOf) and isinstance(other, Term)):
-        raise WebglossError("OR goes between two plain terms, with no minus and no NEAR: rearrange the query")
-    return AnyOf((*(one.terms if isinstance(one, AnyOf) else [one]), other))
+def _is_placed(clause: Clause | None) -> bool:
+    return all(map(_is_placed, clause.clauses)) if isinstance(clause, AnyOf) else isinstance(clause, Placed)
 
 
 def _near(one: Clause | None, other: Clause, operator: str) -> Near:
-    if not (isinstance(one, Placed) and isinstance(other, Placed)):
-        raise WebglossError("NEAR goes between words, phrases, entities, classes or spans: rearrange the query")
+    if not (one and _is_placed(one) and _is_placed(other)):
+        raise WebglossError(
+            "NEAR goes between words, phrases, entities, classes or spans, or an OR of those in brackets:"
+            " rearrange the query"
+        )
     _, slash, number = operator.partition("/")
     if slash and not (re.fullmatch("[0-9]{1,4}", number) and 1 <= int(number) <= MAX_NEAR_WORDS):
         raise WebglossError(f"{operator} is not a distance: write NEAR/1 to NEAR/{MAX_NEAR_WORDS}")

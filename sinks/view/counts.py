@@ -61,6 +61,11 @@ def top_entities(archive: Archive, limit: int) -> list[TopEntity]:
     return [TopEntity(*row) for row in rows]
 
 
+def pages_by_entity(archive: Archive) -> dict[str, int]:
+    """Mirrors included."""
+    return dict(archive.database.execute("SELECT iri, pages FROM view_entities"))
+
+
 def annotator_failures(archive: Archive) -> Counter[str]:
     """Pages by annotator and cause."""
     return Counter(archive.database.column("SELECT annotator || ': ' || cause FROM view_failures"))

@@ -16,9 +16,11 @@ from ...schemas.models import digest
 from ...schemas.records import Annotation, DroppedPage
 from ...schemas.topics import ANNOTATIONS
 from ...streams.models.annotators import spans_of
+from ...streams.storage.log import Version
 from ...streams.storage.outcomes import annotated_without, differing
 from ..context import context
 from .archive import Archive
+from .changes import Comparison
 
 _LINE = re.compile(r"[^\n]+")
 
@@ -160,22 +162,12 @@ class HistoryLine(Struct, frozen=True):
 
 
 def history(archive: Archive, url: str, *, dead_letters: bool = False) -> list[HistoryLine]:
-    lines, before = [], Counter[str]()
-    labels: dict[str, str] = {}
+    lines = []
     for version in archive.outcomes(url) if dead_letters else archive.versions(url):
         if isinstance(version, DroppedPage):
             lines.append(HistoryLine(url, version.fetched_at, version.model, False, None, 0, [], [], version.reason))
             continue
-        counts = Counter(mention.iri for mention in version.mentions)
-        labels |= {mention.iri: mention.label for mention in version.mentions}
-        added, removed = (
-            [EntityCount(iri, labels[iri], count) for iri, count in difference.most_common()]
-            for difference in (counts - before, before - counts)
-        )
-        lines.append(
-            HistoryLine(
-                url, version.fetched_at, version.model, version.gone, version.title, counts.total(), added, removed
-            )
-        )
-        before = counts
+        added, removed = map(list, Comparison(archive.log, Version.of(url, version.fetched_at)).entities())
+        about = version.fetched_at, version.model, version.gone, version.title, len(version.mentions)
+        lines.append(HistoryLine(url, *about, added, removed))
     return lines

@@ -1,5 +1,6 @@
 """Questions to the current view about one entity or one page. Mirrors count once."""
 
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
@@ -97,10 +98,15 @@ def _mentioning(page: Annotation, iri: str) -> MentioningPage:
     return MentioningPage(page.url, page.title, day_of(page), page.fetched_at, mentions)
 
 
-def pages_by_day(archive: Archive, iri: str | None = None) -> list[tuple[str, int]]:
+def pages_by_day(archive: Archive, iri: str | None = None) -> list[tuple[str | None, int]]:
+    """By their own date, and under None those that have none."""
     if iri is None:
-        return archive.database.execute("SELECT day, pages FROM view_days ORDER BY day").fetchall()
-    return archive.database.execute(f"SELECT day, count(*) {_OF_ENTITY} GROUP BY day ORDER BY day", iri).fetchall()
+        return archive.database.execute(
+            "SELECT iif(is_dated, day, NULL), sum(pages) FROM view_days GROUP BY 1"
+        ).fetchall()
+    return archive.database.execute(
+        f"SELECT iif(is_dated, day, NULL), count(*) {_OF_ENTITY} GROUP BY 1", iri
+    ).fetchall()
 
 
 def seen_with(archive: Archive, iri: str, limit: int) -> list[TopEntity]:
@@ -122,6 +128,19 @@ def mentioned(archive: Archive) -> dict[str, str]:
 
 def urls_mentioning(archive: Archive, iri: str) -> list[str]:
     return archive.database.column("SELECT url FROM view_mentions WHERE iri = ?", iri)
+
+
+def mentioning_url(archive: Archive, iri: str) -> str | None:
+    """Of the page that mentions it most."""
+    return archive.database.value("SELECT url FROM view_mentions WHERE iri = ? ORDER BY count DESC LIMIT 1", iri)
+
+
+def urls_on(archive: Archive, is_wanted: Callable[[str], bool]) -> Iterator[str]:
+    """The URLs of the wanted sites."""
+    sql = "SELECT url FROM view WHERE url >= ?1 AND url < ?1 || '@' AND site = ?2"  # after a site come / and ?
+    for site in filter(is_wanted, archive.database.column("SELECT site FROM view_sites")):
+        for scheme in ("http", "https"):
+            yield from archive.database.column(sql, f"{scheme}://{site}", site)
 
 
 def entities_on(archive: Archive, url: str) -> list[str]:

@@ -77,7 +77,7 @@ def _refresh(storage: Storage, url: str, model: str) -> None:
 def _insert(database: Database, annotation: Annotation, position: int, content: str) -> None:
     url, connection = annotation.url, database.connection
     database.execute(
-        "INSERT INTO view VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO view VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         url,
         site_of(url),
         to_micros(annotation.fetched_at),
@@ -87,6 +87,7 @@ def _insert(database: Database, annotation: Annotation, position: int, content: 
         len(annotation.mentions),
         len(annotation.reviews),
         content,
+        bool(annotation.published),
     )
     labels = {mention.iri: mention.label for mention in annotation.mentions}
     counts = Counter(mention.iri for mention in annotation.mentions)

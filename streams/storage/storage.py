@@ -6,8 +6,10 @@ import sqlite3
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
+import zstandard
 from filelock import FileLock
 
 from ...schemas.errors import WebglossError
@@ -96,4 +98,10 @@ def _upgrade(database: Database, tables: Sequence[Path]) -> None:
             raise WebglossError(f"{database.path} is not a workspace's log: restore it, or use another --workspace")
         folders, formats = [_DATA, *(file.parent for file in tables)], range(_format(database), WORKSPACE_FORMAT)
         if steps := [folder / f"upgrade-from-{number}.sql" for number in formats for folder in folders]:
+            database.connection.create_function("format_1_record", 1, partial(_format_1_record, database))
             database.connection.executescript(_script([*tables, *filter(Path.exists, steps)]))
+
+
+def _format_1_record(database: Database, position: int) -> str:
+    """For upgrade scripts: the JSON of the record at a position."""
+    return zstandard.decompress(database.value("SELECT value FROM records WHERE position = ?", position)).decode()

@@ -11,7 +11,8 @@ from support.commands import EXAMPLES, QUICK, Webgloss, wait_for
 from support.needs import require
 from support.sites import Site
 
-HOSTILE = """<title>=1+1 &lt;script&gt;window.hacked = 1&lt;/script&gt;</title>
+HOSTILE = """<meta property="article:published_time" content="2024-02-10">
+<title>=1+1 &lt;script&gt;window.hacked = 1&lt;/script&gt;</title>
 <p>A trip to Brazil &lt;img src=x onerror="window.hacked = 1"&gt; &lt;/textarea&gt; went well.</p>
 <script>document.title = "hacked"; window.hacked = 1</script>"""
 

@@ -22,7 +22,7 @@ def test_the_overview_leads_to_an_entity(tab):
     tab.goto("/")
     expect(tab.locator(".figure").first).to_have_text("7 current pages")
     expect(tab.locator("#dropped_pages")).to_contain_text("style.css")
-    expect(tab.locator(".chart a title").first).to_have_text("2024-02: 1 page")
+    expect(tab.locator(".chart a title").first).to_have_text("2024-02-10: 1 page")
     tab.locator("#entities").get_by_text("Brazil").click()
     expect(tab.locator("h1")).to_have_text("Brazil")
     expect(tab.locator("#mentions mark").first).to_have_text("Brazil")
@@ -115,7 +115,7 @@ def test_trying_pasted_html(tab):
 
 def test_the_api_docs(tab):
     tab.goto("/docs")
-    tab.get_by_text("/api/annotations").click()
+    tab.get_by_text("/api/annotations", exact=True).click()
     expect(tab.get_by_text("A bare date means the end of that day.")).to_be_visible()
 
 

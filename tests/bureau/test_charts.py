@@ -16,3 +16,9 @@ def test_the_finest_unit_that_shows_nearly_all_pages(days, unit, filled, earlier
     drawn = chart(days)
     assert (drawn.unit, drawn.earlier) == (unit, earlier)
     assert {bar.period: bar.pages for bar in drawn.bars if bar.pages} == filled
+
+
+def test_pages_without_a_date_or_with_one_to_come_are_counted_apart():
+    drawn = chart([(None, 50), ("2025-06-01", 3), ("2099-01-01", 1)])
+    assert (drawn.unit, drawn.bars[-1].period, drawn.undated, drawn.later) == ("day", "2025-06-01", 50, 1)
+    assert chart([(None, 2)]).bars == []

@@ -8,7 +8,8 @@ CREATE TABLE IF NOT EXISTS view (
     position INTEGER NOT NULL, -- of the record on `annotations`
     mentions INTEGER NOT NULL,
     reviews INTEGER NOT NULL,
-    content TEXT NOT NULL -- the same for records that differ only in their model
+    content TEXT NOT NULL, -- the same for records that differ only in their model
+    is_dated INTEGER NOT NULL -- whether `day` is the page's own
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS view_mentions (url TEXT, iri TEXT, label TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (url, iri))
     WITHOUT ROWID;
@@ -24,7 +25,8 @@ CREATE TABLE IF NOT EXISTS stale (url TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS view_sites (
     site TEXT PRIMARY KEY, pages INTEGER NOT NULL, mentions INTEGER NOT NULL, reviews INTEGER NOT NULL
 ) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS view_days (day TEXT PRIMARY KEY, pages INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS view_days (day TEXT, is_dated INTEGER, pages INTEGER NOT NULL, PRIMARY KEY (day, is_dated))
+    WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS view_entities (
     iri TEXT PRIMARY KEY, label TEXT NOT NULL, pages INTEGER NOT NULL, mentions INTEGER NOT NULL
 ) WITHOUT ROWID;
@@ -34,13 +36,13 @@ CREATE TABLE IF NOT EXISTS view_about (
 CREATE TRIGGER IF NOT EXISTS page_added AFTER INSERT ON view BEGIN
     INSERT INTO view_sites VALUES (new.site, 1, new.mentions, new.reviews) ON CONFLICT DO UPDATE
         SET pages = pages + 1, mentions = mentions + new.mentions, reviews = reviews + new.reviews;
-    INSERT INTO view_days VALUES (new.day, 1) ON CONFLICT DO UPDATE SET pages = pages + 1;
+    INSERT INTO view_days VALUES (new.day, new.is_dated, 1) ON CONFLICT DO UPDATE SET pages = pages + 1;
 END;
 CREATE TRIGGER IF NOT EXISTS page_removed AFTER DELETE ON view BEGIN
     UPDATE view_sites SET pages = pages - 1, mentions = mentions - old.mentions, reviews = reviews - old.reviews
         WHERE site = old.site;
     DELETE FROM view_sites WHERE site = old.site AND NOT pages;
-    UPDATE view_days SET pages = pages - 1 WHERE day = old.day;
+    UPDATE view_days SET pages = pages - 1 WHERE day = old.day AND is_dated = old.is_dated;
     DELETE FROM view_days WHERE day = old.day AND NOT pages;
 END;
 CREATE TRIGGER IF NOT EXISTS mention_added AFTER INSERT ON view_mentions BEGIN

@@ -14,6 +14,7 @@ CREATE TABLE IF NOT EXISTS records (
     UNIQUE (topic, url, fetched_at, model)
 );
 CREATE INDEX IF NOT EXISTS records_in_order ON records (topic, position);
+CREATE INDEX IF NOT EXISTS records_by_time ON records (fetched_at) WHERE topic IN ('annotations', 'dead-letters');
 
 -- The log's other records, each under a key.
 CREATE TABLE IF NOT EXISTS events (

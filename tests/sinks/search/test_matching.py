@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from webgloss.schemas.linking import Mention
 from webgloss.schemas.records import Annotation
+from webgloss.sinks.search.clauses import Entities, Near, Words
 from webgloss.sinks.search.matching import PageMatcher
-from webgloss.sinks.search.syntax import Entities, Near, Words
 
 X, Y = Entities("X", "entity"), Entities("Y", "entity")
 TERMS = {"a": Words(("a",)), "ab": Words(("a", "b")), "X": X, "Y": Y}

@@ -76,10 +76,31 @@ def searcher(corpus):
         ('span:prices="€40"', "far"),
         ("span:prices NEAR/2 class:company", "deal"),
         ("span:other", ""),
+        ("(entity:Zorblax OR entity:UNESCO) heat", "palace copy"),
+        ("(heat AND lodz) OR (vase -paris)", "cafe far"),
+        ("-(heat OR acquired)", "east"),
+        ("vase OR (-the)", "far deal east"),
+        ("vase OR (entity:Zorblax NEAR/2 acquired)", "far"),
+        ("acquired -(entity:Zorblax NEAR/3 acquired)", "far"),
+        ("(entity:Zorblax OR museum) NEAR/3 acquired", "deal far"),
+        ("entity:Zorblax Heavy Industries", "deal"),
+        ("date:2025-01 to 2025-06", "deal far cafe"),
+        ("year:2024", "palace"),
+        ("title:sunflowers", "far"),
+        ("title:vase", ""),
+        ("site:news.example/deal", "deal"),
+        ("site:news.example/de", ""),
+        ("https://news.example/far/#top", "far"),
+        ("blog.example:8080/cafe", "cafe"),
+        ("http://www.news.example/", ""),
+        ("has:date", ""),
+        ("heat -has:date", "palace copy cafe"),
     ],
 )
-def test_a_query_finds_just_its_pages(searcher, query, expected):
+def test_a_query_finds_just_its_pages_with_the_index_and_without(searcher, corpus, query, expected):
     assert sorted(names(searcher, query)) == sorted(expected.split())
+    matching = filter(searcher.read(query).matches, Workspace(corpus.workspace).archive.view())
+    assert sorted(page.url.rpartition("/")[2] for page in matching) == sorted(expected.split())
 
 
 @pytest.mark.parametrize(
@@ -125,6 +146,26 @@ def test_names_that_cannot_be_used_are_reported(searcher):
         searcher.search("within:5km:Quintex")
 
 
+@pytest.mark.parametrize(
+    ("query", "offered"),
+    [
+        ('-entity:"Zorblax Heavy" deal', '-entity:"Zorblax Heavy Industries" deal'),
+        ("entity:Quintx", 'entity:"Quintex"'),
+        ("class:organization", 'class:"organisation"'),
+        ("entity:company", 'class:"company"'),
+        ("entity:companies", 'class:"company"'),
+    ],
+)
+def test_a_dead_end_offers_a_way_on(searcher, query, offered):
+    assert [note.queries[0] for note in searcher.search(query).notes] == [offered]
+
+
+def test_names_are_completed_and_told(searcher):
+    assert [each.term for each in searcher.complete("entity:", "hea", 5)] == ['entity:"Zorblax Heavy Industries"']
+    assert [each.label for each in searcher.complete("class:", "p", 5)] == ["place"]
+    assert [(each.name, each.iri) for each in searcher.search("entity:zorblax").named] == [("zorblax", "urn:t:zorblax")]
+
+
 def test_pagerank_orders_and_mirrors_fold(own_corpus):
     searcher, database = open_searcher(own_corpus), Workspace(own_corpus.workspace).storage.database
     assert names(searcher, "palace") == ["palace", "copy"]
@@ -134,6 +175,11 @@ def test_pagerank_orders_and_mirrors_fold(own_corpus):
     database.execute(f"{sql} AND b.url = ?", COPY, PALACE)
     assert [(hit.url, hit.mirrors) for hit in searcher.search("palace").hits] == [(PALACE, 1)]
     assert names(searcher, "palace site:other.example") == ["copy"]
+    results = searcher.search("the", facets=True)
+    facets = {f"class:<{facet.value}>": facet.pages for facet in results.classes}
+    facets |= {f"site:{facet.value}": facet.pages for facet in results.sites}
+    assert facets["site:other.example"] == 1
+    assert facets == {term: searcher.search(f"the {term}").total for term in facets}
 
 
 def test_a_moved_class_needs_no_indexing(own_corpus):

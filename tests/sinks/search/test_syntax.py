@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webgloss.schemas.errors import WebglossError
-from webgloss.sinks.search.syntax import Days, Entities, Near, Not, Spans, Words, parse
+from webgloss.sinks.search.clauses import AllOf, AnyOf, Days, Entities, Near, Not, Site, Spans, Title, Words
+from webgloss.sinks.search.syntax import parse
 from webgloss.sinks.search.words import FoldedText, fold
 
-A, B = Words(("a",)), Words(("b",))
+A, B, C = Words(("a",)), Words(("b",)), Words(("c",))
 PARTS = [
-    *'"<>:-=/\\ .a1é東',
+    *'()"<>:-=/\\ .a1é東',
     "..",
     "NEAR",
     "OR",
@@ -39,10 +40,57 @@ PARTS = [
         ("within:2.5KM:«Le Mans»", [Entities("Le Mans", "within", 2.5)]),
         ("span:prices a", [Spans("prices", None), A]),
         ("date:2024-2", [Days(date(2024, 2, 1), date(2024, 2, 29))]),
+        ("(a OR b) c", [AnyOf((A, B)), C]),
+        ("a OR b AND c", [AnyOf((A, B)), C]),
+        ("(a AND b)OR c", [AnyOf((AllOf((A, B)), C))]),
+        ("-(a b) NOT(c)", [Not(AllOf((A, B))), Not(C)]),
+        ("a OR (-b)", [AnyOf((A, Not(B)))]),
+        ("(a OR b) NEAR/2 c", [Near(AnyOf((A, B)), C, 2)]),
+        ("(entity:x:Paris_(Texas)) 401(k)", [Entities("x:Paris_(Texas)", "entity"), Words(("401", "k"))]),
+        ("(entity:<x:y> OR span:prices)", [AnyOf((Entities("x:y", "entity"), Spans("prices", None)))]),
+        ("title:(a OR b)", [AnyOf((Title(("a",)), Title(("b",))))]),
+        ("(date:2025-01 to 2025-06) a", [Days(date(2025, 1, 1), date(2025, 6, 30)), A]),
+        ("year:2025", [Days(date(2025, 1, 1), date(2025, 12, 31))]),
+        ("site:Rei.com/Caf%C3%A9/", [Site("rei.com", "/café")]),
     ],
 )
 def test_queries_as_people_type_them(query, clauses):
-    assert parse(query) == clauses
+    assert parse(query).clauses == clauses
+
+
+@pytest.mark.parametrize(
+    ("query", "said", "mended"),
+    [
+        ("tea or coffee", "read as a word", ["tea OR coffee"]),
+        ("tea | coffee", "passed over", ["tea OR coffee"]),
+        ('a "b c', 'read as a "b c"', []),
+        ("(a OR b c", "read as (a OR b c)", []),
+        ("a OR b) c", "no opening one", []),
+        ("a AND b OR c", "read as a AND (b OR c)", []),
+        ("author:kim", "no field author:", []),
+        ("organi*", "no wildcards", []),
+        ("https://a.example/b", "that one page", ["site:https://a.example/b"]),
+        ("entity:United Kingdom tea", 'read as entity:"United Kingdom"', []),
+        ("(class:'United Kingdom')", 'read as class:"United Kingdom"', []),
+        ("entity:Paris Hilton tea", "as just Paris", ['entity:"Paris Hilton" tea']),
+    ],
+)
+def test_a_doubtful_query_is_told_how_it_was_read(query, said, mended):
+    (note,) = parse(query, lambda term: term.name in ("United Kingdom", "Paris", "Paris Hilton")).notes
+    assert said in note.text
+    assert note.queries == mended
+
+
+@pytest.mark.parametrize(
+    ("query", "rest"),
+    [
+        ("a OR b AND site:x c", "a OR b c"),
+        ("site:x OR site:y site:x", "site:x OR site:y"),
+        ('site:x NOT a "site:x b', 'NOT a "site:x b"'),
+    ],
+)
+def test_taking_a_filter_away_leaves_the_rest_as_it_was(query, rest):
+    assert parse(query).without(Site("x")) == rest
 
 
 @pytest.mark.parametrize(
@@ -64,6 +112,7 @@ def test_queries_as_people_type_them(query, clauses):
         ("date:0000", "not a date"),
         ("date:..", "not a date"),
         ("date:2025..2024", "ends before"),
+        ("(" * 500, "deep"),
         ("a" * 2001, "longer than"),
     ],
 )
@@ -75,7 +124,8 @@ def test_a_bad_query_is_told_why(query, cause):
 @given(st.lists(st.sampled_from(PARTS)).map("".join) | st.text())
 def test_any_query_has_clauses_or_a_clear_error(query):
     with suppress(WebglossError):
-        assert parse(query)
+        read = parse(query)
+        assert parse(f"{read.text} site:x").clauses == [*read.clauses, Site("x")]
 
 
 @given(st.text("aZ ß,é\u0301\u00ad東ﬁ😀\n", max_size=30), st.integers(0, 1100))

@@ -1,0 +1,32 @@
+"""A search's hits for a spreadsheet: a row for each page, best first."""
+
+from collections.abc import Callable, Iterator
+from typing import BinaryIO
+
+from ...schemas.records import Annotation
+from ...schemas.timestamps import iso
+from ...schemas.topics import ANNOTATIONS
+from ...schemas.urls import site_of
+from ...streams.stages.view import entity_counts
+from ..context import sentence
+from ..search.reading import Reading
+from ..search.searcher import Searcher
+from ..spreadsheet import write_spreadsheet
+from ..view.archive import Archive, day_of
+
+_COLUMNS = ("date", "site", "url", "title", "score", "entities", "mentions", "published", "fetched_at", "sentence")
+
+
+def write_hits(archive: Archive, search: Reading, is_wanted: Callable[[Annotation], bool], output: BinaryIO) -> None:
+    def rows() -> Iterator[tuple[object, ...]]:
+        for match in matches:
+            if is_wanted(page := archive.log.record_at(ANNOTATIONS, match.position)):
+                entities = "; ".join(entity.label for entity in entity_counts(page.mentions))
+                place = search.on(page).focus(search.query.clauses) or (0, 0)
+                about = day_of(page), site_of(page.url), page.url, page.title, round(match.score, 3)
+                found = entities, len(page.mentions), page.published, iso(page.fetched_at), sentence(page.text, *place)
+                yield *about, *found
+
+    with archive.database.snapshot():
+        matches = Searcher(archive).all_matches(search)
+        write_spreadsheet(_COLUMNS, rows(), output)

@@ -1,0 +1,87 @@
+"""A report as a web page, with its charts drawn in SVG. It has no script and loads nothing."""
+
+from collections import Counter
+from typing import BinaryIO, NamedTuple
+
+import jinja2
+
+from ...schemas.timestamps import now
+from ..view.shares import Shares
+from .report import Report
+
+_MOST_PERIODS = {"day": 60, "week": 52, "month": 24}
+_FEWEST_PERIODS = 4
+_SERIES = 6
+_MOST_SERIES = 10
+_ROWS = 15
+_AXIS_LABELS = 6
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("webgloss.sinks.exports"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(number="{:,}".format, percent="{:.1%}".format)
+
+
+class _Window(NamedTuple):
+    """The periods that are drawn, the keys that get a colour, and the pages that are dated outside."""
+
+    periods: range
+    series: list[str]
+    has_others: bool
+    earlier: int
+    later: int
+
+
+def write_report_page(report: Report, output: BinaryIO) -> None:
+    page = _TEMPLATES.get_template("report.html").render(body=report_body(report), shares=report.shares)
+    output.write(page.encode())
+
+
+def report_style() -> str:
+    return _TEMPLATES.get_template("report.css").render()
+
+
+def report_body(report: Report) -> str:
+    """HTML in which all text is escaped, for a page that has the style."""
+    shares, today = report.shares, now().date()
+    window = _window(shares, shares.unit.number_of(today), _MOST_SERIES if report.compared else _SERIES)
+    periods = window.periods
+    step = -(-len(periods) // _AXIS_LABELS) or 1
+    return _TEMPLATES.get_template("report_body.html").render(
+        report=report,
+        shares=shares,
+        unit=shares.unit,
+        today=today,
+        window=window,
+        labelled=periods[step // 2 : len(periods) - step // 3 : step],
+        highest=max((shares.of(period, key).mentions for period in periods for key in window.series), default=0),
+        labels=_distinct(shares.labels),
+        rows=_ROWS,
+    )
+
+
+def _window(shares: Shares, present: int, most_series: int) -> _Window:
+    """It ends with the last period that has begun, so that a page dated 2099 does not empty it."""
+    begun = [period for period in shares.dated if period <= present]
+    recent = [period for period in begun if period > begun[-1] - _MOST_PERIODS[shares.unit.name]]
+    periods = range(min(recent[0], recent[-1] - _FEWEST_PERIODS + 1), recent[-1] + 1) if recent else range(0)
+    mentions = Counter[str]()
+    for period in recent:
+        mentions.update({key: share.mentions for key, share in shares.periods.get(period, {}).items()})
+    series = sorted(+mentions, key=lambda key: (-mentions[key], key))
+    earlier = sum(shares.pages[period] for period in begun if period not in periods)
+    later = sum(shares.pages[period] for period in shares.dated if period > present)
+    return _Window(periods, series[:most_series], len(series) > most_series, earlier, later)
+
+
+def _distinct(labels: dict[str, str]) -> dict[str, str]:
+    """Namesakes are told apart by the end of their IRIs."""
+    uses = Counter(labels.values())
+    return {
+        key: label if uses[label] == 1 else f"{label} ({key.rstrip('/').rpartition('/')[2]})"
+        for key, label in labels.items()
+    }

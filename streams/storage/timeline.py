@@ -1,0 +1,43 @@
+"""Reading the log's outcomes by the time of their fetch."""
+
+from collections.abc import Iterator
+
+from .log import Log, Version
+from .outcomes import OUTCOMES, Outcome
+
+
+def settled_between(log: Log, first: int, last: int, *, newest_first: bool) -> Iterator[Version]:
+    """The versions fetched from `first` to `last` that have an outcome."""
+    order = "DESC" if newest_first else "ASC"
+    sql = f"""SELECT DISTINCT url, fetched_at FROM records INDEXED BY records_by_time
+              WHERE {OUTCOMES} AND fetched_at BETWEEN ? AND ? ORDER BY fetched_at {order}, url {order}"""
+    return map(Version._make, log.database.execute(sql, first, last))
+
+
+def outcomes_of(log: Log, version: Version) -> list[Outcome]:
+    """Under any model, in the order of their arrival."""
+    sql = f"""SELECT url, fetched_at, model, topic, gone, position, content FROM records
+              WHERE {OUTCOMES} AND url = ? AND fetched_at = ? AND model != ''"""
+    return sorted(map(Outcome._make, log.database.execute(sql, *version)), key=lambda outcome: outcome.position)
+
+
+def annotated_before(log: Log, version: Version) -> Version | None:
+    """The URL's last version before this one that has an annotation under some model."""
+    sql = "SELECT max(fetched_at) FROM records WHERE topic = 'annotations' AND url = ? AND fetched_at < ?"
+    time = log.database.value(sql, *version)
+    return None if time is None else Version(version.url, time)
+
+
+def had_later(log: Log, version: Version, position: int) -> bool:
+    """Whether a later version of the URL had its annotation when the log stood at `position`."""
+    sql = "SELECT 1 FROM records WHERE topic = 'annotations' AND url = ? AND fetched_at > ? AND +position <= ? LIMIT 1"
+    return bool(log.database.value(sql, *version, position))
+
+
+def awaiting_annotation(log: Log, after: int, earlier: list[int]) -> list[int]:
+    """The positions of the pages with no annotation, among those after a position and the `earlier` ones."""
+    unannotated = """NOT EXISTS (SELECT 1 FROM records
+                     WHERE topic = 'annotations' AND url = page.url AND fetched_at = page.fetched_at)"""
+    sql = f"""SELECT position FROM records page WHERE position IN (SELECT value FROM json_each(?)) AND {unannotated}
+              UNION ALL SELECT position FROM records page WHERE topic = 'pages' AND position > ? AND {unannotated}"""
+    return log.database.column(sql, str(earlier), after)
