@@ -177,8 +177,8 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpda
 
 
 def kept_entry(target: Target, entry: FeedEntry | None) -> FeedEntry | None:
-    """A feed's text is kept only while the page may have none of its own."""
-    if entry is None or target.needs_scripts or not target.visited_at:
+    """A feed's text is dropped once the URL has given a page with text of its own."""
+    if entry is None or target.needs_scripts or not target.fingerprint:
         return entry
     return FeedEntry(entry.published) if entry.published else None
 

@@ -17,6 +17,7 @@ from ..streams.storage.log import Log, Version
 from ..streams.storage.pages import fetched_before
 
 _LINES_SKETCHED = 32
+_NAMES = struct.Struct(">II")  # the hashes of the title and the main heading, or 0
 _LINE = struct.Struct(">IH?")  # its hash, its length, and whether it is a sentence
 _SHORTEST_SENTENCE = 20
 _MOST_ADDED = 0.2
@@ -35,7 +36,9 @@ class Signature(NamedTuple):
 def signature(document: Document) -> Signature:
     lines, article = content_lines(document), embedded_article(document)
     title = title_of(document.tree) if document.tree else None
-    sketch = b"".join(
+    heading = document.tree.select_one("h1") if document.tree else None
+    names = (title or "", "" if heading is None else " ".join(heading.text.split()))
+    sketch = _NAMES.pack(*(zlib.crc32(name.encode()) for name in names)) + b"".join(
         _LINE.pack(zlib.crc32(line.encode()), min(len(line), 0xFFFF), _is_sentence(line))
         for line in nlargest(_LINES_SKETCHED, dict.fromkeys(article or lines), key=len)
     )
@@ -54,8 +57,12 @@ def is_new_version(found: Signature, target: Target, log: Log) -> bool:
 
 
 def is_copy(sketch: bytes, original: bytes) -> bool:
-    """A copy may leave things out or add a few. Pages that each have a sentence of their own are different pages."""
-    ours, theirs = set(_LINE.iter_unpack(sketch)), set(_LINE.iter_unpack(original))
+    """A copy may leave things out or add a few. Pages differ if each has its own names or a sentence of its own."""
+    if not (sketch and original):
+        return False
+    if all(a and b and a != b for a, b in zip(_NAMES.unpack_from(sketch), _NAMES.unpack_from(original), strict=True)):
+        return False
+    ours, theirs = (set(_LINE.iter_unpack(each[_NAMES.size :])) for each in (sketch, original))
     if ours == theirs:
         return bool(ours)
     # A full sketch has no room for lines that are shorter than its shortest.

@@ -54,6 +54,7 @@ _WALL_WORD = _any_of(
     r"\b(?:incident|ray|support|reference|request|event|block) ?(?:id|#|number)",
     r"\b(?:captcha|your (?:browser|ip|request|connection)|(?:not a|ro)bots?|automated|ddos|firewall|redirected)\b",
 )
+_INCIDENT = _any_of(r"\b(?:incident|ray|support|request|event|block) ?id\W+[\w.-]*\d")
 _FORM_FIELDS = "textarea:not([name*=captcha]), input[type=email], input[type=password]"
 
 _NOT_FOUND = (
@@ -82,6 +83,7 @@ _APOLOGY = _any_of(
     r"\b(?:leider|tut uns leid|désolés?|lo sentimos|helaas|siamo spiacenti)\b",
 )
 _SITE_NAME_GAP = re.compile(r" [-–—|·•»:]+ ")
+_AFTER_SITE_NAME = re.compile(r"\S+(?: \S+)?: (.*)")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|„[^“]*“|«[^»]*»|‘[^’]*’|(?<!\w)\'[^\']*\'(?!\w)')
 
 # In characters.
@@ -154,8 +156,10 @@ def _is_wall(document: Document) -> bool:
         )
     if _WALL_SENTENCE.search(words):
         return length < _A_NOTICE or any(map(_WALL_SENTENCE.search, (*titles, *headings)))
+    if length < _PROSE and any(map(_WALL_SENTENCE.search, titles)):
+        return True
     # No page says nothing but the number of an incident.
-    return length < _A_FEW_WORDS and not any(titles) and bool(_WALL_WORD.search(words) and re.search(r"\d{4}", words))
+    return length < _A_FEW_WORDS and not any(titles) and bool(_INCIDENT.search(words))
 
 
 def _is_not_found(document: Document) -> bool:
@@ -166,12 +170,12 @@ def _is_not_found(document: Document) -> bool:
     titles, headings = _headings(document)
     lines = [_bare(passage.text) for passage in passages]
     apologises = bool(_APOLOGY.search(_unquoted(passage.text for passage in passages)))
-    # A title that says so does not count against a heading that names another subject.
-    names = headings if any(len(each) > _PROSE / 2 and not _APOLOGY.search(each) for each in headings) else titles
-    if any(_MISSING_HEADING.fullmatch(each) for each in (*headings, *names)):
+    # "Shop: Page not found" is such a title, and "Page not found: why links rot" is not.
+    names = [*headings, *titles, *(site[1] for each in titles if (site := _AFTER_SITE_NAME.fullmatch(each)))]
+    if any(map(_MISSING_HEADING.fullmatch, names)):
         return apologises or length < _A_FEW_WORDS
     says_so = any(_MISSING_HEADING.fullmatch(_bare(part)) for line in lines for part in re.split(r"[.!] ", line))
-    if any(_CODE_HEADING.fullmatch(each) for each in (*headings, *names)):
+    if any(map(_CODE_HEADING.fullmatch, names)):
         return (apologises or says_so) and length < _A_NOTICE
     opens_so = any(_MISSING_HEADING.fullmatch(_bare(re.split(r"[.!] (?!th)", line)[0])) for line in lines[:2])
     return opens_so and sum(map(len, lines)) < (_A_NOTICE if apologises else _A_FEW_WORDS)

@@ -14,9 +14,14 @@ from .tree import build_tree
 from .visibility import is_frame
 
 _PLACEHOLDER = re.compile(
-    r"javascript|^\W*(?:loading|please wait|lade[nt]?|lädt|wird geladen|chargement|cargando|caricamento)\b", re.I
+    r"(?:enabl|turn on|requir|need|without|support|activ|aktivier|habilit|attiv)\w*\b.{0,40}javascript"
+    r"|javascript\b.{0,30}(?:abled|required|turned o|aktivier|activ|benötigt|requis)"
+    r"|^\W*(?:loading|please wait|lade[nt]?|lädt|wird geladen|chargement|cargando|caricamento)\W*(?:\w+\W*){0,4}$",
+    re.IGNORECASE,
 )
-_SMALL_PRINT = re.compile(r"\bcookies\b|©|\bcopyright\b|rights reserved|^skip to", re.IGNORECASE)
+_SMALL_PRINT = re.compile(
+    r"\b(?:uses?|using|accept|verwende[nt]|utilis\w+) (?:\w+ )?cookies|^(?:©|copyright)|rights reserved|^skip to", re.I
+)
 _MOUNT_POINTS = (
     "#app, #root, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, app-root,"
     " [ng-app], [ng-view], [data-reactroot]"
@@ -64,14 +69,20 @@ def needs_scripts(document: Document) -> bool:
     if tree is None or document.is_converted or has_own_text(document) or tree.meta_refresh():
         return False
     has_scripts = tree.select_one(_SCRIPTS) is not None
-    notices = (*tree.select("noscript"), *outline.passages)
-    has_notice = any(_PLACEHOLDER.search(each.text) for each in notices if not getattr(each, "linked", 0))
+    notices = [element.text for element in tree.select("noscript")]
+    notices += [passage.text for passage in outline.passages if not passage.linked]
+    has_notice = any(map(_is_placeholder, notices))
     if any(_is_vacant(element) for element in tree.select(_MOUNT_POINTS)):
         return has_scripts or has_notice
     wording = list(_wording(outline))
-    if not has_scripts or any(len(passage.text) > passage.linked + 3 for passage in wording):
+    if not has_scripts or sum(len(passage.text) for passage in outline.passages) > _MORE_THAN_A_FRAME:
         return False
-    is_blank = not wording and tree.select_one("img, frame, iframe, video, form, embed, object") is None
+    if any(len(passage.text) > passage.linked + 3 for passage in wording):
+        return False
+    is_blank = (
+        next(own_passages(outline), None) is None
+        and tree.select_one("img, frame, iframe, video, form, embed, object") is None
+    )
     return has_notice or is_blank or any(map(_is_vacant, tree.select(_CONTAINERS)))
 
 
@@ -100,14 +111,19 @@ def lines_of(text: str) -> list[str]:
 def _wording(outline: Outline) -> Iterator[Passage]:
     for passage in own_passages(outline):
         text = passage.text
-        is_notice = len(text) < _LONGEST_NOTICE and (_PLACEHOLDER.search(text) or _SMALL_PRINT.search(text))
+        is_notice = _is_placeholder(text) or (len(text) < _LONGEST_NOTICE and _SMALL_PRINT.search(text))
         if not is_notice and outline.elements[passage.owner].tag not in _HEADINGS:
             yield passage
 
 
+def _is_placeholder(text: str) -> bool:
+    text = " ".join(text.split())
+    return len(text) < _LONGEST_NOTICE and bool(_PLACEHOLDER.search(text))
+
+
 def _is_vacant(element: turbohtml.Element) -> bool:
     text = element.to_text().strip()
-    return (not text or bool(_PLACEHOLDER.search(text))) and element.select_one("iframe, form, video") is None
+    return (not text or _is_placeholder(text)) and element.select_one("iframe, form, video") is None
 
 
 def _json_ld_items(tree: turbohtml.Document) -> Iterator[dict[str, Any]]:

@@ -1,0 +1,48 @@
+"""PDF and Word documents, made by other libraries than those that read them."""
+
+import io
+from datetime import UTC, datetime
+
+import docx
+from fpdf import FPDF
+from PIL import Image
+
+PDF = "application/pdf"
+WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+CREATED = datetime(2021, 3, 4, tzinfo=UTC)
+
+
+def pdf(*pages, title=None, head=None, created=CREATED, password=None):
+    """A page is a list of lines, in which "" leaves a gap and "# " starts a heading; None is a scanned page."""
+    document = FPDF()
+    document.set_creation_date(created)
+    if title:
+        document.set_title(title)
+    if password is not None:
+        document.set_encryption(owner_password="owner", user_password=password)
+    for number, lines in enumerate(pages, 1):
+        document.add_page()
+        document.set_font("helvetica", size=9)
+        if lines is None:
+            document.image(Image.new("L", (20, 30), 200), 0, 0, 210, 297)
+        if head:
+            document.text(20, 12, head)
+            document.text(100, 287, f"Page {number} of {len(pages)}")
+        for row, line in enumerate(lines or ()):
+            document.set_font("helvetica", size=18 if line.startswith("# ") else 11)
+            document.text(20, 30 + 5 * row, line.removeprefix("# "))
+    return bytes(document.output())
+
+
+def word(*paragraphs, title="", head=""):
+    document = docx.Document()
+    document.core_properties.title, document.core_properties.created = title, CREATED
+    document.sections[0].header.paragraphs[0].text = head
+    for paragraph in paragraphs:
+        if isinstance(paragraph, list):
+            for cell, text in zip(document.add_table(1, len(paragraph)).rows[0].cells, paragraph, strict=True):
+                cell.text = text
+        else:
+            document.add_paragraph(paragraph)
+    document.save(output := io.BytesIO())
+    return output.getvalue()
