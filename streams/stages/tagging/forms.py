@@ -2,10 +2,12 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from math import log10
 from typing import Literal
+
+from msgspec.structs import replace
 
 from ....taxonomy.headings import plain_heading, uninverted, without_notation
 from ....taxonomy.labels import settle_labels
@@ -44,6 +46,7 @@ _MAY_VARY = re.compile(r"[-:!.'’&,_]|^\W?\d| and |ization|^(?:St|Dr|Mr|Mt) ") 
 _NAME_SUFFIX = re.compile(r",? (Jr|Sr)\.?$")
 _HAND_PICKED = 2000  # whoever lists this few concepts expects to meet them
 _WELL_KNOWN = 200
+_OBSCURITY_STEPS = 20
 _KNOWN_BY_SURNAME = 6000
 
 
@@ -109,7 +112,7 @@ class Vocabulary:
                 yield natural, "label"
 
     def _short_personal_names(self, person: Concept) -> Iterator[tuple[str, Origin]]:
-        is_famous = (person.popularity or 0) > self._surname_popularity
+        is_famous = self._is_famous(person)
         if (is_famous or person.label.count(" ") == 2) and (short := surname(person.label)):
             if is_famous:
                 yield short, "shortened"
@@ -134,7 +137,25 @@ class Vocabulary:
         else:
             below = bisect_left(self._popularities, concept.popularity)
             rank = len(self._popularities) - (below + bisect_right(self._popularities, concept.popularity)) / 2
-        return log10(max(rank / _WELL_KNOWN, 1))
+        # In steps, so that one more concept does not move the scores of all the others.
+        return round(log10(max(rank / _WELL_KNOWN, 1)) * _OBSCURITY_STEPS) / _OBSCURITY_STEPS
+
+    def standing(self, concept: Concept) -> tuple[float, bool]:
+        """All that follows from the concept's popularity beside that of the others."""
+        return self.obscurity(concept), self._is_famous(concept)
+
+    def part(self, iris: Collection[str]) -> "Vocabulary":
+        """A vocabulary that spots just these concepts, in the forms that this one gives them."""
+        whole = self.taxonomy
+        kept = [whole.concepts[iri] for iri in iris if iri in whole.concepts]
+        above = {ancestor for concept in kept for ancestor in whole.ancestors(concept.iri)}.difference(iris)
+        classes = [replace(whole.concepts[iri], is_class=True, sites=()) for iri in above]
+        part = Vocabulary(Taxonomy([*kept, *classes], language=whole.language))
+        part._surname_popularity = self._surname_popularity
+        return part
+
+    def _is_famous(self, concept: Concept) -> bool:
+        return (concept.popularity or 0) > self._surname_popularity
 
     def may_write(self, surface: str, form: str) -> bool:
         """Whether `surface`, which folds to the same as `form`, has a case in which that form is written."""

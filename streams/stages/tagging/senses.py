@@ -54,7 +54,7 @@ def _matched_senses(vocabulary: Vocabulary, written: Written, concepts: list[Con
     """Where a spot may be a term, an inflected name or a defined abbreviation."""
     surface, _, language, spelled_out = written
     terms = vocabulary.terms
-    defined = best_matches(spelled_out_matches(spelled_out, terms, language))
+    defined = best_matches(m for m in spelled_out_matches(spelled_out, terms, language) if m.form.iri in written.iris)
     matches = best_matches(terms.matches(surface, language)) | defined
     senses, ranks = [], []
     for concept in concepts:

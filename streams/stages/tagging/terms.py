@@ -84,6 +84,10 @@ class Terms:
         """Whether the form ends many labels of concepts that are not below its own, as "Disease" does in MeSH."""
         return form.iri in self._generic.get(form.text.lower().removesuffix("s"), ())
 
+    @property
+    def generic_iris(self) -> set[str]:
+        return {iri for iris in self._generic.values() for iri in iris} if self.languages else set()
+
     @cached_property
     def _generic(self) -> dict[str, set[str]]:
         taxonomy, ending_in = self._taxonomy, dict[str, list[str]]()

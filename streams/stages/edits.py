@@ -1,0 +1,87 @@
+"""Which pages an edit to the taxonomy can affect, so that a replay may carry the others over.
+
+A page's result depends on a few facts about the whole vocabulary, and otherwise only on the concepts that it has a label
+of. Whatever else a stage comes to read of the taxonomy must be compared here.
+"""
+
+from ...document.language import TextLanguages
+from ...schemas.records import Text
+from ...taxonomy.packing import collector_paused
+from ...taxonomy.taxonomy import Concept, Taxonomy
+from .subjects.loose_matches import LooseMatcher
+from .tagging.forms import Vocabulary
+from .tagging.rules import Rules
+from .tagging.spotter import Spotter
+
+_MOST_CONCEPTS = 5000  # more would be on nearly every page
+_LONGEST_TEXT = 200_000  # a longer one is spotted in pieces
+
+
+class TaxonomyEdit:
+    """The step from one taxonomy to another, under the same options and with the same learned data."""
+
+    def __init__(self, old: Taxonomy, new: Taxonomy) -> None:
+        with collector_paused():
+            before, after = Vocabulary(old), Vocabulary(new)
+            touched = _touched(before, after) if _overall(before) == _overall(after) else None
+        self.is_global = touched is None or len(touched) > _MOST_CONCEPTS
+        self._finders = [_Finder(each, touched) for each in (before, after) if touched and not self.is_global]
+
+    def affects(self, page: Text) -> bool:
+        """If not, its spots, mentions, names and subjects are the same under both."""
+        return self.is_global or any(finder.finds_in(page) for finder in self._finders)
+
+
+class _Finder:
+    """Looks for some of a vocabulary's concepts in each way that the stages do."""
+
+    def __init__(self, whole: Vocabulary, iris: set[str]) -> None:
+        part = whole.part(iris)
+        self._is_empty = all(concept.is_class for concept in part.taxonomy.concepts.values())
+        self._languages = whole.terms.languages if part.terms.languages else []
+        self._spotter, self._rules = Spotter(part), Rules(part.taxonomy, ())
+        self._loosely, self._language_of = LooseMatcher(part), LooseMatcher(whole).language_of
+
+    def finds_in(self, page: Text) -> bool:
+        if self._rules.owners(page.url):
+            return True
+        if self._is_empty:
+            return False
+        if self._spots(page.text, page.lang) or any(self._spots(each.body, None) for each in page.findings.reviews):
+            return True
+        return bool(self._languages and self._loosely.read(page.text, self._language_of(page.text, page.lang)).matches)
+
+    def _spots(self, text: str, declared: str | None) -> bool:
+        languages = TextLanguages(text, declared, self._languages) if self._languages else None
+        return len(text) > _LONGEST_TEXT or bool(self._spotter.spot(text, languages))
+
+
+def _overall(vocabulary: Vocabulary) -> object:
+    return vocabulary.taxonomy.language, vocabulary.terms.languages, vocabulary.is_hand_picked
+
+
+def _touched(before: Vocabulary, after: Vocabulary) -> set[str]:
+    """The concepts that were edited, and those that are spotted, scored or ranked otherwise because of them."""
+    old, new = before.taxonomy.concepts, after.taxonomy.concepts
+    edited = {iri for iri, concept in new.items() if concept != old.get(iri)} | (old.keys() - new.keys())
+    touched = edited | (before.terms.generic_iris ^ after.terms.generic_iris)
+    moved = {iri for iri in edited if _place(old.get(iri)) != _place(new.get(iri))}
+    for taxonomy in (before.taxonomy, after.taxonomy):
+        below = [iri for iri in moved if iri in taxonomy.concepts]
+        touched.update(parent for iri in below for parent in taxonomy.concepts[iri].parents)
+        seen = set(below)
+        for iri in below:
+            children = [child for child in taxonomy.children.get(iri, ()) if child not in seen]
+            seen.update(children)
+            below += children
+        touched |= seen
+    by_popularity = {concept.popularity: concept for concept in new.values()}
+    reranked = {
+        value for value, concept in by_popularity.items() if before.standing(concept) != after.standing(concept)
+    }
+    return touched | {iri for iri, concept in new.items() if concept.popularity in reranked}
+
+
+def _place(concept: Concept | None) -> object:
+    """What other concepts see of this one."""
+    return concept and (concept.label, concept.parents, concept.is_class)
