@@ -14,7 +14,7 @@ Cells = tuple[tuple[str, ...], ...]
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f\ufeff]")
 
 
-class Draft(Struct, gc=False):
+class Draft(Struct, array_like=True, omit_defaults=True, gc=False):
     """A concept in the making, or a collection if it has `members`.
 
     `tagged` repeats the labels that have a language. `is_class` and `kind` are None unless a source gives them.

@@ -18,14 +18,15 @@ from .taxonomy import Collection, Concept, Label, Taxonomy
 
 
 def finish(drafts: Drafts, name: str, options: TaxonomyOptions, notices: list[str]) -> Taxonomy:
-    """`name` is what errors and notices call the taxonomy."""
+    """`name` is what errors and notices call the taxonomy. The drafts are used up, which halves the memory."""
     inner = {parent for draft in drafts.values() for parent in draft.parents}
     groups = {iri: drafts.pop(iri) for iri in [iri for iri, draft in drafts.items() if draft.members]}
     for iri in inner:
         draft = drafts.setdefault(iri, replace(groups[iri], is_class=True) if iri in groups else Draft())
         if not draft.label.strip():
             draft.label, draft.is_class = unquote(local_name(iri)).replace("_", " ") or iri, True
-    drafts = {iri: draft for iri, draft in drafts.items() if draft.label.strip()}
+    for iri in [iri for iri, draft in drafts.items() if not draft.label.strip()]:
+        del drafts[iri]
     if cut := _break_cycles(drafts, inner):
         links = ", ".join(f"{drafts[child].label!r} under {drafts[parent].label!r}" for child, parent in cut[:3])
         more = f" and {len(cut) - 3:,} more" if len(cut) > 3 else ""
@@ -34,16 +35,24 @@ def finish(drafts: Drafts, name: str, options: TaxonomyOptions, notices: list[st
     _relate_both_ways(drafts)
     languages = [primary_language(tag) for tag in options.languages]
     _choose_display_labels([*drafts.values(), *groups.values()], name, options)
-    collections = (_collection(iri, groups, drafts) for iri in groups)
-    taxonomy = Taxonomy((_concept(*entry) for entry in drafts.items()), (c for c in collections if c.members))
-    notices += _doubtful_rules(taxonomy, drafts, name)
-    tagged = {iri: _labels(taxonomy.concepts[iri], draft, languages) for iri, draft in drafts.items() if draft.tagged}
-    if languages and len(tagged) == len(drafts) and not any(tagged.values()):
-        raise _no_such_language(name, "--language", options.languages[0], drafts.values())
+    collections = [collection for iri in groups if (collection := _collection(iri, groups, drafts)).members]
+    present = {label.language for draft in drafts.values() for label in draft.tagged}
     kinds: dict[str, Kind] = {iri: draft.kind for iri, draft in drafts.items() if draft.kind}
-    taxonomy = settle_labels(taxonomy, languages[0] if languages else "", kinds, tagged)
+    unsettled = {iri for iri in inner if drafts[iri].is_class is None}
+    ruled = {iri: draft for iri, draft in drafts.items() if draft.requires or draft.excludes or draft.sites}
+    taxonomy, tagged = Taxonomy((), collections), {}
+    while drafts:
+        iri, draft = drafts.popitem()
+        concept = taxonomy.concepts[iri] = _concept(iri, draft)
+        if draft.tagged:
+            tagged[iri] = _labels(concept, draft, languages)
+    drafts.clear()
+    if languages and len(tagged) == len(taxonomy.concepts) and not any(tagged.values()):
+        raise _no_such_language(name, "--language", options.languages[0], present)
+    notices += _doubtful_rules(taxonomy, ruled, name)
+    settle_labels(taxonomy, languages[0] if languages else "", kinds, tagged)
     top_down = list(TopologicalSorter({iri: taxonomy.concepts[iri].parents for iri in sorted(inner)}).static_order())
-    classes = find_classes(taxonomy, [iri for iri in reversed(top_down) if drafts[iri].is_class is None])
+    classes = find_classes(taxonomy, [iri for iri in reversed(top_down) if iri in unsettled])
     # A concept with no label in the chosen languages keeps its place in the hierarchy, and no more.
     for iri in classes | {iri for iri, labels in tagged.items() if not labels}:
         taxonomy.concepts[iri] = replace(taxonomy.concepts[iri], is_class=True)
@@ -118,7 +127,7 @@ def _doubtful_rules(taxonomy: Taxonomy, drafts: Drafts, name: str) -> Iterator[s
     """One notice of each kind. A `sites` column of numbers, as `mine aliases` writes, is no mistake."""
     unbound = (
         f"{name}: the rule {rule!r} starts with no label of {concept.label!r}, so it is one phrase for all its labels."
-        for concept in taxonomy.concepts.values()
+        for concept in map(taxonomy.concepts.__getitem__, drafts)
         for rule in concept.requires + concept.excludes
         if ":" in rule and not bound_label(rule, concept.labels)[0]
     )
@@ -145,18 +154,25 @@ def _choose_display_labels(drafts: list[Draft], name: str, options: TaxonomyOpti
             if draft.label not in texts:
                 draft.label, draft.aliases = texts[0], (*draft.aliases, draft.label)
     if options.display_language and not is_found and any(draft.tagged for draft in drafts):
-        raise _no_such_language(name, "--display-language", options.display_language, drafts)
+        raise _no_such_language(
+            name,
+            "--display-language",
+            options.display_language,
+            {each.language for draft in drafts for each in draft.tagged},
+        )
 
 
-def _no_such_language(name: str, option: str, tag: str, drafts: Iterable[Draft]) -> WebglossError:
-    present = ", ".join(sorted({label.language for draft in drafts for label in draft.tagged}))
-    return WebglossError(f"{name} has no labels in {tag!r}: give {option} one of {present}.")
+def _no_such_language(name: str, option: str, tag: str, present: Iterable[str]) -> WebglossError:
+    return WebglossError(f"{name} has no labels in {tag!r}: give {option} one of {', '.join(sorted(present))}.")
 
 
 def _labels(concept: Concept, draft: Draft, languages: list[str]) -> tuple[Label, ...]:
     """Each label once in each of its languages, with the preferred ones first."""
     if len(draft.tagged) == 1 and len(concept.labels) == 1:
-        labels = [Label(concept.label, draft.tagged[0].language, True)]
+        only = Label(concept.label, draft.tagged[0].language, True)
+        if not languages and draft.tagged == (only,):
+            return draft.tagged
+        labels = [only]
     else:
         is_preferred: dict[tuple[str, str], bool] = {}
         for label in draft.tagged:

@@ -1,6 +1,7 @@
 """Tells what format a file is in, and hands it to its reader. What we do not read is refused by its name."""
 
 import codecs
+import io
 import re
 
 from pyoxigraph import RdfFormat, parse
@@ -92,11 +93,13 @@ def _add(drafts: Drafts, content: bytes, name: str, options: TaxonomyOptions, no
     elif syntax == "wikidata":
         quads = wikidata_quads(text, name)
     else:
-        quads = parse(text, RdfFormat.from_extension(syntax), base_iri=BASE_IRI)
+        # The text may take four bytes a character, which a large file can do without from here.
+        content, text = content if content.isascii() and len(content) == len(text) else text.encode(), ""
+        quads = parse(io.BytesIO(content), RdfFormat.from_extension(syntax), base_iri=BASE_IRI)
     try:
         return add_rdf(drafts, quads, options)
     except SyntaxError as error:
-        raise syntax_error(error, text, name) from error
+        raise syntax_error(error, content, name) from error
 
 
 def _decoded(content: bytes, name: str, encoding: str | None) -> tuple[str, str | None]:

@@ -3,10 +3,11 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from sys import intern
 
+from msgspec import Struct
 from pyoxigraph import Literal, NamedNode, Quad, Triple
 
 from ..schemas.errors import WebglossError
@@ -82,35 +83,61 @@ _NOT_CONCEPTS = re.compile(
 )
 # Wikidata writes an unknown value as a node of its own.
 _BUILT_IN = (_SKOS, _XL, _RDFS, _RDF, _OWL, "http://wikiba.se/", "http://www.wikidata.org/.well-known/genid/")
+_NO_CONCEPT = ("_:", *_BUILT_IN)
 _WIKIDATA_ITEM = "http://www.wikidata.org/entity/"
 
-_Values = dict[str, list]  # a field's RDF terms, by subject
+_OWN_TEXTS = ("label", "name", "alias", "hidden", "form", "note", "definition")
+_MOST_SHARED = 1 << 16
+
+
+class _Text(Struct, frozen=True, gc=False):
+    """A literal, in a third of the memory that Oxigraph's takes."""
+
+    value: str
+    language: str | None
+
+
+_Values = dict[str, Sequence]  # a field's nodes and texts, by subject
 _language = cache(primary_language)
 
 
 def add_rdf(drafts: Drafts, quads: Iterable[Quad], options: TaxonomyOptions) -> bool:
     """Whether the graph has the popularity property that the user named."""
     fields = _gather(quads, options.popularity)
-    found = _drafts(fields, options.shown_language)
-    for iri, draft in found.items():
+    has_popularity = bool(fields["popularity"])
+    for iri, draft in _drafts(fields, options.shown_language):
         merge(drafts, iri, draft)
-    return bool(fields["popularity"])
+    return has_popularity
 
 
 def _gather(quads: Iterable[Quad], popularity: str | None) -> dict[str, _Values]:
-    fields: dict[str, _Values] = defaultdict(lambda: defaultdict(list))
-    by_predicate: dict[NamedNode, _Values | None] = {}
+    """A subject's fields share its IRI, and subjects share the values that they repeat, such as a parent."""
+    fields: dict[str, _Values] = defaultdict(dict)
+    by_predicate: dict[NamedNode, tuple[_Values | None, bool]] = {}
+    shared = lru_cache(_MOST_SHARED)(_alone)
+    subject, key = None, ""
     for quad in quads:
         predicate = quad.predicate
         try:
-            values = by_predicate[predicate]
+            values, is_own = by_predicate[predicate]
         except KeyError:
             field = _field(predicate.value, popularity)
-            values = by_predicate[predicate] = fields[field] if field else None
+            values, is_own = by_predicate[predicate] = fields[field] if field else None, field in _OWN_TEXTS
         if values is not None and type(term := quad.object) is not Triple:
-            subject = quad.subject
-            values[subject.value if type(subject) is NamedNode else str(subject)].append(term)
+            if (node := quad.subject) != subject:
+                subject, key = node, _key(node)
+            one = _alone(term) if is_own else shared(term)
+            if (known := values.get(key)) is None:
+                values[key] = one
+            elif isinstance(known, list):
+                known += one
+            else:
+                values[key] = [*known, *one]
     return fields
+
+
+def _alone(term: object) -> tuple[object]:
+    return (_Text(term.value, (tag := term.language) and intern(tag)) if type(term) is Literal else term,)
 
 
 def _field(predicate: str, popularity: str | None) -> str | None:
@@ -122,27 +149,27 @@ def _field(predicate: str, popularity: str | None) -> str | None:
     return _FIELDS.get(predicate.replace("https://", "http://")) or _FIELDS_BY_LOCAL_NAME.get(name)
 
 
-def _drafts(fields: dict[str, _Values], shown: str) -> Drafts:
+def _drafts(fields: dict[str, _Values], shown: str) -> Iterator[tuple[str, Draft]]:
     forms = fields["form"]
     drafts: Drafts = defaultdict(Draft)
 
-    def literals(terms: list, first: str = "") -> list[Literal]:
+    def literals(terms: Sequence, first: str = "") -> Sequence[_Text]:
         """In the language `first`, then English, untagged and the rest. A node gives its text."""
-        if len(terms) == 1 and type(terms[0]) is Literal:
+        if len(terms) == 1 and type(terms[0]) is _Text:
             return terms
         found = [
             literal
             for term in terms
-            for literal in ([term] if type(term) is Literal else forms.get(term.value) or forms.get(str(term), ()))
+            for literal in ([term] if type(term) is _Text else forms.get(term.value) or forms.get(str(term), ()))
         ]
-        found = [literal for literal in found if type(literal) is Literal and literal.value.strip()]
+        found = [literal for literal in found if type(literal) is _Text and literal.value.strip()]
         return sorted(found, key=lambda literal: _language_order(literal, first))
 
-    def texts(terms: list, first: str = "") -> tuple[str, ...]:
+    def texts(terms: Sequence, first: str = "") -> tuple[str, ...]:
         return tuple(literal.value for literal in literals(terms, first))
 
     for field in ("label", "name", "alias", "hidden"):
-        for iri, terms in fields[field].items():
+        for iri, terms in _drained(fields[field]):
             draft = drafts[iri]
             is_preferred = field in ("label", "name") and not draft.label.strip()
             for literal in literals(terms):
@@ -158,19 +185,18 @@ def _drafts(fields: dict[str, _Values], shown: str) -> Drafts:
     for iri, terms in fields["kind"].items():
         drafts[iri].kind = "term" if "term" in texts(terms) else "name" if "name" in texts(terms) else None
     for field in ("note", "definition"):
-        for iri, terms in fields[field].items():
+        for iri, terms in _drained(fields[field]):
             drafts[iri].description = next(iter(texts(terms, shown)), "")
     for field in ("requires", "excludes"):
         for iri, terms in fields[field].items():
             setattr(drafts[iri], field, phrases_by_cell(texts(terms)))
     for iri, terms in fields["sites"].items():
         drafts[iri].sites = items([term.value for term in terms])
-    rated: set[str] = set()
-    for field in _POPULARITY:
-        for iri, terms in fields[field].items():
-            if iri not in rated and (number := _largest(terms)) is not None:
+    largest = lru_cache(_MOST_SHARED)(_largest)
+    for field in reversed(_POPULARITY):
+        for iri, terms in _drained(fields[field]):
+            if (number := largest(tuple(terms))) is not None:
                 drafts[iri].popularity = number
-                rated.add(iri)
     for iri, terms in fields["latitude"].items():
         latitude, longitude = _largest(terms), _largest(fields["longitude"].get(iri, ()))
         if latitude is not None and longitude is not None:
@@ -188,12 +214,18 @@ def _drafts(fields: dict[str, _Values], shown: str) -> Drafts:
             if not left_out.isdisjoint(draft.parents):
                 draft.parents = _parents_past(left_out, draft, drafts)
     # A thesaurus may carry a copy of the SKOS vocabulary itself.
-    return {
-        iri: draft for iri, draft in drafts.items() if iri not in left_out and not iri.startswith(("_:", *_BUILT_IN))
-    }
+    fields.clear()
+    return ((iri, draft) for iri, draft in drafts.items() if iri not in left_out and not iri.startswith(_NO_CONCEPT))
 
 
-def _listed(heads: list, fields: dict[str, _Values]) -> list:
+def _drained(values: _Values) -> Iterator[tuple[str, Sequence]]:
+    """The items, each freed as it goes."""
+    while values:
+        yield values.popitem()
+    values.clear()
+
+
+def _listed(heads: Sequence, fields: dict[str, _Values]) -> list:
     """The items of RDF lists."""
     nodes, seen = list(heads), set(heads)
     for node in nodes:
@@ -225,18 +257,19 @@ def _add_hierarchy(drafts: Drafts, fields: dict[str, _Values]) -> set[str]:
     left_out |= {
         iri for iri, terms in fields["about"].items() if terms[0].value.startswith(_WIKIDATA_ITEM) and ".wik" in iri
     }
+    alone = cache(lambda iri: (iri,))
     for iri, terms in fields["parent"].items():
         draft = drafts[iri]
         for term in terms:
             # JSON-LD gives a string where its context does not say that the value is an IRI.
-            is_link = type(term) is NamedNode or (type(term) is Literal and term.value in drafts)
+            is_link = type(term) is NamedNode or (type(term) is _Text and term.value in drafts)
             # Reasoners state that every class is its own subclass.
             if is_link and (parent := term.value) != iri and not parent.startswith(_BUILT_IN):
-                draft.parents += (intern(parent),)
+                draft.parents += alone(parent)
     for iri, terms in fields["child"].items():
         for child in () if iri.startswith("_:") else _iris(terms):
             drafts[child].parents += (iri,)
-    plain_concept = [NamedNode(_SKOS + "Concept")]
+    plain_concept = (NamedNode(_SKOS + "Concept"),)
     for iri, terms in fields["type"].items():
         for kind in () if terms == plain_concept else _iris(terms):
             if _NOT_CONCEPTS.fullmatch(kind):
@@ -251,7 +284,7 @@ def _iris(terms: Iterable) -> list[str]:
     return [term.value for term in terms if type(term) is NamedNode]
 
 
-def _language_order(literal: Literal, first: str) -> tuple[bool, int, str, str]:
+def _language_order(literal: _Text, first: str) -> tuple[bool, int, str, str]:
     language = _language(literal.language)
     return (
         language != (first or "en"),
@@ -273,10 +306,10 @@ def _largest(terms: Iterable) -> float | None:
     return largest
 
 
-def syntax_error(error: SyntaxError, text: str, name: str) -> WebglossError:
+def syntax_error(error: SyntaxError, content: bytes, name: str) -> WebglossError:
     cause = " ".join(re.sub(r"^Parser error [^:]*: ", "", error.msg).split())[:200].rstrip(".")
     if "remote context" in cause.lower() or "LoadDocumentCallback" in cause:
-        line = text.count("\n", 0, max(text.find('"@context"'), 0)) + 1
+        line = content.count(b"\n", 0, max(content.find(b'"@context"'), 0)) + 1
         return WebglossError(f"{name}, line {line}: a remote @context is never fetched. Copy it into the file.")
     where = f"{name}, line {error.lineno}" if error.lineno else name
     return WebglossError(f"{where}: {cause}. Correct the file.")

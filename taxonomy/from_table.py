@@ -1,6 +1,10 @@
 """Concepts from CSV or TSV: a spreadsheet, a plain list of labels, or a Wikidata query's result."""
 
 import re
+from collections import Counter
+from typing import Any
+
+from msgspec.structs import replace
 
 from ..schemas.errors import WebglossError
 from .cells import NO_VALUE, decimal_marks, items, number, yes_or_no
@@ -11,60 +15,76 @@ from .languages import primary_language
 from .options import TaxonomyOptions
 from .rules import phrases_by_cell
 from .table_layout import taxonomy_table
-from .table_parents import add_parents
-from .tables import Row, Table
+from .table_parents import Entry, add_parents
+from .tables import Row
 from .taxonomy import Label
 
 _KINDS: dict[str, Kind] = {"name": "name", "term": "term"}
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2}(?:[-_]\w+)?")
 _PATH_STEP = re.compile(r" +[>›»] +")
 _UNKNOWN_VALUE = "http://www.wikidata.org/.well-known/genid/"
+_PLACEHOLDERS = {
+    **dict.fromkeys(("id", "aliases", "hidden"), NO_VALUE - {"na"}),
+    **dict.fromkeys(("description", "requires", "excludes", "sites", "spot"), NO_VALUE),
+}
 _POINT = re.compile(r"Point\((\S+) (\S+)\)", re.IGNORECASE)
 
 
 def add_table(drafts: Drafts, text: str, name: str, options: TaxonomyOptions, notices: list[str]) -> bool:
     """Whether the table has the popularity column that the user named."""
     table = taxonomy_table(text, name, options, notices)
-    _drop_placeholders(table)
-    iris = _identify(table, name)
-    paths = _split_paths(table, iris)
-    labelled = {iri for row, iri in zip(table.rows, iris, strict=True) if row.get("label")}
-    decimal = decimal_marks(row.get("popularity") for row in table.rows)
-    for row, iri in zip(table.rows, iris, strict=True):
-        if iri not in labelled and iri not in drafts:
-            raise _no_label(name, row)
-        merge(drafts, iri, _draft(row, f"{name}, line {row.line}", decimal))
+    shared: dict[Any, Any] = {}
+    entries = [_entry(_without_placeholders(row, table.width), name, shared) for row in table.rows]
+    _identify(entries, name)
+    paths = _split_paths(entries)
+    first_lines = {entry.popularity: entry.line for entry in reversed(entries)}
+    decimal = decimal_marks(first_lines)
+    numbers = {
+        cell: number(cell, f"{name}, line {first_lines[cell]}", decimal)
+        for cell in sorted(first_lines, key=first_lines.__getitem__)
+    }
+    for entry in entries:
+        entry.draft.popularity = numbers[entry.popularity]
+        merge(drafts, entry.iri, entry.draft)
+    if unlabelled := next((entry for entry in entries if not drafts[entry.iri].label), None):
+        raise _no_label(name, unlabelled.line)
     _add_path_parents(drafts, paths)
     if table.columns & {"parent", "parent_label"}:
-        add_parents(drafts, list(zip(table.rows, iris, strict=True)), name)
+        add_parents(drafts, entries, name)
     return "popularity" in table.columns
 
 
-def _drop_placeholders(table: Table) -> None:
+def _without_placeholders(row: Row, width: int) -> Row:
     """A label is always what it says, and a parent is looked up first. "NA" may be a name or a code."""
-    for row in table.rows:
-        for column in [column for column, cells in row.cells.items() if cells[0].startswith(_UNKNOWN_VALUE)]:
-            del row.cells[column]
-    for column in table.columns & {"id", "aliases", "hidden", "description", "requires", "excludes", "sites", "spot"}:
-        placeholders = NO_VALUE - {"na"} if column in ("id", "aliases", "hidden") else NO_VALUE
-        for row in table.rows:
-            if (cells := row.cells.get(column)) and not placeholders.isdisjoint(map(str.casefold, cells)):
-                cells[:] = [cell for cell in cells if cell.casefold() not in placeholders]
-    if table.width == 1:  # a list that was typed with a comma after each name
-        for row in table.rows:
-            row.cells["label"] = [row.get("label").rstrip(",; ")]
+    for column, cells in row.cells.items():
+        if cells[0].startswith(_UNKNOWN_VALUE):
+            cells.clear()
+        elif (placeholders := _PLACEHOLDERS.get(column)) and not placeholders.isdisjoint(map(str.casefold, cells)):
+            cells[:] = [cell for cell in cells if cell.casefold() not in placeholders]
+    if width == 1:  # a list that was typed with a comma after each name
+        row.cells["label"] = [row.get("label").rstrip(",; ")]
+    return row
 
 
-def _split_paths(table: Table, iris: list[str]) -> list[tuple[tuple[str, ...], str]]:
+def _entry(row: Row, name: str, shared: dict[Any, Any]) -> Entry:
+    """`shared` keeps one copy of the values that a million rows repeat."""
+    iri, *other_iris = [concept_iri(identifier) for identifier in row.all("id")] or [""]
+    repeated = (tuple(row.all("parent")), tuple(row.all("parent_label")), row.get("popularity"))
+    parents, parent_labels, popularity = shared.setdefault(repeated, repeated)
+    draft = _draft(row, f"{name}, line {row.line}")
+    return Entry(row.line, draft, iri, tuple(other_iris), parents, parent_labels, popularity)
+
+
+def _split_paths(entries: list[Entry]) -> list[tuple[tuple[str, ...], str]]:
     """Where labels are paths such as "Garden > Tools", each keeps its last step. Returns the paths with their IRIs."""
-    paths = [tuple(_PATH_STEP.split(row.get("label"))) for row in table.rows]
-    if sum(len(path) > 1 for path in paths) < len(paths) / 4:
+    if sum(_PATH_STEP.search(entry.draft.label) is not None for entry in entries) < len(entries) / 4:
         return []
-    for row in table.rows:
-        for column, cells in row.cells.items():
-            if column.partition("@")[0] == "label":
-                cells[:] = [_PATH_STEP.split(cell)[-1] for cell in cells]
-    return list(zip(paths, iris, strict=True))
+    paths = [(tuple(_PATH_STEP.split(entry.draft.label)), entry.iri) for entry in entries]
+    for draft in (entry.draft for entry in entries):
+        draft.label, *aliases = (_PATH_STEP.split(text)[-1] for text in (draft.label, *draft.aliases))
+        draft.aliases = tuple(aliases)
+        draft.tagged = tuple(replace(label, text=_PATH_STEP.split(label.text)[-1]) for label in draft.tagged)
+    return paths
 
 
 def _add_path_parents(drafts: Drafts, paths: list[tuple[tuple[str, ...], str]]) -> None:
@@ -79,37 +99,35 @@ def _add_path_parents(drafts: Drafts, paths: list[tuple[tuple[str, ...], str]]) 
             drafts[iri].parents += (iris[above],)
 
 
-def _identify(table: Table, name: str) -> list[str]:
+def _identify(entries: list[Entry], name: str) -> None:
     """Without an id, the label makes the IRI. Namesakes add their parent or, failing that, their description."""
+    unnamed = [entry for entry in entries if not entry.iri]
+    counts = Counter(tidy(entry.draft.label) for entry in unnamed)
     senses: dict[str, set[tuple[str, str]]] = {}
-    for row in table.rows:
-        if not row.get("id"):
-            senses.setdefault(tidy(row.get("label")), set()).add((row.get("parent"), row.get("description")))
-    iris = []
-    for row in table.rows:
-        if not (identifier := row.get("id")):
-            if not (identifier := tidy(row.get("label"))):
-                raise _no_label(name, row)
-            if len(namesakes := senses[identifier]) > 1:
-                parents_differ = len({parent for parent, _ in namesakes}) == len(namesakes)
-                identifier += f" ({row.get('parent') if parents_differ else row.get('description')})"
-        iris.append(concept_iri(identifier))
-    return iris
+    for entry in unnamed:
+        if counts[label := tidy(entry.draft.label)] > 1:
+            senses.setdefault(label, set()).add((next(iter(entry.parents), ""), entry.draft.description))
+    for entry in unnamed:
+        if not (identifier := tidy(entry.draft.label)):
+            raise _no_label(name, entry.line)
+        if len(namesakes := senses.get(identifier, ())) > 1:
+            parents_differ = len({parent for parent, _ in namesakes}) == len(namesakes)
+            identifier += f" ({next(iter(entry.parents), '') if parents_differ else entry.draft.description})"
+        entry.iri = concept_iri(identifier)
 
 
-def _no_label(name: str, row: Row) -> WebglossError:
-    return WebglossError(f"{name}, line {row.line}: the row has no label. Add one or remove the row.")
+def _no_label(name: str, line: int) -> WebglossError:
+    return WebglossError(f"{name}, line {line}: the row has no label. Add one or remove the row.")
 
 
-def _draft(row: Row, where: str, decimal: set[str]) -> Draft:
-    label, *other_labels = row.cells.get("label", [""])
+def _draft(row: Row, where: str) -> Draft:
+    label, *other_labels = row.all("label") or [""]
     spot = row.get("spot")
     return Draft(
         label=label,
         aliases=(*other_labels, *items(row.all("aliases"))),
         hidden=items(row.all("hidden")),
         description=row.get("description"),
-        popularity=number(row.get("popularity"), where, decimal),
         requires=phrases_by_cell(row.all("requires")),
         excludes=phrases_by_cell(row.all("excludes")),
         sites=items(row.all("sites")),

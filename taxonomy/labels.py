@@ -7,6 +7,7 @@ and matches in any language. The log-odds of being a term add up from the label'
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from math import log
 from typing import Literal, NamedTuple
 
@@ -80,7 +81,7 @@ Kind = Literal["name", "term"]
 
 def settle_labels(
     taxonomy: Taxonomy, language: str = "", kinds: Mapping[str, Kind] = {}, tagged: Mapping[str, Sequence[Label]] = {}
-) -> Taxonomy:
+) -> None:
     """`language` is that of untagged labels, if the user names it. `kinds` and `tagged` are what the sources say."""
     concepts = list(taxonomy.concepts.values())
     language = language or list_language([c.label for c in concepts if c.iri not in tagged and not c.is_class])
@@ -91,19 +92,17 @@ def settle_labels(
     settled = []
     for concept in concepts:
         labels = judge.labels(concept, kinds.get(concept.iri))
-        is_plain = labels == concept.plain_labels(main)
-        settled.append(
-            replace(concept, matched=() if is_plain else labels) if concept.matched or not is_plain else concept
-        )
-    return Taxonomy(settled, taxonomy.collections.values(), main)
+        if labels != concept.plain_labels(main):
+            settled.append(replace(concept, matched=labels))
+    taxonomy.concepts.update((concept.iri, concept) for concept in settled)
+    taxonomy.language = main
 
 
 class _Judge:
     def __init__(self, taxonomy: Taxonomy, language: str, tagged: Mapping[str, Sequence[Label]]) -> None:
         self._taxonomy, self._language, self._tagged = taxonomy, language, tagged
-        self._shapes: dict[tuple[str, str], str] = {}
         self._siblings: dict[tuple[str, ...], list[Concept]] = {}
-        answers = [concept for _, concept in sorted(taxonomy.concepts.items()) if not concept.is_class]
+        answers = [concept for iri in sorted(taxonomy.concepts) if not (concept := taxonomy.concepts[iri]).is_class]
         for concept in answers:
             self._siblings.setdefault(concept.parents, []).append(concept)
         sample = [self._leading(concept) for concept in _spread(answers, _SAMPLE)]
@@ -169,6 +168,8 @@ class _Judge:
     def _given(self, concept: Concept) -> tuple[Label, ...]:
         if concept.iri not in self._tagged:
             return concept.plain_labels(self._language)
+        if all(label.language for label in self._tagged[concept.iri]):
+            return tuple(self._tagged[concept.iri])
         return tuple(
             label if label.language else replace(label, language=self._language) for label in self._tagged[concept.iri]
         )
@@ -209,12 +210,10 @@ class _Judge:
         return label.text.capitalize() if self._is_shouted and not _is_code(label.text) else label.text
 
     def _shape(self, label: Label) -> str:
-        key = (self._cased(label), label.language if label.language in self._looked_up else "en")
-        if key not in self._shapes:
-            self._shapes[key] = shape_of(*key)
-        return self._shapes[key]
+        return shape_of(self._cased(label), label.language if label.language in self._looked_up else "en")
 
 
+@lru_cache(maxsize=1 << 12)
 def shape_of(label: str, language: str) -> str:
     """One of `SHAPES`."""
     text = plain_heading(without_notation(label))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -14,9 +15,12 @@ from platformdirs import user_cache_path
 
 from ..schemas.errors import WebglossError
 from .options import TaxonomyOptions
-from .packing import collector_paused
+from .packing import collector_paused, pack, unpack
 
 DEFAULT_SOURCE = "geonames"
+_LARGE_FILE_CONCEPTS = 5000
+
+T = TypeVar("T")
 
 
 class Compiled(Struct, frozen=True):
@@ -30,16 +34,10 @@ def compile_taxonomy(sources: Sequence[str], options: TaxonomyOptions | None = N
     """Merges the sources in order. The same concepts give the same content, whatever their order or syntax."""
     options = options or TaxonomyOptions()
     contents = [(source, b"" if source == DEFAULT_SOURCE else _read(source)) for source in sources or [DEFAULT_SOURCE]]
-    cached = _cache_folder() / "taxonomies" / _cache_key(contents, options)
-    with suppress(OSError):
-        entry = cached.read_bytes()
-        if hashlib.sha256(entry[32:]).digest() == entry[:32]:
-            return msgspec.msgpack.decode(entry[32:], type=Compiled)
+    keys = _cache_keys(contents, options)
     with collector_paused():
-        compiled = _compile(contents, options)
-    with suppress(OSError):  # a full or read-only cache only costs time
-        entry = msgspec.msgpack.encode(compiled)
-        _write_atomically(cached, hashlib.sha256(entry).digest() + entry)
+        if (compiled := _cached(keys[-1], Compiled)) is None:
+            _cache(keys[-1], compiled := _compile(contents, keys, options))
     return compiled
 
 
@@ -51,7 +49,8 @@ def _read(source: str) -> bytes:
         raise WebglossError(f"Cannot read the taxonomy {source}: {error.strerror}. {cure}") from error
 
 
-def _compile(contents: list[tuple[str, bytes]], options: TaxonomyOptions) -> Compiled:
+def _compile(contents: list[tuple[str, bytes]], keys: list[str], options: TaxonomyOptions) -> Compiled:
+    """The drafts after each large file are cached too, so that an edit to a later one does not parse it again."""
     # A cache hit needs none of the parsers.
     from .drafts import Drafts
     from .finishing import finish
@@ -59,15 +58,20 @@ def _compile(contents: list[tuple[str, bytes]], options: TaxonomyOptions) -> Com
     from .geonames import add_geonames
 
     options.check()
-    drafts: Drafts = {}
-    notices: list[str] = []
-    has_popularity = False
-    for source, content in contents:
+    earlier = (
+        (count, _cached(keys[count - 1] + "-drafts", tuple[Drafts, list[str], bool]))
+        for count in range(len(contents) - 1, 0, -1)
+    )
+    done, (drafts, notices, has_popularity) = next(((n, state) for n, state in earlier if state), (0, ({}, [], False)))
+    for (source, content), key in zip(contents[done:], keys[done:], strict=True):
+        before = len(drafts)
         if source == DEFAULT_SOURCE:
             add_geonames(drafts)
             has_popularity |= options.popularity == "population"
         else:
             has_popularity |= add_file(drafts, content, Path(source).name, options, notices)
+        if len(drafts) - before >= _LARGE_FILE_CONCEPTS:
+            _cache(key + "-drafts", (drafts, notices, has_popularity))
     name = " + ".join(Path(source).name for source, _ in contents)
     if options.popularity and not has_popularity:
         raise WebglossError(f"{name} has no property or column {options.popularity!r}: check --popularity.")
@@ -82,14 +86,30 @@ def _cache_folder() -> Path:
     return Path(os.environ.get("WEBGLOSS_CACHE") or user_cache_path("webgloss"))
 
 
-def _cache_key(contents: list[tuple[str, bytes]], options: TaxonomyOptions) -> str:
-    """Covers this package's own files, so that no upgrade can meet a stale entry."""
+def _cache_keys(contents: list[tuple[str, bytes]], options: TaxonomyOptions) -> list[str]:
+    """For each file with those before it. They cover this package's own files, so no upgrade meets a stale entry."""
     here = Path(__file__).parent
     parts = [path.read_bytes() for path in sorted([*here.glob("*.py"), *here.glob("data/*")])]
-    parts.append(repr(options).encode())
+    key, keys = hashlib.sha256(b"".join([*parts, repr(options).encode()])), []
     for source, content in contents:
-        parts += [Path(source).name.encode(), _geonames_stamp() if source == DEFAULT_SOURCE else content]
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
+        for part in (Path(source).name.encode(), _geonames_stamp() if source == DEFAULT_SOURCE else content):
+            key.update(hashlib.sha256(part).digest())
+        keys.append(key.hexdigest())
+    return keys
+
+
+def _cached(key: str, shape: type[T]) -> T | None:
+    try:
+        return unpack((_cache_folder() / "taxonomies" / key).read_bytes(), "cache entry", 1, shape)
+    except (OSError, WebglossError):
+        return None
+
+
+def _cache(key: str, value: object) -> None:
+    with suppress(OSError):  # a full or read-only cache only costs time
+        _write_atomically(
+            _cache_folder() / "taxonomies" / key, pack(msgspec.msgpack.encode(value), "cache entry", 1, level=1)
+        )
 
 
 def _geonames_stamp() -> bytes:

@@ -51,15 +51,12 @@ def taxonomy_table(text: str, name: str, options: TaxonomyOptions, notices: list
     wanted = options.label_column
     if wanted and not wanted.isdecimal() and header_key(wanted) not in header_key(text[:_OPENING]):
         notices.append(f"{name} has no column {wanted!r}, so its own column of labels is read.")
-    if text.lstrip().startswith("?"):
-        for row in table.rows:
-            for cells in row.cells.values():
-                cells[:] = map(_plain_term, cells)
-    return table
+    is_sparql = text[:_OPENING].lstrip().startswith("?")
+    return Table(table.columns, map(_with_plain_terms, table.rows), table.width) if is_sparql else table
 
 
 def _headed(text: str, name: str, options: TaxonomyOptions) -> Table | None:
-    first_line = text.lstrip().partition("\n")[0]
+    first_line = text[:_OPENING].lstrip().partition("\n")[0]
     headers = _HEADERS | _wikidata_headers(first_line)
     if options.popularity:
         headers = {header: column for header, column in headers.items() if column != "popularity"}
@@ -131,6 +128,10 @@ def _wikidata_headers(first_line: str) -> dict[str, str]:
         return {}
     suffixes = {"": "id", "label": "label", "altlabel": "aliases", "description": "description"}
     return {header_key(entity) + suffix: column for suffix, column in suffixes.items()}
+
+
+def _with_plain_terms(row: Row) -> Row:
+    return Row(row.line, {column: list(map(_plain_term, cells)) for column, cells in row.cells.items()})
 
 
 def _plain_term(cell: str) -> str:

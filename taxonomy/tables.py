@@ -2,10 +2,9 @@
 
 import codecs
 import csv
-import io
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 
 from msgspec import Struct
 
@@ -13,6 +12,7 @@ from ..schemas.errors import WebglossError
 
 _DELIMITERS = "\t,;|"  # a tab first, so that a single column keeps its commas
 _HEADER_WITHIN_ROWS = 30
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 _REMARK = re.compile(r"\s*[(\[].*", re.DOTALL)
 _LANGUAGES = "en|de|es|fr|it|nl|pt|sv|pl|ru|ja|zh|fi|da|nb|nn|cs|sk|sl|hu|ro|bg|el|tr|uk|et|lv|lt|hr|ca|ar|he|ko"
@@ -41,10 +41,10 @@ class Row(Struct, frozen=True):
 
 
 class Table(Struct, frozen=True):
-    """`width` counts the unknown columns too."""
+    """`width` counts the unknown columns too. `rows` are read as they are asked for, and only once."""
 
     columns: frozenset[str]
-    rows: list[Row]
+    rows: Iterable[Row]
     width: int
 
 
@@ -91,22 +91,25 @@ def read_table(text: str, name: str, headers: Mapping[str, str], required: Colle
         for place, column in places.items()
         if (tag := _LANGUAGE.search(header[place].strip()))
     ]
-    columns, rows = [*places.items(), *tagged], []
-    for line, cells in _records(text, name, delimiter, strict=True):
-        if line <= -negated_line or cells == header:
-            continue
-        if "".join(cells[width:]).strip():
-            raise WebglossError(
-                f"{name}, line {line}: {len(cells)} cells under {width} headers. "
-                f"Put quotes around a cell that contains {delimiter!r}."
-            )
-        known: dict[str, list[str]] = {}
-        for place, column in columns:
-            if place < len(cells) and (cell := cells[place].strip()):
-                known.setdefault(column, []).append(_FORMULA_GUARD.sub("", cell) if cell[0] == "'" else cell)
-        if known:
-            rows.append(Row(line, known))
-    return Table(frozenset(places.values()), rows, width)
+    columns = [*places.items(), *tagged]
+
+    def rows() -> Iterator[Row]:
+        for line, cells in _records(text, name, delimiter, strict=True):
+            if line <= -negated_line or cells == header:
+                continue
+            if "".join(cells[width:]).strip():
+                raise WebglossError(
+                    f"{name}, line {line}: {len(cells)} cells under {width} headers. "
+                    f"Put quotes around a cell that contains {delimiter!r}."
+                )
+            known: dict[str, list[str]] = {}
+            for place, column in columns:
+                if place < len(cells) and (cell := cells[place].strip()):
+                    known.setdefault(column, []).append(_FORMULA_GUARD.sub("", cell) if cell[0] == "'" else cell)
+            if known:
+                yield Row(line, known)
+
+    return Table(frozenset(places.values()), rows(), width)
 
 
 def split_rows(text: str, name: str, delimiter: str | None) -> list[tuple[int, list[str]]]:
@@ -145,7 +148,7 @@ def _places(cells: Sequence[str], headers: Mapping[str, str]) -> dict[int, str]:
 def _records(text: str, name: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Non-empty records with their first line. Only `strict` reading reports a quote that is never closed."""
     quoting = csv.QUOTE_NONE if delimiter == "\t" and text.startswith("?") else csv.QUOTE_MINIMAL  # SPARQL's TSV
-    lines = io.StringIO(text.rstrip() + "\n\n\0", newline=None)
+    lines = chain((line[1] + "\n" for line in _LINE.finditer(text)), ["\0"])
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
     line = 1
     try:

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -25,6 +26,7 @@ FOLDER = "rdf"
 READERS = "readers"
 
 # Oxigraph's bulk loader is twice as fast as a transaction, but only on large batches.
+_BULK_CONCEPTS = 100_000  # the loader holds all that it is given in memory
 _BULK_QUADS = 10_000
 _MOST_QUADS_HELD = 50_000
 
@@ -65,7 +67,8 @@ class RdfStore:
             self._store.remove(Quad(quad.subject, quad.predicate, quad.object, graph))
         fresh = (concept for iri, concept in new.concepts.items() if before.get(iri) != concept)
         # The IRIs were checked when the taxonomy was compiled.
-        self._store.bulk_load(concept_triples(fresh), RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
+        while triples := concept_triples(islice(fresh, _BULK_CONCEPTS)):
+            self._store.bulk_load(triples, RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
 
     def _flush(self) -> None:
         (self._store.bulk_extend if len(self._additions) >= _BULK_QUADS else self._store.extend)(self._additions)

@@ -1,7 +1,7 @@
 """Which pages an edit to the taxonomy can affect, so that a replay may carry the others over.
 
-A page's result depends on a few facts about the whole vocabulary, and otherwise only on the concepts that it has a label
-of. Whatever else a stage comes to read of the taxonomy must be compared here.
+A page's result depends on a few facts about the whole vocabulary, and otherwise only on the concepts whose labels it
+has. Whatever else a stage comes to read of the taxonomy must be compared here.
 """
 
 from ...document.language import TextLanguages

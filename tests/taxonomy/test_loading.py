@@ -258,6 +258,18 @@ def test_the_cache_is_reused_and_heals(compiled, tmp_path, monkeypatch):
     assert compiled(a_csv=TABLE) == first != compiled(a_csv=TABLE + "x,Xerox")
 
 
+def test_an_edit_to_a_second_file_does_not_parse_a_large_first_one_again(compiled, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEBGLOSS_CACHE", str(tmp_path / "cache"))
+    large = "id,label@en,parent\n" + "\n".join(f"{n},Zorb{n},firm" for n in range(5000))
+    small = "id,label,aliases,parent\n7,,Seven,\nx,Acme,,Zorb8"
+    compiled(a_csv=large)
+    (entry,) = (tmp_path / "cache" / "taxonomies").glob("*-drafts")
+    written = entry.stat().st_ino  # parsing the file writes it anew
+    merged = compiled(a_csv=large, b_csv=small)
+    assert entry.stat().st_ino == written
+    assert merged == compiled(other_csv=large, b_csv=small)
+
+
 def test_newer_or_damaged_bytes_are_refused(compiled):
     stored = compiled(a_csv=TABLE)
     with pytest.raises(WebglossError, match="upgrade"):

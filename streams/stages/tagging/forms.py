@@ -54,7 +54,10 @@ class Vocabulary:
     """What the spotter and the linkers need to know of a taxonomy's concepts, worked out on demand."""
 
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self.taxonomy = taxonomy = settle_labels(taxonomy) if taxonomy.language is None else taxonomy
+        if taxonomy.language is None:
+            taxonomy = Taxonomy(taxonomy.concepts.values(), taxonomy.collections.values())
+            settle_labels(taxonomy)
+        self.taxonomy = taxonomy
         self.terms = Terms(taxonomy)
         self._name_count = sum(not concept.is_term for concept in taxonomy.concepts.values())
         self.is_hand_picked = self._name_count <= _HAND_PICKED
