@@ -72,7 +72,7 @@ _ORGANISATION = re.compile(
     r"|Organi[sz]ation|Association|Agency|Institute|Council|Committee|Foundation)\.?$"
 )
 _NAME, _RATHER_NAME, _RATHER_TERM, _TERM = (False,), (False, True), (True, False), (True,)
-_THESAURUS_TERMS = 20
+_THESAURUS_TERMS, _LONG_LIST = 20, 2000
 _SAMPLE, _SIBLING_SAMPLE = 400, 40
 _MANY_WORDS = 60  # no list of brands has as many everyday words
 
@@ -122,6 +122,9 @@ class _Judge:
         plain_terms = shapes["lower case"] + for_terms
         plain_names = sum(shapes[shape] for shape in ("name", "often a name", "name phrase", "place"))
         self._is_thesaurus = plain_terms >= max(min(len(sample) / 4, plain_names), _THESAURUS_TERMS)
+        self._is_long_list_of_names = (
+            len(answers) > _LONG_LIST and self._share_of_terms < 0.4 and not self._is_thesaurus
+        )
         self._settings: dict[tuple[str, ...], float] = {}
 
     def labels(self, concept: Concept, kind: Kind | None) -> tuple[Label, ...]:
@@ -161,6 +164,8 @@ class _Judge:
     def _readings(self, label: Label, shape: str, odds: float) -> tuple[bool, ...]:
         if odds > 0:
             return _RATHER_TERM if shape in _DISTINCTIVE else _TERM
+        if self._is_long_list_of_names:
+            return _NAME  # one doubtful term would have every page read word by word
         is_close = odds > _ALSO_TERM.get(shape, -1.5 if shape in _DISTINCTIVE else 0)
         is_heading = self._is_thesaurus and shape != "place" and (shape in _DISTINCTIVE or " " in label.text)
         return _RATHER_NAME if is_close or is_heading else _NAME

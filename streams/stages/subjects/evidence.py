@@ -55,7 +55,7 @@ def gather(page: Annotation, matcher: LooseMatcher, ruled: Collection[str]) -> t
     reading = matcher.read(page.text, language)
     # Words that a mention accounts for suggest nothing else: "marketing" is no sign of "Markets".
     taken = {match.term.stems for iri in found for match in reading.matches.get(iri, ())}
-    for iri, matches in reading.matches.items():
+    for iri, matches in sorted(reading.matches.items()):
         if iri not in found:
             matches = [match for match in matches if iri not in ruled and match.term.stems not in taken]
         if matches:

@@ -79,7 +79,7 @@ class LooseMatcher:
                 reading.counts[each] += len(numbers)
                 reading.firsts.setdefault(each, sentence.start())
                 for term in index.terms.get(each, ()):
-                    if term.stems <= present and (gap := _gap(term, numbers, places)) <= MOST_WORDS_APART:
+                    if term.stems <= present and (gap := _gap(term, places)) <= MOST_WORDS_APART:
                         reading.matches[term.iri].append(LooseMatch(sentence.start(), gap, term))
         return reading
 
@@ -120,11 +120,11 @@ def _stem(word: str, language: str) -> str:
     return stem(plain(word, language), language)
 
 
-def _gap(term: Term, anchors: list[int], places: dict[str, list[int]]) -> int:
+def _gap(term: Term, places: dict[str, list[int]]) -> int:
     if len(term.stems) == 1:
         return 0
     spans = []
-    for anchor in anchors[:8]:
+    for anchor in places[min(term.stems)][:8]:
         nearest = [min(places[each], key=lambda place: abs(place - anchor)) for each in term.stems]
         spans.append(max(nearest) - min(nearest) + 1)
     return min(spans) - len(term.stems)
