@@ -56,6 +56,9 @@ class Running:
             [sys.executable, *map(str, arguments)], stdout=self._output, stderr=self._output
         )
 
+    def output_so_far(self) -> str:
+        return os.pread(self._output.fileno(), 1 << 20, 0).decode()
+
     def cost(self) -> Cost:
         _, status, usage = os.wait4(self.process.pid, 0)
         self.process.returncode = status
@@ -111,21 +114,28 @@ class Benchmark:
         )
         bare = Running(HERE / "baselines.py", "bare_loop", self.archive, labels).cost()
         report("the bare loop, pages per CPU-second", self.count / bare.cpu, f"{bare.cpu:.1f} s")
-        for name, cost in (("ingest --filter fast", fast), ("ingest with trafilatura", default)):
+        for name, cost in (("ingest --filter fast", fast), ("ingest with the default filter", default)):
             detail = f"{cost.cpu:.1f} s of CPU, {self.count / cost.wall:.0f} pages/s, {cost.megabytes:.0f} MB"
             report(f"{name} / bare loop", bare.cpu / cost.cpu, detail)
         for part in ("log.sqlite*", "rdf/store/*", "index/*"):
             size = sum(file.stat().st_size for file in (self.scratch / "default").glob(part))
             report(f"kB a page in {part}", size / self.count / 1000, "")
 
-        # The edit is to the file itself, so the replay pays for compiling it again.
+        label = b'\n<https://example.org/%b> <http://www.w3.org/2004/02/skos/core#prefLabel> "%b" .\n'
+        (second := self.scratch / "second.ttl").write_bytes(label % (b"a", b"Kubernetes"))
         edited, turtle = self.scratch / "edited.ttl", self.taxonomy.read_bytes()
-        label = b'\n<https://example.org/new> <http://www.w3.org/2004/02/skos/core#prefLabel> "Kubernetes" .\n'
-        edited.write_bytes((gzip.decompress(turtle) if self.taxonomy.suffix == ".gz" else turtle) + label)
-        replay = webgloss("replay", "--taxonomy", edited, "--workspace", self.scratch / "default").cost()
-        report("replay after a taxonomy edit / bare loop", bare.cpu / replay.cpu, f"{replay.cpu:.1f} s of CPU")
-        report("that replay / the ingest, wall clock", replay.wall / default.wall, f"{replay.wall:.1f} s")
-        print(webgloss("diff", "--workspace", self.scratch / "default").cost().output[:600])
+        edited.write_bytes(
+            (gzip.decompress(turtle) if self.taxonomy.suffix == ".gz" else turtle) + label % (b"b", b"Redis")
+        )
+        for name, workspace, files in (
+            ("a second file", "default", [self.taxonomy, second]),
+            ("the file itself", "fast", [edited]),
+        ):
+            log = self.scratch / workspace / "log.sqlite"
+            before, options = log.stat().st_size, [word for file in files for word in ("--taxonomy", file)]
+            replay = webgloss("replay", *options, "--workspace", log.parent).cost()
+            report(f"replay of one label in {name} / bare loop", bare.cpu / replay.cpu, f"{replay.cpu:.1f} s of CPU")
+            report("growth of the log in that replay, percent", 100 * (log.stat().st_size / before - 1), "")
 
     def workers(self) -> None:
         two, one = self.default, self.ingest_into("one", "--workers", 1)

@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from ..schemas.models import Activated
+from ..schemas.models import Activated, Requested
 from ..schemas.timestamps import now
 from ..schemas.topics import MODELS, PAGES
 from ..streams.runners.embedded import EmbeddedRunner, EmbeddedTopics
 from ..streams.runners.jobs import Pool
 from ..streams.storage.backlog import stragglers
-from ..streams.storage.log import Message
+from ..streams.storage.log import Message, Version
+from .carrying import Carrier
 from .workspace import Workspace
 from .writer import Pace, SinksWriter, sinks_writer
 
@@ -60,15 +61,19 @@ class Pipeline:
 
     def _judge_replay(self) -> None:
         """Activate the model that is asked for, once no version lacks it."""
-        registry, log = self._topics.registry(), self._log
-        if asked := registry.requested:
-            # A record that someone else has put in the log may have no page, and must not hold us up.
-            behind = [each for each in stragglers(log, asked.model, asked.versions) if log.position(PAGES, each)]
-            if not behind:
-                self._topics.publish([Message.of(MODELS, Activated(model=asked.model, at=now()))])
-                logger.info("activated model %s", asked.model)
-            elif self._finish_replays:
-                self._sinks.send(behind, registry.spec(asked.model))
+        registry = self._topics.registry()
+        if not (asked := registry.requested):
+            return
+        behind = self._behind(asked)
+        if behind and self._finish_replays and self._sinks.send(behind, registry.spec(asked.model)):
+            behind = self._behind(asked)  # what was carried over is done already
+        if not behind:
+            self._topics.publish([Message.of(MODELS, Activated(model=asked.model, at=now()))])
+            logger.info("activated model %s", asked.model)
+
+    def _behind(self, asked: Requested) -> list[Version]:
+        """A record that someone else has put in the log may have no page, and must not hold us up."""
+        return [each for each in stragglers(self._log, asked.model, asked.versions) if self._log.position(PAGES, each)]
 
 
 @contextmanager
@@ -77,7 +82,7 @@ def embedded_pipeline(
 ) -> Iterator[Pipeline]:
     """The caller holds the workspace's lock."""
     runner = EmbeddedRunner(workspace.storage, pool, take_new_pages=True)
-    with sinks_writer(workspace, runner.requeue) as sinks, runner:
+    with sinks_writer(workspace, Carrier(workspace, runner.requeue).requeue) as sinks, runner:
         pipeline = Pipeline(workspace, runner, sinks, report, finish_replays=finish_replays)
         yield pipeline
         pipeline.finish()

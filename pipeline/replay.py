@@ -25,6 +25,7 @@ from ..streams.runners.worker import Worker
 from ..streams.storage.backlog import EXPIRED, dead_letters, stragglers
 from ..streams.storage.lock import WorkspaceBusy, is_being_written
 from ..streams.storage.log import Message, Version
+from .carrying import Carrier
 from .embedded import Progress, Report, embedded_pipeline
 from .models import register, upgrade_model
 from .workspace import Workspace
@@ -181,7 +182,8 @@ def retry_dead_letters(workspace: Workspace, pool: Pool, progress: Progress) -> 
 
 def _run_stages(workspace: Workspace, versions: list[Version], model: str, pool: Pool, report: Report) -> None:
     with workspace.topics.stages(pool) as runner:
-        runner.requeue(versions, workspace.registry().spec(model))
+        requeue = runner.requeue if workspace.topics.broker else Carrier(workspace, runner.requeue).requeue
+        requeue(versions, workspace.registry().spec(model))
         while remaining := runner.remaining():
             report(runner.done, remaining)
             time.sleep(_POLL_SECONDS)

@@ -57,10 +57,11 @@ class SinksWriter:
         self._follow_log(self._archive.model or registry.active)
         return self._publishing.run(self.stores.publish, at_once)
 
-    def send(self, versions: Iterable[Version], model: Model) -> None:
-        """Requeue those that have not been sent before."""
+    def send(self, versions: Iterable[Version], model: Model) -> bool:
+        """Requeue those that have not been sent before. False if there was none."""
         sent = self._requeued.setdefault(model.id, set())
-        sent.update(self._requeue([version for version in versions if version not in sent], model))
+        sent.update(fresh := self._requeue([version for version in versions if version not in sent], model))
+        return bool(fresh)
 
     def close(self) -> None:
         self.stores.close()

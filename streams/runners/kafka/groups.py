@@ -20,6 +20,8 @@ INPUTS = {
     "sinks": (topics.PAGES, topics.TEXTS, topics.ANNOTATIONS, topics.DEAD_LETTERS, topics.SKIPS),
     "view": (topics.ANNOTATIONS,),
 }
+# The others keep their offsets with their state.
+CHECKPOINTED = ("crawler", "filter", "spot", "annotate")
 # A view worker that is being restored takes records from Faust before it has dealt with them, so it reports here.
 VIEW_PROGRESS = "view-progress"
 
@@ -54,8 +56,9 @@ def lag(cluster: Cluster, role: str, workspace_id: str | None) -> int:
     first, end = cluster.offsets(partitions, EARLIEST), cluster.offsets(partitions)
 
     def behind(group: str) -> int:
-        found = committed(cluster, group)
-        done = {partition: at.offset for partition, at in found.items()} or _saved(cluster, group)
+        done = {partition: at.offset for partition, at in committed(cluster, group).items()}
+        if not done and role in CHECKPOINTED and any(end.values()):
+            done = _saved(cluster, group)
         return sum(max(0, end[p] - max(first[p], done.get(p, 0))) for p in partitions)
 
     return max(map(behind, groups_of(cluster, VIEW_PROGRESS if role == "view" else role, workspace_id)))

@@ -16,8 +16,6 @@ from .topics import KafkaTopics
 _WATCH_SECONDS = 2
 _ROUNDS_PER_CHECKPOINT = 15
 _LAST_CHECKPOINT_SECONDS = 10
-# The others keep their offsets with their state.
-_CHECKPOINTED = ("crawler", "filter", "spot", "annotate")
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +24,7 @@ logger = logging.getLogger(__name__)
 def watching(kafka: KafkaTopics, role: str, *, measure_lag: bool) -> Iterator[None]:
     """If partitions are added, this stops the work inside with SIGTERM, and then says why."""
     cluster, finished, reasons = kafka.cluster, threading.Event(), list[str]()
-    checkpoints = groups.Checkpoints(cluster, kafka.settings.group(role)) if role in _CHECKPOINTED else None
+    checkpoints = groups.Checkpoints(cluster, kafka.settings.group(role)) if role in groups.CHECKPOINTED else None
     if grown := [topic for topic, count in cluster.partitions.items() if count > cluster.layout[topic]]:
         logger.info("%s has added partitions: they are read, but not written to", kafka.settings.name(grown[0]))
     if checkpoints:
