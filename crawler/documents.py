@@ -10,7 +10,6 @@ from ..document.formats import FORMATS
 from ..document.parsing import parse
 from ..schemas.errors import Refusal
 from ..schemas.limits import PAGE_SECONDS
-from ..schemas.models import digest
 from ..schemas.records import Page
 from ..streams.runners.worker_process import exit_with_parent
 from .signatures import Signature, signature
@@ -28,9 +27,8 @@ class DocumentProcess:
     def check(self, page: Page) -> None:
         self._ask(_check, page)
 
-    def signature(self, page: Page) -> Signature:
-        """By its text, since many servers make a document anew for each request."""
-        return self._ask(_signature, page) or Signature(digest(page.content)[:32], "")
+    def signature(self, page: Page) -> Signature | None:
+        return self._ask(_signature, page)
 
     def close(self) -> None:
         child, self._child = self._child, None

@@ -34,7 +34,7 @@ class Frontier:
                 encoded = msgspec.json.encode(entry).decode()
                 if isinstance(entry, Host):
                     self.hosts[entry.site] = entry
-                    row = entry.site, entry.scope.crawl, entry.spent, encoded
+                    row = entry.site, entry.scope.crawl, entry.spent + entry.shells, encoded
                     connection.execute("INSERT OR REPLACE INTO hosts VALUES (?, ?, ?, ?)", row)
                 else:
                     link = entry.link
@@ -86,7 +86,7 @@ class Frontier:
     def has_budget(self, host: Host, in_hand: int = 0) -> bool:
         """For one more page, beside those of the crawl that are `in_hand`."""
         scope = host.scope
-        if scope.max_pages_per_host is not None and host.spent >= scope.max_pages_per_host:
+        if scope.max_pages_per_host is not None and host.spent + host.shells >= scope.max_pages_per_host:
             return False
         return scope.max_pages is None or self.spent(scope.crawl) + in_hand < scope.max_pages
 

@@ -117,6 +117,8 @@ def rescope(frontier: Frontier, host: Host, scope: Scope, update: FrontierUpdate
         host.spent = 0
     note_last_request(host)
     renders_more = _RENDERING.index(scope.render) > _RENDERING.index(host.scope.render)
+    if renders_more or host.scope.crawl != scope.crawl:
+        host.shells = 0
     host.scope, host.retry_at = scope, 0
     update.entries.append(host)
     for target in frontier.targets(host.site):

@@ -31,6 +31,7 @@ class Signature(NamedTuple):
     fingerprint: str
     head: str
     sketch: bytes = b""
+    content_hash: str = ""
 
 
 def signature(document: Document) -> Signature:

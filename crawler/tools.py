@@ -2,6 +2,8 @@
 
 import asyncio
 
+from ..schemas.crawling import Target
+from ..schemas.models import digest
 from ..schemas.records import Page
 from .documents import DocumentProcess
 from .fetching import Fetcher
@@ -16,14 +18,19 @@ class Tools:
         self.fetcher, self.renderer = fetcher, Renderer(fetcher)
         self._documents, self._turn = DocumentProcess(), asyncio.Lock()
 
-    async def document_signature(self, page: Page) -> Signature:
+    async def document_signature(self, page: Page, known: Target) -> Signature:
+        """By its text, since many servers make a document anew for each request; failing that, by its bytes."""
+        content_hash = digest(page.content)[:32]
+        if known.fingerprint and content_hash == known.content_hash:
+            return Signature(known.fingerprint, known.head or "", known.sketch, content_hash)
         async with self._turn:
             try:
-                return await asyncio.to_thread(self._documents.signature, page)
+                found = await asyncio.to_thread(self._documents.signature, page)
             except asyncio.CancelledError:
                 self._documents.close()  # or the next caller would get this one's answer
                 self._documents = DocumentProcess()
                 raise
+        return (found or Signature(content_hash, ""))._replace(content_hash=content_hash)
 
     async def close(self) -> None:
         self._documents.close()

@@ -92,7 +92,7 @@ class Visitor:
         if reading.page:
             check_fit(reading.page, self._output.topics)
         if reading.page and not reading.signature:
-            reading = replace(reading, signature=await self._tools.document_signature(reading.page))
+            reading = replace(reading, signature=await self._tools.document_signature(reading.page, target))
         return reply, reading
 
     async def _block_site(self, target: Target, refusal: Refusal) -> None:
@@ -136,7 +136,7 @@ class Visitor:
         self._follow(target, reading, rules, update)
 
         if reply and signature:
-            target.fingerprint, target.head, target.sketch = signature
+            target.fingerprint, target.head, target.sketch, target.content_hash = signature
             target.canonical = reading.canonical
             target.etag, target.last_modified = (
                 reply.headers.get(name, "").split("\n")[0] or None for name in ("etag", "last-modified")
@@ -145,6 +145,7 @@ class Visitor:
             target.fingerprint, target.sketch = None, b""
         if reading.source is not None:
             target.needs_scripts = reading.needs_scripts
+            self.host.shells += reading.needs_scripts and not reading.page and target.state != "visited"
         target.skeleton = reading.skeleton or target.skeleton
         if reading.is_listing:
             target.link = structs.replace(target.link, listing=True)

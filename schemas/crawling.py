@@ -139,6 +139,8 @@ class Target(Struct, kw_only=True, omit_defaults=True):
     head: str | None = None
     """A hash of the newest version's title. The first release kept none."""
     sketch: bytes = b""
+    content_hash: str = ""
+    """Of a document's bytes, which spares opening the same ones again."""
     canonical: str | None = None
     """Another URL, which the page names as its own."""
     needs_scripts: bool = False
@@ -166,6 +168,8 @@ class Host(Struct, kw_only=True, omit_defaults=True):
     halted: Literal["paused", "cancelled"] | None = None
     queued: int | None = None
     """On Kafka, as the site's owner last counted."""
+    shells: int = 0
+    """Its pages that gave no text without scripts. They count against the budgets too, or none would end a crawl."""
     walled: int = 0
     """How many of its URLs last answered with a bot wall."""
 

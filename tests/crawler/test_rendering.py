@@ -71,6 +71,12 @@ def test_without_a_browser_embedded_text_and_feeds_stand_in(webgloss, new_site):
     assert "0 new, 1 changed, 4 unchanged" in webgloss("recrawl", "--all").stderr
 
 
+def test_a_budget_ends_the_crawl_of_a_site_that_is_all_shells(webgloss, new_site):
+    site = new_site({"/": html("Home.", *range(20)), "/robots.txt": ""}, fallback=app())
+    webgloss.crawl(site.url, "--max-pages", 4)
+    assert len(site.paths) == 4
+
+
 def test_auto_renders_just_the_pages_that_need_it(chromium, webgloss, new_site):
     component = """customElements.define('x-card', class extends HTMLElement { connectedCallback() {
         this.attachShadow({mode: 'open'}).innerHTML = '<p>We drove to <slot></slot> today.</p>' } })"""
