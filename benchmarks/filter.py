@@ -1,6 +1,7 @@
 """Quality and CPU time of each filter beside a bare trafilatura call: python benchmarks/filter.py FOLDER
 
-The fast filter was trained on WCXB's development split, so its F1 there says nothing: see filter_train.py.
+The network of `auto` and `fast` was trained on WCXB's development split, so their F1 there says nothing:
+see filter_train.py.
 """
 
 import argparse

@@ -3,7 +3,7 @@
 import gzip
 import json
 import runpy
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +12,8 @@ from statistics import fmean
 from warcio.archiveiterator import ArchiveIterator
 
 from webgloss.schemas.records import Page
+from webgloss.streams.models.recipes import ModelOverrides, make_recipe
+from webgloss.streams.stages.engine import Engine
 
 
 class Corpus:
@@ -36,3 +38,21 @@ class Corpus:
             scores["all"].append(score)
             scores[page["kind"]].append(score)
         return {kind: round(fmean(values), 3) for kind, values in sorted(scores.items())}
+
+    def mentions(self, taxonomy: Path) -> dict[str, Counter[str]]:
+        """For each page, the words that are linked in its gold text."""
+        tagger = Engine(make_recipe(ModelOverrides(taxonomy=(str(taxonomy),))).bundle).tagger
+        texts = {url: page["text"] for url, page in self.gold.items()}
+        return {
+            url: Counter(text[mention.start : mention.end] for mention in tagger.link(text, tagger.spot(text)))
+            for url, text in texts.items()
+        }
+
+
+def surviving(mentions: dict[str, Counter[str]], texts: dict[str, str]) -> dict[str, float]:
+    """The share of the gold texts' mentions that `texts` still spell, and of the pairs of a page and a name."""
+    counts = [(count, texts[url].count(name)) for url, names in mentions.items() for name, count in names.items()]
+    return {
+        "mentions": round(sum(map(min, counts)) / sum(count for count, _ in counts), 3),
+        "names on a page": round(fmean(kept > 0 for _, kept in counts), 3),
+    }

@@ -8,7 +8,7 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import numpy as np
-from filter_corpus import Corpus
+from filter_corpus import Corpus, surviving
 from filter_fitting import Example, fit
 from filter_labels import quoted_words, words
 
@@ -16,7 +16,7 @@ from webgloss.document.outline import outline_of
 from webgloss.document.parsing import parse
 from webgloss.schemas.records import Page
 from webgloss.streams.stages.filtering import by_network
-from webgloss.streams.stages.filtering.extract import extract
+from webgloss.streams.stages.filtering.extract import FILTERS, extract
 from webgloss.streams.stages.filtering.metadata import title_of
 from webgloss.streams.stages.filtering.network import inputs_of
 from webgloss.streams.stages.filtering.regions import regions_of
@@ -66,23 +66,28 @@ def _abridged(is_main: np.ndarray, random: np.random.Generator) -> list[int]:
     return np.flatnonzero(main | (runs & ~is_main)).tolist()
 
 
-def cross_validate(corpus: Corpus, examples: list[Example]) -> dict[str, float]:
-    """Each page goes through the real filter, with a network that has seen no page of its site."""
+def cross_validate(corpus: Corpus, examples: list[Example], taxonomy: Path | None) -> None:
+    """Each page goes through the real filters, with a network that has seen no page of its site."""
     networks = [
         by_network.Network.of(*fit([example for example in examples if fold_of(example.site) != fold]))
         for fold in range(FOLDS)
     ]
-    texts = {}
+    texts: dict[str, dict[str, str]] = {name: {} for name in FILTERS}
     for page in corpus.pages():
+        document = parse(page)
         with patch.object(by_network, "shipped_network", return_value=networks[fold_of(site_of(page.url))]):
-            texts[page.url] = extract(parse(page), "fast").text
-    return corpus.f1(texts)
+            for name in FILTERS:
+                texts[name][page.url] = extract(document, name).text
+    mentions = corpus.mentions(taxonomy) if taxonomy else None
+    for name in FILTERS:
+        print(f"{name:12}F1 {corpus.f1(texts[name])}", surviving(mentions, texts[name]) if mentions else "")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds pages.warc.gz, gold.jsonl.gz and score.py")
     parser.add_argument("--cross-validate", action="store_true", help="print F1 and leave the shipped model alone")
+    parser.add_argument("--taxonomy", type=Path, help="also print how many of its mentions survive each filter")
     arguments = parser.parse_args()
     corpus = Corpus(arguments.folder)
     random = np.random.default_rng(0)
@@ -90,7 +95,7 @@ def main() -> None:
         example for page in corpus.pages() for example in examples_of(page, corpus.gold[page.url]["text"], random)
     ]
     if arguments.cross_validate:
-        print(cross_validate(corpus, examples))
+        cross_validate(corpus, examples, arguments.taxonomy)
         return
     vocabulary, weights = fit(examples)
     np.savez_compressed(by_network.MODEL, vocabulary=vocabulary, **weights)

@@ -157,9 +157,10 @@ model_options = option_group(
     *reading_options,
     option(
         "--filter",
-        type=click.Choice(["trafilatura", "fast", "none"]),
-        help="Chooses the main text.  [default: trafilatura]",
+        type=click.Choice(["trafilatura", "fast", "none", "auto"]),
+        help="Chooses the main text.  [default: auto, or the workspace's own]",
     ),
+    option("--comments/--no-comments", default=None, help="Keep readers' comments with the main text."),
     option(
         "--max-nesting",
         type=click.IntRange(1, limits.MAX_NESTING),

@@ -58,6 +58,7 @@ def load(
     encoding: str | None = None,
     language: str | Iterable[str] = (),
     display_language: str | None = None,
+    comments: bool | None = None,
 ) -> LoadedModel:
     """Load a model. The arguments are the commands' options; with `workspace`, they change its active model."""
     from ..streams.models.recipes import ModelOverrides, active_recipe, choose_recipe
@@ -77,6 +78,7 @@ def load(
         encoding=encoding,
         language=_several(language),
         display_language=display_language,
+        comments=comments,
     )
     base = None if workspace is None else active_recipe(Workspace(Path(workspace)).storage)
     if workspace is not None and not base:

@@ -15,6 +15,8 @@ from .records import RECORD_FORMAT, Timestamp
 FILTER_CODE = 2
 TAGGING_CODE = 2
 
+DEFAULT_FILTER = "auto"
+
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
@@ -35,10 +37,11 @@ def _without_defaults(value: object) -> object:
 class FilterOptions(Struct, frozen=True):
     """The options of the filter stage."""
 
-    name: str = "trafilatura"
+    name: str = "trafilatura"  # what a stored model means if it names none; a new one gets DEFAULT_FILTER
     max_nesting: int = MAX_NESTING
     ner: str | None = None
     item_type: str | None = None
+    comments: bool = False
 
 
 class AnnotatorSpec(Struct, frozen=True):

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from ...schemas.errors import WebglossError
 from ...schemas.linking import LinkOptions
-from ...schemas.models import FILTER_CODE, TAGGING_CODE, FilterOptions, Model, digest
+from ...schemas.models import DEFAULT_FILTER, FILTER_CODE, TAGGING_CODE, FilterOptions, Model, digest
 from ...taxonomy.loading import DEFAULT_SOURCE, compile_taxonomy
 from ...taxonomy.options import TaxonomyOptions
 from ..storage.storage import Storage
@@ -39,6 +39,7 @@ class ModelOverrides:
     encoding: str | None = None
     language: tuple[str, ...] = ()
     display_language: str | None = None
+    comments: bool | None = None
 
     def __bool__(self) -> bool:
         return any(getattr(self, field.name) not in (None, ()) for field in fields(self))
@@ -134,11 +135,12 @@ def make_recipe(overrides: ModelOverrides, base: Recipe | None = None) -> Recipe
         taxonomy=digest(taxonomy),
         learned=old.learned if old else None,
         filter=_with(
-            old.filter if old else FilterOptions(),
+            old.filter if old else FilterOptions(DEFAULT_FILTER),
             name=overrides.filter,
             max_nesting=overrides.max_nesting,
             ner=overrides.ner,
             item_type=overrides.item_type,
+            comments=overrides.comments,
         ),
         link=_with(old.link if old else LinkOptions(), linker=overrides.linker, min_score=overrides.min_score),
         annotators=tuple(specs.values()),

@@ -18,7 +18,7 @@ def filter_page(page: Page, model: Model) -> Text:
     if page.gone:
         return text
     document = parse(page, model.filter.max_nesting)
-    extraction = extract(document, model.filter.name)
+    extraction = extract(document, model.filter.name, with_comments=model.filter.comments)
     return structs.replace(
         text,
         title=extraction.title,

@@ -1,5 +1,6 @@
 """The `fast` filter: a small trained network scores every passage."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress
@@ -7,8 +8,10 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....document.outline import Outline, Passage
+from .features import Floats
 from .network import Array, Weights, inputs_of, scores
 from .regions import Regions, regions_of
 
@@ -17,6 +20,10 @@ MODEL = Path(__file__).parent / "data" / "fast.npz"
 # A longer page is judged in parts, which bounds memory and rounding errors.
 PASSAGES_AT_ONCE = 3000
 _LOWEST_KEPT = -0.5  # on sites that it has not seen, the network drops a little too much
+_SURE = 2.5
+_SHORTEST_RUN = 30  # passages
+# As shares of a run's text:
+_UNLINKED_SHARE, _BESIDE_A_RUN, _NEARLY_ALL = 0.6, 0.2, 0.95
 _NO_NAME = 0  # a row of zeros, so that no region has an empty sum
 
 
@@ -50,11 +57,38 @@ def shipped_network() -> Network:
 
 
 def choose(outline: Outline, title: str) -> list[Passage]:
+    return list(compress(outline.passages, (margins(outline, title) > 0).tolist()))
+
+
+def margins(outline: Outline, title: str) -> Floats:
+    """For each passage, the log-odds by which it is kept, or below zero dropped."""
     network = shipped_network()
-    kept: list[Passage] = []
+    parts = []
     for start in range(0, len(outline.passages), PASSAGES_AT_ONCE):
         passages = outline.passages[start : start + PASSAGES_AT_ONCE]
         regions = regions_of(outline, passages)
-        verdicts = scores(network.weights, inputs_of(passages, regions, title), network.named(regions))
-        kept += compress(passages, (verdicts > _LOWEST_KEPT).tolist())
-    return kept
+        inputs = inputs_of(passages, regions, title)
+        part = scores(network.weights, inputs, network.named(regions)) - _LOWEST_KEPT
+        part[_flat_text(passages, regions, part)] = _SURE
+        parts.append(part)
+    return np.concatenate(parts) if parts else np.zeros(0, np.float32)
+
+
+def _flat_text(passages: Sequence[Passage], regions: Regions, margins: Floats) -> NDArray[np.bool_]:
+    """A long run of siblings that is the page's text, though the network is unsure of it: a guestbook, a log, a poem.
+
+    The longer such a run, the more the network takes it for a menu.
+    """
+    length = np.array([len(passage.text) for passage in passages])
+    unlinked = length - np.array([passage.linked for passage in passages])
+    inner = regions.innermost
+    container = np.where((regions.ends - regions.starts)[inner] == 1, regions.parents[inner], inner)
+    run = container == np.bincount(container, unlinked).argmax()
+    is_text = (
+        run.sum() >= _SHORTEST_RUN
+        and unlinked[run].sum() > max(unlinked.sum() / 2, _UNLINKED_SHARE * length[run].sum())
+        and length[~run & (margins > 0)].sum() < _BESIDE_A_RUN * length[run].sum()
+        and -_SURE < np.average(margins[run], weights=length[run]) < _SURE
+        and length[run & (margins > 0)].sum() < _NEARLY_ALL * length[run].sum()
+    )
+    return run & (margins > -_SURE) & (unlinked > 0) & is_text

@@ -24,7 +24,7 @@ _PUNCTUATION = {
     _SYMBOL: "|/·•…›»→>[]",
 }
 _LETTERS_PER_IDEOGRAPH = 2.5
-_PROSE_LENGTH = 80
+PROSE_LENGTH = 80
 _LONGEST_TITLE = 300
 
 
@@ -42,7 +42,7 @@ def passage_features(passages: Sequence[Passage], title: str) -> tuple[Floats, F
     node_gaps = np.log1p(np.diff(nodes, prepend=nodes[0], append=nodes[-1])) / 2
     title = title[:_LONGEST_TITLE]
     first_copy = np.array(list(map({}.setdefault, texts, range(len(texts)))))
-    prose = length * (1 - linked) * (length > _PROSE_LENGTH)
+    prose = length * (1 - linked) * (length > PROSE_LENGTH)
     columns = [
         linked,
         np.log(length) / 2 - 1.5,
@@ -70,7 +70,7 @@ def region_features(regions: Regions, passage_rows: Floats, length: Floats) -> F
     """A row for each region: how much of the page's text and prose it holds, and where."""
     starts, ends, parents = regions.starts, regions.ends, regions.parents
     linked = length * passage_rows[:, 0]
-    prose = (length - linked) * (length > _PROSE_LENGTH)
+    prose = (length - linked) * (length > PROSE_LENGTH)
     running = np.zeros((3, len(length) + 1))
     running[:, 1:] = np.cumsum([length, linked, prose], axis=1, dtype=np.float64)
     all_text, all_linked, all_prose = running[:, ends] - running[:, starts]

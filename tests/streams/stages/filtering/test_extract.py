@@ -40,7 +40,7 @@ def news_page(paragraphs, *, semantic):
     return f"<div>{links('Menu')}</div><div>{story}</div><div>{links('More')}</div><div>© <a href=/>Daily</a></div>"
 
 
-@pytest.mark.parametrize("filter_name", ["trafilatura", "fast"])
+@pytest.mark.parametrize("filter_name", ["auto", "trafilatura", "fast"])
 @pytest.mark.parametrize("semantic", [True, False])
 @pytest.mark.parametrize("lang", STORIES)
 def test_a_filter_keeps_the_story_alone(filter_name, semantic, lang):
@@ -66,7 +66,7 @@ def test_a_tiny_page_keeps_its_text(filter_name, page):
     assert text_of(page, filter_name) == "Paris"
 
 
-@pytest.mark.parametrize("filter_name", ["trafilatura", "fast"])
+@pytest.mark.parametrize("filter_name", ["auto", "trafilatura", "fast"])
 def test_a_short_page_loses_only_its_frame(filter_name):
     page = f"<nav>{links('Menu')}</nav><header><h1>May</h1></header><p>We flew to Jordan.<div id=footer>Paris</div>"
     assert text_of(page, filter_name) == "May\nWe flew to Jordan."
