@@ -42,6 +42,8 @@ def test_running_heads_go_and_title_date_and_pages_stay():
 def test_a_body_that_repeats_itself_is_no_running_head():
     lines = [f"Line {letter} of the form names Zorvex" for letter in "abcdefgh"]
     assert text_of(pdf(lines, lines, lines), "none", PDF).count("Zorvex") == 24
+    pages = [[f"In week {week} we saw Zorvex."] for week in range(3)]
+    assert text_of(pdf(*pages, head="Diary"), "none", PDF).split("\n") == [line for [line] in pages]
 
 
 def test_a_pdf_that_only_forbids_printing_or_has_some_scanned_pages_is_read():
