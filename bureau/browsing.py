@@ -1,10 +1,12 @@
 """The pages for looking around: the overview and an entity."""
 
+from contextlib import suppress
 from itertools import islice
 
 from fastapi import APIRouter, Request, Response
 
 from ..pipeline.status import dropped_pages
+from ..sinks.stamps import StoreError
 from ..sinks.view import counts, lookups, mined, rollups, subjects
 from .answers import Marks
 from .backend import TheBackend
@@ -40,6 +42,9 @@ def entity(request: Request, backend: TheBackend, iri: str, page: PageNumber = 1
     archive = backend.archive
     iri, taxonomy = backend.entity(iri), archive.taxonomy()
     found, records = lookups.entity_mentions(archive, iri, _PER_PAGE, (page - 1) * _PER_PAGE)
+    sites = []
+    with suppress(StoreError):  # which the overview reports; all else here needs no index
+        sites = backend.searcher.sites(f"entity:<{iri}>")
     about_total, about = subjects.pages_about(archive, iri, _STORIES)
     return to_last_page(request, page, _PER_PAGE, found.total_pages) or show(
         request,
@@ -57,7 +62,7 @@ def entity(request: Request, backend: TheBackend, iri: str, page: PageNumber = 1
         waiting=backend.waiting(),
         chart=chart(lookups.pages_by_day(archive, iri)),
         company=lookups.seen_with(archive, iri, _LISTED),
-        sites=backend.searcher.sites(f"entity:<{iri}>"),
+        sites=sites,
         related=mined.related(archive, iri, _LISTED),
         page=page,
         per_page=_PER_PAGE,

@@ -12,7 +12,6 @@ from ..pipeline.changes import ChangeFilter, changes
 from ..schemas.errors import WebglossError
 from ..schemas.timestamps import iso, now, parse_moment
 from ..sinks.rdf.sparql_results import fit_for_xml
-from ..sinks.stamps import StoreError
 from ..sinks.view.changes import WebChange
 from .backend import Backend, TheBackend
 from .openapi import replies
@@ -35,7 +34,7 @@ def page(
     try:
         wanted = _filter(backend, q, since, until)
     except WebglossError as error:
-        return show(request, "changes.html", 503 if isinstance(error, StoreError) else 400, **form, problem=str(error))
+        return show(request, "changes.html", 400, **form, problem=str(error))
     found, counted = _slice(backend, wanted, page, _PER_PAGE)
     if page > 1 and not found:
         return RedirectResponse(link("/changes", q=q, since=since, until=until, page=-(-counted // _PER_PAGE)))

@@ -62,14 +62,13 @@ def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, where
     from ..sinks.search.searcher import Searcher
 
     check_view(workspace := where.open())
-    searcher = Searcher(workspace.archive)
-    results = searcher.search(reading := searcher.read(" ".join(words)), limit=limit, offset=offset)
+    results = Searcher(workspace.archive).search(" ".join(words), limit=limit, offset=offset)
     for hit in results.hits:
         if as_json:
             show_json(hit)
         else:
             click.echo(f"{click.style(printable(hit.url), fg='cyan')}  {_highlighted(hit)}")
-    explain(reading)
+    explain(results.notes, results.named)
     rest = "; --limit and --offset give the others" if len(results.hits) < results.total else ""
     say(f"{'More than ' * results.more}{counted(results.total, 'hit')}{rest}.")
 

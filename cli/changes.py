@@ -56,7 +56,7 @@ def changes(
     if group == "":
         raise WebglossError("--group is empty: give a name")
     check_view(workspace := where.open())
-    wanted, kinds = asking.ChangeFilter(since, until, read_query(workspace, query)), Counter[str]()
+    wanted, kinds = asking.ChangeFilter(since, until, read_query(workspace, query, quietly=bool(group))), Counter[str]()
     with (
         asking.unseen_changes(workspace, wanted, group) if group else nullcontext(asking.changes(workspace, wanted))
     ) as comparisons:

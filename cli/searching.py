@@ -7,23 +7,25 @@ from .output import say
 
 if TYPE_CHECKING:
     from ..pipeline.workspace import Workspace
-    from ..sinks.search.reading import Reading
+    from ..sinks.search.reading import NamedEntity, Reading
+    from ..sinks.search.syntax import Note
 
 
-def read_query(workspace: "Workspace", query: str | None) -> "Reading | None":
-    """Says how it was read, where there is doubt."""
+def read_query(workspace: "Workspace", query: str | None, *, quietly: bool = False) -> "Reading | None":
+    """Says how it was read. `quietly`, it says so only where there is doubt."""
     if query is None:
         return None
     from ..sinks.search.entities import Mentioned
     from ..sinks.search.reading import Reading
 
-    explain(reading := Reading(query, Mentioned(workspace.archive)))
+    reading = Reading(query, Mentioned(workspace.archive))
+    explain(reading.notes, [] if quietly else reading.named)
     return reading
 
 
-def explain(reading: "Reading") -> None:
-    for note in reading.notes:
+def explain(notes: "list[Note]", named: "list[NamedEntity]") -> None:
+    for note in notes:
         say(str(note))
-    for name, count in Counter(each.name for each in reading.named).items():
+    for name, count in Counter(each.name for each in named).items():
         if count > 1:
-            say(f"{name} stands for {', '.join(f'{e.label} <{e.iri}>' for e in reading.named if e.name == name)}.")
+            say(f"{name} stands for {', '.join(f'{each.label} <{each.iri}>' for each in named if each.name == name)}.")

@@ -106,7 +106,7 @@ class Mentioned:
         present, named = self._subjects if term.is_subject else self._labels, self.named(term)
         if named and term.reach == "within":
             has = self._around(named, term)
-        elif named and (term.reach == "class" or (term.is_subject and all(map(self._only_groups, named)))):
+        elif named and (term.reach == "class" or (term.is_subject and all(map(self.only_groups, named)))):
             has = self._under(named)
         else:
             return EntitySet(named, frozenset(iri for iri in named if iri in present), named.__contains__)
@@ -136,8 +136,8 @@ class Mentioned:
         label = self.label(iri)
         return field + (quoted(label) if iri in self._groups.named(label) else f"<{iri}>")
 
-    def _only_groups(self, iri: str) -> bool:
-        """What only groups other concepts is never a subject itself."""
+    def only_groups(self, iri: str) -> bool:
+        """What only groups other concepts is never mentioned, nor a subject itself."""
         return iri not in self.taxonomy.concepts or self.taxonomy.concepts[iri].is_class
 
     def _groups_on(self, url: str) -> frozenset[str]:

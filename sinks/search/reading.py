@@ -1,6 +1,6 @@
 """A query, read against a workspace's taxonomy. It can judge any record, also one that the index does not hold."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from msgspec import Struct
@@ -9,7 +9,7 @@ from ...schemas.records import Annotation
 from .clauses import AllOf, Entities, parts
 from .entities import Mentioned
 from .matching import PageMatcher
-from .syntax import Note, Written, parse
+from .syntax import Note, parse
 
 _SUGGESTIONS = 5
 
@@ -50,20 +50,29 @@ class Reading:
     @cached_property
     def notes(self) -> list[Note]:
         """All that the user should know of how it was read."""
-        return [*self.query.notes, *(note for name in self.query.names for note in self._dead_end(name))]
+        return [*self.query.notes, *self._dead_ends(self._misnamed)]
 
-    def _dead_end(self, written: Written) -> Iterator[Note]:
-        term, mentioned = written.clause, self._mentioned
-        assert isinstance(term, Entities)
-        entities = self.entities[term]
-        if entities.present or (entities.named and (term.reach != "entity" or term.is_subject)):
-            return
-        if not entities.named:
-            text, others = f"The taxonomy has nothing called {term.name}.", mentioned.close_to(term, _SUGGESTIONS)
-        elif groups := [iri for iri in entities.named if iri in mentioned.taxonomy.children]:
-            text = f"No current page names {term.name} itself, but it has others under it."
-            others = [mentioned.written("class:", iri) for iri in groups]
-        else:
-            text = f"No current page mentions {term.name}."
-            others = mentioned.close_to(term, _SUGGESTIONS, only_mentioned=True)
-        yield Note(text, [self.query.with_other(written, other) for other in dict.fromkeys(others)])
+    @property
+    def absences(self) -> list[Note]:
+        """For a search of the present: the entities that no page mentions, with those like them that some do."""
+        return list(self._dead_ends(self._absent))
+
+    def _dead_ends(self, explain: Callable[[Entities], tuple[str, list[str]] | None]) -> Iterator[Note]:
+        for name in self.query.names:
+            if isinstance(term := name.clause, Entities) and not self.entities[term].present and (why := explain(term)):
+                yield Note(why[0], [self.query.with_other(name, other) for other in dict.fromkeys(why[1])])
+
+    def _misnamed(self, term: Entities) -> tuple[str, list[str]] | None:
+        named, mentioned = self.entities[term].named, self._mentioned
+        if not named:
+            return f"The taxonomy has nothing called {term.name}.", mentioned.close_to(term, _SUGGESTIONS)
+        if term.field == "entity:" and all(map(mentioned.only_groups, named)):
+            return f"{term.name} is a class, which no page mentions itself.", [mentioned.written("class:", named[0])]
+        return None
+
+    def _absent(self, term: Entities) -> tuple[str, list[str]] | None:
+        named, mentioned = self.entities[term].named, self._mentioned
+        if term.field != "entity:" or all(map(mentioned.only_groups, named)):
+            return None
+        others = [mentioned.written("class:", iri) for iri in named if iri in mentioned.taxonomy.children]
+        return f"No page mentions {term.name}.", others or mentioned.close_to(term, _SUGGESTIONS, only_mentioned=True)

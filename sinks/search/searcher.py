@@ -4,6 +4,7 @@ import math
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
@@ -18,7 +19,7 @@ from ...schemas.records import Annotation
 from ...schemas.topics import ANNOTATIONS
 from ...schemas.urls import site_names
 from ...streams.stages.view import entity_counts
-from ..stamps import open_store, reading
+from ..stamps import StoreError, open_store, reading
 from ..view.archive import Archive, day_of
 from ..view.lookups import standings
 from ..view.subjects import subject_scores
@@ -122,7 +123,8 @@ class Searcher:
         self._state = _State((), None, Mentioned(archive))
 
     def read(self, query: str) -> Reading:
-        return Reading(query, self._current_state().mentioned)
+        """This needs no index."""
+        return Reading(query, self._mentioned())
 
     def search(self, query: str | Reading, *, limit: int = 10, offset: int = 0, facets: bool = False) -> Results:
         asked = self.read(query) if isinstance(query, str) else query
@@ -133,7 +135,8 @@ class Searcher:
             copies, matches = Counter(match.master for match in found), _ranked(found)
             hits = [self._hit(match, asked, copies[match.url]) for match in matches[offset : offset + limit]]
             classes, sites = (_classes(state.mentioned, found), _sites(found)) if facets else ([], [])
-        return Results(len(matches), more, hits, asked.unknown, classes, sites, asked.named, asked.notes)
+        notes = asked.notes + asked.absences
+        return Results(len(matches), more, hits, asked.unknown, classes, sites, asked.named, notes)
 
     def all_matches(self, asked: Reading) -> list[Match]:
         """Every hit, best first. The positions hold for as long as the caller's snapshot of the database does."""
@@ -145,7 +148,13 @@ class Searcher:
             return _sites(list(self._matches(self._current_state(), self.read(query), sys.maxsize)))
 
     def complete(self, field: str, start: str, limit: int) -> list[Completion]:
-        return self._current_state().mentioned.completing(field, start, limit)
+        return self._mentioned().completing(field, start, limit)
+
+    def _mentioned(self) -> Mentioned:
+        """Kept with the index where that can be read, since it takes some time to find."""
+        with suppress(StoreError):
+            return self._current_state().mentioned
+        return Mentioned(self._archive)
 
     def _current_state(self) -> _State:
         state = open_store(self._archive.storage, FOLDER, self._state_in)

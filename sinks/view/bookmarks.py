@@ -1,13 +1,11 @@
 """How far a reader of changes has come. It goes by arrival, so a page that is fetched early and stored late is news."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct
 
 from ...schemas.topics import ANNOTATIONS, PAGES
 from ...streams.storage.log import BATCH, Log, Version
 from ...streams.storage.outcomes import outcomes_after
-from ...streams.storage.timeline import awaiting_annotation, had_later, outcomes_of
+from ...streams.storage.timeline import awaiting_annotation, later_positions, outcomes_of
 
 
 class Bookmark(Struct, frozen=True):
@@ -29,16 +27,14 @@ class Bookmark(Struct, frozen=True):
             versions.update(Version(outcome.url, outcome.fetched_at) for outcome in outcomes)
             position = outcomes[-1].position
 
-        def is_unseen(version: Version) -> bool:
-            page = log.position(PAGES, version)
-            if page and page <= self.position and page not in waiting:
+        def is_seen(position: int | None) -> bool:
+            return position is not None and position <= self.position and position not in waiting
+
+        def is_news(version: Version) -> bool:
+            if is_seen(log.position(PAGES, version)) or any(map(is_seen, later_positions(log, version))):
                 return False
             outcomes = outcomes_of(log, version)
             first = next((each for each in outcomes if each.topic == ANNOTATIONS), next(iter(outcomes), None))
-            return bool(first and first.position > self.position and not had_later(log, version, self.position))
+            return first is not None and not is_seen(first.position)
 
-        return _by_time(filter(is_unseen, versions))
-
-
-def _by_time(versions: Iterable[Version]) -> list[Version]:
-    return sorted(versions, key=lambda version: (version.fetched_at, version.url))
+        return sorted(filter(is_news, versions), key=lambda version: (version.fetched_at, version.url))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
-from textwrap import shorten
 from typing import Literal
 
 from msgspec import structs
@@ -23,7 +22,7 @@ from .passages import Excerpt, Passage, changed_passages
 
 Kind = Literal["new", "changed", "gone"]
 
-_OPENING_CHARACTERS = 240
+_OPENING_CHARACTERS = 200
 # What a page says. All else in a record is a model's reading of it.
 _PAGE_FIELDS = ("title", "published", "text")
 _READ_FIELDS = ("lang", "reviews", "aggregate_rating", "annotators")
@@ -67,7 +66,7 @@ class Comparison:
     def __init__(self, log: Log, version: Version) -> None:
         self._log, self.version = log, version
         outcomes, earlier = outcomes_of(log, version), annotated_before(log, version)
-        self._were = [each for each in outcomes_of(log, earlier) if each.has_page] if earlier else []
+        self._were = [each for each in outcomes_of(log, earlier) if each.has_page] if earlier and outcomes else []
         self._are = [each for each in outcomes if each.has_page]
         self._letter = outcomes[-1] if outcomes and all(each.topic == DEAD_LETTERS for each in outcomes) else None
         pairs = ((old, new) for new in self._are for old in self._were if old.model == new.model)
@@ -115,7 +114,8 @@ class Comparison:
         kind, old, page, (added, removed) = self.kind, self.old, self.new or self.old, self.entities()
         assert kind and page
         retirement = self._log.record(PAGES, self.version) if kind == "gone" else None
-        opening = shorten(page.text[: 2 * _OPENING_CHARACTERS], _OPENING_CHARACTERS, placeholder=" …")
+        start = page.text[: 2 * _OPENING_CHARACTERS].replace("\n", " · ")
+        opening = Excerpt(start, 0, [(0, len(start))]).shortened(_OPENING_CHARACTERS).text
         return WebChange(
             url=page.url,
             at=from_micros(self.version.fetched_at),

@@ -54,6 +54,9 @@ class Passage(Struct, frozen=True):
     before: Excerpt | None
     after: Excerpt | None
 
+    def is_cut_at(self, most: int) -> bool:
+        return any(block and block.shortened(most).text != block.text for block in (self.before, self.after))
+
 
 def changed_passages(old: str, new: str) -> list[Passage]:
     """In the order of the page."""

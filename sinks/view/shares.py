@@ -12,7 +12,7 @@ from ...schemas.errors import WebglossError
 from ...schemas.urls import site_names, site_of
 from .archive import Archive
 from .counts import top_sites
-from .lookups import mentioned
+from .lookups import mentioned, most_mentioned
 from .periods import Unit
 from .rollups import Groups
 
@@ -103,13 +103,16 @@ def _sites(archive: Archive, compared: Sequence[str]) -> tuple[dict[str, list[st
 
 
 def _concepts(archive: Archive, by: By, compared: Sequence[str]) -> tuple[dict[str, list[str]], dict[str, str]]:
-    """An entity counts under its parents, or under each named class that is anywhere above it."""
+    """An entity counts under its parents, or under each named class that is anywhere above it.
+
+    An entity's name stands for the most mentioned of those that have it.
+    """
     taxonomy, present = archive.taxonomy(), mentioned(archive)
     groups, named = Groups(taxonomy), dict[str, None]()
     for name in compared:
         if not (found := groups.named(name)):
             raise WebglossError(f"the taxonomy has nothing called {name}: give an IRI or a label")
-        named |= dict.fromkeys([iri for iri in found if iri in present] or found)
+        named |= dict.fromkeys([most_mentioned(archive, found)] if by == "entity" else found)
 
     def heads(iri: str) -> Iterable[str]:
         if by == "class":

@@ -28,10 +28,10 @@ def annotated_before(log: Log, version: Version) -> Version | None:
     return None if time is None else Version(version.url, time)
 
 
-def had_later(log: Log, version: Version, position: int) -> bool:
-    """Whether a later version of the URL had its annotation when the log stood at `position`."""
-    sql = "SELECT 1 FROM records WHERE topic = 'annotations' AND url = ? AND fetched_at > ? AND +position <= ? LIMIT 1"
-    return bool(log.database.value(sql, *version, position))
+def later_positions(log: Log, version: Version) -> list[int]:
+    """Those of the pages and annotations of the URL's later versions."""
+    sql = "SELECT position FROM records WHERE topic IN ('pages', 'annotations') AND url = ? AND fetched_at > ?"
+    return log.database.column(sql, *version)
 
 
 def awaiting_annotation(log: Log, after: int, earlier: list[int]) -> list[int]:

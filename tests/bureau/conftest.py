@@ -1,38 +1,17 @@
 import os
-import re
 import shutil
 from datetime import UTC, datetime
 
 import pytest
-import requests
-from playwright.sync_api import expect, sync_playwright
 
-from support.commands import EXAMPLES, QUICK, Webgloss, wait_for
-from support.needs import require
+from support.browsing import Bureau, browser, open_tab  # noqa: F401
+from support.commands import EXAMPLES, QUICK, Webgloss
 from support.sites import Site
 
 HOSTILE = """<meta property="article:published_time" content="2024-02-10">
 <title>=1+1 &lt;script&gt;window.hacked = 1&lt;/script&gt;</title>
 <p>A trip to Brazil &lt;img src=x onerror="window.hacked = 1"&gt; &lt;/textarea&gt; went well.</p>
 <script>document.title = "hacked"; window.hacked = 1</script>"""
-
-expect.set_options(timeout=60_000)
-
-
-class Bureau:
-    """`webgloss serve`, running in a user's folder."""
-
-    def __init__(self, user, *options):
-        self.user = user
-        self.process = user.start("serve", "--port", 0, *options)
-        wait_for(lambda: self.process.log.read_text().endswith("\n"))
-        self.url = re.search(r"(http://\S+)/ ", self.process.log.read_text())[1]
-
-    def get(self, path, headers=None, **parameters):
-        return requests.get(self.url + path, parameters, headers=headers, timeout=120)
-
-    def post(self, path, data, headers=None, **parameters):
-        return requests.post(self.url + path, data, params=parameters, headers=headers, timeout=120)
 
 
 def write(file, text, day):
@@ -68,31 +47,3 @@ def bureau(tmp_path_factory, private_cache, seeded_site):
 @pytest.fixture
 def new_bureau(webgloss):
     return lambda *options: Bureau(webgloss, *options)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require(shutil.which("chromium"), "Chromium (apt install chromium)")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def open_tab(browser):
-    """Fails the test if a page asks for anything from elsewhere."""
-    contexts, strays = [], []
-
-    def open_on(bureau):
-        context = browser.new_context(base_url=bureau.url, permissions=["clipboard-read", "clipboard-write"])
-        context.route(
-            lambda url: not url.startswith(f"{bureau.url}/"),
-            lambda route: strays.append(route.request.url) or route.abort(),
-        )
-        context.set_default_timeout(60_000)
-        contexts.append(context)
-        return context.new_page()
-
-    yield open_on
-    for context in contexts:
-        context.close()
-    assert strays == []
