@@ -28,6 +28,7 @@ def report_stages(pages: Sequence[Page], taxonomy: Path, report: Callable[[str, 
 
     for page in pages:
         timed("filter: trafilatura", extract, parse(page), "trafilatura")
+        timed("filter: auto", extract, parse(page), "auto")
         document = timed("decode and parse", parse, page)
         text = timed("filter: fast", extract, document, "fast").text
         timed("reviews", find_reviews, document, engine.model.filter)

@@ -49,7 +49,7 @@ PIECES = st.sampled_from(
 )
 
 
-@given(st.lists(PIECES | st.text(max_size=4), max_size=30), st.sampled_from(["none", "fast", "trafilatura"]))
+@given(st.lists(PIECES | st.text(max_size=4), max_size=30), st.sampled_from(["none", "fast", "trafilatura", "auto"]))
 def test_offsets_select_the_mention(pieces, filter_name):
     engine = Engine(make_recipe(ModelOverrides(taxonomy=(TAXONOMY,), filter=filter_name)).bundle)
     source = "<p>We went to Brazil, " + "and then on and on, " * 10 + "".join(pieces)

@@ -3,7 +3,6 @@
 trafilatura costs eight times as much, and is made for articles. So it is asked only where it tends to know better.
 """
 
-import re
 from collections import defaultdict
 from enum import Enum, auto
 from itertools import compress
@@ -30,7 +29,7 @@ _LIST_PROSE_SHARE = 0.3
 _POSTS_OF_A_THREAD = 3
 
 _ARTICLE_META = 'meta[property="og:type"][content=article i], meta[property="article:published_time"]'
-_ARTICLE_TYPE = re.compile(r'Article"|BlogPosting"')
+_ARTICLE_TYPES = ('Article"', 'BlogPosting"')
 _THREAD_TYPES = ("DiscussionForumPosting", "QAPage")
 
 
@@ -72,8 +71,10 @@ def choose(document: Document, outline: Outline, title: str) -> list[Passage]:
         voted = margins + (_LIST_BONUS if prose_share < _LIST_PROSE_SHARE else 0)
 
     kept = voted > 0
-    for part in _body(outline, prose, kept)[1:]:
-        kept[part] |= np.maximum(margins[part], voted[part]) + _CONTINUATION_BONUS > 0
+    if_continuing = np.maximum(margins, voted) + _CONTINUATION_BONUS > 0
+    if prose[if_continuing & ~kept].any():
+        for part in _body(outline, prose, kept)[1:]:
+            kept[part] = if_continuing[part]
     return list(compress(passages, kept.tolist()))
 
 
@@ -83,8 +84,9 @@ def _kind_of(document: Document) -> _Kind:
         return _Kind.OTHER
     if document.lang != "en":
         return _Kind.UNFAMILIAR
-    is_article = document.tree.select_one(_ARTICLE_META) is not None or _ARTICLE_TYPE.search(document.source)
-    return _Kind.ARTICLE if is_article else _Kind.OTHER
+    if document.tree.select_one(_ARTICLE_META) is not None or any(name in document.source for name in _ARTICLE_TYPES):
+        return _Kind.ARTICLE
+    return _Kind.OTHER
 
 
 def _votes(document: Document, outline: Outline, kept_length: Lengths, agreement: float) -> Floats:

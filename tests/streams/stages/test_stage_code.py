@@ -38,7 +38,7 @@ def check(name, records):
     )
 
 
-@pytest.mark.parametrize("filter", ["trafilatura", "fast", "none"])
+@pytest.mark.parametrize("filter", ["auto", "trafilatura", "fast", "none"])
 def test_the_filter_gives_the_results_of_its_code_number(filter):
     texts = list(map(engine(filter).filter, PAGES))
     assert sum(len(text.findings.reviews) for text in texts) >= 5
