@@ -9,8 +9,10 @@ from ....document.parsing import Document
 from ....document.scripted import embedded_article
 from ....schemas.errors import WebglossError
 from ....schemas.source_map import NO_NODE, Block
+from .comments import comments
+from .dialogs import without_dialogs
 from .metadata import published_of, title_of
-from .sections import comments, unframed, without_dialogs
+from .sections import unframed
 
 FILTERS = ("auto", "trafilatura", "fast", "none")
 

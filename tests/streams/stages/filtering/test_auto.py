@@ -123,6 +123,11 @@ def test_comments_are_kept_on_request(name, section):
     assert [line for line in with_comments if line in STORY + REMARKS] == STORY + REMARKS
 
 
+def test_a_notice_does_not_take_its_neighbours_with_it():
+    content = page(f"<div><h2>Ferry</h2>{paragraphs(STORY)}<p>{NOTICE[0]}</p><button>Accept</button></div>")
+    assert set(STORY) <= set(lines(content))
+
+
 def test_comments_are_left_out_otherwise():
     content = page(f"{ARTICLE}<div id=comments><div class=comment>{paragraphs(REMARKS)}</div></div>")
     assert not set(REMARKS) & set(lines(content))
