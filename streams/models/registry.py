@@ -8,6 +8,7 @@ import msgspec
 from ...schemas.errors import WebglossError
 from ...schemas.models import Activated, Chunk, Model, ModelEvent, Registered, Requested, digest, model_key, part_key
 from ...schemas.topics import MODELS
+from ...taxonomy.packing import frames
 from ...taxonomy.taxonomy import Taxonomy
 from ..storage.log import Log, Message
 
@@ -99,7 +100,8 @@ def read_taxonomy(log: Log, part: str) -> Taxonomy:
 
 
 def chunks(content: bytes) -> Iterator[Message]:
-    part, starts = digest(content), range(0, len(content), _CHUNK_BYTES)
-    for index, start in enumerate(starts):
-        piece = content[start : start + _CHUNK_BYTES]
-        yield Message.of(MODELS, Chunk(part=part, index=index, count=len(starts), content=piece))
+    """Cut at its frames, so that the log can store once what two versions of a large taxonomy have in common."""
+    pieces = [frame[at : at + _CHUNK_BYTES] for frame in frames(content) for at in range(0, len(frame), _CHUNK_BYTES)]
+    part = digest(content)
+    for index, piece in enumerate(pieces):
+        yield Message.of(MODELS, Chunk(part=part, index=index, count=len(pieces), content=piece))

@@ -1,6 +1,7 @@
 """The embedded runner: the stages, chained in a pool of worker processes that feed on the log."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Generator, Iterable
 from functools import partial
@@ -20,6 +21,7 @@ from .worker import Worker
 
 _BATCH = 12
 _LOOK_AHEAD = 1000
+_FEW_PAGES, _FEW_SECONDS = 200, 5
 _IDLE_SECONDS = 0.05
 _READER = "runner"
 
@@ -90,6 +92,7 @@ class EmbeddedRunner:
         self._stopping = threading.Event()
         self._error: BaseException | None = None
         self._requeued: deque[tuple[Version, Model]] = deque()
+        self._requeued_at = 0.0
         self._new_pages: deque[tuple[int, str]] = deque()
         self._urls_in_hand: set[str] = set()
         self._seen_until = self._log.cursor(_READER, PAGES) or 0
@@ -112,6 +115,8 @@ class EmbeddedRunner:
 
     def requeue(self, versions: list[Version], model: Model) -> list[Version]:
         with self._lock:
+            if not self._requeued:
+                self._requeued_at = time.monotonic()
             self._requeued.extend((version, model) for version in versions)
         return versions
 
@@ -134,7 +139,7 @@ class EmbeddedRunner:
     def _drive(self, worker: Worker) -> None:
         try:
             while not self._stopping.is_set():
-                requeued, pages = self._take()
+                requeued, pages = self._take(may_requeue=self._is_needed(worker))
                 if not requeued and not pages:
                     self._stopping.wait(_IDLE_SECONDS)
                     continue
@@ -146,13 +151,18 @@ class EmbeddedRunner:
         except BaseException as error:
             self._error = self._error or error
 
-    def _take(self) -> tuple[list[tuple[Version, Model]], list[tuple[int, str]]]:
+    def _is_needed(self, worker: Worker) -> bool:
+        """To load a large model takes seconds, so a few requeued pages are left to the first worker, for a while."""
+        is_much = len(self._requeued) > _FEW_PAGES or time.monotonic() - self._requeued_at > _FEW_SECONDS
+        return worker is self._workers[0] or worker.is_running or is_much
+
+    def _take(self, *, may_requeue: bool) -> tuple[list[tuple[Version, Model]], list[tuple[int, str]]]:
         with self._lock:
             if not self._new_pages:
                 self._look_for_pages()
             # Batches shrink towards the end, so that the workers finish together.
             size = min(_BATCH, 1 + (len(self._requeued) + len(self._new_pages)) // (2 * len(self._workers)))
-            requeued = [self._requeued.popleft() for _ in range(min(size, len(self._requeued)))]
+            requeued = [self._requeued.popleft() for _ in range(min(size, len(self._requeued)) * may_requeue)]
             # A URL's versions are done in order, as on a Kafka partition, so that both give the same changes.
             pages, held_back = [], []
             while self._new_pages and len(pages) < size and len(held_back) < _LOOK_AHEAD:

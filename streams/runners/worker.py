@@ -57,6 +57,10 @@ class Worker:
                 messages += answer
         return messages
 
+    @property
+    def is_running(self) -> bool:
+        return self._running is not None
+
     def close(self) -> None:
         self._closed = True
         if running := self._running:

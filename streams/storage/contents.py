@@ -1,4 +1,7 @@
-"""Storing once what a URL's records have in common: its text, and all that a new model leaves as it was."""
+"""Storing once what a URL's records have in common: its text, and all that a new model leaves as it was.
+
+The chunks of models share their bytes in the same way, under the empty URL.
+"""
 
 import hashlib
 from typing import NamedTuple
@@ -29,8 +32,8 @@ class Content(NamedTuple):
     def of(cls, topic: str, value: bytes) -> "Content":
         """The fields keep their order and their spelling. A text's model is its own; the others' is their row's."""
         fields = _fields(value)
-        text = bytes(fields.get("text", b""))
-        blanks = ("text",) if topic == topics.TEXTS else ("text", "model")
+        text = bytes(fields.get(_bulk(topic), b""))
+        blanks = (_bulk(topic),) if topic == topics.TEXTS else (_bulk(topic), "model")
         return cls(msgspec.json.encode(fields | {name: _NULL for name in blanks if name in fields}), text)
 
     def store(self, database: Database, url: str) -> int:
@@ -45,7 +48,7 @@ def joined(topic: str, value: bytes, model: str | None, body: bytes | None, text
         return zstandard.decompress(value)
     fields = _fields(zstandard.decompress(body))
     if text:
-        fields["text"] = Raw(zstandard.decompress(text))
+        fields[_bulk(topic)] = Raw(zstandard.decompress(text))
     if topic != topics.TEXTS and model:
         fields["model"] = Raw(msgspec.json.encode(model))
     return msgspec.json.encode(fields)
@@ -55,12 +58,18 @@ def remove_unused(database: Database, url: str) -> None:
     database.execute(
         """WITH used AS (
                SELECT content FROM records WHERE topic IN ('texts', 'spots', 'annotations') AND url = ?1
-               UNION SELECT content FROM events WHERE topic = 'current' AND key = ?1)
+               UNION SELECT content FROM events WHERE topic = 'current' AND key = ?1
+               UNION SELECT content FROM events WHERE topic = 'models' AND ?1 = '')
            DELETE FROM contents WHERE url = ?1 AND id NOT IN (
                SELECT id FROM contents WHERE id IN used
                UNION SELECT coalesce(text, 0) FROM contents WHERE id IN used)""",
         url,
     )
+
+
+def _bulk(topic: str) -> str:
+    """The field that counts as the text."""
+    return "content" if topic == topics.MODELS else "text"
 
 
 def _store(database: Database, url: str, value: bytes, text: int | None) -> int:

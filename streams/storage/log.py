@@ -10,7 +10,7 @@ import msgspec
 import zstandard
 
 from ...schemas import topics
-from ...schemas.models import ModelEvent
+from ...schemas.models import Chunk, ModelEvent
 from ...schemas.records import Record
 from ...schemas.timestamps import to_micros
 from .contents import COLUMNS, JOINS, SHARING_TOPICS, Content, joined
@@ -81,7 +81,8 @@ class _Row(NamedTuple):
         is_shared = topic in SHARING_TOPICS and bool(value)
         header = msgspec.json.decode(value, type=Header) if is_shared or topic in topics.VERSION_TOPICS else None
         if topic == topics.MODELS:
-            key = msgspec.json.decode(value, type=ModelEvent).key
+            event = msgspec.json.decode(value, type=ModelEvent)
+            key, is_shared = event.key, isinstance(event, Chunk)
         if is_shared:
             return cls(topic, key, header, b"", Content.of(topic, value))
         return cls(topic, key, header, zstandard.compress(value, 1), None)
@@ -109,7 +110,7 @@ class Log:
                 if row.header and row.topic in topics.VERSION_TOPICS:
                     self._add_record(row, row.header)
                 else:
-                    content = row.content and row.content.store(self.database, row.key)
+                    content = row.content and row.content.store(self.database, row.key if row.header else "")
                     sql = "INSERT INTO events (topic, key, model, content, value) VALUES (?, ?, ?, ?, ?)"
                     self.database.execute(sql, row.topic, row.key, row.header and row.header.model, content, row.value)
 
@@ -151,9 +152,9 @@ class Log:
 
     def events(self, topic: str, key_prefix: str) -> list[bytes]:
         """The values whose keys start so, in the order of their arrival."""
-        sql = """SELECT value FROM events INDEXED BY events_by_key
+        sql = f"""SELECT {COLUMNS} FROM events row INDEXED BY events_by_key {JOINS}
                  WHERE topic = ?1 AND key >= ?2 AND key < ?2 || char(0x10FFFF) ORDER BY position"""
-        return [zstandard.decompress(packed) for packed in self.database.column(sql, topic, key_prefix)]
+        return [joined(topic, *columns) for columns in self.database.execute(sql, topic, key_prefix)]
 
     def position(self, topic: str, version: Version, model: str = "") -> int | None:
         return self.database.value(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ...schemas.topics import VERSION_TOPICS
+from ...schemas.topics import MODELS, VERSION_TOPICS
 from .contents import JOINS, remove_unused
 from .log import Log, Version
 from .outcomes import OUTCOMES
@@ -39,7 +39,7 @@ class Removal:
             urls = {log.database.value("SELECT url FROM records WHERE position = ?", each) for each in self.positions}
             connection.executemany("DELETE FROM records WHERE position = ?", [(each,) for each in self.positions])
             connection.executemany("DELETE FROM events WHERE topic = ? AND key = ?", self.keys)
-            for url in urls | {key for _, key in self.keys}:
+            for url in urls | {"" if topic == MODELS else key for topic, key in self.keys}:
                 remove_unused(log.database, url)
 
 

@@ -14,11 +14,14 @@ from support import killing
 from support.commands import ROOT
 from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas import topics
+from webgloss.schemas.models import digest, part_key
 from webgloss.schemas.records import Annotation, Page, Spots, Text
+from webgloss.streams.models.registry import chunks, read_part
 from webgloss.streams.storage.contents import Content, joined
 from webgloss.streams.storage.log import Message, Version
 from webgloss.streams.storage.pages import count_urls
 from webgloss.streams.storage.removal import Removal, of_urls
+from webgloss.taxonomy.packing import pack, unpack
 
 URL, AT = "https://example.org/", datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -88,3 +91,19 @@ def test_the_upgrade_from_format_1_survives_a_kill(webgloss, step):
     texts = {msgspec.json.decode(value)["text"] for value in expected[topics.TEXTS]} - {""}
     assert [stored_texts(log, msgspec.json.encode(text).decode()) for text in texts] == [1] * 6
     assert log.database.value("SELECT count(*) FROM records WHERE topic = 'annotations' AND content IS NULL") == 0
+
+
+def test_two_versions_of_a_large_part_share_most_of_their_chunks(tmp_path):
+    log, labels = Workspace(tmp_path, create=True).log, [digest(b"%d" % number) for number in range(60_000)]
+    old, new = (pack(msgspec.msgpack.encode(each), "labels", 1) for each in (labels, [*labels[:9], "new", *labels[9:]]))
+
+    def stored():
+        return log.database.value("SELECT sum(length(value)) FROM contents")
+
+    log.publish(chunks(old))
+    first = stored()
+    log.publish(chunks(new))
+    assert stored() < 1.2 * first
+    Removal(keys={(topics.MODELS, part_key(digest(old)))}).carry_out(log)
+    assert (read_part(log, digest(old)), stored()) == (None, pytest.approx(first, rel=0.01))
+    assert unpack(read_part(log, digest(new)), "labels", 1, list[str])[8:11] == [labels[8], "new", labels[9]]
