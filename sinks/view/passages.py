@@ -1,6 +1,7 @@
 """What differs between two texts: the blocks that changed, each with its changed words."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, zip_longest
@@ -61,6 +62,8 @@ class Passage(Struct, frozen=True):
 def changed_passages(old: str, new: str) -> list[Passage]:
     """In the order of the page."""
     were, are = _blocks(old), _blocks(new)
+    if len(were) * len(are) > _PAIRS_TO_ALIGN_ROUGHLY:
+        were, are = list(_surplus(were, are)), list(_surplus(are, were))
     passages = []
     for (old_start, old_end), (new_start, new_end) in _differing([b.text for b in were], [b.text for b in are]):
         passages += _paired(were[old_start:old_end], are[new_start:new_end])
@@ -72,6 +75,15 @@ def _blocks(text: str) -> list[Excerpt]:
     lines = text.split("\n")
     starts = accumulate((len(line) + 1 for line in lines), initial=0)
     return [Excerpt(line, start, [(0, len(line))]) for line, start in zip(lines, starts, strict=False) if line]
+
+
+def _surplus(these: list[Excerpt], those: list[Excerpt]) -> Iterator[Excerpt]:
+    """The blocks that the other text lacks, wherever they stand."""
+    left = Counter(block.text for block in those)
+    for block in these:
+        left[block.text] -= 1
+        if left[block.text] < 0:
+            yield block
 
 
 def _differing(old: Sequence[str], new: Sequence[str]) -> list[tuple[Range, Range]]:

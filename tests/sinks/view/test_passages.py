@@ -37,6 +37,12 @@ def test_a_rewrite_shows_both_sides_from_its_start():
     assert [bool(each.before and each.after) for each in changed_passages(old, new)] == [True] * 60
 
 
+def test_a_text_too_long_to_align_still_shows_just_its_changes():
+    blocks = [f"Line {n}" for n in range(6000)]
+    edited = ["Top", *blocks[:3000], *["Inserted"] * 30, *blocks[3000:], "End"]
+    assert len(changed_passages("\n".join(blocks), "\n".join(edited))) == 32
+
+
 @given(*[st.lists(st.text("ab \n", max_size=12)).map("\n".join)] * 2)
 def test_what_is_not_marked_is_the_same(old, new):
     passages = changed_passages(old, new)
