@@ -1,6 +1,7 @@
 """What every layer needs to know of a URL."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote
 
 _AUTHORITY = re.compile(r"[^:/?#]+://(?:[^/?#]*@)?([^/?#]*)")
@@ -22,12 +23,13 @@ def host_names(site: str) -> tuple[str, ...]:
     return (site, re.sub(r":\d+$", "", site)) if site else ()
 
 
-def site_names(site: str) -> set[str]:
+@lru_cache(20_000)
+def site_names(site: str) -> frozenset[str]:
     """What `site:` finds it by: the site, its host without the port, and each domain above that."""
     host, colon, port = site.rpartition(":")
     labels = (host if colon and port.isdigit() else site).split(".")
     domains = range(1 if labels[-1].isdigit() else len(labels))
-    return {site, *(".".join(labels[n:]) for n in domains)}
+    return frozenset([site, *(".".join(labels[n:]) for n in domains)])
 
 
 def as_iri(url: str) -> str:

@@ -37,6 +37,12 @@ class Reading:
     def matches(self, page: Annotation) -> bool:
         return not page.gone and self.on(page).matches(self.whole)
 
+    @cached_property
+    def sought(self) -> frozenset[str]:
+        """The view's entities that it asks for, and not against."""
+        terms = (term for term in parts(self.whole, negated=False) if isinstance(term, Entities))
+        return frozenset[str]().union(*(self.entities[term].present for term in terms))
+
     @property
     def unknown(self) -> list[str]:
         """The names that the taxonomy lacks."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +23,6 @@ from ..stamps import StoreError, open_store, reading
 from ..view.archive import Archive, day_of
 from ..view.lookups import standings
 from ..view.subjects import subject_scores
-from .clauses import Entities, parts
 from .entities import Completion, Mentioned
 from .index import FOLDER, open_index
 from .proposing import is_exact, proposal
@@ -177,7 +176,7 @@ class Searcher:
         query, folder = proposal(asked, self._archive), self._archive.storage.path / FOLDER
         with reading(folder):
             proposed = state.index.search(query, most, count=False).hits
-        about = subject_scores(self._archive, _sought(asked))
+        about = subject_scores(self._archive, asked.sought)
         for start in range(0, len(proposed), _BATCH):
             batch = proposed[start : start + _BATCH]
             with reading(folder):
@@ -192,15 +191,10 @@ class Searcher:
 
     def _hit(self, match: Match, asked: Reading, mirrors: int) -> Hit:
         page = self._archive.log.record_at(ANNOTATIONS, match.position)
-        snippet, sought = asked.on(page).snippet(asked.query.clauses), _sought(asked)
-        entities = sorted(entity_counts(page.mentions), key=lambda entity: entity.iri not in sought)
+        snippet = asked.on(page).snippet(asked.query.clauses)
+        entities = sorted(entity_counts(page.mentions), key=lambda entity: entity.iri not in asked.sought)
         shown = snippet.text, snippet.highlights, mirrors, entities[:_ENTITIES_OF_A_HIT]
         return Hit(page.url, page.title, day_of(page), page.fetched_at, round(match.score, 3), *shown)
-
-
-def _sought(asked: Reading) -> frozenset[str]:
-    terms = (term for term in parts(asked.whole, negated=False) if isinstance(term, Entities))
-    return frozenset[str]().union(*(asked.entities[term].present for term in terms))
 
 
 def _ranked(matches: Sequence[Match]) -> list[Match]:
@@ -215,17 +209,15 @@ def _classes(mentioned: Mentioned, matches: Sequence[Match]) -> list[Facet]:
 
 
 def _sites(matches: Sequence[Match]) -> list[Facet]:
-    names = {site: frozenset(site_names(site)) for site in {match.site for match in matches}}
-    counts = _narrowed(matches, lambda match: names[match.site])
-    return [Facet(site, site, counts[site]) for site in _commonest(filter(None, names), counts)]
+    counts = _narrowed(matches, lambda match: site_names(match.site))
+    return [Facet(site, site, counts[site]) for site in _commonest({m.site for m in matches if m.site}, counts)]
 
 
 def _narrowed(matches: Sequence[Match], values_of: Callable[[Match], frozenset[str]]) -> Counter[str]:
     """For each value, the hits that a term for it would leave. A copy is one where its master lacks the value."""
-    values, counts = {match.url: values_of(match) for match in matches}, Counter[str]()
-    for match in matches:
-        counts.update(values[match.url] - values[match.master] if match.master in values else values[match.url])
-    return counts
+    values = {match.url: values_of(match) for match in matches}
+    own = (values[m.url] - values[m.master] if m.master in values else values[m.url] for m in matches)
+    return Counter(chain.from_iterable(own))
 
 
 def _commonest(values: Iterable[str], counts: Counter[str]) -> list[str]:

@@ -36,6 +36,7 @@ def tab(workspace, open_tab, new_bureau):
 
 
 def press(tab, key):
+    tab.wait_for_load_state()  # a click returns before the new page's script listens
     expect(tab.locator(f"[aria-keyshortcuts={key}]")).to_be_enabled()
     with tab.expect_navigation():
         tab.keyboard.press(key)
