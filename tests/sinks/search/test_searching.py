@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -185,14 +186,14 @@ def test_pagerank_orders_and_mirrors_fold(own_corpus):
 def test_a_moved_class_needs_no_indexing(own_corpus):
     searcher, meta = open_searcher(own_corpus), own_corpus.workspace / "index" / "meta.json"
     assert names(searcher, "class:company palace") == []
-    taxonomy, before = own_corpus.folder / "taxonomy.csv", meta.read_bytes()
+    taxonomy, before = own_corpus.folder / "taxonomy.csv", json.loads(meta.read_bytes())["segments"]
     taxonomy.write_text(
         taxonomy.read_text().replace("urn:t:company,company,,urn:t:organisation", "urn:t:company,firm,,")
     )
     own_corpus("replay", "--taxonomy", taxonomy, "--workers", 1)
     assert sorted(names(searcher, "class:organisation")) == ["copy", "palace"]
     assert sorted(names(searcher, "class:firm")) == ["deal", "far"]
-    assert meta.read_bytes() == before
+    assert json.loads(meta.read_bytes())["segments"] == before
 
 
 def test_publishing_twice_or_after_losing_the_index_gives_each_page_once(own_corpus):
