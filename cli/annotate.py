@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 )
 @click.argument("source", metavar="FILE|URL|-")
 @click.option("--format", "kind", type=click.Choice(PAGE_FORMATS), default="json", show_default=True)
-@click.option("--explain", is_flag=True, help="Add each spot's candidates, and why it was kept or dropped.")
+@click.option("--explain", is_flag=True, help="Add why each spot and candidate review was kept or dropped.")
 @click.option("--base-url", metavar="URL", help="Where the file is published.")
 @click.option(
     "--workspace",

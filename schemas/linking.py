@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from .reviews import ReviewCandidate
+
 
 class Spot(Struct, frozen=True, gc=False):
     """A label at `text[start:end]`, with ten words each side in `text[context_start:context_end]`."""
@@ -82,3 +84,4 @@ class Reasons(Struct, frozen=True):
 
     spots: tuple[Explanation, ...] = ()
     unspotted: tuple[Unspotted, ...] = ()
+    review_candidates: tuple[ReviewCandidate, ...] = ()

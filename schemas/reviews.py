@@ -9,7 +9,11 @@ Number = int | float
 
 
 class Review(Struct, frozen=True):
-    """What the page does not show is null. `from_markup` says that the page's own Review markup was read."""
+    """A customer's review. What the page does not show is null.
+
+    `from_markup` says that the page's own Review markup was read, and `of_other_item` that the review is of something
+    else than the page is about, such as a related product.
+    """
 
     body: str
     author: str | None = None
@@ -21,6 +25,7 @@ class Review(Struct, frozen=True):
     item_type: str | None = None
     worst: Number | None = None
     from_markup: bool = False
+    of_other_item: bool = False
 
 
 class AggregateRating(Struct, frozen=True):
@@ -30,6 +35,20 @@ class AggregateRating(Struct, frozen=True):
     best: Number | None = None
     count: int | None = None
     from_markup: bool = False
+
+
+class ReviewCandidate(Struct, frozen=True):
+    """Why the part of a page that begins on `line` of its source was kept as a review, or dropped.
+
+    `text` is the start of its body, and `reasons` are the signals that make up its `points`, strongest first.
+    """
+
+    line: int | None
+    text: str
+    kept: bool
+    why: str
+    points: float
+    reasons: tuple[str, ...]
 
 
 class Name(Struct, frozen=True):
@@ -63,9 +82,13 @@ class Place(Struct, frozen=True, omit_defaults=True):
 
 
 class Findings(Struct, frozen=True, omit_defaults=True):
-    """All that the review finder learned from one page. `places[i]` belongs to `reviews[i]`."""
+    """All that the review finder learned from one page. `places[i]` belongs to `reviews[i]`.
+
+    `rated_type` is the type of the item whose overall rating the page's own markup gives.
+    """
 
     reviews: tuple[Review, ...] = ()
     aggregate_rating: AggregateRating | None = None
     names: tuple[Name, ...] = ()
     places: tuple[Place, ...] = ()
+    rated_type: str | None = None

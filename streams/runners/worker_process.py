@@ -99,7 +99,7 @@ def run_job(job: Job, engine: "Engine", clock: Clock) -> list[Message] | Failure
             record: Any = msgspec.json.decode(job.value, type=topics.RECORD_TYPES[INPUT_TOPIC[job.stages[0]]])
         except msgspec.MsgspecError as error:
             raise Refusal("bad-record", str(error)) from None
-        messages = []
+        messages, page = [], record if job.stages[0] == "filter" else None
         for stage in job.stages:
             clock.begin(stage)
             if stage == "filter":
@@ -107,7 +107,7 @@ def run_job(job: Job, engine: "Engine", clock: Clock) -> list[Message] | Failure
             elif stage == "spot":
                 record = engine.spot(record)
                 if job.explain:
-                    messages.append(Message(EXPLANATION, msgspec.json.encode(engine.explain(record))))
+                    messages.append(Message(EXPLANATION, msgspec.json.encode(engine.explain(record, page))))
             else:
                 record = engine.annotate(record, job.given_up, lambda name: clock.begin(ANNOTATOR_STEP + name))
             messages.append(Message.of(OUTPUT_TOPIC[stage], record))

@@ -7,12 +7,14 @@ from typing import Any
 
 from msgspec import structs
 
+from ...document.parsing import parse
 from ...schemas.linking import Reasons
 from ...schemas.records import Annotation, Page, Spots, Text
 from ...taxonomy.taxonomy import Taxonomy
 from ..models import annotators
 from ..models.bundles import Bundle
 from .filtering.extract import check_filter
+from .reviews.find import explain_reviews
 from .reviews.names import require_ner
 from .stages import filter_page, link_spots, spot_text
 from .subjects.ranking import SubjectRanker
@@ -63,10 +65,12 @@ class Engine:
     def spot(self, text: Text) -> Spots:
         return spot_text(text, self.model, self.tagger)
 
-    def explain(self, spots: Spots) -> Reasons:
+    def explain(self, spots: Spots, page: Page | None = None) -> Reasons:
+        """Why each spot was kept or dropped and, given the `page` that they came from, each candidate review."""
         return Reasons(
             self.tagger.explain(spots.text, spots.spots, title=spots.title, lang=spots.lang, url=spots.url),
             self.tagger.unspotted(spots.text, spots.spots, lang=spots.lang),
+            explain_reviews(parse(page, self.model.filter.max_nesting)) if page and not page.gone else (),
         )
 
     def annotate(

@@ -27,6 +27,22 @@ _BYLINES = (
 )
 _SIGNATURE = re.compile(r"(?:^|(?<=[.!?\"”»’)★☆])\s?|\s(?=[–—―]))(?P<lead>(?:[–—―~]|--?)\s?)(?=[^\W\d])")
 _NAME_END = r"[,|·•(\[:\n★☆⭐]|\s[–—/-]|[–—]|\s(?-i:<after_name>)\s|\s<says>\b|\s<furniture>|$"
+# What makes a short text the author's name, where nothing calls it one.
+_NAME_POINTS = {
+    "has_initial": 2,
+    "in_footer": 2,
+    "pictured": 2,
+    "repeated": 1.5,
+    "stands_out": 1,
+    "heading": -1.5,
+    "avatar_letters": -1.5,
+    "lower_case": -3,
+    "named_otherwise": -3,
+    "opinion_in_heading": -3,
+    "main_heading": -9,
+}
+_UNLIKELY = -2.0
+_LATER_MARGIN = 1
 _EDGE = " \x1f,|·•:–—―~-()[]@"
 
 
@@ -93,7 +109,7 @@ def likely_author(card: Card, taken: list[Span], body: Span) -> Byline | None:
     outside = (piece for piece in card.pieces if piece.start < body.start or piece.end > body.end)
     short = [piece for piece in outside if piece.end - piece.start <= _LONGEST_BYLINE]
     near = sorted(short, key=lambda piece: max(body.start - piece.end, piece.start - body.end))[:_MOST_TEXTS]
-    best, points_to_beat = None, -2.0
+    best, points_to_beat = None, _UNLIKELY
     for piece in sorted(near, key=lambda piece: piece.start):
         name = _name_at(card, body.end if piece.start < body.end < piece.end else piece.start, piece.end, taken)
         if name is None or name.overlaps(body) or _is_in_phrase(card, name, taken, body):
@@ -102,9 +118,9 @@ def likely_author(card: Card, taken: list[Span], body: Span) -> Byline | None:
         is_pictured = len(text) > 3 and text in pictured
         if not looks_like_name(text.title() if is_pictured else text) or says("not_in_name", text):
             continue
-        points = _likelihood(text, piece.box) + 2 * is_pictured + 1.5 * (repeats[text] > 1)
+        points = _likelihood(text, piece.box, is_pictured, repeats[text] > 1)
         if points > points_to_beat:
-            best, points_to_beat = Byline(name, name, certain=False), points + 1
+            best, points_to_beat = Byline(name, name, certain=False), points + _LATER_MARGIN
     return best
 
 
@@ -118,20 +134,22 @@ def _is_in_phrase(card: Card, name: Span, taken: list[Span], body: Span) -> bool
     return ":" in before or (after.startswith(":") and name.end + 3 < body.start)
 
 
-def _likelihood(text: str, box: Box) -> float:
+def _likelihood(text: str, box: Box, is_pictured: bool, is_repeated: bool) -> float:
     tags = {outer.tag for outer in box.lineage()[:3] if outer.end - outer.start <= _LONGEST_BYLINE}
-    signs = (
-        (2, re.fullmatch(r"\w+ \w\.?|\w\. ?\w+", text)),
-        (2, tags & {"footer", "figcaption", "address"}),
-        (1, tags & {"a", "b", "strong", "button"}),
-        (-1.5, tags & HEADINGS),
-        (-1.5, len(text) == 2 and text.isupper()),
-        (-3, text.islower() and text.isalpha() and "a" not in tags),
-        (-3, box.hints & {"title", "location", "product"} and "card" not in box.hints),
-        (-3, tags & HEADINGS and says("opinion", text)),
-        (-9, "h1" in tags),
-    )
-    return sum(points for points, applies in signs if applies)
+    signs = {
+        "has_initial": re.fullmatch(r"\w+ \w\.?|\w\. ?\w+", text),
+        "in_footer": tags & {"footer", "figcaption", "address"},
+        "pictured": is_pictured,
+        "repeated": is_repeated,
+        "stands_out": tags & {"a", "b", "strong", "button"},
+        "heading": tags & HEADINGS,
+        "avatar_letters": len(text) == 2 and text.isupper(),
+        "lower_case": text.islower() and text.isalpha() and "a" not in tags,
+        "named_otherwise": box.hints & {"title", "location", "product"} and "card" not in box.hints,
+        "opinion_in_heading": tags & HEADINGS and says("opinion", text),
+        "main_heading": "h1" in tags,
+    }
+    return sum(_NAME_POINTS[name] for name, holds in signs.items() if holds)
 
 
 def _name_at(card: Card, start: int, end: int, taken: list[Span]) -> Span | None:

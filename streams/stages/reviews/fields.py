@@ -10,6 +10,7 @@ from turbohtml import Element
 from .authors import Byline, likely_author, stated_author
 from .card import Box, Card, Span, clean, ends_of
 from .dates import Calendar, Dated, dates_in
+from .overall import overall_score
 from .prose import body_of, is_sentence, is_title, joined, names_a_section, summary_of
 from .ratings import Shown
 from .scores import Score, own_score, scores_in
@@ -24,11 +25,15 @@ _TIME_OF_DAY = re.compile(
 
 @dataclass(frozen=True)
 class CardFields:
-    """The attributes of one card, as spans of its text."""
+    """The attributes of one card, as spans of its text.
+
+    `score` is the best sign that the card is rated: its `overall` rating if it has one, or else any of its `scores`.
+    """
 
     card: Card
     lines: list[Span]
     score: Score | None
+    overall: Score | None
     scores: list[Score]
     date: Dated | None
     dates: list[Dated]
@@ -101,7 +106,9 @@ def read(
     summary = summary_of(card, sorted([*taken, byline.whole]) if byline else taken, body)
     if summary and names_a_section(card.text_of(summary)) and len(card.text_of(summary).split()) < 3:
         summary = None
-    return CardFields(card, lines, own_score(card, scores), scores, _own_date(card, dates), dates, byline, summary)
+    first = own_score(card, scores)
+    overall = overall_score(card, scores, lines) if first else None
+    return CardFields(card, lines, overall or first, overall, scores, _own_date(card, dates), dates, byline, summary)
 
 
 def _with_lead_and_time(card: Card, dated: Dated) -> Span:

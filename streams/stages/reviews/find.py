@@ -5,51 +5,95 @@ from functools import cache
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
+from turbohtml import Element
 
 from ....document.parsing import Document
 from ....schemas.models import FilterOptions
-from ....schemas.reviews import Findings, Review
+from ....schemas.reviews import Findings, Review, ReviewCandidate
 from .aggregate import aggregate_rating
 from .dates import Calendar, shown_order
 from .fields import CardFields
 from .hotspots import find_hotspots
-from .item import declared_type, evident_type, item_name
+from .item import declared_type, evident_type, item_name, main_headings
 from .item_types import spelled
 from .names import find_names
+from .other_items import OtherItem, OtherItems, is_same_item
+from .overall import on_one_scale
 from .own_markup import OwnMarkup, may_rate, read_own_markup
 from .places import place_of
-from .selection import select_reviews
+from .ratings import Rating
+from .selection import position_of, select_reviews, verdicts
+from .signals import points_of, reasons_for
+from .truncation import whole_body
 
 _DAY_FIRST_ENGLISH = re.compile(r"[-_.](?:gb|uk|ie|au|nz|in|za)$", re.IGNORECASE)
+_OPENING = 120
 
 
 def find_reviews(document: Document, options: FilterOptions) -> Findings:
     """The page's own Review markup if it has any, and otherwise the reviews that it shows."""
-    tree = document.tree
-    body = tree.select_one("body") if tree else None
+    tree, body = document.tree, _body(document)
     if tree is None or body is None:
         return Findings()
-    hotspots = find_hotspots(body)
-    calendar = Calendar(document.fetched_at.date(), lambda: document.lang, cache(lambda: _puts_month_first(document)))
+    hotspots, calendar = find_hotspots(body), _calendar(document)
     own = read_own_markup(tree, calendar) if hotspots or may_rate(tree) else OwnMarkup()
     readings = [] if own.reviews or not hotspots else select_reviews(hotspots, calendar)
-    reviews = own.reviews or tuple(map(_review, readings))
     roots = {node for reading in readings for node in reading.card.nodes}
-    aggregate = own.aggregate_rating or aggregate_rating(hotspots, roots)
-    if not reviews:
-        return Findings(aggregate_rating=aggregate)
+    aggregate = own.aggregate_rating or aggregate_rating(body, hotspots, roots)
+    if not (own.reviews or readings):
+        return Findings(aggregate_rating=aggregate, rated_type=own.rated_type)
 
-    default_type = spelled(options.item_type) if options.item_type else None
     item = own.item or item_name(tree, document.url)
-    item_type = own.item_type or declared_type(tree) or default_type or evident_type(tree)
-    if not own.reviews:
-        reviews = tuple(replace(review, item=item, item_type=item_type) for review in reviews)
+    if own.reviews:
+        reviews = _told_apart(own.reviews, item)
+    else:
+        default_type = spelled(options.item_type) if options.item_type else None
+        item_type = own.item_type or declared_type(tree) or default_type or evident_type(tree)
+        others = OtherItems([item, *main_headings(tree)] if item else [], document.url)
+        reviews = tuple(
+            _review(reading, rating, others.of(reading), item, item_type)
+            for reading, rating in zip(readings, _ratings(readings), strict=True)
+        )
     return Findings(
         reviews=reviews,
         aggregate_rating=aggregate,
         names=find_names(reviews, options.ner),
         places=tuple(place_of(reading, document.source) for reading in readings),
+        rated_type=own.rated_type,
     )
+
+
+def explain_reviews(document: Document) -> tuple[ReviewCandidate, ...]:
+    """Each part of the page that was weighed as a review. A page with Review markup of its own has none."""
+    tree, body, calendar = document.tree, _body(document), _calendar(document)
+    if tree is None or body is None or read_own_markup(tree, calendar).reviews:
+        return ()
+    return tuple(
+        ReviewCandidate(
+            line=position_of(reading)[0] or None,
+            text=reading.body[:_OPENING] + "…" * (len(reading.body) > _OPENING),
+            kept=kept,
+            why=why,
+            points=points_of(signals),
+            reasons=reasons_for(signals),
+        )
+        for reading, signals, kept, why in verdicts(find_hotspots(body), calendar)
+    )
+
+
+def stated_item_type(document: Document) -> str | None:
+    """The type that the page itself gives its item, which outranks the user's."""
+    tree = document.tree
+    return (read_own_markup(tree, _calendar(document)).item_type or declared_type(tree)) if tree else None
+
+
+def _body(document: Document) -> Element | None:
+    """None where there can be no reviews: in plain text, a PDF or a Word document."""
+    return None if document.tree is None or document.is_converted else document.tree.select_one("body")
+
+
+def _calendar(document: Document) -> Calendar:
+    return Calendar(document.fetched_at.date(), lambda: document.lang, cache(lambda: _puts_month_first(document)))
 
 
 def _puts_month_first(document: Document) -> bool:
@@ -61,13 +105,29 @@ def _puts_month_first(document: Document) -> bool:
     return document.lang in ("en", None) and not any(map(_DAY_FIRST_ENGLISH.search, places))
 
 
-def _review(reading: CardFields) -> Review:
-    rating = reading.score.rating if reading.score else None
+def _review(
+    reading: CardFields, rating: Rating | None, other: OtherItem | None, item: str | None, item_type: str | None
+) -> Review:
     return Review(
-        body=reading.body,
+        body=whole_body(reading),
         author=reading.author,
         rating=rating.value if rating else None,
         best=rating.best if rating else None,
         date=reading.date.iso if reading.date else None,
         summary=reading.title,
+        item=other.name if other else item,
+        item_type=None if other else item_type,
+        of_other_item=other is not None,
     )
+
+
+def _told_apart(reviews: tuple[Review, ...], item: str | None) -> tuple[Review, ...]:
+    """Where a page's own markup reviews several items, those that are not the page's are marked so."""
+    if item is None or len({review.item for review in reviews} - {None}) < 2:
+        return reviews
+    return tuple(replace(review, of_other_item=not is_same_item(review.item or item, item)) for review in reviews)
+
+
+def _ratings(readings: list[CardFields]) -> list[Rating | None]:
+    ratings = iter(on_one_scale([(reading.card, reading.overall) for reading in readings if reading.overall]))
+    return [next(ratings) if reading.overall else None for reading in readings]

@@ -16,6 +16,8 @@ _STAR_OR_NUMBER = (
     r"|(?P<is_last>(?<![0-9]{3})[.%]?\s{0,40}+\0))"
 )
 _STARS_IN_WORDS = r" <stars>\b"
+_LONGEST_LABEL = 28
+_LONGEST_NUMBER = 7
 
 
 class Haystack:
@@ -31,16 +33,16 @@ class Haystack:
     def signs_of_ratings(self) -> list[int]:
         """A star, a number with a scale or after a label, or "four stars"."""
         text = self._text
-        label = pattern(r"<rating>[\s\0:=]{0,40}[0-9.,]{0,3}$", exact=True)
+        label = pattern(r"<rating>(?: <overall>)?[\s\0:=]{0,40}[0-9.,]{0,3}$", exact=True)
         offsets = [
             sign.start()
             for sign in pattern(_STAR_OR_NUMBER, exact=True).finditer(text)
-            if sign["is_last"] is None or label.search(text, sign.start() - 20, sign.start())
+            if sign["is_last"] is None or label.search(text, sign.start() - _LONGEST_LABEL, sign.start())
         ]
         if any(word in text for word in (" star", " ster", " étoile", " estrella")):
             number = pattern(r"\b<numbers>$", exact=True)
             words = (found.start() for found in pattern(_STARS_IN_WORDS, exact=True).finditer(text))
-            offsets += [at for at in words if number.search(text, at - 7, at)]
+            offsets += [at for at in words if number.search(text, at - _LONGEST_NUMBER, at)]
         return self._holders(offsets)
 
     def _holders(self, offsets: Iterable[int]) -> list[int]:

@@ -26,6 +26,7 @@ _OPEN_GRAPH_TYPES = {
     "recipe": "Recipe",
 }
 _LONGEST_NAME = 300
+_MOST_MAIN_HEADINGS = 3
 
 
 def item_name(tree: turbohtml.Document, url: str) -> str | None:
@@ -35,7 +36,7 @@ def item_name(tree: turbohtml.Document, url: str) -> str | None:
     host = (urlsplit(url).hostname or "").removeprefix("www.")
     site = {_key(name) for name in (host, *host.split(".")[:-1], _property(tree, "og:site_name"))}
     site |= {_key(link.text[:_LONGEST_NAME]) for link in tree.select("a[href='/'], a[rel=home]")[:5]}
-    headings = [_bare(_words(heading.text)) for heading in islice(tree.iter_elements("h1"), 3)]
+    headings = main_headings(tree)
     parts = [_bare(part) for text in titles for part in _SEPARATOR.split(text)]
     later_parts = {_key(part) for text in titles for part in _SEPARATOR.split(text)[1:]}
     confirmed = [name for name in headings if any(_key(name) in _key(text) for text in titles)]
@@ -45,6 +46,10 @@ def item_name(tree: turbohtml.Document, url: str) -> str | None:
     ]
     # A business's own site reviews the business, so the site's name serves if there is no other.
     return next((name for name in names if _key(name) not in site), next(iter(names), None))
+
+
+def main_headings(tree: turbohtml.Document) -> list[str]:
+    return [_bare(_words(heading.text)) for heading in islice(tree.iter_elements("h1"), _MOST_MAIN_HEADINGS)]
 
 
 def declared_type(tree: turbohtml.Document) -> str | None:

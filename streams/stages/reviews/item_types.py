@@ -31,19 +31,34 @@ _SUBTYPES = {
     "Recipe": "",
     "SoftwareApplication": "MobileApplication WebApplication",
 }
-_FAMILIES = {name: family for family, subtypes in _SUBTYPES.items() for name in (family, *subtypes.split())}
+FAMILIES = tuple(_SUBTYPES)
+_FAMILY_OF = {name: family for family, subtypes in _SUBTYPES.items() for name in (family, *subtypes.split())}
 
 
 def is_reviewable(item_type: str | None) -> bool:
-    return item_type in _FAMILIES
+    return item_type in _FAMILY_OF
+
+
+def is_business(item_type: str | None) -> bool:
+    """Google shows no stars for the reviews that one of these has on its own site."""
+    return _FAMILY_OF.get(item_type or "") in ("LocalBusiness", "Organization")
+
+
+def are_of_a_kind(one: str | None, other: str | None) -> bool:
+    """Whether both types can describe one item, as Hotel and LocalBusiness can. An unknown type goes with any."""
+    return (
+        not (one and other)
+        or _FAMILY_OF.get(one, one) == _FAMILY_OF.get(other, other)
+        or (is_business(one) and is_business(other))
+    )
 
 
 def is_topic(item_type: str) -> bool:
     """Whether markup of this type describes the page's item, and not its publisher or a picture on it."""
-    return _FAMILIES.get(item_type) not in (None, "Organization", "MediaObject")
+    return _FAMILY_OF.get(item_type) not in (None, "Organization", "MediaObject")
 
 
 def spelled(item_type: str) -> str:
     """`hotel` and `https://schema.org/Hotel` give `Hotel`."""
     name = item_type.strip().rpartition("/")[2]
-    return next((known for known in _FAMILIES if known.lower() == name.lower().replace(" ", "")), name)
+    return next((known for known in _FAMILY_OF if known.lower() == name.lower().replace(" ", "")), name)

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import turbohtml
@@ -36,10 +37,11 @@ _STRING_OR_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[}\]])', re.DOTA
 
 @dataclass(frozen=True)
 class OwnMarkup:
-    """The page's reviews and overall rating, and the name and type of the item that it describes."""
+    """The page's reviews, its overall rating and the type that this rates, and the item that it describes."""
 
     reviews: tuple[Review, ...] = ()
     aggregate_rating: AggregateRating | None = None
+    rated_type: str | None = None
     item: str | None = None
     item_type: str | None = None
 
@@ -93,17 +95,18 @@ def may_rate(tree: turbohtml.Document) -> bool:
 def read_own_markup(tree: turbohtml.Document, calendar: Calendar) -> OwnMarkup:
     things = list(things_in(_sources(tree)))
     by_id = {thing["@id"]: thing for thing, _, _ in things if isinstance(thing.get("@id"), str) and len(thing) > 1}
-    reviews, aggregate, item = {}, None, None
+    reviews, aggregate, rated_type, item = {}, None, None, None
     for thing, holder, key in things:
         types = {name.lower() for name in types_of(thing)}
         if types & _REVIEW_TYPES or (not types and key.lower() in ("review", "reviews")):
             if review := _review(thing, holder if key != "@graph" else None, by_id, calendar):
                 reviews.setdefault((" ".join(review.body.split()), review.author), review)
         elif "aggregaterating" in types or "review-aggregate" in types or key == "aggregateRating":
-            aggregate = aggregate or _aggregate(thing)
+            if aggregate is None and (aggregate := _aggregate(thing)):
+                rated_type = _type_of(_linked(thing, by_id, "itemReviewed") or holder)
         elif item is None and (kind := main_type(thing, key)):
             item = _text(_get(thing, "name")), kind
-    return OwnMarkup(tuple(reviews.values()), aggregate, *(item or ()))
+    return OwnMarkup(tuple(reviews.values()), aggregate, rated_type, *(item or ()))
 
 
 def main_type(thing: Thing, key: str) -> str | None:
@@ -178,12 +181,19 @@ def _rating(thing: Thing) -> Rating | None:
     return rating_in_label(written) or rating_in_name(written)
 
 
-def _review(thing: Thing, holder: Thing | None, by_id: dict[str, Thing], calendar: Calendar) -> Review | None:
-    def linked(*names: str) -> Any:
-        value = _get(thing, *names)
-        identity = value.get("@id") if isinstance(value, dict) and not _get(value, "name") else value
-        return by_id.get(identity, value) if isinstance(identity, str) else value
+def _linked(thing: Thing, by_id: dict[str, Thing], *names: str) -> Any:
+    """As `_get`, but a reference gives the thing that it refers to."""
+    value = _get(thing, *names)
+    identity = value.get("@id") if isinstance(value, dict) and not _get(value, "name") else value
+    return by_id.get(identity, value) if isinstance(identity, str) else value
 
+
+def _type_of(item: Any) -> str | None:
+    return next((name for name in types_of(item) if name.isalnum()), None) if isinstance(item, dict) else None
+
+
+def _review(thing: Thing, holder: Thing | None, by_id: dict[str, Thing], calendar: Calendar) -> Review | None:
+    linked = partial(_linked, thing, by_id)
     scale = linked("reviewRating", "rating")
     scale = scale if isinstance(scale, dict) else thing
     rating, worst = _rating(scale), _number(_get(scale, "worstRating", "worst"))
@@ -201,7 +211,7 @@ def _review(thing: Thing, holder: Thing | None, by_id: dict[str, Thing], calenda
         date=dates[0].iso if dates else None,
         summary=_text(_get(thing, "name", "headline", "summary")),
         item=_text(item),
-        item_type=next((name for name in types_of(item) if name.isalnum()), None) if isinstance(item, dict) else None,
+        item_type=_type_of(item),
         from_markup=True,
     )
 

@@ -10,7 +10,7 @@ from .fields import CardFields
 
 
 def place_of(reading: CardFields, source: str) -> Place:
-    card, score, date = reading.card, reading.score, reading.date
+    card, score, date = reading.card, reading.overall, reading.date
     spans = {
         "body": reading.body_span,
         "summary": reading.summary,

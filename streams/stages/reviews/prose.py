@@ -20,6 +20,21 @@ _REPLY_HINTS = word_set("reply replies response answer children")
 _OTHER_HINTS = word_set("pros cons helpful vote votes badge disclaimer location tooltip date meta author")
 _ASIDE_HINTS = frozenset({"secondary", "popup", "popin", "modal", "sr", "screen"})
 _RANKS = {"h1": 100, "h2": 90, "h3": 80, "h4": 70, "h5": 60, "h6": 50, "dt": 20, "summary": 20, "strong": 10, "b": 10}
+_TITLE_HINT_RANK = 45
+_LEADING_SPAN_RANK = 5
+# A run of prose weighs its length, up to that of a full review, times each factor that applies.
+_FULL_LENGTH = 400
+_PROSE_WEIGHT = 20
+_FACTORS = {
+    "sentences": 1.5,
+    "named_body": 2,
+    "hidden": 0.8,
+    "thanks": 0.3,
+    "introduction": 0.25,
+    "label_or_aside": 0.15,
+    "title": 0.02,
+    "reply": 0.02,
+}
 _OPENING = " \x1f.,:;|·•–—―)]-"
 _CLOSING = " \x1f,:;|·•–—―([~-"
 _SENTENCE_END = re.compile(r"[.!?…。！][\"”»’)]?(?:\s|$)")
@@ -51,9 +66,9 @@ def body_of(card: Card, taken: list[Span], template: frozenset[str]) -> list[Spa
     best, best_weight = [], 0.0
     runs = [kept for run in runs if (kept := _without_labels(card, run))]
     for run in runs:
-        weight = _weight(card, run, follows_prose=best_weight > 20)
+        weight = _weight(card, run, follows_prose=best_weight > _PROSE_WEIGHT)
         if not card.boxes[0].tag and taken and run[-1].span.end <= taken[0].start and run is not runs[-1]:
-            weight /= 4  # a run of siblings may open with the page's own introduction
+            weight *= _FACTORS["introduction"]  # a run of siblings may open with the page's own introduction
         if weight > best_weight * _LATER_MARGIN:
             best, best_weight = run, weight
     return [passage.span for passage in best]
@@ -63,15 +78,15 @@ def summary_of(card: Card, taken: list[Span], body: Span) -> Span | None:
     """The highest-ranking title before the body, the first on a tie."""
     best, best_rank = None, 0
     for box in card.boxes[1:]:
-        rank = _RANKS.get(box.tag, 0) + 45 * bool(box.hints & _TITLE_HINTS)
+        rank = _RANKS.get(box.tag, 0) + _TITLE_HINT_RANK * bool(box.hints & _TITLE_HINTS)
         if not rank and box.tag == "span" and body.start - 1 == box.end > box.start > card.line_at(body.start).start:
-            rank = 5
+            rank = _LEADING_SPAN_RANK
         if rank <= best_rank or not 0 < box.end - box.start <= _LONGEST_SUMMARY or box.end > body.start:
             continue
         line = card.line_at(box.start)
         span = _free(card, Span(box.start, min(box.end, line.end)), taken)
         text = card.text_of(span)
-        is_label = rank < 45 and (text.endswith(":") or card.text[span.end : span.end + 1] == ":")
+        is_label = rank < _TITLE_HINT_RANK and (text.endswith(":") or card.text[span.end : span.end + 1] == ":")
         if _is_wording(text) and not is_label and not any(span.overlaps(other) for other in taken):
             best, best_rank = span, rank
     return best
@@ -113,6 +128,8 @@ def _is_short_wording(text: str) -> bool:
     label = r"[\W\d]*+(?:<labels>|<rating>|<reply>|<written>|<by>|<says>|<stars>|<votes>|<review>)[\W\d]*"
     if pattern(label, exact=True).fullmatch(text):
         return False
+    if len(text) > 2 * _MOST_AROUND_FURNITURE and ("…" in text or "..." in text):
+        text = pattern("<read_more>", exact=True).sub("", text)  # a shortened review has its switch within it
     furniture = pattern(r"(?<!\w)(?:<furniture>|<invitation>)(?![^\W\d])", exact=True).search(text)
     is_in_prose = furniture is not None and len(text) - len(furniture[0]) > _MOST_AROUND_FURNITURE
     return furniture is None or (is_in_prose and SEAM not in text)
@@ -229,24 +246,24 @@ def _weight(card: Card, run: list[Passage], follows_prose: bool) -> float:
     boxes = [box for box in card.piece_at(span.start).box.lineage() if box.parent]
     close = [box for box in boxes if box.end - box.start <= len(text) + 40]
     length = len(re.sub(r"https?://\S+", "", text))
-    weight = min(length, 400) + length / 100
-    weight *= 1.5 if _SENTENCE_END.search(text) else 1
+    weight = min(length, _FULL_LENGTH) + length / 100
+    weight *= _FACTORS["sentences"] if _SENTENCE_END.search(text) else 1
     if is_title(card, span):
-        weight *= 0.02
+        weight *= _FACTORS["title"]
     elif (
         any(box.hints & _OTHER_HINTS for box in close)
         or pattern(r"<labels>\s?:").match(text)
         or any(box.hints & _ASIDE_HINTS for box in boxes)
     ):
-        weight *= 0.15
+        weight *= _FACTORS["label_or_aside"]
     elif any(box.hints & _BODY_HINTS or box.tag in ("blockquote", "q") for box in boxes[:2]):
-        weight *= 2
+        weight *= _FACTORS["named_body"]
     if any(box.element.attr("hidden") is not None or "none" in (box.element.attr("style") or "") for box in boxes):
-        weight *= 0.8
+        weight *= _FACTORS["hidden"]
     if follows_prose and any(box.hints & _REPLY_HINTS for box in boxes if box.start > card.lines[0].end):
-        weight *= 0.02
+        weight *= _FACTORS["reply"]
     elif follows_prose and pattern(r"<thanks>\b").match(text):
-        weight *= 0.3
+        weight *= _FACTORS["thanks"]
     return weight
 
 

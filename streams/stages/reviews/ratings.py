@@ -19,7 +19,7 @@ RATING_HINTS = STAR_HINTS | {"score", "note"}
 # The first digit comes before the look-behind, so that a search can skip to it.
 _VALUE = r"(?P<value>[0-9](?<![\w.,/$€£-][0-9])[0-9]{0,2}(?:[.,][0-9]{1,2})?½?)"
 _BEST = r"(?P<best>100|20|10|[456])(?:[.,]0)?(?![\w/%]|[.,][0-9])"
-_LABEL = r"\b(?:<overall> )?(?:<rating>|<gave>)\s{0,2}[:=]?\s{0,2}$"
+_LABEL = r"\b(?:<overall> )?(?:<rating>|<gave>)(?: <overall>)?\s{0,2}[:=]?\s{0,2}$"
 _LONGEST_LABEL = 28
 _IN_DIGITS = (
     rf"{_VALUE}(?:(?P<stars>\s?<stars>)?\s?(?:/|<out_of>)\s?{_BEST}(?P<trailing>\s(?:<stars>|<points>)\b)?"
@@ -42,6 +42,11 @@ _NAMED = (
 class Rating(NamedTuple):
     value: Number
     best: Number
+
+    @property
+    def is_between_half_stars(self) -> bool:
+        """Like 4.3 out of 5, which is a mean and not one person's choice."""
+        return self.best == 5 and self.value * 2 % 1 != 0
 
 
 class Trust(IntEnum):

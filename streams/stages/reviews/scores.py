@@ -27,7 +27,8 @@ _NEARBY = 40
 _HAS_RATING = re.compile(rf"[0-9{FULL_STARS}{EMPTY_STARS}]|t(?:[ae]r|oile|rella)")
 _BREAK_BEFORE = re.compile(r"(?:^|[.!?\"”»)\]|·•:,(\[–—-])\s?$")
 _BREAK_AFTER = (
-    r"\s?(?:$|[.|·•:,()\[\]–—\"“«-]|(?-i:[A-ZÀ-Þ0-9])|<by>\s|<after_name>\s[0-9]|<overall>|<rating>\b|<review>\b)"
+    r"\s?(?:$|[.|·•:,()\[\]–—\"“«-]|(?-i:[A-ZÀ-Þ0-9])|<by>\s|<after_name>\s[0-9]|<overall>|<rating>\b|<review>\b"
+    r"|<average>|<count_lead>\s[0-9][0-9., ]*\+?\s(?:\w+\s)?(?:<votes>|<review>))"
 )
 _COUNT_AFTER = (
     r"\W{0,3}(?:[0-9.,]{1,4}\s?(?:/\s?5)?\s?)?"
@@ -62,7 +63,7 @@ def own_score(card: Card, scores: list[Score]) -> Score | None:
     together = [
         score
         for score in scores
-        if score.span.start >= first.span.start and not _words_between(card, first.span, score.span)
+        if score.span.start >= first.span.start and stand_together(card, first.span, score.span)
     ]
     return max(together, key=lambda score: score.trust)
 
@@ -88,10 +89,9 @@ def stands_apart(text: str, written: Written) -> bool:
     return written.start < _NEARBY and (written.labelled or len(before.split()) <= 3) and not written.glyphs
 
 
-def _words_between(card: Card, first: Span, second: Span) -> bool:
-    if second.start - first.end > _NEARBY:
-        return True
-    return any(character.isalpha() for character in card.text[first.end : second.start])
+def stand_together(card: Card, first: Span, second: Span) -> bool:
+    """Whether no word parts the two."""
+    return second.start - first.end <= _NEARBY and not any(map(str.isalpha, card.text[first.end : second.start]))
 
 
 def _is_overall(card: Card, score: Score) -> bool:

@@ -1,54 +1,106 @@
 """Chooses a page's reviews among the candidates: like reviews, disjoint, and each once."""
 
 from collections import defaultdict
+from statistics import median_high
+from typing import NamedTuple
 
 from turbohtml import Element, Node
 
 from .candidates import Candidate, CandidateFinder
-from .card import child_elements
+from .card import Card, child_elements
 from .dates import Calendar
 from .fields import CardFields
 from .hotspots import Hotspot
 from .likeness import are_alike
-from .reviewness import THRESHOLD, is_comment, is_cued, reviewness
+from .reviewness import is_comment, is_cued, signals_of
+from .signals import LIST_ALLOWANCE, THRESHOLD, points_of
 from .survey import Survey
 
-_LIST_ALLOWANCE = 1.5
+_SAME_OPENING = 40
+_CUT_WORD = 10
+
+
+class Verdict(NamedTuple):
+    """Whether a reading is one of the page's reviews, and why."""
+
+    reading: CardFields
+    signals: list[str]
+    kept: bool
+    why: str
 
 
 def select_reviews(hotspots: list[Hotspot], calendar: Calendar) -> list[CardFields]:
     """The readings that are reviews, in document order."""
     survey = Survey(hotspots, calendar)
+    promising = (members for members in _lists(hotspots, survey) if any(map(_is_promising, members)))
+    return _each_once([verdict for members in promising for verdict in _judge(members, survey)])
+
+
+def verdicts(hotspots: list[Hotspot], calendar: Calendar) -> list[Verdict]:
+    """What `select_reviews` decides of every candidate, in document order."""
+    survey = Survey(hotspots, calendar)
+    judged = [verdict for members in _lists(hotspots, survey) for verdict in _judge(members, survey)]
+    chosen = {id(reading) for reading in _each_once(judged)}
+    by_card: dict[Card, Verdict] = {}
+    for verdict in sorted(judged, key=lambda verdict: not verdict.kept):
+        if verdict.kept and id(verdict.reading) not in chosen:
+            verdict = verdict._replace(kept=False, why="it overlaps or repeats a review that was kept")
+        by_card.setdefault(verdict.reading.card, verdict)
+    return sorted(by_card.values(), key=lambda verdict: position_of(verdict.reading))
+
+
+def _lists(hotspots: list[Hotspot], survey: Survey) -> list[list[Candidate]]:
+    """The candidates, by the list that they are members of. One that stands alone is a list of its own."""
     lists: dict[object, dict[Node, Candidate]] = defaultdict(dict)
     for candidate in CandidateFinder(survey, _is_promising).candidates(hotspots):
         root = candidate.reading.card.nodes[0]
         key = (root,) if candidate.parent is None else (candidate.parent, candidate.member and candidate.member.tag)
         lists[key].setdefault(root, candidate)
-    chosen = [reading for members in lists.values() for reading in _judge(list(members.values()), survey)]
-    return _distinct(sorted(_innermost(chosen), key=_position))
+    return [list(members.values()) for members in lists.values()]
+
+
+def _each_once(judged: list[Verdict]) -> list[CardFields]:
+    return _distinct(sorted(_innermost([verdict.reading for verdict in judged if verdict.kept]), key=position_of))
 
 
 def _is_promising(candidate: Candidate) -> bool:
-    return reviewness(candidate.reading, cued=True, listed=candidate.parent is not None) >= THRESHOLD
+    """Whether it could be a review at all: looking for a cue costs more than assuming one."""
+    return points_of(signals_of(candidate.reading, cued=True, listed=candidate.parent is not None)) >= THRESHOLD
 
 
-def _judge(members: list[Candidate], survey: Survey) -> list[CardFields]:
+def _judge(members: list[Candidate], survey: Survey) -> list[Verdict]:
     """A list stands or falls as a whole, so that one terse review is kept and one wordy product is not."""
-    first = min(members, key=lambda member: _position(member.reading))
-    if not any(map(_is_promising, members)):
-        return []
+    first = min(members, key=lambda member: position_of(member.reading))
     cued, listed = is_cued(first), first.parent is not None
-    readings = _without_template([member.reading for member in members], survey)
+    readings, is_promising = [member.reading for member in members], any(map(_is_promising, members))
+    readings = _without_template(readings, survey) if is_promising else readings
     rated = [reading for reading in readings if reading.score]
-    judged = rated or readings
-    points = [reviewness(reading, cued=cued, listed=listed) for reading in judged]
-    if sorted(points)[len(points) // 2] < THRESHOLD:
-        return []
-    kept = [reading for reading, own in zip(judged, points, strict=True) if own >= THRESHOLD - _LIST_ALLOWANCE]
-    if rated and first.member is not None and not is_comment(rated[0]):
+    weighed = [(reading, signals_of(reading, cued=cued, listed=listed)) for reading in rated or readings]
+    middle = median_high(points_of(signals) for _, signals in weighed)
+    stands = is_promising and middle >= THRESHOLD
+    judged = [Verdict(reading, signals, *_fate(points_of(signals), middle, stands)) for reading, signals in weighed]
+    unrated: list[CardFields] = []
+    if stands and rated and first.member is not None and not is_comment(rated[0]):
         unrated = [reading for reading in _unrated_siblings(first.member, survey) if reading.is_whole]
-        kept += unrated if cued or len(unrated) <= len(kept) else []
-    return kept
+        unrated = unrated if cued or len(unrated) <= sum(verdict.kept for verdict in judged) else []
+    left_out = [reading for reading in readings if rated and not reading.score]
+    for others, kept, why in (
+        (unrated, True, "it has no rating, but is built like the rated reviews beside it"),
+        (left_out, False, "it has no rating, unlike others in its list"),
+    ):
+        judged += [Verdict(other, signals_of(other, cued=cued, listed=listed), kept, why) for other in others]
+    return judged
+
+
+def _fate(points: float, middle: float, stands: bool) -> tuple[bool, str]:
+    """Whether a member is kept, and why, given the points of its list's `middle` member."""
+    if stands and points >= THRESHOLD:
+        return True, f"it has the {THRESHOLD} points that a review needs"
+    if stands and points >= THRESHOLD - LIST_ALLOWANCE:
+        return True, f"it is short of {THRESHOLD} points, but stands in a list of reviews"
+    if points >= THRESHOLD:
+        return False, f"its list falls as a whole: the middle member has {middle:g} of the {THRESHOLD} points needed"
+    return False, f"it is short of the {THRESHOLD} points that a review needs"
 
 
 def _unrated_siblings(member: Element, survey: Survey) -> list[CardFields]:
@@ -68,7 +120,8 @@ def _without_template(readings: list[CardFields], survey: Survey) -> list[CardFi
     return [other if other and other.is_whole else reading for reading, other in zip(readings, others, strict=True)]
 
 
-def _position(reading: CardFields) -> tuple[int, int]:
+def position_of(reading: CardFields) -> tuple[int, int]:
+    """The line and column of the reading's first element."""
     return next((box.element.position for box in reading.card.boxes if box.tag and box.element.position), (0, 0))
 
 
@@ -103,10 +156,10 @@ def _distinct(readings: list[CardFields]) -> list[CardFields]:
         if (author, body) in whole:
             continue
         whole.add((author, body))
-        index = by_opening.setdefault((author, body[:40]), len(kept))
+        index = by_opening.setdefault((author, body[:_SAME_OPENING]), len(kept))
         if index < len(kept):
             shorter, longer = sorted((kept[index], reading), key=lambda other: len(other.body))
-            if shorter.body.endswith(("…", "...")) and longer.body.startswith(shorter.body[:-10]):
+            if shorter.body.endswith(("…", "...")) and longer.body.startswith(shorter.body[:-_CUT_WORD]):
                 kept[index] = longer
                 continue
         kept.append(reading)
