@@ -1,7 +1,7 @@
 """The try-it page: paste HTML or give a URL, see the rich snippet, copy the markup."""
 
 import re
-from statistics import fmean
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -11,72 +11,105 @@ from ..crawler.seeds import typed_url
 from ..document.parsing import parse
 from ..pipeline.annotating import UNNAMED_URL
 from ..schemas.errors import Refusal, WebglossError
-from ..schemas.records import Annotation, Page
-from ..schemas.reviews import AggregateRating
+from ..schemas.models import digest
+from ..schemas.records import Page
 from ..schemas.timestamps import now
-from ..sinks.markup.eligibility import missing_for_google
-from ..sinks.markup.render import render
+from ..sinks.markup.choices import MeanRating, with_item_type, with_mean_rating
+from ..sinks.markup.eligibility import eligibility
+from ..sinks.markup.render import render_source
+from ..streams.stages.reviews.find import stated_item_type
+from ..streams.stages.reviews.item_types import FAMILIES
 from .backend import Backend, TheBackend
+from .causes import in_words
 from .messages import Fields
 from .rendering import show
 
 router = APIRouter()
 
 _STYLES = {"jsonld": "JSON-LD", "rdfa": "RDFa", "microdata": "Microdata"}
-_SCRIPT = re.compile(r'<script type="application/ld\+json">\n[^<]*+</script>')
+_SCRIPT = re.compile(r"<script[^<>]{0,200}ld\+json[^<>]{0,200}>(?:[^<]++|<(?!/script))*+(?:</script>)?", re.IGNORECASE)
+_IDENTIFIED = re.compile(r'\s(?:itemid|resource)="[^"]*#reviewed-item"')
+
+
+@dataclass(frozen=True)
+class _Form:
+    """What the user typed."""
+
+    html: str = ""
+    url: str = ""
+    style: str = "jsonld"
+    item_type: str = ""
+    compute_rating: bool = False
+
+    @property
+    def html_digest(self) -> str:
+        return digest(" ".join(self.html.split()).encode()) if self.html.strip() else ""
 
 
 @router.get("/try")
 def blank(request: Request) -> Response:
-    return _form(request, 200)
+    return _show(request, 200, _Form())
 
 
 @router.post("/try")
 def attempt(request: Request, backend: TheBackend, fields: Fields) -> Response:
-    html, url, style = fields.get("html", ""), fields.get("url", "").strip(), fields.get("style", "jsonld")
-    typed = {"html": html, "url": url, "style": style}
+    form = _latest(fields)
     try:
-        if not (html.strip() or url):
-            raise WebglossError("there is nothing to try: paste some HTML, or give an address")
-        page = _pasted(backend, html, url) if html.strip() else backend.fetch(url)
-        result = backend.annotate(page)
-        text, record = result.text, result.annotation
-        document = parse(page)
-        marked = render(page, text, record, style, in_place=document.tree is not None)
+        return _show(request, 200, form, **_result(backend, form))
     except (WebglossError, Refusal) as error:
-        return _form(request, 400, **typed, problem=str(error))
-    markup = marked.decode(document.encoding if document.tree is not None else "utf-8", errors="replace")
-    markup = markup.replace("\r\n", "\n")  # as in `document.source`; a form always sends CRLF
-    added = [script for script in _SCRIPT.findall(markup) if script not in document.source]
-    return _form(
-        request,
-        200,
-        **typed,
-        record=record,
-        rating=_rating(record),
-        lacking=list(dict.fromkeys(name for review in record.reviews for name in missing_for_google(review))),
-        entities=dict.fromkeys((mention.iri, mention.label) for mention in record.mentions),
-        markup=markup,
-        script=added[0] if added else None,
+        return _show(request, 400, form, problem=in_words(error))
+
+
+def _show(request: Request, status: int, form: _Form, **values: Any) -> Response:
+    empty = {"problem": None, "record": None}
+    return show(request, "try.html", status, form=form, styles=_STYLES, item_types=FAMILIES, **empty | values)
+
+
+def _latest(fields: Fields) -> _Form:
+    """The form comes back with its last page still in it: a new address replaces old HTML, and new HTML an address."""
+    form = _Form(
+        fields.get("html", ""),
+        fields.get("url", "").strip(),
+        fields.get("style", "jsonld"),
+        fields.get("item_type", "").strip(),
+        bool(fields.get("compute_rating")),
     )
+    has_new_html, has_new_url = form.html_digest != fields.get("last_html", ""), form.url != fields.get("last_url", "")
+    if form.url and has_new_url and not has_new_html:
+        return replace(form, html="")
+    if form.html.strip() and has_new_html and not has_new_url:
+        return replace(form, url="")
+    return form
 
 
-def _form(request: Request, status: int, **values: Any) -> Response:
-    empty = {"html": "", "url": "", "style": "jsonld", "problem": None, "record": None}
-    return show(request, "try.html", status, styles=_STYLES, **empty | values)
+def _result(backend: Backend, form: _Form) -> dict[str, Any]:
+    if not (form.html.strip() or form.url):
+        raise WebglossError("there is nothing to try: paste some HTML, or give an address")
+    page = _pasted(backend, form) if form.html.strip() else backend.fetch(form.url)
+    result, document = backend.annotate(page), parse(page)
+    rated_type, stated_type = result.text.findings.rated_type, stated_item_type(document)
+    record = with_item_type(result.annotation, stated_type or form.item_type)
+    record = with_mean_rating(record, rated_type) if form.compute_rating else record
+    markup = render_source(document, result.text, record, form.style)
+    return {
+        "record": record,
+        "verdict": eligibility(record, rated_type),
+        "is_computed": isinstance(record.aggregate_rating, MeanRating),
+        "stated_type": stated_type,
+        "entities": dict.fromkeys((mention.iri, mention.label) for mention in record.mentions),
+        "markup": markup,
+        "scripts": _changed_scripts(document.source, markup) if form.style == "jsonld" else [],
+    }
 
 
-def _pasted(backend: Backend, html: str, url: str) -> Page:
-    check_size(len(content := html.encode()), backend.settings.max_page_bytes)
-    return Page.of(typed_url(url) if url else UNNAMED_URL, now(), content, "text/html; charset=utf-8")
+def _pasted(backend: Backend, form: _Form) -> Page:
+    check_size(len(content := form.html.encode()), backend.settings.max_page_bytes)
+    return Page.of(typed_url(form.url) if form.url else UNNAMED_URL, now(), content, "text/html; charset=utf-8")
 
 
-def _rating(record: Annotation) -> AggregateRating | None:
-    """For the preview alone: the page's overall rating, or else its reviews' mean on the first one's scale."""
-    if record.aggregate_rating:
-        return record.aggregate_rating
-    rated = [(review.rating, review.best or 5) for review in record.reviews if review.rating is not None]
-    if not rated:
-        return None
-    best = rated[0][1]
-    return AggregateRating(round(best * fmean(rating / scale for rating, scale in rated), 1), best, len(rated))
+def _changed_scripts(source: str, markup: str) -> list[str]:
+    """Our JSON-LD script, and the page's own if that was given an identifier. None if an element was given it."""
+    if len(_IDENTIFIED.findall(markup)) > len(_IDENTIFIED.findall(source)):
+        return []
+    own = set(_SCRIPT.findall(source))
+    return [script for script in _SCRIPT.findall(markup) if script not in own]

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 @click.option("--all-versions", is_flag=True, help="Every version and retirement, not just the newest.")
 @click.option("--style", type=click.Choice(STYLES), default="rdfa", show_default=True, help="html: the markup to add.")
 @click.option("--reviews-only", is_flag=True, help="html: mark reviews but not mentions, and report on each page.")
+@click.option("--compute-rating", is_flag=True, help="html: where a page has no overall rating, add its reviews' mean.")
 @workspace_options
 def export(
     kind: str,
@@ -38,6 +39,7 @@ def export(
     all_versions: bool,
     style: str,
     reviews_only: bool,
+    compute_rating: bool,
     where: WorkspaceOptions,
 ) -> None:
     """Write the current view, or the view at an earlier time."""
@@ -49,15 +51,16 @@ def export(
     output = None if output == Path("-") else output
     if kind == FOLDER_FORMAT and (output is None or all_versions):
         raise WebglossError("--format html writes one file for each URL: give --output FOLDER, and no --all-versions")
-    if reviews_only and kind != FOLDER_FORMAT:
-        raise WebglossError("--reviews-only chooses the markup of --format html: use that format, or leave it out")
+    if (reviews_only or compute_rating) and kind != FOLDER_FORMAT:
+        flag = "--reviews-only" if reviews_only else "--compute-rating"
+        raise WebglossError(f"{flag} chooses the markup of --format html: use that format, or leave it out")
     workspace = where.open()
     archive = workspace.archive
     notice_edits(workspace)
     check_view(workspace)
     selection = Selection(at, since, until, all_versions, read_query(workspace, query))
     if output and kind == FOLDER_FORMAT:
-        _write_pages(archive, selection.records(archive), output, style, reviews_only)
+        _write_pages(archive, selection.records(archive), output, style, reviews_only, compute_rating)
     elif output:
         with replacing(output) as stream:
             write_export(archive, selection, kind, stream, gzip=output.suffix == ".gz")
@@ -67,16 +70,22 @@ def export(
 
 
 def _write_pages(
-    archive: "Archive", annotations: Iterable[Annotation], output: Path, style: str, reviews_only: bool
+    archive: "Archive",
+    annotations: Iterable[Annotation],
+    output: Path,
+    style: str,
+    reviews_only: bool,
+    compute_rating: bool,
 ) -> None:
     from ..sinks.exports.folder import write_folder
-    from ..sinks.markup.eligibility import describe
 
     report, count = [], 0
-    for written in write_folder(archive, annotations, output, style, reviews_only=reviews_only):
+    for written in write_folder(
+        archive, annotations, output, style, reviews_only=reviews_only, compute_rating=compute_rating
+    ):
         count += 1
-        if reviews_only:
-            report.append(f"{written.path.relative_to(output)}: {describe(written.annotation)}")
+        if reviews_only or compute_rating:
+            report.append(f"{written.path.relative_to(output)}: {written.report}")
         if written.warning:
             say(f"Warning: {written.path}: {written.warning}")
     # Only now, or a reader that leaves early, as `head` does, would stop the export halfway.

@@ -15,6 +15,8 @@ from ...schemas.models import digest
 from ...schemas.records import Annotation
 from ...schemas.urls import site_of
 from ...streams.storage.folders import files_in, ingested_folders, modified_at
+from ..markup.choices import with_mean_rating
+from ..markup.eligibility import describe
 from ..markup.render import render
 from ..view.archive import Archive
 
@@ -25,15 +27,21 @@ _DEEPEST = 8
 
 @dataclass(frozen=True)
 class Written:
-    """An annotated page in its file."""
+    """An annotated page in its file, with a line on its reviews."""
 
-    annotation: Annotation
+    report: str
     path: Path
     warning: str | None
 
 
 def write_folder(
-    archive: Archive, annotations: Iterable[Annotation], output: Path, style: str, *, reviews_only: bool
+    archive: Archive,
+    annotations: Iterable[Annotation],
+    output: Path,
+    style: str,
+    *,
+    reviews_only: bool,
+    compute_rating: bool = False,
 ) -> Iterator[Written]:
     folders = ingested_folders(archive.storage.settings)
     mirrors = {base: output if len(folders) == 1 else output / _distinct_name(base, folders) for base in folders}
@@ -46,6 +54,8 @@ def write_folder(
     mirrored: set[str] = set()
     for annotation in annotations:
         page, text = archive.page(annotation), archive.text(annotation)
+        rated_type = text.findings.rated_type
+        annotation = with_mean_rating(annotation, rated_type) if compute_rating else annotation
         base, relative = _in_folder(annotation.url, folders)
         if base and base not in mirrored:
             mirrored.add(base)
@@ -59,7 +69,7 @@ def write_folder(
             content, warning = page.content, f"it is copied as it was: {refusal.detail}"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(gzip.compress(content, mtime=0) if path.suffix.lower() == ".gz" else content)
-        yield Written(annotation, path, warning)
+        yield Written(describe(annotation, rated_type), path, warning)
 
 
 def _how_outdated(annotation: Annotation, folder: Path, relative: Path) -> str | None:

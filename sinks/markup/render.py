@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...document.parsing import parse
+from ...document.parsing import Document, parse
 from ...document.source_map import source_ranges
 from ...document.tree import build_tree
 from ...schemas.errors import WebglossError
@@ -11,7 +11,7 @@ from .edits import Edit, apply, apply_to_bytes
 from .inline import microdata_edits, rdfa_edits
 from .json_ld import json_ld_edits
 from .layout import layout_edits
-from .portable import as_page, portable_edits
+from .portable import as_page, declares_other_encoding, portable_edits, utf8_edits
 from .sheet import Sheet
 
 _WRITERS: dict[str, Callable[[Sheet], list[Edit]]] = {
@@ -30,19 +30,34 @@ def render(
 
     The result is a UTF-8 copy that opens anywhere or, `in_place`, the original bytes with only the markup added.
     """
+    write, document = _writer(style), parse(page)
+    if (document.tree is None or document.is_converted) and in_place:
+        return page.content
+    sheet = _sheet(document, text, annotation, reviews_only)
+    edits = write(sheet)
+    if not in_place:
+        return apply(sheet.source, portable_edits(sheet) + edits).encode()
+    return apply_to_bytes(page.content, document.encoding, sheet.source, edits) if edits else page.content
+
+
+def render_source(document: Document, text: Text, annotation: Annotation, style: str) -> str:
+    """The marked-up source for a text editor, which will save it as UTF-8: it declares no other encoding."""
+    write, sheet = _writer(style), _sheet(document, text, annotation, reviews_only=False)
+    must_declare = declares_other_encoding(sheet) or document.tree is None or not document.encoding.startswith("utf-8")
+    return apply(sheet.source, (utf8_edits(sheet) if must_declare else []) + write(sheet))
+
+
+def _writer(style: str) -> Callable[[Sheet], list[Edit]]:
     if style not in _WRITERS:
         raise WebglossError(f"there is no style {style!r}: choose one of {', '.join(STYLES)}")
-    document = parse(page)
+    return _WRITERS[style]
+
+
+def _sheet(document: Document, text: Text, annotation: Annotation, reviews_only: bool) -> Sheet:
     source, tree = document.source, document.tree
-    if (tree is None or document.is_converted) and in_place:
-        return page.content
     mentions, subjects = ((), ()) if reviews_only else (annotation.mentions, annotation.subjects)
     ranges = source_ranges(source, text.text, text.blocks, [(mention.start, mention.end) for mention in mentions])
     if tree is None:
-        source, ranges = as_page(annotation.title or page.url, source, ranges)
+        source, ranges = as_page(annotation.title or document.url, source, ranges)
         tree = build_tree(source, source_locations=True)
-    sheet = Sheet(source, tree, annotation, text.findings.places, list(zip(mentions, ranges, strict=True)), subjects)
-    edits = _WRITERS[style](sheet)
-    if not in_place:
-        return apply(source, portable_edits(sheet) + edits).encode()
-    return apply_to_bytes(page.content, document.encoding, source, edits) if edits else page.content
+    return Sheet(source, tree, annotation, text.findings.places, list(zip(mentions, ranges, strict=True)), subjects)

@@ -37,9 +37,9 @@ class Sheet:
         return url if url.lower().startswith(("http://", "https://")) else ""
 
     def new_reviews(self) -> Iterator[tuple[int, Place]]:
-        """The number and place of each review that the page does not mark up itself."""
+        """The number and place of each review of the page's item that the page does not mark up itself."""
         for index, review in enumerate(self.annotation.reviews):
-            if not review.from_markup:
+            if not (review.from_markup or review.of_other_item):
                 yield index, self.places[index] if index < len(self.places) else Place()
 
     def element(self, extent: Extent | None) -> Element | None:

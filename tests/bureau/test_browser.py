@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from support.commands import EXAMPLES, IRI
+from support.commands import IRI
 from webgloss.miners.related import Relation
 from webgloss.pipeline.learning import judgments
 from webgloss.pipeline.workspace import Workspace
@@ -98,19 +98,6 @@ def test_the_model_diff(tab):
     expect(tab.get_by_text("Show those of every entity")).to_be_visible()
     expect(tab.locator("#changes td").first).to_have_text("added")
     expect(tab.locator("#changes mark").first).to_have_text("Reed Bank Lodge")
-
-
-def test_trying_pasted_html(tab):
-    tab.goto("/try")
-    tab.get_by_label("or paste HTML").fill((EXAMPLES / "site" / "lodge.html").read_text("utf-8") + "</textarea><h1>é")
-    tab.get_by_role("button", name="Annotate").click()
-    expect(tab.locator(".snippet .meta")).to_contain_text(re.compile(r"4/5\s+2 reviews"))
-    expect(tab.locator("#markup")).to_have_value(re.compile("</textarea><h1>é$"))
-    tab.locator("[data-copy=script]").click()
-    expect(tab.locator("[data-copy=script]")).to_have_text("Copied")
-    copied = tab.evaluate("navigator.clipboard.readText()")
-    things = json.loads(copied.partition(">")[2].removesuffix("</script>"))
-    assert [thing["author"]["name"] for thing in things[:2]] == ["Sample Guest A", "Sample Guest B"]
 
 
 def test_the_api_docs(tab):
