@@ -13,7 +13,7 @@ from .dates import Calendar, Dated, dates_in
 from .overall import overall_score
 from .prose import body_of, is_sentence, is_title, joined, names_a_section, summary_of
 from .ratings import Shown
-from .scores import Score, own_score, scores_in
+from .scores import Score, is_aggregate, own_score, scores_in
 from .vocabulary import pattern
 
 _MOST_LABELS = 40
@@ -27,13 +27,12 @@ _TIME_OF_DAY = re.compile(
 class CardFields:
     """The attributes of one card, as spans of its text.
 
-    `score` is the best sign that the card is rated: its `overall` rating if it has one, or else any of its `scores`.
+    `score` is the sign that the card is rated, which is enough to weigh it. A review's rating is its `overall` one.
     """
 
     card: Card
     lines: list[Span]
     score: Score | None
-    overall: Score | None
     scores: list[Score]
     date: Dated | None
     dates: list[Dated]
@@ -43,6 +42,10 @@ class CardFields:
     @cached_property
     def body(self) -> str:
         return joined(self.card, self.lines)
+
+    @cached_property
+    def overall(self) -> Score | None:
+        return overall_score(self.card, self.scores, self.lines) if self.score else None
 
     @property
     def body_span(self) -> Span:
@@ -106,9 +109,10 @@ def read(
     summary = summary_of(card, sorted([*taken, byline.whole]) if byline else taken, body)
     if summary and names_a_section(card.text_of(summary)) and len(card.text_of(summary).split()) < 3:
         summary = None
-    first = own_score(card, scores)
-    overall = overall_score(card, scores, lines) if first else None
-    return CardFields(card, lines, overall or first, overall, scores, _own_date(card, dates), dates, byline, summary)
+    score = own_score(card, scores)
+    if score and byline and len(scores) > 1 and is_aggregate(card, score):  # it may be the author's mean
+        score = overall_score(card, scores, lines) or score
+    return CardFields(card, lines, score, scores, _own_date(card, dates), dates, byline, summary)
 
 
 def _with_lead_and_time(card: Card, dated: Dated) -> Span:
