@@ -76,8 +76,9 @@ def check_taxonomy(taxonomy: Taxonomy, notices: Sequence[str] = ()) -> TaxonomyR
         for problem, labels in found.items()
         if labels
     ]
-    unknown = ["Some terms have no known language, so they match in every one: give --language."] * (
-        "" in taxonomy.term_languages
+    lacks_language = terms and "" in taxonomy.term_languages
+    unknown = (
+        ["Some terms have no known language, so they match in every one: give --language."] if lacks_language else []
     )
     return TaxonomyReport(
         concepts=len(answers),

@@ -34,6 +34,7 @@ def test_the_report_counts_and_warns(taxonomy_of):
 
 def test_a_sound_list_has_no_warnings(taxonomy_of):
     assert check_taxonomy(taxonomy_of("label\nNvidia\nclimate change\nheat pump")).warnings == []
+    assert check_taxonomy(taxonomy_of("label\nJaguar Cars\nPorsche\nCoventry")).warnings == []
 
 
 @pytest.mark.parametrize(
