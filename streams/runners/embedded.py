@@ -57,11 +57,11 @@ class EmbeddedTopics:
         return self._log.count(topic)
 
     def lag(self) -> dict[str, int]:
-        """The stages are chained, so a page waits only before the first."""
+        """The stages are chained, and a reader of `current` runs the view, so a page waits only before the first."""
         log = self._log
         waiting = unprocessed(log, log.cursor(_READER, PAGES) or 0, log.end(PAGES))
         unseen = log.count(ANNOTATIONS, log.cursor(SINKS_READER, ANNOTATIONS) or 0)
-        return {"filter": len(waiting), "spot": 0, "annotate": 0, "sinks": unseen, "view": self.view.unseen()}
+        return {"filter": len(waiting), "spot": 0, "annotate": 0, "sinks": unseen, "view": 0}
 
     def remaining(self, registry: Registry) -> int:
         asked = registry.requested

@@ -50,10 +50,6 @@ class View:
         switch = self._settings.get(_SWITCH, _Switch)
         return switch.model if switch and switch.reached is None else None
 
-    def unseen(self) -> int:
-        """How many annotations wait."""
-        return self._log.count(ANNOTATIONS, self._log.cursor(_READER, ANNOTATIONS) or 0)
-
     def follow(self) -> list[Outcome]:
         """Take in a batch of new outcomes, and return it."""
         if not (self._new_outcomes(1) and self._active()):
