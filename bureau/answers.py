@@ -48,7 +48,7 @@ class Marks:
     """The workspace's judgments, for the mentions on one web page."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._verdicts = Verdicts(learning.judgments(workspace))
+        self._verdicts = Verdicts(learning.known_judgments(workspace))
 
     def of(self, page: Annotation, start: int, end: int, iri: str) -> Markable:
         judgment = self._verdicts.at(iri, page.text, start, end)

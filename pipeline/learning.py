@@ -10,6 +10,7 @@ from ..sinks.view.counts import view_counts
 from ..streams.models.judgments import answered, forget_unpublished, stored_judgments, unpublished, withdrawn
 from ..streams.models.recipes import ModelOverrides
 from ..streams.stages import learning
+from ..streams.storage.log import Message
 from ..taxonomy.taxonomy import Taxonomy
 from .models import check_runnable, newest_recipe, register
 from .workspace import Workspace
@@ -41,6 +42,11 @@ def learn(workspace: Workspace, overrides: ModelOverrides, sample: int) -> Learn
 def judgments(workspace: Workspace) -> list[Judgment]:
     """Oldest first."""
     share_judgments(workspace)
+    return known_judgments(workspace)
+
+
+def known_judgments(workspace: Workspace) -> list[Judgment]:
+    """As the workspace last heard, which needs no broker."""
     return stored_judgments(workspace.log)
 
 
@@ -54,11 +60,15 @@ def share_judgments(workspace: Workspace) -> None:
 
 
 def add_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
-    share_judgments(workspace)
-    workspace.topics.publish(map(answered, answers))
+    _publish(workspace, map(answered, answers))
 
 
 def withdraw_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
     """Their spots are then as if they had never been judged."""
+    _publish(workspace, map(withdrawn, answers))
+
+
+def _publish(workspace: Workspace, messages: Iterable[Message]) -> None:
     share_judgments(workspace)
-    workspace.topics.publish(map(withdrawn, answers))
+    workspace.topics.publish(messages)
+    workspace.topics.copy(JUDGMENTS)

@@ -27,6 +27,7 @@ from ..streams.storage.erasures import ERASURES_DONE, Erased
 from ..streams.storage.lock import WorkspaceBusy, is_being_written
 from ..streams.storage.log import Message
 from ..streams.storage.pages import has_heard_of
+from .status import has_view
 from .stores import Stores
 from .workspace import Workspace
 
@@ -113,7 +114,10 @@ def pruning(workspace: Workspace, request: PruneRequest) -> Iterator[Stores | No
                 raise
             yield None
         else:
-            yield stack.enter_context(closing(Stores(workspace)))
+            stores = stack.enter_context(closing(Stores(workspace)))
+            yield stores
+            if has_view(workspace):
+                stores.repair()
 
 
 def carry_out(workspace: Workspace, plan: Plan, stores: Stores | None) -> bool:
@@ -165,7 +169,7 @@ def _unobeyed(workspace: Workspace) -> list[Erasure]:
 @contextmanager
 def _removing(workspace: Workspace, stores: Stores) -> Iterator[None]:
     """A workspace that has only sent pages to Kafka has no view, and gets none."""
-    if workspace.archive.model or not workspace.topics.broker:
+    if has_view(workspace):
         with stores.remaking(removes=True):
             yield
     else:

@@ -28,12 +28,12 @@ def run_sinks(workspace: Workspace, stopping: threading.Event, session_seconds: 
         presence(kafka, session_seconds) as show_progress,
         sinks_writer(workspace, Requeuer(kafka).requeue) as sinks,
     ):
-        share_judgments(workspace)
         copier, counter = TopicCopier(kafka.cluster, partial(_checked, kafka)), metrics.RECORDS_IN.labels("sinks")
         unpublished = 0
         while not stopping.is_set():
             # Models first: the view then switches to one only when the log has all its records.
             registry, arrived = kafka.registry(), 0
+            share_judgments(workspace)
             obey_erasures(workspace, sinks.stores)
             for copied in copier.catch_up(logs):
                 counter.inc(copied)

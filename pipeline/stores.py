@@ -68,6 +68,12 @@ class Stores:
         self._build()
         return self._tidy()
 
+    def repair(self) -> None:
+        """For a writer that runs no pipeline: bring the view and the stores up to the log."""
+        if model := self._archive.model or Registry.read(self._storage.log).active:
+            updating.update_view(self._storage, model)
+            self.publish()
+
     @contextmanager
     def remaking(self, *, removes: bool) -> Iterator[None]:
         """Change the log inside. The view and the stores are then made anew, and all of it counts at once.

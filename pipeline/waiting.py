@@ -9,7 +9,7 @@ from ..streams.models.recipes import ModelOverrides, Sources, stored_recipe
 from ..streams.models.registry import Registry, read_part
 from ..streams.stages.tagging.learned import Learned
 from ..streams.stages.tagging.learning import latest_answers
-from .learning import judgments
+from .learning import known_judgments
 from .models import needs_replay
 from .workspace import Workspace
 
@@ -33,7 +33,7 @@ def what_waits(workspace: Workspace) -> Waiting:
     if not (registry.active and registry.newest):
         return Waiting()
     learned = learned_judgments(workspace, registry.spec(registry.newest).learned)
-    changed = learned.symmetric_difference(latest_answers(judgments(workspace)))
+    changed = learned.symmetric_difference(latest_answers(known_judgments(workspace)))
     replaying = registry.requested.model if registry.requested else None
     has_edits = not replaying and _has_edits(workspace, registry.active, _stamps(_sources(workspace, registry.active)))
     return Waiting(

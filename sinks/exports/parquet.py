@@ -21,7 +21,7 @@ _REVIEW = {
     "number": _WHOLE,
     **dict.fromkeys(("author", "date", "summary", "body", "item", "item_type"), _TEXT),
     **dict.fromkeys(("rating", "best", "worst"), _REAL),
-    "from_markup": pa.bool_(),
+    **dict.fromkeys(("from_markup", "of_other_item"), pa.bool_()),
 }
 SCHEMA = pa.schema(
     {

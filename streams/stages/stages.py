@@ -5,7 +5,6 @@ from msgspec import structs
 from ...document.parsing import parse
 from ...schemas.models import Model
 from ...schemas.records import Annotation, Page, Spots, Text
-from ...schemas.reviews import Findings
 from .filtering.extract import extract
 from .reviews.find import find_reviews
 from .reviews.names import with_taxonomy_names
@@ -26,7 +25,7 @@ def filter_page(page: Page, model: Model) -> Text:
         lang=extraction.lang,
         text=extraction.text,
         blocks=extraction.blocks,
-        findings=Findings() if document.is_converted else find_reviews(document, model.filter),
+        findings=find_reviews(document, model.filter),
         html=document.source if model.annotators else None,
         page_starts=document.page_starts,
     )

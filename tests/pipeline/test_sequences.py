@@ -145,7 +145,7 @@ class Run:
         assert status == 0, (command, said)
         self.seconds[name] = max(time.monotonic() - started, 0.8 * self.seconds.get(name, 0))
         self.models[Workspace(self.user.workspace).registry().active] = self.known
-        if name != "sync" and "Nothing to remove" not in said:
+        if name != "sync":
             self.lost = set()
         for reader in (self.exported, self.current, self.searched, self.queried):
             assert self.read(reader) in (self.expected(), None), (command, reader.__name__)

@@ -166,6 +166,13 @@ def test_stores_from_later_than_a_restored_log_are_not_its_own(user, original):
     assert everywhere(user) == PAGES | {SECRET}
 
 
+def test_a_prune_with_nothing_to_remove_repairs_too(user):
+    forget_view(Workspace(user.workspace).storage)
+    delete("rdf", "index")(user.workspace)
+    assert "Nothing to remove" in user("prune", "--url", "https://example.org/unknown", "--yes").stdout
+    assert everywhere(user) == PAGES | {SECRET}
+
+
 def test_a_first_ingest_that_was_killed_is_no_empty_workspace(webgloss):
     killing.run(
         webgloss.folder,

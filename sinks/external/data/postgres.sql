@@ -55,6 +55,7 @@ CREATE TABLE IF NOT EXISTS webgloss.reviews (
     best double precision,
     worst double precision,
     from_markup boolean NOT NULL,
+    of_other_item boolean NOT NULL,
     page_id uuid REFERENCES webgloss.pages ON DELETE CASCADE,
     PRIMARY KEY (page_id, number)
 );
