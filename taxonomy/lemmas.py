@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from ..schemas.loading import loading
+
 if TYPE_CHECKING:
     from simplemma.strategies import DefaultStrategy
 
@@ -41,10 +43,13 @@ def stem(word: str, language: str) -> str:
 
 @cache
 def _lemmatiser(language: str) -> "DefaultStrategy":
-    from simplemma.strategies import DefaultStrategy
+    with loading():
+        from simplemma.strategies import DefaultStrategy
 
-    # As a hash table Finnish takes 430 MB, and packed 50. English is small, and asked most.
-    return DefaultStrategy(low_memory=language != "en")
+        # As a hash table Finnish takes 430 MB, and packed 50. English is small, and asked most.
+        strategy = DefaultStrategy(low_memory=language != "en")
+        strategy.is_dictionary_member("a", _DICTIONARY.get(language, language))
+    return strategy
 
 
 @cache

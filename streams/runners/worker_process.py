@@ -9,6 +9,8 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +18,7 @@ import msgspec
 
 from ...schemas import topics
 from ...schemas.errors import Refusal, WebglossError
+from ...schemas.loading import PAUSE_CLOCK
 from ..models.annotators import describe
 from ..storage.log import Message
 from .jobs import ANNOTATOR_STEP, EXPLANATION, INPUT_TOPIC, OUTPUT_TOPIC, Failure, Job
@@ -40,6 +43,15 @@ class Clock(ctypes.Structure):
     def stop(self) -> None:
         self.started = 0
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        started, since = self.started, time.monotonic()
+        self.stop()
+        try:
+            yield
+        finally:
+            self.started = started and started + time.monotonic() - since
+
 
 def serve(parent: Connection, clock: Clock, step_seconds: float) -> None:
     """Each request is (model ids to keep, new bundles, jobs). Each job is answered in turn, up to a failure."""
@@ -47,6 +59,7 @@ def serve(parent: Connection, clock: Clock, step_seconds: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     exit_with_parent()
+    PAUSE_CLOCK.set(clock.paused)
     # What an annotator prints must not mix with a command's data.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     from ..stages.engine import Engine
@@ -92,7 +105,7 @@ def run_job(job: Job, engine: "Engine", clock: Clock) -> list[Message] | Failure
     if job.stages != ("filter",):
         engine.tagger.spot("")
     if "annotate" in job.stages:
-        _ = engine.annotators
+        _ = engine.ranker, engine.annotators
     clock.begin(job.stages[0])
     try:
         try:

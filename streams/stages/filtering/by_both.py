@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ....document.outline import Outline, Passage
 from ....document.parsing import Document
+from ....schemas.loading import loading
 from . import by_network
 from .features import PROSE_LENGTH, Floats
 
@@ -90,7 +91,8 @@ def _kind_of(document: Document) -> _Kind:
 
 
 def _votes(document: Document, outline: Outline, kept_length: Lengths, agreement: float) -> Floats:
-    from . import by_trafilatura  # slow to import
+    with loading():
+        from . import by_trafilatura
 
     nodes = [passage.node for passage in by_trafilatura.choose(document.source, outline)]
     chosen = np.isin([passage.node for passage in outline.passages], nodes)

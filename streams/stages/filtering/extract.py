@@ -8,6 +8,7 @@ from ....document.outline import Passage
 from ....document.parsing import Document
 from ....document.scripted import embedded_article
 from ....schemas.errors import WebglossError
+from ....schemas.loading import loading
 from ....schemas.source_map import NO_NODE, Block
 from .comments import comments
 from .dialogs import without_dialogs
@@ -66,11 +67,13 @@ def _choose(filter_name: str, document: Document, title: str) -> list[Passage]:
     if _length(outline.passages) < _SMALL_PAGE and 0 < _length(short := unframed(outline)) < _TOO_LITTLE_TO_CHOOSE:
         return short
     if filter_name == "trafilatura":
-        from . import by_trafilatura  # slow to import
+        with loading():
+            from . import by_trafilatura
 
         if kept := by_trafilatura.choose(document.source, outline):
             return kept
-    from . import by_both, by_network  # need numpy
+    with loading():
+        from . import by_both, by_network  # need numpy
 
     kept = by_both.choose(document, outline, title) if filter_name == "auto" else by_network.choose(outline, title)
     return kept or unframed(outline) or outline.passages

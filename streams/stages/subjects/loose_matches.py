@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ....document.language import TextLanguages
+from ....schemas.loading import loading
 from ....taxonomy.headings import is_acronym, plain_heading, without_notation
 from ....taxonomy.languages import language_group
 from ....taxonomy.lemmas import lemma, stem
@@ -84,7 +85,7 @@ class LooseMatcher:
         return reading
 
     def _build_index(self, language: str) -> "_Index":
-        with collector_paused():
+        with loading(), collector_paused():
             return _Index(list(dict.fromkeys(self._terms(language))), language)
 
     def _terms(self, language: str) -> Iterator[Term]:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ....schemas.loading import loading
 from ....taxonomy.headings import plain_heading, uninverted, without_notation
 from ....taxonomy.languages import language_group
 from ....taxonomy.packing import collector_paused
@@ -103,7 +104,7 @@ class Terms:
         return generic
 
     def _build_index(self, language: str) -> "_Index":
-        with collector_paused():
+        with loading(), collector_paused():
             return _Index(list(self._forms(language)), language)
 
     def _forms(self, language: str) -> Iterator[Form]:

@@ -30,3 +30,14 @@ def test_annotate_is_under_the_time_limit_and_verbose_says_more(webgloss):
     command = "annotate", "slow.html", "--taxonomy", TAXONOMY, "--page-timeout", 0.01
     assert "time-out" in webgloss.error(*command)
     assert "retrying filter on file:" in webgloss(*command, "--verbose", check=False).stderr
+
+
+def test_loading_is_off_the_clock_and_the_work_around_it_is_not(webgloss):
+    (webgloss.folder / "mine.py").write_text(
+        "import time\nfrom webgloss.schemas.loading import loading\n\n"
+        "def loads(page):\n    with loading():\n        time.sleep(2)\n    return 'loaded'\n\n"
+        "def hangs(page):\n    with loading():\n        pass\n    time.sleep(60)\n"
+    )
+    options = "--annotator", "mine.py:loads", "--annotator", "mine.py:hangs", "--page-timeout", 1
+    record = msgspec.json.decode(webgloss("annotate", "-", "--taxonomy", TAXONOMY, *options, input="Brazil").stdout)
+    assert (record["annotators"], list(record["annotator_failures"])) == ({"loads": "loaded"}, ["hangs"])
