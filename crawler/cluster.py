@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -181,7 +181,11 @@ class _Member(ConsumerRebalanceListener):
         self._hosts.seek_to_beginning()
         letters: list[Message] = []
         every_host = records_until(self._hosts, self._cluster.offsets(self._cluster.partitions_of(topics.HOSTS)))
-        self._frontier.save(host for host in newest_hosts(every_host, letters).values() if host)
+        newest: dict[str, Host | None] = {}
+        for partition, records in groupby(every_host, key=lambda record: record.partition):
+            # Every crawler reads all of `hosts`, but only its owner reports an unreadable record.
+            newest |= newest_hosts(records, letters if partition in partitions else None)
+        self._frontier.save(host for host in newest.values() if host)
         for host in self._frontier.hosts.values():
             # The last owner may have made a request that it had no time to tell of.
             note_last_request(host)

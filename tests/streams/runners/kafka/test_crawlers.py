@@ -69,7 +69,9 @@ def test_orders_and_unreadable_records_outlast_a_crawler(webgloss, new_site, kaf
     time.sleep(1)
     assert [len(site.paths) for site in sites] == [3, 3, 3]
     assert crawls(workspace) == {paused.host: ("paused", 2, 2), cancelled.host: ("cancelled", 3, 0)}
-    assert [letter["reason"] for letter in consume("dead-letters", workspace=workspace.path)] == ["bad-record"] * 4
+    # Delivery is at least once: a crawler that loses its session reports them again.
+    letters = {letter["url"]: letter["reason"] for letter in consume("dead-letters", workspace=workspace.path)}
+    assert list(letters.values()) == ["bad-record"] * 4
 
     webgloss("crawls", "--resume", "127.0.0.1")
     wait_for(lambda: "/p7" in paused.paths)
