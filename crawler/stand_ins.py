@@ -5,6 +5,7 @@ To mistake a page for one loses it. So each takes a short page and, as a rule, t
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from ..document.parsing import Document, parse
 from ..document.scripted import embedded_article, needs_scripts, own_passages
@@ -125,13 +126,18 @@ def scripts_refusal() -> Refusal:
 
 def _parsed_if_short(page: Page) -> Document | None:
     """Counting paragraphs spares most pages a parse."""
-    if "html" not in page.media_type or page.content.count(b"</p>") > _MOST_PARAGRAPHS:
+    if "html" not in page.media_type or _has_many_paragraphs(page):
         return None
     try:
         document = parse(page)
     except Refusal:  # the filter stage will file it
         return None
     return document if document.tree and len(document.tree.to_text()) < LONG_PAGE else None
+
+
+def _has_many_paragraphs(page: Page) -> bool:
+    text = page.body if page.body_encoding == "utf-8" else page.content.decode("latin-1")
+    return any(islice(re.finditer("</p>", text), _MOST_PARAGRAPHS, None))
 
 
 def _is_shell(document: Document) -> bool:
@@ -163,11 +169,11 @@ def _is_wall(document: Document) -> bool:
 
 
 def _is_not_found(document: Document) -> bool:
-    passages = list(own_passages(document.outline))
-    length = sum(len(each.text) for each in passages if len(each.text) - each.linked >= _PROSE)
-    if length > _A_LONG_NOTICE:
-        return False
-    titles, headings = _headings(document)
+    length = 0
+    for passage in own_passages(document.outline, _PROSE):
+        if (length := length + len(passage.text)) > _A_LONG_NOTICE:
+            return False
+    passages, (titles, headings) = list(own_passages(document.outline)), _headings(document)
     lines = [_bare(passage.text) for passage in passages]
     apologises = bool(_APOLOGY.search(_unquoted(passage.text for passage in passages)))
     # "Shop: Page not found" is such a title, and "Page not found: why links rot" is not.

@@ -22,7 +22,9 @@ _HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 
 # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
 _XML_ENCODING = re.compile(rb"""<\?xml [^>]{0,80}encoding=["'](?!utf-16)([\w-]+)""", re.IGNORECASE)
+_OPENING = 1024
 
+_RETURN = re.compile("\r\n?")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _JUNK_SAMPLE = 4096
 _JUNK_SHARE = 0.05
@@ -85,15 +87,15 @@ def parse(page: Page, max_nesting: int = MAX_NESTING) -> Document:
     if not is_plain and page.media_type not in _HTML_TYPES:
         raise Refusal("not-html", page.media_type or "no content type")
 
-    content = page.content
-    label = _encoding_label(content, page.charset or _xml_encoding(content))
+    opening = page.body[:_OPENING].encode() if page.body_encoding == "utf-8" else page.content[:_OPENING]
+    label = _encoding_label(page, opening)
     if label == "replacement":
         raise Refusal("undecodable", "browsers no longer read the declared encoding")
     is_decoded = label == page.body_encoding == "utf-8"
-    decoded = (page.body if is_decoded else content.decode(f"whatwg-{label}")).removeprefix("\ufeff")
+    decoded = (page.body if is_decoded else page.content.decode(f"whatwg-{label}")).removeprefix("\ufeff")
     _refuse_junk(decoded)
-    source = decoded.replace("\r\n", "\n").replace("\r", "\n") if "\r" in decoded else decoded
-    encoding = _python_codec(label, content)
+    source = _RETURN.sub("\n", decoded) if "\r" in decoded else decoded
+    encoding = _python_codec(label, opening)
     if is_plain:
         return Document(page.url, page.fetched_at, source, encoding, None, decoded)
 
@@ -103,13 +105,14 @@ def parse(page: Page, max_nesting: int = MAX_NESTING) -> Document:
     return Document(page.url, page.fetched_at, source, encoding, tree)
 
 
-def _encoding_label(content: bytes, charset: str | None) -> str:
-    """A browser's choice: byte-order mark, `charset`, <meta>, then the look of the bytes."""
+def _encoding_label(page: Page, opening: bytes) -> str:
+    """A browser's choice: byte-order mark, declared charset, <meta>, then the look of the bytes."""
+    charset = page.charset or _xml_encoding(opening)
     try:
         # Only a byte-order mark outranks `charset`, so the first bytes settle it.
-        sniffed = turbohtml.parse(content[:3] if charset else content, encoding=charset, detect_encoding=True)
+        sniffed = turbohtml.parse(opening[:3] if charset else page.content, encoding=charset, detect_encoding=True)
     except (LookupError, ValueError):  # a charset that names no encoding counts as none
-        sniffed = turbohtml.parse(content, detect_encoding=True)
+        sniffed = turbohtml.parse(page.content, detect_encoding=True)
     return (sniffed.encoding or "utf-8").lower()
 
 

@@ -2,8 +2,9 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import turbohtml
@@ -38,8 +39,13 @@ _SCRAPS = 200
 _MORE_THAN_A_FRAME = 2000
 
 
-def own_passages(outline: Outline) -> Iterator[Passage]:
-    """Those outside navigation, header, footer and asides."""
+def says_more_than(passages: Iterable[Passage], characters: int) -> bool:
+    """Whether they have more text than that outside links. It reads no further than it must."""
+    return any(total > characters for total in accumulate(len(each.text) - each.linked for each in passages))
+
+
+def own_passages(outline: Outline, least: int = 0) -> Iterator[Passage]:
+    """Those outside navigation, header, footer and asides that have at `least` so many characters outside links."""
 
     @cache
     def is_framed(index: int) -> bool:
@@ -47,14 +53,14 @@ def own_passages(outline: Outline) -> Iterator[Passage]:
             index = outline.parents[index]
         return index > 0
 
-    return (passage for passage in outline.passages if not is_framed(passage.owner))
+    return (each for each in outline.passages if len(each.text) - each.linked >= least and not is_framed(each.owner))
 
 
 def has_own_text(document: Document) -> bool:
     """Whether it shows more than a frame, headings, and notices such as "Loading"."""
     outline, scraps = document.outline, 0
     # A page that forgets to close its header has nothing outside it.
-    if document.tree is None or sum(len(each.text) - each.linked for each in outline.passages) > _MORE_THAN_A_FRAME:
+    if document.tree is None or says_more_than(outline.passages, _MORE_THAN_A_FRAME):
         return True
     for passage in _wording(outline):
         scraps += len(passage.text)
@@ -89,7 +95,7 @@ def needs_scripts(document: Document) -> bool:
 def embedded_article(document: Document) -> list[str]:
     """The paragraphs of the article in a page's JSON-LD, under its headline, if the page has no text of its own."""
     source = document.source
-    if document.tree is None or not ('"articleBody"' in source or '"text":' in source) or has_own_text(document):
+    if document.tree is None or has_own_text(document) or not ('"articleBody"' in source or '"text":' in source):
         return []
     articles = (
         [*lines_of(headline if isinstance(headline := item.get("headline"), str) else ""), *lines]

@@ -6,7 +6,7 @@ NO_NODE = 2**31 - 1
 """The node of text that the page holds as data, and does not show."""
 
 
-class Block(Struct, frozen=True, array_like=True, omit_defaults=True):
+class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """`text[start:end]` is the page's text from node number `node` on, less the elements numbered in `hidden`.
 
     Nodes of every kind are numbered from 0 in the order of the page's HTML5 tree. They, and not source offsets, are

@@ -15,7 +15,7 @@ from ..storage.backlog import stragglers, unprocessed
 from ..storage.erasures import Erased
 from ..storage.log import BATCH, SINKS_READER, Message, Start, Version
 from ..storage.storage import Storage
-from .jobs import STAGES, Job, Pool, job_for
+from .jobs import Job, Pool, job_for, page_job
 from .view import View
 from .worker import Worker
 
@@ -176,4 +176,4 @@ class EmbeddedRunner:
     def _jobs(self, requeued: list[tuple[Version, Model]], pages: list[int]) -> list[Job]:
         jobs = [job for version, model in requeued if (job := job_for(self._log, version, model))]
         running = Registry.read(self._log).running if pages else []
-        return jobs + [Job(value, model, STAGES) for value in map(self._log.value_at, pages) for model in running]
+        return jobs + [page_job(self._log, position, model) for position in pages for model in running]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import zstandard
+
 from ...schemas import topics
 from ...schemas.models import Model
 from ..storage.log import Log, Version
@@ -21,7 +23,10 @@ EXPLANATION = "explanation"
 
 @dataclass
 class Job:
-    """The record `value`, to be taken through `stages` under `model`. `explain` adds a message that says why."""
+    """The record `value`, to be taken through `stages` under `model`. `explain` adds a message that says why.
+
+    `value` is JSON, which may be compressed as in the log: a page is then a fifth as much to send to a worker.
+    """
 
     value: bytes
     model: str
@@ -29,6 +34,11 @@ class Job:
     explain: bool = False
     failed_once: set[str] = field(default_factory=set)
     given_up: dict[str, str] = field(default_factory=dict)
+    is_packed: bool = False
+
+    @property
+    def json(self) -> bytes:
+        return zstandard.decompress(self.value) if self.is_packed else self.value
 
 
 @dataclass(frozen=True)
@@ -55,5 +65,9 @@ def job_for(log: Log, version: Version, model: Model) -> Job | None:
     if position := log.position(topics.TEXTS, version, model.filter_id):
         return Job(log.value_at(position), model.id, STAGES[1:])
     if position := log.position(topics.PAGES, version):
-        return Job(log.value_at(position), model.id, STAGES)
+        return page_job(log, position, model.id)
     return None
+
+
+def page_job(log: Log, position: int, model: str) -> Job:
+    return Job(log.packed_page_at(position), model, STAGES, is_packed=True)

@@ -136,7 +136,7 @@ def dead_letter(dropped: DroppedPage) -> Message:
 
 
 def _try_again(job: Job, failure: Failure) -> bool:
-    cause = f"{failure.step} on {msgspec.json.decode(job.value, type=Header).url} ({failure.reason}: {failure.detail})"
+    cause = f"{failure.step} on {msgspec.json.decode(job.json, type=Header).url} ({failure.reason}: {failure.detail})"
     if failure.traceback:
         logger.debug("%s", failure.traceback)
     if failure.worth_retrying and failure.step not in job.failed_once:
@@ -151,7 +151,7 @@ def _try_again(job: Job, failure: Failure) -> bool:
 
 
 def _give_up(job: Job, failure: Failure) -> Message:
-    header = msgspec.json.decode(job.value, type=Header)
+    header = msgspec.json.decode(job.json, type=Header)
     dropped = DroppedPage(
         url=header.url,
         fetched_at=header.fetched_at,

@@ -109,7 +109,7 @@ def run_job(job: Job, engine: "Engine", clock: Clock) -> list[Message] | Failure
     clock.begin(job.stages[0])
     try:
         try:
-            record: Any = msgspec.json.decode(job.value, type=topics.RECORD_TYPES[INPUT_TOPIC[job.stages[0]]])
+            record: Any = msgspec.json.decode(job.json, type=topics.RECORD_TYPES[INPUT_TOPIC[job.stages[0]]])
         except msgspec.MsgspecError as error:
             raise Refusal("bad-record", str(error)) from None
         messages, page = [], record if job.stages[0] == "filter" else None

@@ -168,6 +168,10 @@ class Log:
         sql = f"SELECT topic, {COLUMNS} FROM records row {JOINS} WHERE position = ?"
         return joined(*self.database.execute(sql, position).fetchone())
 
+    def packed_page_at(self, position: int) -> bytes:
+        """A page shares nothing, so this is all of its JSON, compressed with zstd."""
+        return self.database.value("SELECT value FROM records WHERE position = ?", position)
+
     def record_at(self, topic: str, position: int) -> Any:
         return self.decode(topic, self.value_at(position))
 

@@ -154,7 +154,7 @@ class Requeuer:
         log, sent = self._kafka.storage.log, []
         for start in range(0, len(versions), _REQUEUE_BATCH):
             jobs = {v: job for v in versions[start : start + _REQUEUE_BATCH] if (job := job_for(log, v, model))}
-            self._kafka.publish(requeued(INPUT_TOPIC[job.stages[0]], job.value, model.id) for job in jobs.values())
+            self._kafka.publish(requeued(INPUT_TOPIC[job.stages[0]], job.json, model.id) for job in jobs.values())
             sent += jobs
         return sent
 

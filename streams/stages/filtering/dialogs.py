@@ -58,7 +58,9 @@ def _named_notices(outline: Outline) -> Iterator[Element]:
     """Containers that are named for consent and speak of it. Starting from the words spares most elements a look."""
     seen = {0}
     sentences = [passage for passage in outline.passages if len(passage.text) > _LONGEST_BUTTON]
-    for number in {passage.holder for word in _CONSENT_WORDS for passage in sentences if word in passage.text}:
+    text = "\n".join([passage.text for passage in sentences])
+    words = [word for word in _CONSENT_WORDS if word in text]
+    for number in {passage.holder for word in words for passage in sentences if word in passage.text}:
         while number not in seen:
             seen.add(number)
             if _is_named_notice(outline.elements[number]):

@@ -70,24 +70,27 @@ def scores(weights: Weights, page: Inputs, named: Array, xp: ModuleType = np, pr
     def relu(values: Array) -> Array:
         return xp.maximum(values, 0)
 
+    def at(values: Array, rows: Array) -> Array:
+        return values.take(rows, axis=0)  # faster than indexing
+
     def running(values: Array) -> Array:
         return xp.concatenate([xp.zeros_like(values[:1]), values.cumsum(axis=0)])
 
     def mean_within(values: Array) -> Array:
         sums = running(xp.concatenate([page.weight, values * page.weight], axis=1))
-        sums = sums[page.ends] - sums[page.starts]
+        sums = at(sums, page.ends) - at(sums, page.starts)
         return sums[:, 1:] / xp.maximum(sums[:, :1], 1)
 
     def sum_around(values: Array) -> Array:
-        return (running(values)[page.opened] - running(values[page.closing_order])[page.closed]) / 4
+        return (at(running(values), page.opened) - at(running(at(values, page.closing_order)), page.closed)) / 4
 
     inner = page.innermost
     parent = page.parents[inner]
     passage = relu(layer("passage", page.passages))
     region = relu(layer("region", page.regions, mean_within(passage)) + named)
-    passage = relu(layer("placed", passage, region[inner], region[parent], sum_around(region)))
+    passage = relu(layer("placed", passage, at(region, inner), at(region, parent), sum_around(region)))
     within = mean_within(passage)
-    region = relu(layer("regrouped", region, within, within[page.parents]))
-    around = (region[inner], region[parent], sum_around(region), within[page.page])
-    passage = relu(layer("settled", passage, passage[page.before], passage[page.after], *around))
+    region = relu(layer("regrouped", region, within, at(within, page.parents)))
+    around = (at(region, inner), at(region, parent), sum_around(region), at(within, page.page))
+    passage = relu(layer("settled", passage, at(passage, page.before), at(passage, page.after), *around))
     return layer("verdict", passage)[:, 0]

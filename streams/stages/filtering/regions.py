@@ -3,6 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count, repeat
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,55 +43,53 @@ def regions_of(outline: Outline, passages: Sequence[Passage]) -> Regions:
     """The regions of a run of the outline's passages, outer ones first."""
     holders = [passage.holder for passage in passages]
     firsts, lasts = _extents(outline.parents, holders)
-    held = sorted(firsts)
-    starts, ends = np.array(list(map(firsts.get, held))), np.array(list(map(lasts.get, held)))
-    numbers = np.array(held)
-    parents = numbers.searchsorted([outline.parents[number] for number in held])
+    held = np.flatnonzero(lasts)
+    starts, ends, numbers = firsts[held], lasts[held], held.tolist()
+    places = (lasts > 0).cumsum() - 1
+    parents = places[list(map(outline.parents.__getitem__, numbers))]
     # An element that holds all its parent's passages comes right after it here, and joins its region.
     opens = (starts != starts[parents]) | (ends != ends[parents])
     opens[0] = True
     region = opens.cumsum() - 1
-    names = _names([outline.elements[number] for number in held], opens.tolist())
-    namings = {each: number for number, each in enumerate(dict.fromkeys(names))}
+    names = _names(list(map(outline.elements.__getitem__, numbers)), opens.tolist())
+    namings = dict(zip(dict.fromkeys(names), count()))
     return Regions(
         starts=starts[opens],
         ends=ends[opens],
         parents=region[parents[opens]],
-        naming=np.array(list(map(namings.get, names))),
+        naming=np.fromiter(map(namings.get, names), np.intp),
         namings=list(namings),
-        innermost=region[numbers.searchsorted(holders)],
+        innermost=region[places[holders]],
     )
 
 
-def _extents(parents: list[int], holders: list[int]) -> tuple[dict[int, int], dict[int, int]]:
-    """The first passage in each element that has any, and the one after its last."""
-    starts: dict[int, int] = {}
-    ends: dict[int, int] = {}
+def _extents(parents: list[int], holders: list[int]) -> tuple[Indexes, Indexes]:
+    """For each element, its first passage and the one after its last. The latter is 0 if it has none."""
+    starts, ends = [-1] * (max(holders) + 1), [0] * (max(holders) + 1)
     for number, element in enumerate(holders):
-        while element not in starts:
+        while starts[element] < 0:
             starts[element] = number
             element = parents[element]
-    for number in range(len(holders), 0, -1):
-        element = holders[number - 1]
-        while element not in ends:
+    for number, element in zip(count(len(holders), -1), reversed(holders)):
+        while not ends[element]:
             ends[element] = number
             element = parents[element]
-    return starts, ends
+    return np.fromiter(starts, np.intp), np.fromiter(ends, np.intp)
 
 
 def _names(elements: list[Element], opens: list[bool]) -> list[str]:
     """For each region, the names of its elements."""
-    written = [(each.tag, each.attr("class"), each.attr("id"), each.attr("role")) for each in elements]
-    own = {key: _own_names(*key) for key in set(written)}
+    attributes = (map(Element.attr, elements, repeat(name)) for name in ("class", "id", "role"))
     names: list[str] = []
-    for key, is_first in zip(written, opens, strict=True):
+    for own, is_first in zip(map(_own_names, map(attrgetter("tag"), elements), *attributes), opens, strict=True):
         if is_first:
-            names.append(own[key])
+            names.append(own)
         else:
-            names[-1] += own[key]
+            names[-1] += own
     return names
 
 
+@lru_cache(maxsize=4096)
 def _own_names(tag: str, classes: str | None, identifier: str | None, role: str | None) -> str:
     words = _NAME_WORD.findall(f"{classes or ''} {identifier or ''} {role or ''}", 0, _LONGEST_NAME)
     return f"<{tag}> {' '.join(words).lower()} "
