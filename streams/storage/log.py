@@ -11,7 +11,7 @@ import zstandard
 
 from ...schemas import topics
 from ...schemas.models import Chunk, ModelEvent
-from ...schemas.records import Record
+from ...schemas.records import Page, Record
 from ...schemas.timestamps import to_micros
 from .contents import COLUMNS, JOINS, SHARING_TOPICS, Content, joined
 from .database import Database
@@ -30,6 +30,14 @@ Start = Literal["beginning", "end"] | int
 """Where a reader with no saved position starts; a number means that many records before the end."""
 
 
+class Header(Record, frozen=True, kw_only=True):
+    """The fields that identify a record, read without building the rest."""
+
+    filter_id: str = ""
+    gone: bool = False
+    reason: str | None = None
+
+
 class Message(NamedTuple):
     """A record's JSON on its way to a topic. One about a version needs no `key`: its URL is that.
 
@@ -41,10 +49,13 @@ class Message(NamedTuple):
     key: str | None = None
     partition: int | None = None
     headers: Mapping[str, str] = {}
+    about: Header | None = None
+    """Known of a page, whose JSON takes long to read through."""
 
     @classmethod
     def of(cls, topic: str, record: msgspec.Struct, key: str | None = None) -> "Message":
-        return cls(topic, msgspec.json.encode(record), key)
+        about = msgspec.convert(record, Header, from_attributes=True) if isinstance(record, Page) else None
+        return cls(topic, msgspec.json.encode(record), key, about=about)
 
 
 class Version(NamedTuple):
@@ -56,14 +67,6 @@ class Version(NamedTuple):
     @classmethod
     def of(cls, url: str, fetched_at: datetime) -> "Version":
         return cls(url, to_micros(fetched_at))
-
-
-class Header(Record, frozen=True, kw_only=True):
-    """The fields that identify a record, read without building the rest."""
-
-    filter_id: str = ""
-    gone: bool = False
-    reason: str | None = None
 
 
 class _Row(NamedTuple):
@@ -79,7 +82,8 @@ class _Row(NamedTuple):
     def of(cls, message: Message) -> "_Row":
         topic, value, key = message.topic, message.value, message.key or ""
         is_shared = topic in SHARING_TOPICS and bool(value)
-        header = msgspec.json.decode(value, type=Header) if is_shared or topic in topics.VERSION_TOPICS else None
+        has_header = is_shared or topic in topics.VERSION_TOPICS
+        header = message.about or (msgspec.json.decode(value, type=Header) if has_header else None)
         if topic == topics.MODELS:
             event = msgspec.json.decode(value, type=ModelEvent)
             key, is_shared = event.key, isinstance(event, Chunk)
