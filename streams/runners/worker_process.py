@@ -1,6 +1,7 @@
 """The inside of a worker process: it takes jobs through the stages, and shows its parent which step it is on."""
 
 import ctypes
+import gc
 import math
 import multiprocessing
 import os
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 MODELS_HELD = 2
 
 _LOADING_SECONDS = 300
+# More than most pages make. Nearly all are freed with the page, so Python's 700 would have them visited in vain.
+_OBJECTS_PER_COLLECTION = 20_000
 
 
 class Clock(ctypes.Structure):
@@ -60,6 +63,7 @@ def serve(parent: Connection, clock: Clock, step_seconds: float) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     exit_with_parent()
     PAUSE_CLOCK.set(clock.paused)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     # What an annotator prints must not mix with a command's data.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     from ..stages.engine import Engine

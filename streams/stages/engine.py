@@ -31,7 +31,11 @@ class Engine:
 
     @cached_property
     def tagger(self) -> Tagger:
-        # A large taxonomy is a million small objects that live as long as we do: the collector need not visit them.
+        # A large taxonomy is a million small objects that live as long as the model: the collector need not visit them.
+        # It does visit them when the next model loads, or they would never be freed.
+        if gc.get_freeze_count():
+            gc.unfreeze()
+            gc.collect()
         gc.disable()
         try:
             return Tagger(Taxonomy.from_bytes(self.bundle.taxonomy), self.model.link, self.bundle.learned)
