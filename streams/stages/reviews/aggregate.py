@@ -26,6 +26,7 @@ _CALLED_DECIMAL = (
     rf"{_DECIMAL}\W{{1,4}}(?:<average>|(?:<count_lead>\s)?[0-9][0-9.,]*\+?\s(?:\w+\s)?(?:<votes>|<review>))",
 )
 _NUMBER = rf"{_DECIMAL}|[0-9]\s?(?:/|<out_of>)\s?(?:5|10)\b|[0-9]\s<stars>"
+_DIGIT = re.compile("[0-9]")
 _LONGEST = 160
 _MOST_TRIED = 6
 _MOST_TEXTS_TRIED = 30
@@ -56,10 +57,14 @@ def _outside(elements: Iterable[Element], reviews: set[Node]) -> Iterator[Elemen
 
 def _with_numbers(body: Element) -> Iterator[Element]:
     for node in body.descendants:
-        if type(node) is Text and len(text := node.data.strip()) <= _LONGEST and pattern(_NUMBER).search(text):
+        if type(node) is Text and len(text := node.data.strip()) <= _LONGEST and _has_number(text):
             parent = node.parent
             if isinstance(parent, Element) and parent.tag not in ("script", "style", "option"):
                 yield parent
+
+
+def _has_number(text: str) -> bool:
+    return _DIGIT.search(text) is not None and pattern(_NUMBER).search(text) is not None
 
 
 def _around(start: Element, pictured: dict[Element, Shown], reviews: set[Node]) -> AggregateRating | None:

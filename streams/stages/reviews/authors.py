@@ -1,7 +1,6 @@
 """The author attribute: bylines, elements named for it, and failing those a name that stands alone."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -57,9 +56,11 @@ class Byline(NamedTuple):
 @lru_cache(maxsize=1024)
 def _is_label(text: str) -> bool:
     label = "<labels>|<review>|<section>|<rating>|<votes>|<reply>|<by>|<written>|<says>|<after_name>|<stars>|<overall>"
-    whole = pattern(rf"[\W\d]*+(?:{label}|<written>\s<by>)[\W\d]*", exact=True).fullmatch(lowered(text))
-    is_numbered = pattern("<author> [0-9]+", exact=True).fullmatch(lowered(text))
-    return (whole is not None and not is_numbered) or says("furniture", text) or says("review", text)
+    if pattern(rf"[\W\d]*+(?:{label}|<written>\s<by>)[\W\d]*", exact=True).fullmatch(lowered(text)):
+        is_numbered = pattern("<author> [0-9]+", exact=True).fullmatch(lowered(text))
+        if not is_numbered:
+            return True
+    return says("furniture", text) or says("review", text)
 
 
 @lru_cache(maxsize=1024)
@@ -68,13 +69,13 @@ def looks_like_name(text: str) -> bool:
     words = text.split()
     if len(words) == 2 and words[1].isdigit() and words[0].istitle():
         words.pop()  # "Guest 12"
-    if not 0 < len(words) <= 5 or len(text) > 40 or not _could_be_name(text) or text[-1] in "!?%…" or text[0] in '"“«„':
+    if not 0 < len(words) <= 5 or len(text) > 40 or text[-1] in "!?%…*。！" or not text[0].isalnum():
         return False
-    if (text.endswith(".") and len(words[-1]) > 3) or not text[0].isalnum() or text[-1] in "*。！":
+    if text.endswith(".") and len(words[-1]) > 3:
         return False
-    if " " in text and says("not_in_name", text):
+    if len(words) > 1 and any((word[0].islower() or word[0].isdigit()) and word not in _PARTICLES for word in words):
         return False
-    return len(words) == 1 or all(word in _PARTICLES or not (word[0].islower() or word[0].isdigit()) for word in words)
+    return _could_be_name(text) and not (" " in text and says("not_in_name", text))
 
 
 def _could_be_name(text: str) -> bool:
@@ -105,20 +106,22 @@ def stated_author(card: Card, taken: list[Span]) -> Byline | None:
 def likely_author(card: Card, taken: list[Span], body: Span) -> Byline | None:
     """The likeliest name among the short texts around the body. An earlier one wins unless a later is far likelier."""
     pictured = " ".join(box.element.attr("alt") or "" for box in card.boxes if box.tag == "img")
-    repeats = Counter(card.text_of(piece) for piece in card.pieces)
+    texts = list(map(card.text_of, card.pieces))
     outside = (piece for piece in card.pieces if piece.start < body.start or piece.end > body.end)
     short = [piece for piece in outside if piece.end - piece.start <= _LONGEST_BYLINE]
     near = sorted(short, key=lambda piece: max(body.start - piece.end, piece.start - body.end))[:_MOST_TEXTS]
     best, points_to_beat = None, _UNLIKELY
     for piece in sorted(near, key=lambda piece: piece.start):
         name = _name_at(card, body.end if piece.start < body.end < piece.end else piece.start, piece.end, taken)
-        if name is None or name.overlaps(body) or _is_in_phrase(card, name, taken, body):
+        if name is None or name.overlaps(body):
             continue
         text = card.text_of(name)
         is_pictured = len(text) > 3 and text in pictured
         if not looks_like_name(text.title() if is_pictured else text) or says("not_in_name", text):
             continue
-        points = _likelihood(text, piece.box, is_pictured, repeats[text] > 1)
+        if _is_in_phrase(card, name, taken, body):
+            continue
+        points = _likelihood(text, piece.box, is_pictured, texts.count(text) > 1)
         if points > points_to_beat:
             best, points_to_beat = Byline(name, name, certain=False), points + _LATER_MARGIN
     return best
@@ -135,7 +138,7 @@ def _is_in_phrase(card: Card, name: Span, taken: list[Span], body: Span) -> bool
 
 
 def _likelihood(text: str, box: Box, is_pictured: bool, is_repeated: bool) -> float:
-    tags = {outer.tag for outer in box.lineage()[:3] if outer.end - outer.start <= _LONGEST_BYLINE}
+    tags = {outer.tag for outer in box.lineage(3) if outer.end - outer.start <= _LONGEST_BYLINE}
     signs = {
         "has_initial": re.fullmatch(r"\w+ \w\.?|\w\. ?\w+", text),
         "in_footer": tags & {"footer", "figcaption", "address"},
@@ -163,10 +166,15 @@ def _name_at(card: Card, start: int, end: int, taken: list[Span]) -> Span | None
     if start >= end:
         return None
     end = min(end, card.piece_at(start).end, start + 2 * _LONGEST_NAME, *(s.start for s in taken if s.start > start))
-    stop = pattern(_NAME_END).search(text, start, end)
-    name = text[start : stop.start() if stop else end].rstrip(_EDGE)
-    name = pattern(r"\s(?-i:<after_name>)$").sub("", name)
+    name = _opening_name(text[start:end])
     return Span(start, start + len(name)) if name else None
+
+
+@lru_cache(maxsize=1024)
+def _opening_name(text: str) -> str:
+    stop = pattern(_NAME_END).search(text)
+    name = text[: stop.start() if stop else None].rstrip(_EDGE)
+    return pattern(r"\s(?-i:<after_name>)$").sub("", name)
 
 
 def _without_full_stop(card: Card, name: Span) -> Span:
@@ -184,7 +192,7 @@ def _may_announce_name(line: str) -> bool:
 
 def _in_words(card: Card, taken: list[Span]) -> Iterator[Byline]:
     for line in card.lines:
-        text = card.text_of(line)
+        text = line.text
         if opens_response(text):
             return
         if not _may_announce_name(text):
@@ -240,7 +248,7 @@ def _opens_label(card: Card, line: Line, lead: Span, taken: list[Span]) -> bool:
 def _is_named(box: Box) -> bool:
     if (box.tag == "cite" and box.end - box.start < _LONGEST_NAME * 1.5) or "author" in (box.element.attr("rel") or ""):
         return True
-    if not box.hints & _HINTS:
+    if box.hints.isdisjoint(_HINTS):
         return False
     others = box.hints & _OTHER_HINTS - {"comment", "review", "item", "content", "text", "title"}
     is_person = bool(box.hints & {"author", "reviewer", "nickname", "username"})
@@ -256,9 +264,8 @@ def _in_named_element(card: Card, taken: list[Span]) -> Iterator[Byline]:
         box = next(
             (box for box in reversed(within) if box.hints & _STRONG_HINTS and box.start <= outer.start + 30), outer
         )
-        for piece in card.pieces:
-            is_inside = box.start <= piece.start < box.end and not _is_decoration(piece.box, box)
-            name = _name_at(card, piece.start, piece.end, taken) if is_inside else None
+        for piece in [piece for piece in card.pieces if box.start <= piece.start < box.end]:
+            name = None if _is_decoration(piece.box, box) else _name_at(card, piece.start, piece.end, taken)
             text = card.text_of(name) if name else ""
             if name and _could_be_name(text) and not pattern(r"(?:<written>\s)?<by>\b").match(text):
                 yield Byline(name, name, certain=True)

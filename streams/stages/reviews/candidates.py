@@ -7,7 +7,7 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
-from .card import is_only_child
+from .card import build_of, is_only_child
 from .fields import CardFields
 from .hotspots import Hotspot, is_section_heading
 from .runs import run_around, split_into_runs, tag_of
@@ -53,6 +53,7 @@ class CandidateFinder:
         self._is_promising = is_promising
         self._taken: set[Node] = set()
         self._climbed: set[Element] = set()
+        self._kinds: dict[Node | None, Hashable] = {}
         self._split: set[tuple[Element, str]] = set()
 
     def candidates(self, hotspots: list[Hotspot]) -> Iterator[Candidate]:
@@ -65,7 +66,7 @@ class CandidateFinder:
     def _sampled(self, hotspots: list[Hotspot], bound: Callable[[Hotspot], list[Candidate]]) -> Iterator[Candidate]:
         patience, skipped = _Patience(), []
         for hotspot in filter(self._is_free, hotspots):
-            if patience.allows(kind := _kind_of(hotspot.element)):
+            if patience.allows(kind := self._kind_of(hotspot.element)):
                 found = self._take(bound(hotspot))
                 if kind not in patience.proven and any(map(self._is_promising, found)):
                     patience.proven.add(kind)
@@ -76,12 +77,19 @@ class CandidateFinder:
             if kind in patience.proven and self._is_free(hotspot):
                 yield from self._take(bound(hotspot))
 
+    def _kind_of(self, start: Element) -> Hashable:
+        """How the elements around `start` are built."""
+        if (parent := start.parent) not in self._kinds:
+            around = islice(start.ancestors, 6)
+            self._kinds[parent] = tuple([build_of(outer) for outer in around if isinstance(outer, Element)])
+        return self._kinds[parent]
+
     def _is_free(self, hotspot: Hotspot) -> bool:
         return hotspot.element not in self._taken and hotspot.text not in self._taken
 
     def _take(self, found: list[Candidate]) -> list[Candidate]:
         for card in (candidate.reading.card for candidate in found if candidate.reading.is_whole):
-            self._taken.update(card.nodes, (box.element for box in card.boxes if box.tag))
+            self._taken.update(card.nodes, [box.element for box in card.boxes if box.tag])
         return found
 
     def _list_member(self, hotspot: Hotspot) -> list[Candidate]:
@@ -171,11 +179,6 @@ class CandidateFinder:
 def _lineage(start: Element, levels: int) -> list[Element]:
     lineage = (start, *islice(start.ancestors, levels - 1))
     return [element for element in lineage if isinstance(element, Element) and element.tag != "html"]
-
-
-def _kind_of(start: Element) -> Hashable:
-    around = (outer for outer in islice(start.ancestors, 6) if isinstance(outer, Element))
-    return tuple((outer.tag, (outer.attr("class") or "").partition(" ")[0]) for outer in around)
 
 
 def _stands_alone(reading: CardFields) -> bool:

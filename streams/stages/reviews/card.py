@@ -2,12 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from operator import attrgetter
 
+from msgspec import Struct
 from turbohtml import Element, Node, Text
 
 SEAM = "\x1f"
@@ -25,19 +25,20 @@ BLOCKS = HEADINGS | word_set(
 )
 _UNREAD = word_set("script style noscript template svg select textarea iframe video audio object title nav")
 _CONTROLS = frozenset({"a", "button", "label"})
+_START = attrgetter("start")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
-class Span(NamedTuple):
+# These are made for every node of every card. A Struct is the quickest class to make, and none is in a cycle.
+class Span(Struct, frozen=True, order=True, gc=False):
     start: int
     end: int
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: "Span | Box | Line | Piece") -> bool:
         return self.start < other.end and other.start < self.end
 
 
-@dataclass(slots=True, eq=False)
-class Box:
+class Box(Struct, eq=False, gc=False):
     """An element, whose text is `card.text[start:end]`."""
 
     element: Element
@@ -54,17 +55,17 @@ class Box:
             self._hints = hints_of(self.element) if self.tag else frozenset()
         return self._hints
 
-    def lineage(self) -> list["Box"]:
-        """This box and those around it, innermost first."""
-        boxes, box = [], self
-        while box:
+    def lineage(self, levels: int | None = None) -> list["Box"]:
+        """This box and those around it, innermost first: all, or the first `levels`."""
+        boxes: list[Box] = [self]
+        box = self.parent
+        while box is not None and len(boxes) != levels:
             boxes.append(box)
             box = box.parent
         return boxes
 
 
-@dataclass(slots=True, eq=False)
-class Piece:
+class Piece(Struct, eq=False, gc=False):
     """A text node. `is_control` says that it is in a link or a button."""
 
     start: int
@@ -74,19 +75,19 @@ class Piece:
     is_control: bool
 
 
-@dataclass(slots=True, eq=False)
-class Line:
+class Line(Struct, eq=False, gc=False):
     """The text between two block edges or line breaks."""
 
     start: int
     end: int
     block: Box
-    pieces: list[Piece] = field(default_factory=list)
+    pieces: list[Piece]
+    text: str = ""
 
 
 def clean(text: str) -> str:
     """The text as a reader sees it."""
-    return "\n".join(" ".join(line.split()) for line in text.replace(SEAM, "").strip().split("\n"))
+    return "\n".join([" ".join(line.split()) for line in text.replace(SEAM, "").strip().split("\n")])
 
 
 def ends_of(line: str, reach: int) -> list[Span]:
@@ -129,8 +130,9 @@ def brief_text(element: Element) -> str:
     return " ".join(text[:40] for text in islice(element.stripped_strings, 20))
 
 
-def _opening(element: Element) -> list[tuple[str, str]]:
-    return [(inner.tag, (inner.attr("class") or "").partition(" ")[0]) for inner in islice(element.iter_elements(), 3)]
+def build_of(element: Element) -> tuple[str, str]:
+    """The tag and the first class, which like elements of one template share."""
+    return element.tag, (element.attr("class") or "").partition(" ")[0]
 
 
 class Card:
@@ -140,61 +142,81 @@ class Card:
         self.nodes = nodes
         self.boxes: list[Box] = []
         self.lines: list[Line] = []
-        self._chunks: list[str] = []
-        self._length = 0
-        self._gap = "\n"
+        self.pieces: list[Piece] = []
         self._opening: list[tuple[str, str]] | None = None
-        self._walk()
-        self.text = "".join(self._chunks)
-        self.pieces = [piece for line in self.lines for piece in line.pieces]
+        self.text = self._walk()
+        for line in self.lines:
+            line.end = line.pieces[-1].end
+            line.text = self.text[line.start : line.end]
         for box in self.boxes:
             # A box opens before it is known which gap parts it from the text before it.
             if box.start < box.end and self.text[box.start].isspace():
                 box.start += 1
 
     def line_at(self, offset: int) -> Line:
-        return self.lines[max(bisect_right(self.lines, offset, key=lambda line: line.start) - 1, 0)]
+        return self.lines[bisect_right(self.lines, offset, 1, key=_START) - 1]
 
     def piece_at(self, offset: int) -> Piece:
-        return self.pieces[max(bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1, 0)]
+        return self.pieces[bisect_right(self.pieces, offset, 1, key=_START) - 1]
 
-    def text_of(self, part: Span | Box | Line | Piece) -> str:
+    def text_of(self, part: Span | Box | Piece) -> str:
         return self.text[part.start : part.end]
 
-    def _walk(self) -> None:
+    def _root(self) -> tuple[Box, Iterator[Node]]:
         first = self.nodes[0]
         if len(self.nodes) == 1 and isinstance(first, Element):
-            root, children = Box(first, first.tag, None, 0), iter(first)
-        else:
-            assert isinstance(first.parent, Element)
-            root, children = Box(first.parent, "", None, 0), iter(self.nodes)
-        self.boxes.append(root)
-        stack = [(root, children, root, False)]
-        while stack:
-            box, children, block, is_control = stack[-1]
+            return Box(first, first.tag, None, 0), iter(first)
+        assert isinstance(first.parent, Element)
+        return Box(first.parent, "", None, 0), iter(self.nodes)
+
+    def _walk(self) -> str:
+        """Fill the boxes, lines and pieces, and give their text. This loop runs for every node, so it calls little."""
+        boxes, lines, pieces = self.boxes, self.lines, self.pieces
+        root, children = self._root()
+        boxes.append(root)
+        box, block, is_control = root, root, False
+        stack: list[tuple[Box, Iterator[Node], Box, bool]] = []
+        chunks: list[str] = []
+        length, gap = 0, "\n"
+        while True:
             for node in children:
                 if type(node) is Text:
-                    self._add_text(node, box, block, is_control)
+                    data = node.data
+                    if gap == SEAM and data[:1].isspace():
+                        gap = " "
+                    if not data or data.isspace():
+                        continue
+                    text = " ".join(data.split())
+                    start = length + 1 if pieces else 0
+                    length = start + len(text)
+                    chunks += gap, text
+                    if gap == "\n":
+                        lines.append(Line(start, start, block, []))
+                    pieces.append(piece := Piece(start, length, node, box, is_control))
+                    lines[-1].pieces.append(piece)
+                    gap = " " if data[-1].isspace() else SEAM
                 elif type(node) is Element:
                     tag = node.tag
                     if (tag == root.tag or tag == "form") and self._is_foreign(node, root):
                         continue
-                    inner = Box(node, tag, box, self._length, self._length)
-                    self.boxes.append(inner)
+                    boxes.append(inner := Box(node, tag, box, length, length))
                     if tag in _UNREAD:
                         continue
+                    stack.append((box, children, block, is_control))
+                    box, children = inner, iter(node)
                     if tag in BLOCKS:
-                        self._gap = "\n"
                         # A link around whole blocks makes a card clickable; it does not make its text a label.
-                        stack.append((inner, iter(node), inner, is_control and block.tag == "button"))
-                    else:
-                        stack.append((inner, iter(node), block, is_control or tag in _CONTROLS))
+                        block, is_control, gap = inner, is_control and block.tag == "button", "\n"
+                    elif tag in _CONTROLS:
+                        is_control = True
                     break
             else:
-                stack.pop()
-                box.end = self._length
-                if box.tag in BLOCKS:
-                    self._gap = "\n"
+                box.end = length
+                if box is block:
+                    gap = "\n"
+                if not stack:
+                    return "".join(chunks[1:])
+                box, children, block, is_control = stack.pop()
 
     def _is_foreign(self, element: Element, root: Box) -> bool:
         """A form to fill in, or a reply, which is built like the card that it answers."""
@@ -203,24 +225,10 @@ class Card:
         if not self.lines:
             return False
         if self._opening is None:
-            opening = _opening(root.element)
+            opening = list(map(build_of, islice(root.element.iter_elements(), 3)))
             self._opening = opening if len(opening) == 3 and any(names for _, names in opening) else []
-        return bool(self._opening) and _opening(element) == self._opening
-
-    def _add_text(self, node: Text, box: Box, block: Box, is_control: bool) -> None:
-        data = node.data
-        text = " ".join(data.split())
-        if self._gap != "\n" and data[:1].isspace():
-            self._gap = " "
-        if not text:
-            return
-        if self.lines:
-            self._chunks.append(self._gap)
-            self._length += 1
-        start, self._length = self._length, self._length + len(text)
-        self._chunks.append(text)
-        if self._gap == "\n":
-            self.lines.append(Line(start, start, block))
-        self.lines[-1].pieces.append(Piece(start, self._length, node, box, is_control))
-        self.lines[-1].end = self._length
-        self._gap = " " if data[-1].isspace() else SEAM
+        inside = element.iter_elements()
+        for build in self._opening:
+            if (inner := next(inside, None)) is None or build_of(inner) != build:
+                return False
+        return bool(self._opening)

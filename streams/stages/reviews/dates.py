@@ -72,16 +72,14 @@ def shown_order(text: str) -> bool | None:
 def dates_in(text: str, page: Calendar) -> list[Dated]:
     """Every date in `text`, in order."""
     found: list[Dated] = []
-    if not _may_hold_date(text):
-        return found
     for dated in sorted([*_absolute(text, page), *_relative(text, page)], key=lambda dated: (dated.start, -dated.end)):
         if not found or dated.start >= found[-1].end:
             found.append(dated)
     return found
 
 
-@lru_cache(maxsize=1024)  # a line is read again with each larger element around it
-def _may_hold_date(text: str) -> bool:
+def may_hold_date(text: str) -> bool:
+    """A quick test that every text with a date passes."""
     return bool(_HAS_YEAR.search(text) or _NUMERIC.search(text)) or _speaks_of_time(lowered(text))
 
 

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 from turbohtml import Element
 
 from .authors import Byline, likely_author, stated_author
 from .card import Box, Card, Span, clean, ends_of
-from .dates import Calendar, Dated, dates_in
+from .dates import Calendar, Dated, dates_in, may_hold_date
 from .overall import overall_score
-from .prose import body_of, is_sentence, is_title, joined, names_a_section, summary_of
+from .prose import body_of, has_words, is_sentence, is_title, joined, names_a_section, summary_of
 from .ratings import Shown
 from .scores import Score, is_aggregate, own_score, scores_in
 from .vocabulary import pattern
@@ -23,7 +23,7 @@ _TIME_OF_DAY = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class CardFields:
     """The attributes of one card, as spans of its text.
 
@@ -37,7 +37,10 @@ class CardFields:
     date: Dated | None
     dates: list[Dated]
     byline: Byline | None
-    summary: Span | None
+    taken: list[Span]
+    """The ratings, the dates and a byline that the page calls one."""
+    signals: dict[tuple[bool, bool], list[str]] = field(default_factory=dict)
+    """What `signals_of` has found, by whether the card was taken to be cued and listed."""
 
     @cached_property
     def body(self) -> str:
@@ -46,6 +49,13 @@ class CardFields:
     @cached_property
     def overall(self) -> Score | None:
         return overall_score(self.card, self.scores, self.lines) if self.score else None
+
+    @cached_property
+    def summary(self) -> Span | None:
+        taken = sorted([*self.taken, self.byline.whole]) if self.byline else self.taken
+        summary = summary_of(self.card, taken, self.body_span)
+        text = self.card.text_of(summary) if summary else ""
+        return None if len(text.split()) < 3 and names_a_section(text) else summary
 
     @property
     def body_span(self) -> Span:
@@ -91,7 +101,7 @@ def read(
     card: Card, pictured: Mapping[Element, Shown], calendar: Calendar, template: frozenset[str] = frozenset()
 ) -> CardFields | None:
     """The card's attributes, or None if it has no body. Lines in `template` are the site's, not the body."""
-    if not card.lines:
+    if not has_words(card.text):
         return None
     scores = scores_in(card, pictured)[:_MOST_LABELS]
     dates = _dates(card, calendar)[:_MOST_LABELS]
@@ -106,13 +116,10 @@ def read(
         return None
     body = Span(lines[0].start, lines[-1].end)
     byline = byline or likely_author(card, taken, body)
-    summary = summary_of(card, sorted([*taken, byline.whole]) if byline else taken, body)
-    if summary and names_a_section(card.text_of(summary)) and len(card.text_of(summary).split()) < 3:
-        summary = None
     score = own_score(card, scores)
     if score and byline and len(scores) > 1 and is_aggregate(card, score):  # it may be the author's mean
         score = overall_score(card, scores, lines) or score
-    return CardFields(card, lines, score, scores, _own_date(card, dates), dates, byline, summary)
+    return CardFields(card, lines, score, scores, _own_date(card, dates), dates, byline, taken)
 
 
 def _with_lead_and_time(card: Card, dated: Dated) -> Span:
@@ -129,15 +136,22 @@ def _dates(card: Card, calendar: Calendar) -> list[Dated]:
         if (stamp := _stamp(box)) and (stamped := dates_in(stamp[:60], calendar))
     ]
     for line in card.lines:
-        for start, end in ends_of(card.text_of(line), _DATE_LINE):
-            found += _written_dates(card, Span(line.start + start, line.start + end), calendar)
+        for part in _dated_ends(line.text):
+            found += _written_dates(card, Span(line.start + part.start, line.start + part.end), calendar)
     return sorted(found, key=lambda dated: dated.start)
+
+
+@lru_cache(maxsize=1024)  # a line is read again with each larger element around it
+def _dated_ends(line: str) -> tuple[Span, ...]:
+    return tuple(part for part in ends_of(line, _DATE_LINE) if may_hold_date(line[part.start : part.end]))
 
 
 def _stamp(box: Box) -> str | None:
     attr = box.element.attr
+    if stamp := attr("datetime"):
+        return stamp
     shown = attr("title") or attr("data-content") or attr("data-date")
-    return attr("datetime") or (shown if shown and box.hints & {"date", "time", "timestamp"} else None)
+    return shown if shown and box.hints & {"date", "time", "timestamp"} else None
 
 
 def _written_dates(card: Card, span: Span, calendar: Calendar) -> list[Dated]:

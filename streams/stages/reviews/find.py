@@ -89,7 +89,7 @@ def stated_item_type(document: Document) -> str | None:
 
 def _body(document: Document) -> Element | None:
     """None where there can be no reviews: in plain text, a PDF or a Word document."""
-    return None if document.tree is None or document.is_converted else document.tree.select_one("body")
+    return None if document.tree is None or document.is_converted else next(document.tree.iter_elements("body"), None)
 
 
 def _calendar(document: Document) -> Calendar:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import compress, islice, takewhile
-from typing import NamedTuple
+from itertools import chain, compress, islice, repeat, takewhile
+from typing import NamedTuple, cast
 
+from ahocorasick_rs import AhoCorasick, Implementation
 from turbohtml import Element, Node, Text
 
 from .card import HEADINGS, child_elements, hints_of, is_only_child, word_set
@@ -14,6 +15,7 @@ from .pictures import Pictures
 from .prose import names_a_section
 from .ratings import FULL_STARS, STAR_HINTS, Shown, rating_in_label, ratings_in
 from .scores import stands_apart
+from .vocabulary import lowered
 
 REVIEW_HINTS = word_set(
     """review reviews testimonial testimonials testimony recensie recensies beoordeling bewertung rezension avis
@@ -21,8 +23,9 @@ REVIEW_HINTS = word_set(
 )
 _LIST_HINTS = word_set("reviews testimonials recensies opinions list slider carousel grid")
 _PART_HINTS = word_set("count link links button btn icon title heading date author name summary form star stars")
-_RATING_NAME = re.compile("st(?:ar(?!t)|er(?:ren|ne))|rat(?:ing|e(?![a-z])|ed)")
-_REVIEW_NAME = re.compile("re(?:view|censie|zension)|testimon|opinion|beoordeling|bewertung")
+_STEMS = "star sterren sterne rating rated rate review recensie rezension testimon opinion beoordeling bewertung"
+_ANY_STEM = AhoCorasick(_STEMS.split(), implementation=Implementation.DFA)
+_NAME = re.compile(f"(?!start|rate[a-ce-z])(?:{_STEMS.replace(' ', '|')})")
 _VALUED = "[data-rating], [data-score], [data-stars], [data-star], meter, img[src*=star], img[src*=rating]"
 _FIFTH_OF_FIVE = ":first-child + * + * + * + :last-child"
 _BARE_NUMBER = re.compile(r"\s*+[0-9][0-9.,]{0,3}\s*")
@@ -63,12 +66,10 @@ def _pictures(elements: Iterable[Node | None], pictures: Pictures) -> Iterator[H
 
 def named_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     """Elements whose classes speak of ratings or reviews. One named for a rating may hold a bar, or be in a row."""
-    elements = body.select("[class]")
-    names = [element.attr("class") for element in elements]
-    distinct = list(filter(None, set(names)))
-    haystack = Haystack(distinct)
-    wanted = {distinct[at] for expression in (_RATING_NAME, _REVIEW_NAME) for at in haystack.matching(expression)}
-    named = compress(elements, map(wanted.__contains__, names)) if wanted else ()
+    names = _values(body, "class")
+    distinct = list(set(names))
+    wanted = {distinct[at] for at in Haystack(distinct).holding(_ANY_STEM) if _NAME.search(lowered(distinct[at]))}
+    named = compress(body.select("[class]"), map(wanted.__contains__, names)) if wanted else ()
     rated: list[Node | None] = []
     for element in named:
         hints = hints_of(element)
@@ -81,6 +82,11 @@ def named_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
             members = repeated_children(element) if hints & _LIST_HINTS else []
             yield from (Hotspot(member, is_rating=False) for member in (element, *members))
     yield from _pictures(rated, pictures)
+
+
+def _values(body: Element, attribute: str) -> list[str]:
+    """The attribute of each element that has it, read without making the elements."""
+    return cast(list[str], body.xpath(f"descendant::*/@{attribute}"))
 
 
 def _has_prose(element: Element) -> bool:
@@ -96,14 +102,12 @@ def valued_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
 def labelled_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     """Elements whose `aria-label`, `title` or `alt` is a rating."""
     elements = body.select("[aria-label], [title], [alt]")
-    labels = [[element.attr(name) for element in elements] for name in ("aria-label", "title", "alt")]
-    distinct = list({label: None for column in labels for label in column if label})
+    labels = [list(map(Element.attr, elements, repeat(name))) for name in ("aria-label", "title", "alt")]
+    distinct = list(filter(None, dict.fromkeys(chain(*labels))))
     signs = Haystack([label[:_LONGEST_LABEL] for label in distinct]).signs_of_ratings()
     wanted = {distinct[at] for at in signs if rating_in_label(distinct[at][:_LONGEST_LABEL])}
     for column in labels if wanted else ():
-        yield from _pictures(
-            (element for element, label in zip(elements, column, strict=True) if label in wanted), pictures
-        )
+        yield from _pictures(compress(elements, map(wanted.__contains__, column)), pictures)
 
 
 def unnamed_pictures(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
@@ -121,7 +125,7 @@ def _may_be_icon(element: Element) -> bool:
 def written_ratings(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     """Text such as "4 out of 5" or "★★★★☆", if it stands apart from prose."""
     texts = [text for text in body.stripped_strings if len(text) < _LONGEST_TEXT]
-    ends = [text if len(text) <= 2 * _TEXT_ENDS else f"{text[:_TEXT_ENDS]} … {text[-_TEXT_ENDS:]}" for text in texts]
+    ends = [text if len(text) <= 2 * _TEXT_ENDS else f"{text[:_TEXT_ENDS]} ~ {text[-_TEXT_ENDS:]}" for text in texts]
     signs = Haystack(ends).signs_of_ratings()
     # A short text may be a part of a rating, the rest of which stands in the nodes beside it.
     wanted = {

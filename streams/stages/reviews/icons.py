@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import groupby, islice
 
 from turbohtml import Element
@@ -44,7 +45,7 @@ def _count(row: Element, children: list[Element]) -> Shown | None:
     if len(children) == 2 and (lit := _lit_glyphs(*children)):
         return Shown(Rating(lit, 5), Trust.COUNT)
     icons = _icons_among(children)
-    if not icons:
+    if not (0 < len(icons) <= 5 or len(icons) == 10):
         return None
     is_named = bool(hints_of(row) & RATING_HINTS)
     are_five_pictures = len(icons) == 5 and _are_pictures(icons)
@@ -120,7 +121,12 @@ def _look(icon: Element) -> str:
     values = [icon.attr(name) for name in icon.attrs if name.startswith("data-") and not name.endswith("id")]
     values += [part.attr(name) for part in islice(icon.iter_elements(include_self=True), 6) for name in _LOOKS]
     look = " ".join(value[:200] for value in values if value)
-    return f"{_PLACEMENT.sub('', look)} {icon.text.strip()}"
+    return f"{_without_placement(look)} {icon.text.strip()}"
+
+
+@lru_cache(maxsize=256)  # a page draws the same few icons again and again
+def _without_placement(look: str) -> str:
+    return _PLACEMENT.sub("", look)
 
 
 def _looks(icons: list[Element]) -> list[str]:

@@ -4,14 +4,14 @@ from itertools import islice
 
 from turbohtml import Element
 
-from .card import child_elements
+from .card import build_of, child_elements
 
 _NEIGHBOURS = 6
 _ITEM_TAGS = frozenset({"li", "blockquote", "article"})
 
 
 def _shape(element: Element) -> set[tuple[str, str]]:
-    return {(inner.tag, (inner.attr("class") or "").partition(" ")[0]) for inner in islice(element.iter_elements(), 25)}
+    return set(map(build_of, islice(element.iter_elements(), 25)))
 
 
 def are_alike(one: Element, other: Element) -> bool:

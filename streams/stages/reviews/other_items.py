@@ -65,11 +65,9 @@ class OtherItems:
             if is_free and self._names_item(box) and not says("other_items", reading.surroundings):
                 yield pattern(r"^\W*(?:<review_of>\s|<item_label>\s?:\s?)?").sub("", clean(card.text_of(box)))
         for line in card.lines:
-            is_free = line.end - line.start <= _LONGEST_NAME and not reading.body_span.overlaps(
-                Span(line.start, line.end)
-            )
+            is_free = line.end - line.start <= _LONGEST_NAME and not reading.body_span.overlaps(line)
             lead = pattern(r"(?:<review_of>\s|<item_label>\s?:\s?)").match(card.text, line.start, line.end)
-            is_title = reading.summary is not None and reading.summary.overlaps(Span(line.start, line.end))
+            is_title = reading.summary is not None and reading.summary.overlaps(line)
             if is_free and lead and lead.end() < line.end and not is_title:
                 yield clean(card.text[lead.end() : card.piece_at(lead.end()).end])
 

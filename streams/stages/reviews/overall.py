@@ -204,7 +204,7 @@ def _bare_numbers(card: Card, scores: list[Score], body: list[Span], aspects: li
     )
     for found in called.finditer(card.text):
         span, value = Span(*found.span("value")), number(found["value"]) or 0
-        is_line = found[0] == card.text_of(card.line_at(span.start))  # which may have passed for a paragraph
+        is_line = found[0] == card.line_at(span.start).text  # which may have passed for a paragraph
         is_free = (is_line or not any(map(span.overlaps, taken))) and not _counts_something(card, span)
         if is_free and 0 < value <= 10 and (rating := on_scale(value, scale) or on_scale(value)):
             yield Score(rating, Trust.NAME, span)

@@ -59,7 +59,7 @@ def _labelled(element: Element) -> Shown | None:
 
 
 def _valued(element: Element) -> Shown | None:
-    names = [name for name in element.attrs if _DATA.fullmatch(name)]
+    names = list(filter(_DATA.fullmatch, element.attrs))
     if names and next(element.stripped_strings, None):
         names = [name for name in names if "score" not in name]  # on a post or a number, that is its votes
     best = None

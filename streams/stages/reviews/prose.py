@@ -2,10 +2,12 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from math import prod
+
+from msgspec import Struct
 
 from .authors import looks_like_name, opens_response
-from .card import HEADINGS, SEAM, Box, Card, Line, Span, clean, word_set
+from .card import HEADINGS, SEAM, Box, Card, Line, Piece, Span, clean, word_set
 from .vocabulary import lowered, pattern, says
 
 _LABEL_LENGTH = 110
@@ -35,13 +37,15 @@ _FACTORS = {
     "title": 0.02,
     "reply": 0.02,
 }
+_MOST_FAVOUR = prod(factor for factor in _FACTORS.values() if factor > 1)
 _OPENING = " \x1f.,:;|·•–—―)]-"
 _CLOSING = " \x1f,:;|·•–—―([~-"
 _SENTENCE_END = re.compile(r"[.!?…。！][\"”»’)]?(?:\s|$)")
+_ADDRESS = re.compile(r"https?://\S+")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
-class Passage(NamedTuple):
+class Passage(Struct, gc=False):
     """What is left of a line once its ratings, dates and byline are taken."""
 
     span: Span
@@ -54,10 +58,9 @@ def body_of(card: Card, taken: list[Span], template: frozenset[str]) -> list[Spa
     runs: list[list[Passage]] = []
     previous = None
     for line in card.lines:
-        text = card.text_of(line)
-        if runs and opens_response(text):
+        if runs and opens_response(line.text):
             break
-        passage = None if clean(text) in template else _passage(card, line, taken)
+        passage = None if template and clean(line.text) in template else _passage(card, line, taken)
         if passage and previous and _continues(previous.line.block, line.block):
             runs[-1].append(passage)
         elif passage:
@@ -66,6 +69,8 @@ def body_of(card: Card, taken: list[Span], template: frozenset[str]) -> list[Spa
     best, best_weight = [], 0.0
     runs = [kept for run in runs if (kept := _without_labels(card, run))]
     for run in runs:
+        if _most_weight(run) <= best_weight * _LATER_MARGIN:
+            continue
         weight = _weight(card, run, follows_prose=best_weight > _PROSE_WEIGHT)
         if not card.boxes[0].tag and taken and run[-1].span.end <= taken[0].start and run is not runs[-1]:
             weight *= _FACTORS["introduction"]  # a run of siblings may open with the page's own introduction
@@ -78,10 +83,12 @@ def summary_of(card: Card, taken: list[Span], body: Span) -> Span | None:
     """The highest-ranking title before the body, the first on a tie."""
     best, best_rank = None, 0
     for box in card.boxes[1:]:
+        if not 0 < box.end - box.start <= _LONGEST_SUMMARY or box.end > body.start:
+            continue
         rank = _RANKS.get(box.tag, 0) + _TITLE_HINT_RANK * bool(box.hints & _TITLE_HINTS)
         if not rank and box.tag == "span" and body.start - 1 == box.end > box.start > card.line_at(body.start).start:
             rank = _LEADING_SPAN_RANK
-        if rank <= best_rank or not 0 < box.end - box.start <= _LONGEST_SUMMARY or box.end > body.start:
+        if rank <= best_rank:
             continue
         line = card.line_at(box.start)
         span = _free(card, Span(box.start, min(box.end, line.end)), taken)
@@ -106,24 +113,28 @@ def names_a_section(text: str) -> bool:
     return called is not None or says("section", text)
 
 
+def has_words(text: str) -> bool:
+    return _LETTERS.search(text) is not None
+
+
 def is_sentence(text: str) -> bool:
     return len(text) >= _LABEL_LENGTH or (len(text) > 25 and _SENTENCE_END.search(text) is not None)
 
 
 def is_title(card: Card, span: Span) -> bool:
-    boxes = [box for box in card.piece_at(span.start).box.lineage()[:3] if box.end - box.start < _LONGEST_TITLE]
+    boxes = [box for box in card.piece_at(span.start).box.lineage(3) if box.end - box.start < _LONGEST_TITLE]
     return any(box.tag in HEADINGS or (box.hints & _TITLE_HINTS - {"summary"} and box.parent) for box in boxes)
 
 
+@lru_cache(maxsize=1024)  # a line is read again with each larger element around it
 def _is_wording(text: str) -> bool:
-    if not _LETTERS.search(text):
+    if not has_words(text):
         return False
     if len(text) > _LABEL_LENGTH:
         return SEAM not in text[:_LABEL_LENGTH] or not pattern(r"<furniture>\??\x1f").match(text)
     return _is_short_wording(lowered(text))
 
 
-@lru_cache(maxsize=1024)
 def _is_short_wording(text: str) -> bool:
     label = r"[\W\d]*+(?:<labels>|<rating>|<reply>|<written>|<by>|<says>|<stars>|<votes>|<review>)[\W\d]*"
     if pattern(label, exact=True).fullmatch(text):
@@ -140,9 +151,14 @@ def _is_link(text: str) -> bool:
     return len(text) <= _LONGEST_LINK and len(text.split()) <= 4 and not re.search(r"\w{2}[.!?]", text)
 
 
+def _within(taken: list[Span], part: Span | Line) -> list[Span]:
+    """What is taken of the text in `part`."""
+    return [other for other in taken if part.start < other.end and other.start < other.end and other.start < part.end]
+
+
 def _free(card: Card, span: Span, taken: list[Span]) -> Span:
     """The longest stretch of `span` outside what is taken, less the punctuation that joined them."""
-    inside = [other for other in taken if other.overlaps(span) and other.start < other.end]
+    inside = _within(taken, span) if taken else None
     if not inside:
         return span
     gaps, start = [], span.start
@@ -162,29 +178,38 @@ def _free(card: Card, span: Span, taken: list[Span]) -> Span:
 
 
 def _passage(card: Card, line: Line, taken: list[Span]) -> Passage | None:
-    pieces = line.pieces
+    pieces, taken = line.pieces, _within(taken, line)
+    if len(pieces) == 1 and not taken:  # most lines: there is nothing to trim
+        is_label = pieces[0].is_control and len(line.text) < _LABEL_LENGTH
+        return None if is_label or not _is_wording(line.text) else Passage(Span(line.start, line.end), line, False)
     last = len(pieces)
     while last and pieces[last - 1].is_control and not _is_wording(card.text_of(pieces[last - 1])):
         last -= 1
     if not last:
         return None
     span = _free(card, Span(line.start, pieces[last - 1].end), taken)
-    within = [piece for piece in pieces if span.overlaps(Span(piece.start, piece.end))]
+    within = list(filter(span.overlaps, pieces))
     if not within:
         return None
-    main = max(within, key=lambda piece: piece.end - piece.start)
-    lead = card.text[span.start : max(main.start, span.start)]
-    opens_sentence = not card.text[main.start].islower() and card.text[main.start] not in ".,!?)"
-    is_titled = within[0].box.tag in ("b", "strong") or span.start > line.start or not _is_wording(lead)
-    if lead and opens_sentence and len(lead) < _LABEL_LENGTH and is_titled and not main.is_control:
-        span = Span(span.end - len(card.text[main.start : span.end].lstrip(_OPENING)), span.end)
+    span = _without_title(card, span, line, within)
     text = card.text_of(span)
-    if not _is_wording(text) or (all(piece.is_control for piece in within) and len(text) < _LABEL_LENGTH):
+    if (len(text) < _LABEL_LENGTH and all(piece.is_control for piece in within)) or not _is_wording(text):
         return None
-    is_trimmed = any(other.start < other.end and other.overlaps(Span(line.start, line.end)) for other in taken)
-    if is_trimmed and (looks_like_name(text) or (len(text) < 40 and pattern(r"(?-i:<after_name>)\s").match(text))):
+    if taken and (looks_like_name(text) or (len(text) < 40 and pattern(r"(?-i:<after_name>)\s").match(text))):
         return None
-    return Passage(span, line, is_trimmed)
+    return Passage(span, line, is_trimmed=bool(taken))
+
+
+def _without_title(card: Card, span: Span, line: Line, pieces: list[Piece]) -> Span:
+    """`span`, less a title or label that stands before the longest of its `pieces`."""
+    main = max(pieces, key=lambda piece: piece.end - piece.start)
+    opens_sentence = not card.text[main.start].islower() and card.text[main.start] not in ".,!?)"
+    if not 0 < main.start - span.start < _LABEL_LENGTH or main.is_control or not opens_sentence:
+        return span
+    lead = card.text[span.start : main.start]
+    if pieces[0].box.tag in ("b", "strong") or span.start > line.start or not _is_wording(lead):
+        return Span(span.end - len(card.text[main.start : span.end].lstrip(_OPENING)), span.end)
+    return span
 
 
 def _continues(previous: Box, block: Box) -> bool:
@@ -240,13 +265,21 @@ def _without_labels(card: Card, run: list[Passage]) -> list[Passage]:
     return run[first:last]
 
 
+def _plain_weight(length: int) -> float:
+    return min(length, _FULL_LENGTH) + length / 100
+
+
+def _most_weight(run: list[Passage]) -> float:
+    """What a run would weigh with all in its favour: most are too short to be worth weighing."""
+    return _plain_weight(run[-1].span.end - run[0].span.start) * _MOST_FAVOUR
+
+
 def _weight(card: Card, run: list[Passage], follows_prose: bool) -> float:
     span = Span(run[0].span.start, run[-1].span.end)
     text = card.text_of(span)
     boxes = [box for box in card.piece_at(span.start).box.lineage() if box.parent]
     close = [box for box in boxes if box.end - box.start <= len(text) + 40]
-    length = len(re.sub(r"https?://\S+", "", text))
-    weight = min(length, _FULL_LENGTH) + length / 100
+    weight = _plain_weight(len(_ADDRESS.sub("", text)))
     weight *= _FACTORS["sentences"] if _SENTENCE_END.search(text) else 1
     if is_title(card, span):
         weight *= _FACTORS["title"]

@@ -31,6 +31,7 @@ _GLYPHS = re.compile(
     rf"(?=[{FULL_STARS}{EMPTY_STARS}])(?P<full>(?:[{FULL_STARS}]\ufe0f?[ \x1f]?)*+)(?P<half>[½⯪⯨][ \x1f]?)?"
     rf"(?P<empty>(?:[{EMPTY_STARS}][ \x1f]?)*+)"
 )
+_DECIMAL = re.compile(r"([0-9]{1,4}(?:[.,][0-9]{1,20})?)(½?)")
 _NAME = r"(?:stars?|rating|rated|rate|score|bubble|sterren|sterne|note)"
 _NAMED = (
     rf"(?<![a-z]){_NAME}(?:[-_]{{1,2}}[a-z]{{1,7}})??[-_]{{0,2}}(?P<value>[0-9]{{1,3}}(?:[-_.][05])?|<numbers>)"
@@ -95,7 +96,7 @@ def on_scale(value: float, best: float | None = None) -> Rating | None:
 
 def number(text: str) -> float | None:
     """A plain decimal number, with a point or a comma."""
-    found = re.fullmatch(r"([0-9]{1,4}(?:[.,][0-9]{1,20})?)(½?)", text.strip())
+    found = _DECIMAL.fullmatch(text.strip())
     return float(found[1].replace(",", ".")) + (0.5 if found[2] else 0) if found else None
 
 

@@ -29,8 +29,12 @@ _QUOTES = "\"“«„‘'"
 
 def signals_of(reading: CardFields, *, cued: bool, listed: bool) -> list[str]:
     """The names of the `SIGNALS` that hold. A card is `cued` if `is_cued`, and `listed` if it is one of several."""
-    tests = _signs_for(reading, cued, listed) | _signs_of_less(reading, cued) | _signs_of_other(reading, cued, listed)
-    return [name for name, holds in tests.items() if holds]
+    if (cued, listed) not in reading.signals:
+        tests = (
+            _signs_for(reading, cued, listed) | _signs_of_less(reading, cued) | _signs_of_other(reading, cued, listed)
+        )
+        reading.signals[cued, listed] = [name for name, holds in tests.items() if holds]
+    return reading.signals[cued, listed]
 
 
 def _signs_for(reading: CardFields, cued: bool, listed: bool) -> dict[str, object]:
@@ -146,6 +150,8 @@ def _is_teaser(reading: CardFields) -> bool:
     if reading.body.endswith(("[…]", "[...]")) and not reading.score:
         return True
     author = reading.byline.name.start if reading.byline and reading.is_signed else -1
+    if not any(box.tag in HEADINGS for box in reading.card.boxes):
+        return False
     for piece in reading.card.pieces:
         lineage = piece.box.lineage()
         link = next((box.element.attr("href") for box in lineage if box.tag == "a"), None)

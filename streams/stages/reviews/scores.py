@@ -74,7 +74,7 @@ def is_aggregate(card: Card, score: Score) -> bool:
     if pattern(_COUNT_AFTER).match(after):
         return True
     line = card.line_at(score.span.start)
-    return score.box is None and line.end - line.start < 2 * _NEARBY and says("average", card.text_of(line))
+    return score.box is None and line.end - line.start < 2 * _NEARBY and says("average", line.text)
 
 
 def stands_apart(text: str, written: Written) -> bool:
@@ -101,12 +101,12 @@ def _is_overall(card: Card, score: Score) -> bool:
 
 def _is_named(card: Card, score: Score, hints: frozenset[str]) -> bool:
     box = score.box or card.piece_at(score.span.start).box
-    return any(outer.hints & hints for outer in box.lineage()[:3] if outer.parent)
+    return any(outer.hints & hints for outer in box.lineage(3) if outer.parent)
 
 
 def _shown(card: Card, pictured: Mapping[Element, Shown]) -> list[Score]:
     scores, rows = [], set()
-    for box in card.boxes:
+    for box in card.boxes if pictured else ():
         if box.parent in rows:
             rows.add(box)  # each icon in a row may carry its own number
         elif box.tag and (shown := pictured.get(box.element)):
@@ -121,7 +121,7 @@ def _written(card: Card) -> list[Score]:
     return [
         Score(rating, trust, Span(line.start + span.start, line.start + span.end))
         for line in card.lines
-        for rating, trust, span, _ in _in_line(card.text_of(line))
+        for rating, trust, span, _ in _in_line(line.text)
     ]
 
 
@@ -129,7 +129,7 @@ def _written(card: Card) -> list[Score]:
 def _in_line(line: str) -> tuple[Score, ...]:
     scores = []
     for part in ends_of(line, 2 * _NEARBY):
-        for found in ratings_in(line[part.start : part.end]) if _HAS_RATING.search(line, *part) else ():
+        for found in ratings_in(line[part.start : part.end]) if _HAS_RATING.search(line, part.start, part.end) else ():
             written = found._replace(start=found.start + part.start, end=found.end + part.start)
             if _is_label(line, written):
                 span = Span(written.start, written.end)
@@ -162,7 +162,7 @@ def _bare(card: Card) -> list[Score]:
     for piece in card.pieces:
         if piece.end - piece.start > 4 or not (value := number(card.text_of(piece))):
             continue
-        named = [box for box in card.piece_at(piece.start).box.lineage()[:2] if box.hints & RATING_HINTS]
+        named = [box for box in piece.box.lineage(2) if box.hints & RATING_HINTS]
         if not named or piece.box.hints & {"count", "votes", "total", "best", "worst", "max", "range"}:
             continue
         if named[0].end - named[0].start <= 12 and value <= 10 and (rating := on_scale(value)):

@@ -24,7 +24,7 @@ def card_size(element: Element) -> int | None:
     size = sum(map(len, texts))
     if len(texts) > _MOST_TEXTS or size > LONGEST_REVIEW:
         return None
-    is_priced = any(len(text) < 12 and _PRICE_TAG.fullmatch(text) for text in texts)
+    is_priced = any(len(text) < 12 for text in filter(_PRICE_TAG.fullmatch, texts))
     return None if is_priced and not hints_of(element) & REVIEW_HINTS else size
 
 

@@ -50,7 +50,7 @@ def _parts(reading: CardFields) -> list[tuple[Piece, str]]:
     first, last = card.piece_at(lines[0].start), card.piece_at(lines[-1].end - 1)
     if before and _ELLIPSIS.search(card.text_of(before[-1])[-_ELLIPSIS_WITHIN:]) and _conceals(first, before[-1]):
         preview = card.line_at(before[-1].start)
-        if not (reading.summary and reading.summary.overlaps(Span(preview.start, preview.end))):
+        if not (reading.summary and reading.summary.overlaps(preview)):
             lines.insert(0, Span(preview.start, min(preview.end, lines[0].start)))
     is_cut = _ELLIPSIS.search(card.text_of(last)[-_ELLIPSIS_WITHIN:])
     if after and is_cut and (rest := _conceals(after[0], last)) and rest.hints.isdisjoint({"reply", "response"}):
@@ -59,7 +59,7 @@ def _parts(reading: CardFields) -> list[tuple[Piece, str]]:
         (piece, card.text[max(piece.start, line.start) : min(piece.end, line.end)])
         for line in lines
         for piece in card.pieces
-        if line.overlaps(Span(piece.start, piece.end))
+        if line.overlaps(piece)
     ]
 
 
