@@ -132,7 +132,7 @@ def carry_out(workspace: Workspace, plan: Plan, stores: Stores | None) -> bool:
         while not stores and _unobeyed(workspace) and is_being_written(workspace.path):
             time.sleep(_POLL_SECONDS)
     if stores and (plan.records.positions or plan.records.keys):
-        with _removing(workspace, stores):
+        with _removing(workspace, stores, plan.records):
             view = None if workspace.topics.broker else EmbeddedTopics(workspace.storage).view
             if view:
                 view.catch_up()
@@ -149,7 +149,7 @@ def obey_erasures(workspace: Workspace, stores: Stores) -> None:
     if erasures := _unobeyed(workspace):
         records = Erased(erasures).stored(workspace.log)
         if records.positions:
-            with _removing(workspace, stores):
+            with _removing(workspace, stores, records):
                 _remove(workspace, records)
             logger.info("erased %s URLs", f"{len(records.urls):,}")
         settings = workspace.storage.settings
@@ -158,8 +158,8 @@ def obey_erasures(workspace: Workspace, stores: Stores) -> None:
 
 def rebuild(workspace: Workspace) -> None:
     """The log is the truth, and all else is made from it again."""
-    with workspace.writing(), closing(Stores(workspace)) as stores, stores.remaking(removes=False):
-        pass
+    with workspace.writing(), closing(Stores(workspace)) as stores:
+        stores.remake()
 
 
 def _unobeyed(workspace: Workspace) -> list[Erasure]:
@@ -167,10 +167,10 @@ def _unobeyed(workspace: Workspace) -> list[Erasure]:
 
 
 @contextmanager
-def _removing(workspace: Workspace, stores: Stores) -> Iterator[None]:
+def _removing(workspace: Workspace, stores: Stores, records: removal.Removal) -> Iterator[None]:
     """A workspace that has only sent pages to Kafka has no view, and gets none."""
     if has_view(workspace):
-        with stores.remaking(removes=True):
+        with stores.removing(records):
             yield
     else:
         with workspace.storage.database.transaction():

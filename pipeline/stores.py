@@ -10,16 +10,18 @@ from pathlib import Path
 from msgspec import structs
 
 from ..schemas.errors import is_disk_full
-from ..schemas.topics import ANNOTATIONS
+from ..schemas.topics import ANNOTATIONS, MODELS
 from ..sinks import stamps
 from ..sinks.rdf import store as rdf_store
+from ..sinks.rdf.erasing import copy_without
 from ..sinks.search import index
 from ..sinks.sink import Sink
 from ..sinks.stamps import STORES, StoreState, draft_of, has_stamp, store_state
 from ..sinks.view import updating
 from ..sinks.view.archive import Archive
 from ..streams.models.registry import Registry
-from ..streams.storage.log import SHARING_READER
+from ..streams.storage.log import SHARING_READER, Version
+from ..streams.storage.removal import Removal
 from .workspace import Workspace
 
 SINKS: dict[str, Callable[[Path, Archive, int | None], Sink]] = {
@@ -32,6 +34,7 @@ It raises an error if it finds the store damaged.
 """
 
 _LEFTOVERS = "has-leftovers"
+_FEW_RECORDS = 4000  # to take a page out of the RDF store costs more than to put it in
 
 logger = logging.getLogger(__name__)
 
@@ -74,22 +77,27 @@ class Stores:
             updating.update_view(self._storage, model)
             self.publish()
 
-    @contextmanager
-    def remaking(self, *, removes: bool) -> Iterator[None]:
-        """Change the log inside. The view and the stores are then made anew, and all of it counts at once.
+    def remake(self) -> None:
+        """Make the view and the stores anew. All of it counts at once."""
+        with self._storage.database.transaction():
+            self._remake()
+        self._tidy()
 
-        A store's files keep what was deleted from it, so this is also the only way for something to leave them.
+    @contextmanager
+    def removing(self, records: Removal) -> Iterator[None]:
+        """Remove them from the log inside. They then leave the view and the stores, and all of it counts at once.
+
+        A store's files keep what was deleted from it, so each is replaced by one that has no trace of them.
         """
-        database, settings = self._storage.database, self._storage.settings
-        with database.transaction():
+        storage = self._storage
+        # The RDF store also keeps the labels of a model that goes.
+        is_small = len(records.positions) <= _FEW_RECORDS and all(topic != MODELS for topic, _ in records.keys)
+        with storage.database.transaction():
+            outcomes = records.outcomes(storage.log) if is_small else None
             yield
-            model = self._archive.model or Registry.read(self._storage.log).active
-            updating.forget_view(self._storage)
-            if model:
-                updating.update_view(self._storage, model)
-                self._build()
-            if removes:
-                settings.set(_LEFTOVERS, True)
+            if outcomes is None or not self._leave_out(outcomes):
+                self._remake()
+            storage.settings.set(_LEFTOVERS, True)
         self._tidy()
 
     def close(self) -> None:
@@ -113,13 +121,52 @@ class Stores:
             old, new = self._archive.taxonomy_part(state.taxonomy) if is_known else None, self._archive.taxonomy()
             for sink in self._sinks:
                 sink.change_taxonomy(old, new)
-        for url in stale:
-            annotation = self._archive.current(url)
-            for sink in self._sinks:
-                sink.put(annotation) if annotation else sink.remove(url)
+        self._put(stale)
         self._commit(StoreState(stamp, model, taxonomy, end))
 
+    def _remake(self) -> None:
+        model = self._archive.model or Registry.read(self._storage.log).active
+        updating.forget_view(self._storage)
+        if model:
+            updating.update_view(self._storage, model)
+            self._build()
+
     def _build(self) -> None:
+        drafts, state = self._start_drafts()
+        self._sinks = self._open(drafts, None)
+        for sink in self._sinks:
+            sink.change_taxonomy(None, self._archive.taxonomy())
+        for annotation in self._archive.view():
+            for sink in self._sinks:
+                sink.put(annotation)
+        self._commit(state, close=True)
+
+    def _leave_out(self, outcomes: list[tuple[Version, str]]) -> bool:
+        """Make a new index, which is cheap, and a copy of the RDF store. False if that is not fit to be copied."""
+        storage, archive, folder = self._storage, self._archive, self._storage.path / rdf_store.FOLDER
+        old, model = store_state(storage), archive.model
+        if not (old and model and has_stamp(folder, old) and old.taxonomy == self._wanted_taxonomy()):
+            return False
+        updating.update_view(storage, model)
+        updating.refresh_urls(storage, {version.url for version, _ in outcomes}, model)
+        (rdf_draft, index_draft), state = self._start_drafts()
+        try:
+            copy_without(folder, rdf_draft, outcomes, archive)
+            self._sinks = [rdf_store.RdfStore(rdf_draft, archive, old.position)]
+            self._put(updating.stale_urls(storage.database))
+            self._sinks.append(words := index.IndexWriter(index_draft, archive, None))
+            for annotation in archive.view():
+                words.add(annotation)
+            self._commit(state, close=True)
+        except BaseException as error:
+            if not stamps.is_damage(error) or is_disk_full(error):
+                raise
+            logger.warning("The RDF store cannot be copied (%s), so it is made anew.", str(error).strip()[:120])
+            return False
+        return True
+
+    def _start_drafts(self) -> tuple[list[Path], StoreState]:
+        """Empty folders, and the state that they will stand for."""
         with suppress(OSError, ValueError):  # they may be damaged
             self.close()
         drafts, stamp = [draft_of(folder) for folder in self._folders], uuid.uuid4().hex
@@ -127,14 +174,14 @@ class Stores:
             _remove(draft)
             draft.mkdir()
             stamps.write_stamp(draft, stamp)
-        self._sinks = self._open(drafts, None)
         end = self._storage.log.end(ANNOTATIONS)
-        for sink in self._sinks:
-            sink.change_taxonomy(None, self._archive.taxonomy())
-        for annotation in self._archive.view():
+        return drafts, StoreState(stamp, self._archive.model or "", self._wanted_taxonomy(), end)
+
+    def _put(self, urls: list[str]) -> None:
+        for url in urls:
+            annotation = self._archive.current(url)
             for sink in self._sinks:
-                sink.put(annotation)
-        self._commit(StoreState(stamp, self._archive.model or "", self._wanted_taxonomy(), end), close=True)
+                sink.put(annotation) if annotation else sink.remove(url)
 
     def _open(self, folders: list[Path], position: int | None) -> list[Sink]:
         return [sink(folder, self._archive, position) for sink, folder in zip(SINKS.values(), folders, strict=True)]

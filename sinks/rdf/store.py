@@ -102,7 +102,7 @@ class RdfStore:
 
 def check_store(folder: Path) -> None:
     """Raises the library's error unless the newest snapshot opens."""
-    Store.read_only(str(_newest(folder)))
+    Store.read_only(str(newest_snapshot(folder)))
 
 
 @contextmanager
@@ -117,7 +117,7 @@ def snapshot(storage: Storage) -> Iterator[Path | None]:
     ):
 
         def link(folder: Path) -> Path:
-            newest, links = _newest(folder), Path(tempfile.mkdtemp(dir=ours))
+            newest, links = newest_snapshot(folder), Path(tempfile.mkdtemp(dir=ours))
             for file in newest.iterdir():
                 (os.link if parent else os.symlink)(file.resolve(), links / file.name)
             newest.stat()  # the writer renames a snapshot before it deletes it, so one that is still there was whole
@@ -134,5 +134,5 @@ def remove_dead_readers(workspace: Path) -> None:
                 shutil.rmtree(lock.parent)
 
 
-def _newest(folder: Path) -> Path:
+def newest_snapshot(folder: Path) -> Path:
     return max((folder / "snapshots").iterdir())

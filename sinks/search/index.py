@@ -75,6 +75,10 @@ class IndexWriter:
 
     def put(self, annotation: Annotation) -> None:
         self.remove(annotation.url)
+        self.add(annotation)
+
+    def add(self, annotation: Annotation) -> None:
+        """For a URL that it does not have."""
         self._writer.add_document(_document(annotation))
 
     def remove(self, url: str) -> None:

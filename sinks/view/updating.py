@@ -1,6 +1,7 @@
 """Keeping the current view in step with the log."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from ...schemas.records import Annotation
 from ...schemas.timestamps import to_micros
@@ -36,6 +37,14 @@ def update_view(storage: Storage, model: str) -> set[str]:
             log.advance(SINKS_READER, ANNOTATIONS, outcomes[-1].position)
         models.update(outcome.model for outcome in outcomes)
     return models
+
+
+def refresh_urls(storage: Storage, urls: Iterable[str], model: str) -> None:
+    """After outcomes of theirs have left the log. The stores are to hear of each one."""
+    with storage.database.transaction():
+        for url in urls:
+            _refresh(storage, url, model)
+            storage.database.execute("INSERT OR IGNORE INTO stale VALUES (?)", url)
 
 
 def forget_view(storage: Storage) -> None:
