@@ -6,12 +6,24 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .card import HEADINGS, SEAM, Box, Card, Line, Span, word_set
+from .limits import CACHED_LINES, CLOSE_LEVELS, FEWEST_SENTENCE_WORDS
 from .vocabulary import lowered, pattern, says
 
 _LONGEST_NAME = 60
 _MOST_TEXTS = 30
 _LONGEST_BYLINE = 160
 _SIGNATURE_REACH = 80
+_LONGEST_CITATION = 90
+_LONGEST_ABBREVIATION = 3  # "Jr."
+_LONGEST_UNSTATED_NAME = 40
+_MOST_NAME_WORDS = 5
+_MOST_STATED_NAME_WORDS = 7
+_MOST_ODD_NAME_WORDS = 4  # of one that follows "Posted by", but does not look like a name
+_MOST_NAMED_ELEMENTS = 8
+_COLON_REACH = 3
+_PHRASE_REACH = 12  # after a name, for two words in lower case
+_LEAD_REACH = 10  # from a date or rating to the "by" after it
+_INNER_NAME_REACH = 30  # from the start of an author's element to that of the name in it
 _HINTS = word_set("author reviewer username nickname nick user name byline by fn auteur autor naam customer")
 _OTHER_HINTS = word_set(
     """location date time count badge badges product title item job role position company country city stats avatar
@@ -53,7 +65,7 @@ class Byline(NamedTuple):
     certain: bool
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=CACHED_LINES)
 def _is_label(text: str) -> bool:
     label = "<labels>|<review>|<section>|<rating>|<votes>|<reply>|<by>|<written>|<says>|<after_name>|<stars>|<overall>"
     if pattern(rf"[\W\d]*+(?:{label}|<written>\s<by>)[\W\d]*", exact=True).fullmatch(lowered(text)):
@@ -63,15 +75,16 @@ def _is_label(text: str) -> bool:
     return says("furniture", text) or says("review", text)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=CACHED_LINES)
 def looks_like_name(text: str) -> bool:
-    """Up to four capitalised words, or one handle; not a sentence, a number or a site's label."""
+    """A few capitalised words, or one handle; not a sentence, a number or a site's label."""
     words = text.split()
     if len(words) == 2 and words[1].isdigit() and words[0].istitle():
         words.pop()  # "Guest 12"
-    if not 0 < len(words) <= 5 or len(text) > 40 or text[-1] in "!?%…*。！" or not text[0].isalnum():
+    if not 0 < len(words) <= _MOST_NAME_WORDS or len(text) > _LONGEST_UNSTATED_NAME:
         return False
-    if text.endswith(".") and len(words[-1]) > 3:
+    is_sentence = text[-1] in "!?%…*。！" or (text.endswith(".") and len(words[-1]) > _LONGEST_ABBREVIATION)
+    if is_sentence or not text[0].isalnum():
         return False
     if len(words) > 1 and any((word[0].islower() or word[0].isdigit()) and word not in _PARTICLES for word in words):
         return False
@@ -79,9 +92,9 @@ def looks_like_name(text: str) -> bool:
 
 
 def _could_be_name(text: str) -> bool:
-    if not 1 < len(text) <= _LONGEST_NAME or len(text.split()) > 7 or not any(map(str.isalpha, text)):
+    if not 1 < len(text) <= _LONGEST_NAME or len(text.split()) > _MOST_STATED_NAME_WORDS:
         return False
-    return not _is_label(text)
+    return any(map(str.isalpha, text)) and not _is_label(text)
 
 
 def opens_response(line: str) -> bool:
@@ -89,7 +102,7 @@ def opens_response(line: str) -> bool:
     return len(line) < _LONGEST_BYLINE and _names_a_response(line)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=CACHED_LINES)
 def _names_a_response(line: str) -> bool:
     return pattern(r"\W*+(?:[^\s,.]++\s){0,3}<response>\b", exact=True).match(lowered(line)) is not None
 
@@ -116,7 +129,7 @@ def likely_author(card: Card, taken: list[Span], body: Span) -> Byline | None:
         if name is None or name.overlaps(body):
             continue
         text = card.text_of(name)
-        is_pictured = len(text) > 3 and text in pictured
+        is_pictured = len(text) > _LONGEST_ABBREVIATION and text in pictured
         if not looks_like_name(text.title() if is_pictured else text) or says("not_in_name", text):
             continue
         if _is_in_phrase(card, name, taken, body):
@@ -129,16 +142,19 @@ def likely_author(card: Card, taken: list[Span], body: Span) -> Byline | None:
 
 def _is_in_phrase(card: Card, name: Span, taken: list[Span], body: Span) -> bool:
     """Whether the word opens a sentence, or is either side of "Size: Large"."""
-    before = card.text[max(card.line_at(name.start).start, name.start - 3) : name.start]
-    after = card.text[name.end : name.end + 12]
+    before = card.text[max(card.line_at(name.start).start, name.start - _COLON_REACH) : name.start]
     is_followed = any(span.start == name.end + 1 for span in taken)
-    if re.match(r" [a-z]+ [a-z]", after) and not is_followed:
+    if _is_before_words(card, name) and not is_followed:
         return True
-    return ":" in before or (after.startswith(":") and name.end + 3 < body.start)
+    return ":" in before or (card.text.startswith(":", name.end) and name.end + _COLON_REACH < body.start)
+
+
+def _is_before_words(card: Card, name: Span) -> bool:
+    return re.match(" [a-z]+ [a-z]", card.text[name.end : name.end + _PHRASE_REACH]) is not None
 
 
 def _likelihood(text: str, box: Box, is_pictured: bool, is_repeated: bool) -> float:
-    tags = {outer.tag for outer in box.lineage(3) if outer.end - outer.start <= _LONGEST_BYLINE}
+    tags = {outer.tag for outer in box.lineage(CLOSE_LEVELS) if outer.end - outer.start <= _LONGEST_BYLINE}
     signs = {
         "has_initial": re.fullmatch(r"\w+ \w\.?|\w\. ?\w+", text),
         "in_footer": tags & {"footer", "figcaption", "address"},
@@ -170,7 +186,7 @@ def _name_at(card: Card, start: int, end: int, taken: list[Span]) -> Span | None
     return Span(start, start + len(name)) if name else None
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=CACHED_LINES)
 def _opening_name(text: str) -> str:
     stop = pattern(_NAME_END).search(text)
     name = text[: stop.start() if stop else None].rstrip(_EDGE)
@@ -184,7 +200,7 @@ def _without_full_stop(card: Card, name: Span) -> Span:
     return Span(name.start, name.start + sentence.start()) if sentence else name
 
 
-@lru_cache(maxsize=1024)  # a line is read again with each larger element around it
+@lru_cache(maxsize=CACHED_LINES)
 def _may_announce_name(line: str) -> bool:
     ends = f"{line[:_LONGEST_BYLINE]} {line[-_SIGNATURE_REACH:]}"
     return pattern(r"[:–—―~-]|(?<!\w)(?:<by>|<says>)(?!\w)", exact=True).search(lowered(ends)) is not None
@@ -203,9 +219,10 @@ def _in_words(card: Card, taken: list[Span]) -> Iterator[Byline]:
                 continue
             name = _without_full_stop(card, name)
             written = card.text_of(name)
-            if written.islower() and not is_plain and re.match(" [a-z]+ [a-z]", card.text[name.end : name.end + 12]):
+            if written.islower() and not is_plain and _is_before_words(card, name):
                 continue
-            if looks_like_name(written) or (is_plain and _could_be_name(written) and len(written.split()) <= 4):
+            is_short = len(written.split()) <= _MOST_ODD_NAME_WORDS
+            if looks_like_name(written) or (is_plain and is_short and _could_be_name(written)):
                 yield Byline(name, Span(lead.start, name.end), certain=True)
         said = pattern(r"\s<says>(?:\s?:|$|\s<after_name>\s(?=[0-9]|<months>))").search(text, 0, _LONGEST_BYLINE)
         name = said and _name_at(card, line.start, line.start + said.start(), taken)
@@ -229,7 +246,7 @@ def _leads(card: Card, line: Line, text: str, taken: list[Span]) -> Iterator[tup
     for found in _SIGNATURE.finditer(text, tail):
         lead = Span(line.start + found.start("lead"), line.start + found.end())
         rest = card.text[lead.end : line.end]
-        is_signed = found.start() == 0 or len(text[: found.start()].split()) > 3
+        is_signed = found.start() == 0 or len(text[: found.start()].split()) > FEWEST_SENTENCE_WORDS
         if is_signed and not re.search(r"[!?]|[a-z]{4}\.$", rest):
             yield lead, False
 
@@ -242,11 +259,12 @@ def _opens_label(card: Card, line: Line, lead: Span, taken: list[Span]) -> bool:
     if not before or card.piece_at(lead.start).start == lead.start or before[-1] in "|·•–—-,(.":
         return True
     end = line.start + len(before)
-    return any(end - 10 <= span.end <= lead.start for span in taken) or pattern(r"<review>$").search(before) is not None
+    follows_label = any(end - _LEAD_REACH <= span.end <= lead.start for span in taken)
+    return follows_label or pattern(r"<review>$").search(before) is not None
 
 
 def _is_named(box: Box) -> bool:
-    if (box.tag == "cite" and box.end - box.start < _LONGEST_NAME * 1.5) or "author" in (box.element.attr("rel") or ""):
+    if (box.tag == "cite" and box.end - box.start < _LONGEST_CITATION) or "author" in (box.element.attr("rel") or ""):
         return True
     if box.hints.isdisjoint(_HINTS):
         return False
@@ -259,11 +277,10 @@ def _is_named(box: Box) -> bool:
 
 def _in_named_element(card: Card, taken: list[Span]) -> Iterator[Byline]:
     named = [box for box in card.boxes[1:] if 0 < box.end - box.start <= _LONGEST_BYLINE and _is_named(box)]
-    for outer in named[:8]:
-        within = [box for box in named[:16] if outer.start <= box.start and box.end <= outer.end]
-        box = next(
-            (box for box in reversed(within) if box.hints & _STRONG_HINTS and box.start <= outer.start + 30), outer
-        )
+    for outer in named[:_MOST_NAMED_ELEMENTS]:
+        within = [box for box in named[: 2 * _MOST_NAMED_ELEMENTS] if outer.start <= box.start and box.end <= outer.end]
+        opening = (box for box in reversed(within) if box.start <= outer.start + _INNER_NAME_REACH)
+        box = next((box for box in opening if box.hints & _STRONG_HINTS), outer)
         for piece in [piece for piece in card.pieces if box.start <= piece.start < box.end]:
             name = None if _is_decoration(piece.box, box) else _name_at(card, piece.start, piece.end, taken)
             text = card.text_of(name) if name else ""

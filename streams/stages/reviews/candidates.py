@@ -21,6 +21,10 @@ _MOST_LABEL_TEXT = 350
 _MOST_LEVELS = 14
 _LEVELS_ABOVE_CUE = 4
 _MOST_IN_RATING_LINE = 16
+_LEVELS_OF_KIND = 6
+_SAME_OPENING = 60
+_TITLE_PUNCTUATION = 2  # characters that part a title from the text
+_SAMPLED_RUNS = 3
 _SAMPLED = frozenset({1, 2, 5, 17, 65})
 
 
@@ -80,7 +84,7 @@ class CandidateFinder:
     def _kind_of(self, start: Element) -> Hashable:
         """How the elements around `start` are built."""
         if (parent := start.parent) not in self._kinds:
-            around = islice(start.ancestors, 6)
+            around = islice(start.ancestors, _LEVELS_OF_KIND)
             self._kinds[parent] = tuple([build_of(outer) for outer in around if isinstance(outer, Element)])
         return self._kinds[parent]
 
@@ -145,7 +149,7 @@ class CandidateFinder:
         if outer and (best is None or (_extends(best, outer) and _adds_to(best, outer))):
             best = outer
         if best and not best.byline and (whole := self._survey.read([parent])):
-            return whole if whole.is_signed and whole.body == best.body and len(whole.scores) < 3 else best
+            return whole if whole.is_signed and whole.body == best.body and len(whole.scores) <= 2 else best
         return best
 
     def _runs(self, parent: Element, child: Node) -> list[Candidate]:
@@ -155,7 +159,7 @@ class CandidateFinder:
             return []
         self._split.add((parent, tag_of(child)))
         runs = split_into_runs(parent, child, survey.rated) if fits_a_card([child], _MOST_IN_RATING_LINE) else []
-        if not any(reading and _stands_alone(reading) for reading in map(survey.read, runs[-3:])):
+        if not any(reading and _stands_alone(reading) for reading in map(survey.read, runs[-_SAMPLED_RUNS:])):
             return []
         readings = [reading for reading in map(survey.read, runs) if reading]
         if len(readings) < 2 or 2 * sum(map(_stands_alone, readings)) < len(runs):
@@ -197,7 +201,7 @@ def _extends(inner: CardFields, outer: CardFields | None) -> bool:
     """Whether `outer` is still the same review, and not the page around it."""
     if outer is None or (inner.byline and outer.score and is_aggregate(outer.card, outer.score)):
         return False
-    opening = inner.body[:60]
+    opening = inner.body[:_SAME_OPENING]
     if inner.is_whole and (inner.is_sentence or (all(inner.attributes) and inner.title)):
         if inner.is_signed and len(inner.card.lines) == 1 and outer.body != inner.body:
             return False
@@ -214,4 +218,4 @@ def _adds_to(inner: CardFields, outer: CardFields) -> bool:
         return True
     if inner.score or inner.title or not outer.title:
         return False
-    return len(outer.card.text) - len(inner.card.text) < len(outer.title) + 3
+    return len(outer.card.text) - len(inner.card.text) <= len(outer.title) + _TITLE_PUNCTUATION

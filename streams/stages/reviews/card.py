@@ -10,6 +10,8 @@ from operator import attrgetter
 from msgspec import Struct
 from turbohtml import Element, Node, Text
 
+from .limits import CACHED_ATTRIBUTES, LONGEST_CLASS_NAMES
+
 SEAM = "\x1f"
 """Stands between two text nodes that no space parts. Patterns see it as a space; `clean` drops it."""
 
@@ -25,6 +27,9 @@ BLOCKS = HEADINGS | word_set(
 )
 _UNREAD = word_set("script style noscript template svg select textarea iframe video audio object title nav")
 _CONTROLS = frozenset({"a", "button", "label"})
+_BRIEF_TEXTS = 20
+_BRIEF_LENGTH = 40  # of each
+_OPENING_ELEMENTS = 3  # that a reply shares with the card that it answers
 _START = attrgetter("start")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
@@ -98,7 +103,7 @@ def ends_of(line: str, reach: int) -> list[Span]:
     return [Span(0, max(line.rfind(" ", 0, reach), 0)), Span(tail_start, len(line))]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=CACHED_ATTRIBUTES)
 def split_hints(names: str) -> frozenset[str]:
     """`reviewCard__author-name` gives review, card, author and name."""
     return frozenset(" ".join(_WORD.findall(names)).lower().split())
@@ -107,7 +112,7 @@ def split_hints(names: str) -> frozenset[str]:
 def hints_of(element: Element) -> frozenset[str]:
     attr = element.attr
     role = attr("data-testid") or attr("data-hook")
-    return split_hints(f"{attr('class') or ''} {attr('id') or ''} {role or ''}"[:300])
+    return split_hints(f"{attr('class') or ''} {attr('id') or ''} {role or ''}"[:LONGEST_CLASS_NAMES])
 
 
 def child_elements(node: Node, limit: int | None = None) -> list[Element]:
@@ -127,7 +132,7 @@ def is_only_child(node: Node) -> bool:
 
 def brief_text(element: Element) -> str:
     """The start of the element's text, for telling a short label from prose without copying a whole page."""
-    return " ".join(text[:40] for text in islice(element.stripped_strings, 20))
+    return " ".join(text[:_BRIEF_LENGTH] for text in islice(element.stripped_strings, _BRIEF_TEXTS))
 
 
 def build_of(element: Element) -> tuple[str, str]:
@@ -225,8 +230,8 @@ class Card:
         if not self.lines:
             return False
         if self._opening is None:
-            opening = list(map(build_of, islice(root.element.iter_elements(), 3)))
-            self._opening = opening if len(opening) == 3 and any(names for _, names in opening) else []
+            opening = list(map(build_of, islice(root.element.iter_elements(), _OPENING_ELEMENTS)))
+            self._opening = opening if len(opening) == _OPENING_ELEMENTS and any(names for _, names in opening) else []
         inside = element.iter_elements()
         for build in self._opening:
             if (inner := next(inside, None)) is None or build_of(inner) != build:

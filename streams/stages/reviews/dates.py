@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from .limits import CACHED_LINES
 from .vocabulary import lowered, pattern, position
 
 _YEAR = r"(?P<year>(?:19|20)[0-9]{2})(?![0-9])"
@@ -18,7 +19,8 @@ _YEAR_FIRST = re.compile(
     rf"(?<![0-9]){_YEAR}[-/.年]\s?(?P<month>[0-9]{{1,2}})[-/.月]\s?(?P<day>[0-9]{{1,2}})(?![0-9])(?:日|T[0-9:.+Z-]{{5,30}})?"
 )
 _NUMERIC = re.compile(
-    r"(?<![\w./])(?<![0-9]-)([0-9]{1,2})([-/.])\s?([0-9]{1,2})\2\s?((?:19|20)?[0-9]{2})(?![0-9/]|\.[0-9])"
+    r"(?<![\w./])(?<![0-9]-)(?P<first>[0-9]{1,2})(?P<mark>[-/.])\s?(?P<second>[0-9]{1,2})(?P=mark)\s?"
+    r"(?P<year>(?:19|20)?[0-9]{2})(?![0-9/]|\.[0-9])"
 )
 _SPELLED = (
     re.compile(rf"(?<![0-9]){_DAY}(?:\s(?:of|de))?[\s-]{_MONTH},?(?:\sdel?)?[\s-]{_YEAR}", re.IGNORECASE),
@@ -35,6 +37,7 @@ _RELATIVE = (
 _NAMED_DAY = r"(?:^|(?<=[,·|(–—-]\s))(?:<written>\s)?(?:(?P<today><today>)|<yesterday>)(?=$|\)|,?\s(?:\w+\s)?[0-9])"
 _UNIT_DAYS = (0, 0, 0, 1, 7)
 _HOURS, _MONTHS = 3, 6
+_HOURS_A_DAY, _MOST_DAYS_A_MONTH, _MONTHS_A_YEAR = 24, 31, 12
 _ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _LANGUAGES_IN_DATA = frozenset({"en", "nl", "de", "fr", "es"})
 
@@ -63,9 +66,9 @@ class Dated(NamedTuple):
 def shown_order(text: str) -> bool | None:
     """Whether the numeric dates in `text` put the month first, if any of them gives that away."""
     for found in _NUMERIC.finditer(text):
-        first, second = int(found[1]), int(found[3])
-        if 0 < min(first, second) <= 12 < max(first, second) <= 31:
-            return first <= 12
+        first, second = int(found["first"]), int(found["second"])
+        if 0 < min(first, second) <= _MONTHS_A_YEAR < max(first, second) <= _MOST_DAYS_A_MONTH:
+            return first <= _MONTHS_A_YEAR
     return None
 
 
@@ -90,8 +93,8 @@ def _day(year: int, month: int, day: int, found: re.Match[str]) -> Iterator[Date
 
 def _absolute(text: str, page: Calendar) -> Iterator[Dated]:
     for found in _NUMERIC.finditer(text):
-        day, month, year = int(found[1]), int(found[3]), int(found[4])
-        if month > 12 or (day <= 12 and day != month and page.month_first()):
+        day, month, year = int(found["first"]), int(found["second"]), int(found["year"])
+        if month > _MONTHS_A_YEAR or (day <= _MONTHS_A_YEAR and day != month and page.month_first()):
             day, month = month, day
         if year < 100:
             year += 2000 if 2000 + year <= page.today.year + 1 else 1900
@@ -112,7 +115,7 @@ def _absolute(text: str, page: Calendar) -> Iterator[Dated]:
                 yield Dated(f"{found['year']}-{month:02}", found.start(), found.end())
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=CACHED_LINES)
 def _foreign_month(name: str, lang: str | None) -> int | None:
     if lang is None or lang in _LANGUAGES_IN_DATA:
         return None
@@ -147,6 +150,7 @@ def _relative(text: str, page: Calendar) -> Iterator[Dated]:
 
 def _before(today: date, amount: int, unit: int) -> date:
     if unit < _MONTHS:
-        return today - timedelta(days=amount // 24 if unit == _HOURS else amount * _UNIT_DAYS[unit - 1])
-    year, month = divmod(today.year * 12 + today.month - 1 - amount * (1 if unit == _MONTHS else 12), 12)
+        return today - timedelta(days=amount // _HOURS_A_DAY if unit == _HOURS else amount * _UNIT_DAYS[unit - 1])
+    months = amount if unit == _MONTHS else amount * _MONTHS_A_YEAR
+    year, month = divmod(today.year * _MONTHS_A_YEAR + today.month - 1 - months, _MONTHS_A_YEAR)
     return date(year, month + 1, min(today.day, calendar.monthrange(year, month + 1)[1]))

@@ -10,6 +10,7 @@ from turbohtml import Element
 from .authors import Byline, likely_author, stated_author
 from .card import Box, Card, Span, clean, ends_of
 from .dates import Calendar, Dated, dates_in, may_hold_date
+from .limits import CACHED_LINES, FEWEST_SENTENCE_WORDS
 from .overall import overall_score
 from .prose import body_of, has_words, is_sentence, is_title, joined, names_a_section, summary_of
 from .ratings import Shown
@@ -18,6 +19,11 @@ from .vocabulary import pattern
 
 _MOST_LABELS = 40
 _DATE_LINE = 120
+_LONGEST_DATE = 60
+_DATE_LEAD_REACH = 24  # back to "Posted on"
+_OTHER_DATE_REACH = 30  # back to "Member since"
+_SAME_DATE_REACH = 60  # between two notations of one date
+_DATE_LEAD = r"\b<written>(?:\s<after_name>)?:?\s$"
 _TIME_OF_DAY = re.compile(
     r"\W{0,3}(?:\w{1,2} ){0,2}[0-9]{1,2}[:h][0-9]{2}(?::[0-9]{2})?(?: ?(?:[ap]\.?m\b\.?|uhr))?", re.I
 )
@@ -55,7 +61,7 @@ class CardFields:
         taken = sorted([*self.taken, self.byline.whole]) if self.byline else self.taken
         summary = summary_of(self.card, taken, self.body_span)
         text = self.card.text_of(summary) if summary else ""
-        return None if len(text.split()) < 3 and names_a_section(text) else summary
+        return None if len(text.split()) < FEWEST_SENTENCE_WORDS and names_a_section(text) else summary
 
     @property
     def body_span(self) -> Span:
@@ -124,16 +130,16 @@ def read(
 
 def _with_lead_and_time(card: Card, dated: Dated) -> Span:
     time = _TIME_OF_DAY.match(card.text, dated.end, card.line_at(dated.start).end)
-    lead = pattern(r"\b<written>(?:\s<after_name>)?:?\s$").search(card.text, dated.start - 24, dated.start)
+    lead = pattern(_DATE_LEAD).search(card.text, dated.start - _DATE_LEAD_REACH, dated.start)
     return Span(lead.start() if lead else dated.start, time.end() if time else dated.end)
 
 
 def _dates(card: Card, calendar: Calendar) -> list[Dated]:
     """The dates that stand apart from the prose, in order."""
     found = [
-        Dated(stamped[0].iso, box.start, box.end if box.end - box.start < 60 else box.start)
+        Dated(stamped[0].iso, box.start, box.end if box.end - box.start < _LONGEST_DATE else box.start)
         for box in card.boxes
-        if (stamp := _stamp(box)) and (stamped := dates_in(stamp[:60], calendar))
+        if (stamp := _stamp(box)) and (stamped := dates_in(stamp[:_LONGEST_DATE], calendar))
     ]
     for line in card.lines:
         for part in _dated_ends(line.text):
@@ -141,7 +147,7 @@ def _dates(card: Card, calendar: Calendar) -> list[Dated]:
     return sorted(found, key=lambda dated: dated.start)
 
 
-@lru_cache(maxsize=1024)  # a line is read again with each larger element around it
+@lru_cache(maxsize=CACHED_LINES)
 def _dated_ends(line: str) -> tuple[Span, ...]:
     return tuple(part for part in ends_of(line, _DATE_LINE) if may_hold_date(line[part.start : part.end]))
 
@@ -178,9 +184,9 @@ def _own_date(card: Card, dates: list[Dated]) -> Dated | None:
     """The first date, unless it is a visit's or a membership's, or a more exact one stands close by."""
 
     def is_other(dated: Dated) -> bool:
-        before = card.text[max(card.line_at(dated.start).start, dated.start - 30) : dated.start]
+        before = card.text[max(card.line_at(dated.start).start, dated.start - _OTHER_DATE_REACH) : dated.start]
         return pattern(r"\b<other_date>(?:\s\w{1,4})?\s?:?\s?$").search(before) is not None
 
     own = [dated for dated in dates if not is_other(dated)]
-    close = [dated for dated in own if dated.start - own[0].end < 60]
-    return min(close, key=lambda dated: (len(dated.iso) < 10, dated.relative), default=None)
+    close = [dated for dated in own if dated.start - own[0].end < _SAME_DATE_REACH]
+    return min(close, key=lambda dated: (len(dated.iso) < len("YYYY-MM-DD"), dated.relative), default=None)

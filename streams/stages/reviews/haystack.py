@@ -6,6 +6,7 @@ from itertools import accumulate, repeat
 
 from ahocorasick_rs import AhoCorasick
 
+from .limits import RATING_LABEL_REACH
 from .ratings import EMPTY_STARS, FULL_STARS
 from .vocabulary import lowered, pattern
 
@@ -15,8 +16,7 @@ _NUMBER = (
     r"|(?P<is_last>(?<![0-9]{3})[.%]?\s{0,40}+\0))"
 )
 _STARS_IN_WORDS = r" <stars>\b"
-_LONGEST_LABEL = 28
-_LONGEST_NUMBER = 7
+_LONGEST_NUMBER_WORD = 7
 
 
 class Haystack:
@@ -35,14 +35,14 @@ class Haystack:
         offsets = [
             sign.start()
             for sign in pattern(_NUMBER, exact=True).finditer(text)
-            if sign["is_last"] is None or label.search(text, sign.start() - _LONGEST_LABEL, sign.start())
+            if sign["is_last"] is None or label.search(text, sign.start() - RATING_LABEL_REACH, sign.start())
         ]
         for star in filter(text.__contains__, FULL_STARS + EMPTY_STARS):
             offsets += map(re.Match.start, re.finditer(star, text))
         if any(word in text for word in (" star", " ster", " étoile", " estrella")):
             number = pattern(r"\b<numbers>$", exact=True)
             words = (found.start() for found in pattern(_STARS_IN_WORDS, exact=True).finditer(text))
-            offsets += [at for at in words if number.search(text, at - _LONGEST_NUMBER, at)]
+            offsets += [at for at in words if number.search(text, at - _LONGEST_NUMBER_WORD, at)]
         return self._holders(offsets)
 
     def _holders(self, offsets: Iterable[int]) -> list[int]:

@@ -11,7 +11,8 @@ from turbohtml import Element, Node, Text
 from .card import HEADINGS, child_elements, hints_of, is_only_child, word_set
 from .haystack import Haystack
 from .likeness import are_alike, repeated_children
-from .pictures import Pictures
+from .limits import LONGEST_ATTRIBUTE_LABEL, LONGEST_FIGURE
+from .pictures import MOST_BAR_LAYERS, Pictures
 from .prose import names_a_section
 from .ratings import FULL_STARS, STAR_HINTS, Shown, rating_in_label, ratings_in
 from .scores import stands_apart
@@ -30,11 +31,19 @@ _VALUED = "[data-rating], [data-score], [data-stars], [data-star], meter, img[sr
 _FIFTH_OF_FIVE = ":first-child + * + * + * + :last-child"
 _BARE_NUMBER = re.compile(r"\s*+[0-9][0-9.,]{0,3}\s*")
 _MOST_HOTSPOTS = 100_000
-_SECTION_REACH = 200
-_LARGEST_FORM = 250
+_NODES_UNDER_HEADING = 200
+_MOST_FORM_ELEMENTS = 250
 _TEXT_ENDS = 60
-_LONGEST_LABEL = 80
 _LONGEST_TEXT = 20_000
+_LONGEST_NON_PROSE = 20
+_TEXTS_TO_PROSE = 30
+_LONGEST_ICON_NAME = 20  # an icon font draws "star_border" as a star
+_LONGEST_PART = 3  # of a rating, as "4.5" is
+_MOST_RATING_PARTS = 3  # "4.5", "/" and "5"
+_MOST_JOINED_TEXTS = 12
+_LONGEST_JOINED = 200
+_MOST_HEADING_TEXTS = 5
+_LONGEST_HEADING = 100
 _UNSEEN = word_set("script style option title textarea noscript code pre")
 
 
@@ -74,8 +83,8 @@ def named_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     for element in named:
         hints = hints_of(element)
         if hints & STAR_HINTS:
-            children = child_elements(element, 4)
-            rated += element.parent, element, *(child for child in children[:3] if child.attr("style"))
+            children = child_elements(element, MOST_BAR_LAYERS)
+            rated += element.parent, element, *(child for child in children if child.attr("style"))
             if len(children) < 2 and not any(map(child_elements, children)) and _BARE_NUMBER.fullmatch(element.text):
                 yield Hotspot(element, is_rating=True)
         elif hints & REVIEW_HINTS and not hints & _PART_HINTS and _has_prose(element):
@@ -90,7 +99,7 @@ def _values(body: Element, attribute: str) -> list[str]:
 
 
 def _has_prose(element: Element) -> bool:
-    return any(len(text) > 20 for text in islice(element.stripped_strings, 30))
+    return any(len(text) > _LONGEST_NON_PROSE for text in islice(element.stripped_strings, _TEXTS_TO_PROSE))
 
 
 def valued_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
@@ -104,8 +113,8 @@ def labelled_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     elements = body.select("[aria-label], [title], [alt]")
     labels = [list(map(Element.attr, elements, repeat(name))) for name in ("aria-label", "title", "alt")]
     distinct = list(filter(None, dict.fromkeys(chain(*labels))))
-    signs = Haystack([label[:_LONGEST_LABEL] for label in distinct]).signs_of_ratings()
-    wanted = {distinct[at] for at in signs if rating_in_label(distinct[at][:_LONGEST_LABEL])}
+    signs = Haystack([label[:LONGEST_ATTRIBUTE_LABEL] for label in distinct]).signs_of_ratings()
+    wanted = {distinct[at] for at in signs if rating_in_label(distinct[at][:LONGEST_ATTRIBUTE_LABEL])}
     for column in labels if wanted else ():
         yield from _pictures(compress(elements, map(wanted.__contains__, column)), pictures)
 
@@ -118,7 +127,7 @@ def unnamed_pictures(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
 
 def _may_be_icon(element: Element) -> bool:
     text = next(element.stripped_strings, "")
-    is_wordless = len(text) < 2 or (len(text) < 20 and "star" in text.lower())
+    is_wordless = len(text) < 2 or (len(text) < _LONGEST_ICON_NAME and "star" in text.lower())
     return is_wordless and element.tag not in ("a", "path", "script", "td", "p", "br", "input")
 
 
@@ -127,17 +136,13 @@ def written_ratings(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     texts = [text for text in body.stripped_strings if len(text) < _LONGEST_TEXT]
     ends = [text if len(text) <= 2 * _TEXT_ENDS else f"{text[:_TEXT_ENDS]} ~ {text[-_TEXT_ENDS:]}" for text in texts]
     signs = Haystack(ends).signs_of_ratings()
-    # A short text may be a part of a rating, the rest of which stands in the nodes beside it.
-    wanted = {
-        texts[at]
-        for at in signs
-        if _is_rating(ends[at])
-        or (len(ends[at]) < 12 and _is_rating(" ".join(ends[max(at - 1, 0) : at + 3])[:200], loosely=True))
-    }
+    wanted = {texts[at] for at in signs if _is_rating(ends[at]) or _joins_into_rating(ends, at)}
     for node in body.descendants if wanted else ():
         if type(node) is Text and (text := node.data.strip()) in wanted:
             parent = node.parent
-            if isinstance(parent, Element) and parent.tag not in _UNSEEN and (len(text) > 3 or _is_part(node)):
+            if not isinstance(parent, Element) or parent.tag in _UNSEEN:
+                continue
+            if len(text) > _LONGEST_PART or _is_part(node):
                 yield Hotspot(parent, is_rating=True, text=node)
                 yield from _pictures([parent.parent] if text[0] in FULL_STARS else [], pictures)
 
@@ -147,10 +152,17 @@ def _is_rating(text: str, loosely: bool = False) -> bool:
     return any(loosely or stands_apart(text, written) for written in ratings_in(text))
 
 
+def _joins_into_rating(texts: list[str], at: int) -> bool:
+    """A short text may be a part of a rating, the rest of which stands in the nodes beside it."""
+    joined = " ".join(texts[max(at - 1, 0) : at + _MOST_RATING_PARTS])[:_LONGEST_JOINED]
+    return len(texts[at]) < LONGEST_FIGURE and _is_rating(joined, loosely=True)
+
+
 def _is_part(node: Text) -> bool:
     """Whether a text as short as "4" is a rating here, and not merely the same as one elsewhere."""
     outer = node.parent.parent if node.parent is not None and is_only_child(node) else node.parent
-    text = " ".join(text[:200] for text in islice(outer.stripped_strings, 12)) if outer is not None else ""
+    texts = islice(outer.stripped_strings, _MOST_JOINED_TEXTS) if outer is not None else ()
+    text = " ".join(text[:_LONGEST_JOINED] for text in texts)
     return _is_rating(node.data, loosely=True) or _is_rating(text, loosely=True)
 
 
@@ -177,13 +189,13 @@ def _following_alike(element: Element) -> Iterator[Element]:
 
 
 def is_section_heading(heading: Element) -> bool:
-    texts = list(islice(heading.stripped_strings, 6))
-    return 0 < len(texts) < 6 and names_a_section(" ".join(texts)[:100])
+    texts = list(islice(heading.stripped_strings, _MOST_HEADING_TEXTS + 1))
+    return 0 < len(texts) <= _MOST_HEADING_TEXTS and names_a_section(" ".join(texts)[:_LONGEST_HEADING])
 
 
 def _under(heading: Element) -> Iterator[Element]:
     """The elements that follow a heading, up to the next heading of its rank outside any review."""
-    for node in islice(heading.following, _SECTION_REACH):
+    for node in islice(heading.following, _NODES_UNDER_HEADING):
         if isinstance(node, Element):
             if node.tag == "footer" and node.closest("blockquote, article, figure") is None:
                 return
@@ -209,9 +221,9 @@ def find_hotspots(body: Element) -> list[Hotspot]:
     pictures = Pictures()
     found = dict.fromkeys(hotspot for finder in FINDERS for hotspot in islice(finder(body, pictures), _MOST_HOTSPOTS))
     forms = dict.fromkeys(field.closest("form") for field in body.iter_elements("textarea")) if found else ()
-    contents = [list(islice(form.iter_elements(), _LARGEST_FORM)) for form in forms if form is not None]
+    contents = [list(islice(form.iter_elements(), _MOST_FORM_ELEMENTS)) for form in forms if form is not None]
     # Some sites wrap the whole page in a form.
-    unseen = {element for inside in contents if len(inside) < _LARGEST_FORM for element in inside}
+    unseen = {element for inside in contents if len(inside) < _MOST_FORM_ELEMENTS for element in inside}
     return [hotspot for hotspot in found if hotspot.element not in unseen]
 
 

@@ -8,7 +8,20 @@ from itertools import groupby, islice
 from turbohtml import Element
 
 from .card import child_elements, hints_of, split_hints, word_set
-from .ratings import EMPTY_STARS, FULL_STARS, RATING_HINTS, Rating, Shown, Trust, on_scale, rating_in_name
+from .limits import CACHED_ATTRIBUTES, LONGEST_ATTRIBUTE_LABEL
+from .ratings import (
+    EMPTY_STARS,
+    FIVE_STARS,
+    FULL_STARS,
+    HALF_STAR,
+    RATING_HINTS,
+    TEN_POINTS,
+    Rating,
+    Shown,
+    Trust,
+    on_scale,
+    rating_in_name,
+)
 from .vocabulary import says
 
 _EMPTY = word_set(
@@ -23,6 +36,11 @@ _PLACEMENT = re.compile(r"margin[^;]*;?|url\(#[^)]*\)|\b(?:first|last|m[lrse]-[0
 _MAY_BE_STAR = re.compile(f"[sS]t[ae]r|etoile|[{FULL_STARS}]")
 _MOST_ICONS = 10
 _MOST_IN_PLAIN_ROW = 60
+_MOST_TEXTS_IN_ROW = 14
+_MOST_IN_ICON = 100  # elements
+_DRAWING_ELEMENTS = 6  # the first ones of an icon decide its look
+_LONGEST_LOOK = 200  # of one attribute
+_ICON_STATES = 3  # full, half and empty
 _STAR_NAMES = word_set("star ster stern etoile")
 _UNDRAWN = word_set("br input meta noscript")
 
@@ -32,9 +50,9 @@ def counted_rating(row: Element, counted: dict[str, Shown | None]) -> Shown | No
     if row.tag in ("svg", "g", "tr"):
         return None
     children = child_elements(row, 2 * _MOST_ICONS + 1)
-    if not 0 < len(children) <= 2 * _MOST_ICONS or next(islice(row.stripped_strings, _MOST_ICONS + 4, None), None):
+    if not 0 < len(children) <= 2 * _MOST_ICONS or next(islice(row.stripped_strings, _MOST_TEXTS_IN_ROW, None), None):
         return None
-    if len(children) < 3 or next(islice(row.iter_elements(), _MOST_IN_PLAIN_ROW, None), None) is not None:
+    if len(children) <= 2 or next(islice(row.iter_elements(), _MOST_IN_PLAIN_ROW, None), None) is not None:
         return _count(row, children)
     if (html := row.html) not in counted:
         counted[html] = _count(row, children)
@@ -43,23 +61,23 @@ def counted_rating(row: Element, counted: dict[str, Shown | None]) -> Shown | No
 
 def _count(row: Element, children: list[Element]) -> Shown | None:
     if len(children) == 2 and (lit := _lit_glyphs(*children)):
-        return Shown(Rating(lit, 5), Trust.COUNT)
+        return Shown(Rating(lit, FIVE_STARS), Trust.COUNT)
     icons = _icons_among(children)
-    if not (0 < len(icons) <= 5 or len(icons) == 10):
+    if not (0 < len(icons) <= FIVE_STARS or len(icons) == TEN_POINTS):
         return None
     is_named = bool(hints_of(row) & RATING_HINTS)
-    are_five_pictures = len(icons) == 5 and _are_pictures(icons)
+    are_five_pictures = len(icons) == FIVE_STARS and _are_pictures(icons)
     if not (is_named or are_five_pictures or _MAY_BE_STAR.search(_look(icons[0]))) or _is_input(icons[-1]):
         return None
     looks = _looks(icons)
     are_stars = all(map(_is_star, looks))
-    if len(icons) not in (5, 10) and not (are_stars and len(icons) < 5 and _are_single_stars(row, icons, looks)):
+    if len(icons) < FIVE_STARS and not (are_stars and _are_single_stars(row, icons, looks)):
         return None
     is_named |= are_stars
     if not is_named and (not are_five_pictures or len(list(groupby(looks))) > 2):
         return None
     value = _lit_icons(looks, are_stars)
-    rating = on_scale(value, max(len(icons), 5)) if value else None
+    rating = on_scale(value, max(len(icons), FIVE_STARS)) if value else None
     trust = Trust.SHAPE if not is_named else Trust.COUNT if value < len(icons) else Trust.ROW
     return Shown(rating, trust) if rating else None
 
@@ -69,7 +87,7 @@ def _lit_glyphs(first: Element, second: Element) -> int:
     if child_elements(first, 1) or child_elements(second, 1):
         return 0
     lit, unlit = first.text.strip(), second.text.strip()
-    is_row = bool(unlit) and lit + unlit == "★" * 5
+    is_row = bool(unlit) and lit + unlit == "★" * FIVE_STARS
     return len(lit) if is_row and _look(first).rstrip("★") != _look(second).rstrip("★") else 0
 
 
@@ -78,13 +96,13 @@ def _lit_icons(looks: list[str], are_stars: bool) -> float:
     worths = [_worth(look) for look in looks]
     alike = [len(list(run)) for _, run in groupby(looks)]
     differ, starts_lit = len(alike) > 1, worths[0] != 0
-    if starts_lit and (differ or are_stars) and (0 in worths or 0.5 in worths):
+    if starts_lit and (differ or are_stars) and (0 in worths or HALF_STAR in worths):
         return sum(1 if worth is None else worth for worth in worths)
     if differ and 1 in worths and None in worths:
         return worths.count(1)
-    if len(alike) <= 3 and (differ or starts_lit):
-        has_half = len(alike) == 3 and alike[1] == 1
-        return alike[0] + 0.5 * has_half
+    if len(alike) <= _ICON_STATES and (differ or starts_lit):
+        has_half = len(alike) == _ICON_STATES and alike[1] == 1
+        return alike[0] + HALF_STAR * has_half
     return len(looks) if are_stars and starts_lit else 0
 
 
@@ -100,7 +118,7 @@ def _is_drawn(icon: Element) -> bool:
 
 
 def _is_icon(element: Element) -> bool:
-    if next(islice(element.iter_elements(), 100, None), None) is not None:
+    if next(islice(element.iter_elements(), _MOST_IN_ICON, None), None) is not None:
         return False
     if element.tag == "svg":
         return True
@@ -109,7 +127,8 @@ def _is_icon(element: Element) -> bool:
 
 
 def _is_input(icon: Element) -> bool:
-    return icon.tag == "label" or says("invitation", (icon.attr("aria-label") or icon.attr("title") or "")[:80])
+    label = icon.attr("aria-label") or icon.attr("title") or ""
+    return icon.tag == "label" or says("invitation", label[:LONGEST_ATTRIBUTE_LABEL])
 
 
 def _is_star(look: str) -> bool:
@@ -119,12 +138,13 @@ def _is_star(look: str) -> bool:
 def _look(icon: Element) -> str:
     """All that decides how an icon is drawn."""
     values = [icon.attr(name) for name in icon.attrs if name.startswith("data-") and not name.endswith("id")]
-    values += [part.attr(name) for part in islice(icon.iter_elements(include_self=True), 6) for name in _LOOKS]
-    look = " ".join(value[:200] for value in values if value)
+    parts = islice(icon.iter_elements(include_self=True), _DRAWING_ELEMENTS)
+    values += [part.attr(name) for part in parts for name in _LOOKS]
+    look = " ".join(value[:_LONGEST_LOOK] for value in values if value)
     return f"{_without_placement(look)} {icon.text.strip()}"
 
 
-@lru_cache(maxsize=256)  # a page draws the same few icons again and again
+@lru_cache(maxsize=CACHED_ATTRIBUTES)  # a page draws the same few icons again and again
 def _without_placement(look: str) -> str:
     return _PLACEMENT.sub("", look)
 
@@ -134,7 +154,7 @@ def _looks(icons: list[Element]) -> list[str]:
     words = [_look(icon).split(" ") for icon in icons]
     shared = Counter(word for look in words for word in set(look))
     own = [{word for word in look[:-1] if shared[word] == 1} for look in words]
-    if len(icons) < 3 or not all(own):
+    if len(icons) <= 2 or not all(own):
         return [" ".join(look) for look in words]
     return [
         " ".join(word for word in look if word not in unique or "half" in word)
@@ -145,7 +165,7 @@ def _looks(icons: list[Element]) -> list[str]:
 def _worth(look: str) -> float | None:
     hints = split_hints(look)
     if "half" in hints:
-        return 0.5
+        return HALF_STAR
     if hints & _EMPTY or any(star in look for star in EMPTY_STARS):
         return 0
     return 1 if hints & _FULL else None
@@ -167,6 +187,6 @@ def _are_pictures(icons: list[Element]) -> bool:
     """Sliders mark their place with a row of dots, which are buttons, links or list items."""
     if icons[0].tag in ("a", "button", "li", "div", "td", "p"):
         return all(icon.select_one("svg") for icon in icons) and icons[0].tag != "a"
-    if icons[0].tag == "img":  # full, half and empty; a row of logos has more files
-        return len({(icon.attr("src"), icon.attr("data-src")) for icon in icons}) <= 3
+    if icons[0].tag == "img":  # a row of logos has more files
+        return len({(icon.attr("src"), icon.attr("data-src")) for icon in icons}) <= _ICON_STATES
     return icons[0].tag in ("svg", "i", "span")

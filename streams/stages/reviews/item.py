@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import turbohtml
 
+from .limits import LONGEST_ATTRIBUTE_LABEL
 from .vocabulary import pattern, says
 
 _SEPARATOR = re.compile(r"\s[-–—·•»/]\s|\s?\|\s?|\s?::\s?|:\s")
@@ -27,6 +28,9 @@ _OPEN_GRAPH_TYPES = {
 }
 _LONGEST_NAME = 300
 _MOST_MAIN_HEADINGS = 3
+_MOST_HEADINGS = 300
+_MOST_HOME_LINKS = 5
+_MOST_BUTTONS = 300
 
 
 def item_name(tree: turbohtml.Document, url: str) -> str | None:
@@ -35,7 +39,7 @@ def item_name(tree: turbohtml.Document, url: str) -> str | None:
     titles = [text for text in (_property(tree, "og:title"), _words(title.text) if title else "") if text]
     host = (urlsplit(url).hostname or "").removeprefix("www.")
     site = {_key(name) for name in (host, *host.split(".")[:-1], _property(tree, "og:site_name"))}
-    site |= {_key(link.text[:_LONGEST_NAME]) for link in tree.select("a[href='/'], a[rel=home]")[:5]}
+    site |= {_key(link.text[:_LONGEST_NAME]) for link in tree.select("a[href='/'], a[rel=home]")[:_MOST_HOME_LINKS]}
     headings = main_headings(tree)
     parts = [_bare(part) for text in titles for part in _SEPARATOR.split(text)]
     later_parts = {_key(part) for text in titles for part in _SEPARATOR.split(text)[1:]}
@@ -58,10 +62,10 @@ def declared_type(tree: turbohtml.Document) -> str | None:
 
 def evident_type(tree: turbohtml.Document) -> str | None:
     """A page with an "add to cart" button is about a product, and one with ingredients about a recipe."""
-    for button in islice(tree.iter_elements(("button", "input")), 300):
-        if says("shop", (button.attr("value") or button.text).strip()[:80]):
+    for button in islice(tree.iter_elements(("button", "input")), _MOST_BUTTONS):
+        if says("shop", (button.attr("value") or button.text).strip()[:LONGEST_ATTRIBUTE_LABEL]):
             return "Product"
-    for heading in islice(tree.iter_elements(("h2", "h3", "h4")), 300):
+    for heading in islice(tree.iter_elements(("h2", "h3", "h4")), _MOST_HEADINGS):
         if pattern("<ingredients>:?").fullmatch(heading.text.strip()):
             return "Recipe"
     return None

@@ -7,11 +7,15 @@ from turbohtml import Element
 from .card import build_of, child_elements
 
 _NEIGHBOURS = 6
+_SHAPE_ELEMENTS = 25
+_SAMPLED_CHILDREN = 4
+_LONGEST_NON_PROSE = 40
+_TEXTS_TO_PROSE = 40
 _ITEM_TAGS = frozenset({"li", "blockquote", "article"})
 
 
 def _shape(element: Element) -> set[tuple[str, str]]:
-    return set(map(build_of, islice(element.iter_elements(), 25)))
+    return set(map(build_of, islice(element.iter_elements(), _SHAPE_ELEMENTS)))
 
 
 def are_alike(one: Element, other: Element) -> bool:
@@ -36,11 +40,11 @@ def neighbours(element: Element) -> list[Element]:
 
 def repeated_children(element: Element) -> list[Element]:
     """The children of `element` that are built alike, if they hold prose."""
-    children = child_elements(element, 4)
+    children = child_elements(element, _SAMPLED_CHILDREN)
     if len(children) < 2 or element.tag in ("p", "select", "svg", "nav"):
         return []
     for child in children:
-        has_prose = any(len(text) > 40 for text in islice(child.stripped_strings, 40))
+        has_prose = any(len(text) > _LONGEST_NON_PROSE for text in islice(child.stripped_strings, _TEXTS_TO_PROSE))
         if has_prose and any(are_alike(child, other) for other in neighbours(child)):
             return [other for other in child_elements(element) if are_alike(child, other)]
     return []

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from enum import IntEnum
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from .card import Box, Card, Span, clean, word_set
+from .limits import LONGEST_NUMBER
 from .prose import is_title
-from .ratings import EMPTY_STARS, FULL_STARS, Rating, Trust, number, on_scale
+from .ratings import EMPTY_STARS, FULL_STARS, TEN_POINTS, Rating, Trust, number, on_scale
 from .scores import Score, is_aggregate, own_score, stand_together
 from .vocabulary import lowered, pattern, says
 
@@ -15,7 +16,6 @@ _LONGEST_LABEL = 40
 _MOST_LABEL_WORDS = 4
 _LEVELS_TO_ROW = 5
 _LEVELS_OF_NAMES = 4
-_LONGEST_NUMBER = 4
 _LEEWAY = 0.1  # of the scale: sites round an overall rating, or weigh the marks
 _OVERALL_HINTS = word_set("overall total final gesamt totaal eindcijfer globale")
 _ASPECT_HINTS = word_set(
@@ -35,14 +35,14 @@ _AROUND_LABEL = " :=|·•,;–—-()"
 class Kind(IntEnum):
     """What a score in a review stands for, the likeliest to be its overall rating first."""
 
-    CALLED_OVERALL = 0
-    PLAIN = 1
-    OVERALL_IN_PROSE = 2
-    IN_PROSE = 3
-    MAYBE_VOTES = 4
-    ASPECT = 5
-    MAYBE_STATISTIC = 6
-    STATISTIC = 7
+    CALLED_OVERALL = auto()
+    PLAIN = auto()
+    OVERALL_IN_PROSE = auto()
+    IN_PROSE = auto()
+    MAYBE_VOTES = auto()
+    ASPECT = auto()
+    MAYBE_STATISTIC = auto()
+    STATISTIC = auto()
 
 
 class _Mark(NamedTuple):
@@ -192,7 +192,7 @@ def _is_in_prose(card: Card, score: Score, body: list[Span]) -> bool:
         return True
     if line.block.parent and line.block is card.line_at(body[0].start).block is piece.box:
         return True
-    return is_title(card, score.span) and piece.end - piece.start > score.span.end - score.span.start + _LONGEST_NUMBER
+    return is_title(card, score.span) and piece.end - piece.start > score.span.end - score.span.start + LONGEST_NUMBER
 
 
 def _bare_numbers(card: Card, scores: list[Score], body: list[Span], aspects: list[Score]) -> Iterator[Score]:
@@ -206,7 +206,7 @@ def _bare_numbers(card: Card, scores: list[Score], body: list[Span], aspects: li
         span, value = Span(*found.span("value")), number(found["value"]) or 0
         is_line = found[0] == card.line_at(span.start).text  # which may have passed for a paragraph
         is_free = (is_line or not any(map(span.overlaps, taken))) and not _counts_something(card, span)
-        if is_free and 0 < value <= 10 and (rating := on_scale(value, scale) or on_scale(value)):
+        if is_free and 0 < value <= TEN_POINTS and (rating := on_scale(value, scale) or on_scale(value)):
             yield Score(rating, Trust.NAME, span)
     shares = [_share(aspect.rating) for aspect in aspects]
     values = [(piece, number(clean(card.text_of(piece)))) for piece in card.pieces if len(shares) > 1]
@@ -231,7 +231,7 @@ def on_one_scale(scores: list[tuple[Card, Score]]) -> list[Rating]:
     """The ratings of a page's reviews. Among marks such as 8 and 9, a bare 4 is out of ten as well."""
     widest = max((score.rating.best for card, score in scores if not _states_scale(score, card)), default=0)
     return [
-        score.rating if widest != 10 or _states_scale(score, card) else score.rating._replace(best=widest)
+        score.rating if widest != TEN_POINTS or _states_scale(score, card) else score.rating._replace(best=widest)
         for card, score in scores
     ]
 

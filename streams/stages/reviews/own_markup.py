@@ -15,6 +15,7 @@ from turbohtml.extract import MicrodataItem, RdfaItem
 from ....schemas.reviews import AggregateRating, Review
 from .dates import Calendar, dates_in
 from .item_types import is_topic
+from .limits import LONGEST_ATTRIBUTE_LABEL, LONGEST_FIGURE
 from .ratings import Rating, number, on_scale, rating_in_label, rating_in_name, whole
 
 Thing = dict[str, Any]
@@ -177,7 +178,7 @@ def _rating(thing: Thing) -> Rating | None:
     best = _number(_get(thing, "bestRating", "best"))
     if (plain := _number(value)) is not None:
         return on_scale(plain, best)
-    written = (_text(value) or "")[:80]
+    written = (_text(value) or "")[:LONGEST_ATTRIBUTE_LABEL]
     return rating_in_label(written) or rating_in_name(written)
 
 
@@ -201,7 +202,8 @@ def _review(thing: Thing, holder: Thing | None, by_id: dict[str, Thing], calenda
     if body is None and rating is None:
         return None
     item = linked("itemReviewed") or holder
-    dates = dates_in((_text(_get(thing, "datePublished", "dateCreated", "dtreviewed")) or "")[:80], calendar)
+    published = _text(_get(thing, "datePublished", "dateCreated", "dtreviewed")) or ""
+    dates = dates_in(published[:LONGEST_ATTRIBUTE_LABEL], calendar)
     return Review(
         body=body or "",
         author=_text(linked("author", "reviewer", "creator")),
@@ -219,7 +221,8 @@ def _review(thing: Thing, holder: Thing | None, by_id: dict[str, Thing], calenda
 def _aggregate(thing: Thing) -> AggregateRating | None:
     inner = _get(thing, "rating")
     rating = _rating(inner if isinstance(inner, dict) else thing)
-    count = re.sub("[^0-9]", "", str(_get(thing, "ratingCount", "reviewCount", "count", "votes") or "")[:12])
+    written = str(_get(thing, "ratingCount", "reviewCount", "count", "votes") or "")
+    count = re.sub("[^0-9]", "", written[:LONGEST_FIGURE])
     if rating is None or not rating.value:
         return None
     return AggregateRating(rating.value, rating.best, int(count) if count else None, from_markup=True)

@@ -7,11 +7,15 @@ from turbohtml import Element
 
 from .card import brief_text, child_elements, hints_of, split_hints
 from .icons import counted_rating
+from .limits import LONGEST_ATTRIBUTE_LABEL, LONGEST_CLASS_NAMES, LONGEST_FIGURE
 from .ratings import (
     EMPTY_STARS,
+    FIVE_STARS,
     FULL_STARS,
+    PERCENT_A_STAR,
     RATING_HINTS,
     STAR_HINTS,
+    TEN_POINTS,
     Shown,
     Trust,
     number,
@@ -20,7 +24,12 @@ from .ratings import (
     rating_in_name,
 )
 
-_TALLEST_BADGE = 100
+MOST_BAR_LAYERS = 3
+"""The elements that draw a bar of stars: its track, its filling and a caption."""
+
+_TALLEST_BADGE = 100  # pixels
+_LONGEST_CAPTION = 30
+_LONGEST_FILE_NAME = 80
 _LABELS = ("aria-label", "alt", "title")
 _DATA = re.compile(r"data-(?:[a-z]+-){0,2}(?:rating|score|stars?|rate)(?:-value)?|rating|score|stars")
 _WIDTH = re.compile(r"(?<![-\w])width\s?:\s?([0-9]{1,3}(?:\.[0-9]+)?)%")
@@ -53,7 +62,8 @@ class Pictures:
 def _labelled(element: Element) -> Shown | None:
     for name in _LABELS:
         label = element.attr(name)
-        if label and len(label) < 80 and (rating := rating_in_label(label)) and not _is_one_of_many(element, name):
+        rating = rating_in_label(label) if label and len(label) < LONGEST_ATTRIBUTE_LABEL else None
+        if rating and not _is_one_of_many(element, name):
             return Shown(rating, Trust.WORDS)
     return None
 
@@ -67,7 +77,8 @@ def _valued(element: Element) -> Shown | None:
         names, best = ["value"], number(element.attr("max") or "")
     for name in names:
         value = number(element.attr(name) or "")
-        if value and not _is_one_of_many(element, name) and (best or value <= 10) and (rating := on_scale(value, best)):
+        rating = on_scale(value, best) if value and (best or value <= TEN_POINTS) else None
+        if rating and not _is_one_of_many(element, name):
             return Shown(rating, Trust.NUMBER)
     return None
 
@@ -77,7 +88,9 @@ def _is_one_of_many(element: Element, attribute: str) -> bool:
     near = (*islice(element.previous_siblings, 2), *islice(element.next_siblings, 2))
     twins = (other for other in near if isinstance(other, Element) and other.tag == element.tag)
     is_numbered = any(other.attr(attribute) not in (None, element.attr(attribute)) for other in twins)
-    return is_numbered and len(list(islice(element.stripped_strings, 2))) < 2 and len(brief_text(element)) < 12
+    if not is_numbered:
+        return False
+    return len(list(islice(element.stripped_strings, 2))) < 2 and len(brief_text(element)) < LONGEST_FIGURE
 
 
 def _filled(element: Element) -> Shown | None:
@@ -88,29 +101,35 @@ def _filled(element: Element) -> Shown | None:
     if (variable := _VARIABLE.search(style)) and (rating := on_scale(float(variable[1]))):
         return Shown(rating, Trust.NUMBER)
     width, parent = _WIDTH.search(style), element.parent
-    if not width or not isinstance(parent, Element) or len(child_elements(parent, 4)) > 3:
+    if not width or not isinstance(parent, Element):
+        return None
+    if len(child_elements(parent, MOST_BAR_LAYERS + 1)) > MOST_BAR_LAYERS:
         return None
     text = brief_text(element)
     is_glyphs = bool(text) and not text.strip(FULL_STARS + EMPTY_STARS + " ")
-    rating = on_scale(float(width[1]) / 20, 5)
-    if rating is None or len(text) > 30:
+    rating = on_scale(float(width[1]) / PERCENT_A_STAR, FIVE_STARS)
+    if rating is None or len(text) > _LONGEST_CAPTION:
         return None
     if is_glyphs or (hints_of(element) | hints_of(parent)) & RATING_HINTS:
         return Shown(rating, Trust.WIDTH)
     is_bare = element.tag in ("span", "div", "i") and not brief_text(parent) and not child_elements(element, 1)
-    return Shown(rating, Trust.SHAPE) if is_bare and rating.value in (1, 2, 3, 4, 5) else None
+    return Shown(rating, Trust.SHAPE) if is_bare and rating.value in range(1, FIVE_STARS + 1) else None
 
 
 def _named(element: Element) -> Shown | None:
-    names = (element.attr("class") or "")[:300].split()
+    names = (element.attr("class") or "")[:LONGEST_CLASS_NAMES].split()
     if element.tag == "img" and not _is_illustration(element):
-        names += [(element.attr(name) or "").partition("?")[0].rpartition("/")[2][:80] for name in ("src", "data-src")]
+        names += [_file_name(element.attr(name) or "") for name in ("src", "data-src")]
     if not split_hints(" ".join(names)) & (STAR_HINTS | {"bubble"}):
         return None
     rating = next(filter(None, map(rating_in_name, names)), None)
     if rating and element.tag != "div" and _is_one_of_many(element, "class") and _is_in_row(element):
         return None
-    return Shown(rating, Trust.NAME) if rating and len(brief_text(element)) < 30 else None
+    return Shown(rating, Trust.NAME) if rating and len(brief_text(element)) < _LONGEST_CAPTION else None
+
+
+def _file_name(address: str) -> str:
+    return address.partition("?")[0].rpartition("/")[2][:_LONGEST_FILE_NAME]
 
 
 def _is_illustration(image: Element) -> bool:
@@ -120,4 +139,4 @@ def _is_illustration(image: Element) -> bool:
 
 
 def _is_in_row(element: Element) -> bool:
-    return isinstance(element.parent, Element) and len(child_elements(element.parent, 5)) == 5
+    return isinstance(element.parent, Element) and len(child_elements(element.parent, FIVE_STARS)) == FIVE_STARS

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from .authors import looks_like_name, opens_response
 from .card import HEADINGS, SEAM, Box, Card, Line, Piece, Span, clean, word_set
+from .limits import CACHED_LINES, CLOSE_LEVELS, FEWEST_SENTENCE_WORDS
 from .vocabulary import lowered, pattern, says
 
 _LABEL_LENGTH = 110
@@ -15,6 +16,13 @@ _LONGEST_SUMMARY = 200
 _LONGEST_TITLE = 140
 _LONGEST_LINK = 25
 _MOST_AROUND_FURNITURE = 40
+_MOST_AROUND_PROSE = 40  # characters, in an element whose name describes the prose
+_MOST_LINK_WORDS = 4
+_LONGEST_SECTION_NAME = 80
+_LONGEST_FRAGMENT = 25
+_LONGEST_ORIGIN = 40  # "from Leeds", after a name
+_LONGEST_SIGNATURE = 50
+_PREVIEW_OPENING = 30
 _LATER_MARGIN = 1.3
 _BODY_HINTS = word_set("body text content description comment message quote copy tekst")
 _TITLE_HINTS = word_set("title summary headline heading subject titel titre titulo")
@@ -26,6 +34,7 @@ _TITLE_HINT_RANK = 45
 _LEADING_SPAN_RANK = 5
 # A run of prose weighs its length, up to that of a full review, times each factor that applies.
 _FULL_LENGTH = 400
+_LENGTH_A_BONUS_POINT = 100  # so that the longer of two full reviews wins
 _PROSE_WEIGHT = 20
 _FACTORS = {
     "sentences": 1.5,
@@ -99,11 +108,11 @@ def summary_of(card: Card, taken: list[Span], body: Span) -> Span | None:
     return best
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=CACHED_LINES)
 def names_a_section(text: str) -> bool:
     """Whether `text` is a heading such as "Customer reviews (12)" or "What our guests say"."""
     text = " ".join(lowered(text).split())
-    if len(text) > 80 or not pattern("(?<![a-z])(?:<review>|<section>)", exact=True).search(text):
+    if len(text) > _LONGEST_SECTION_NAME or not pattern("(?<![a-z])(?:<review>|<section>)", exact=True).search(text):
         return False
     if says("invitation", text) or pattern(r"<review>\s<by>\b").search(text):
         return False
@@ -118,15 +127,15 @@ def has_words(text: str) -> bool:
 
 
 def is_sentence(text: str) -> bool:
-    return len(text) >= _LABEL_LENGTH or (len(text) > 25 and _SENTENCE_END.search(text) is not None)
+    return len(text) >= _LABEL_LENGTH or (len(text) > _LONGEST_FRAGMENT and _SENTENCE_END.search(text) is not None)
 
 
 def is_title(card: Card, span: Span) -> bool:
-    boxes = [box for box in card.piece_at(span.start).box.lineage(3) if box.end - box.start < _LONGEST_TITLE]
+    boxes = [box for box in card.piece_at(span.start).box.lineage(CLOSE_LEVELS) if box.end - box.start < _LONGEST_TITLE]
     return any(box.tag in HEADINGS or (box.hints & _TITLE_HINTS - {"summary"} and box.parent) for box in boxes)
 
 
-@lru_cache(maxsize=1024)  # a line is read again with each larger element around it
+@lru_cache(maxsize=CACHED_LINES)
 def _is_wording(text: str) -> bool:
     if not has_words(text):
         return False
@@ -148,7 +157,7 @@ def _is_short_wording(text: str) -> bool:
 
 def _is_link(text: str) -> bool:
     """Whether `text` merely joins two labels, like " by " or ", posted on "."""
-    return len(text) <= _LONGEST_LINK and len(text.split()) <= 4 and not re.search(r"\w{2}[.!?]", text)
+    return len(text) <= _LONGEST_LINK and len(text.split()) <= _MOST_LINK_WORDS and not re.search(r"\w{2}[.!?]", text)
 
 
 def _within(taken: list[Span], part: Span | Line) -> list[Span]:
@@ -195,9 +204,13 @@ def _passage(card: Card, line: Line, taken: list[Span]) -> Passage | None:
     text = card.text_of(span)
     if (len(text) < _LABEL_LENGTH and all(piece.is_control for piece in within)) or not _is_wording(text):
         return None
-    if taken and (looks_like_name(text) or (len(text) < 40 and pattern(r"(?-i:<after_name>)\s").match(text))):
+    if taken and (looks_like_name(text) or _is_origin(text)):
         return None
     return Passage(span, line, is_trimmed=bool(taken))
+
+
+def _is_origin(text: str) -> bool:
+    return len(text) < _LONGEST_ORIGIN and pattern(r"(?-i:<after_name>)\s").match(text) is not None
 
 
 def _without_title(card: Card, span: Span, line: Line, pieces: list[Piece]) -> Span:
@@ -237,10 +250,10 @@ def _is_label(card: Card, passage: Passage, alone: bool) -> bool:
     if len(text) > _LABEL_LENGTH:
         return False
     boxes = card.piece_at(passage.span.start).box.lineage()
-    around = [box for box in boxes[:3] if box.end - box.start <= len(text) + 2]
+    around = [box for box in boxes[:CLOSE_LEVELS] if box.end - box.start <= len(text) + 2]
     if not alone and any(box.tag in ("b", "strong") for box in around):
         return True
-    if passage.is_trimmed and (not alone or len(text.split()) < 3 or text[0].islower()):
+    if passage.is_trimmed and (not alone or len(text.split()) < FEWEST_SENTENCE_WORDS or text[0].islower()):
         return not _SENTENCE_END.search(text) or len(text.split()) < 2
     holders = [box for box in boxes[:2] if box.parent]
     if (
@@ -249,7 +262,7 @@ def _is_label(card: Card, passage: Passage, alone: bool) -> bool:
         and not any(box.hints & (_OTHER_HINTS | {"name"}) for box in holders)
     ):
         return len(text.split()) > 1 and looks_like_name(text)
-    return len(text) < 50 and text[0].isupper() and looks_like_name(text.partition(",")[0])
+    return len(text) < _LONGEST_SIGNATURE and text[0].isupper() and looks_like_name(text.partition(",")[0])
 
 
 def _without_labels(card: Card, run: list[Passage]) -> list[Passage]:
@@ -261,12 +274,12 @@ def _without_labels(card: Card, run: list[Passage]) -> list[Passage]:
         first += 1
     if last - first > 1:
         opening, following = (card.text_of(passage.span) for passage in run[first : first + 2])
-        first += len(opening) > 30 and following.startswith(opening[:30])
+        first += len(opening) > _PREVIEW_OPENING and following.startswith(opening[:_PREVIEW_OPENING])
     return run[first:last]
 
 
 def _plain_weight(length: int) -> float:
-    return min(length, _FULL_LENGTH) + length / 100
+    return min(length, _FULL_LENGTH) + length / _LENGTH_A_BONUS_POINT
 
 
 def _most_weight(run: list[Passage]) -> float:
@@ -278,7 +291,7 @@ def _weight(card: Card, run: list[Passage], follows_prose: bool) -> float:
     span = Span(run[0].span.start, run[-1].span.end)
     text = card.text_of(span)
     boxes = [box for box in card.piece_at(span.start).box.lineage() if box.parent]
-    close = [box for box in boxes if box.end - box.start <= len(text) + 40]
+    close = [box for box in boxes if box.end - box.start <= len(text) + _MOST_AROUND_PROSE]
     weight = _plain_weight(len(_ADDRESS.sub("", text)))
     weight *= _FACTORS["sentences"] if _SENTENCE_END.search(text) else 1
     if is_title(card, span):

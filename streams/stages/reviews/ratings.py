@@ -2,25 +2,33 @@
 
 import re
 from collections.abc import Iterator
-from enum import IntEnum
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
 from ....schemas.reviews import Number
 from .card import word_set
+from .limits import CACHED_ATTRIBUTES, RATING_LABEL_REACH
 from .vocabulary import lowered, pattern, position
 
 FULL_STARS = "★⭐✭✮✯🌟"
 EMPTY_STARS = "☆✩"
-SCALES = (5, 10, 100)
+FIVE_STARS, TEN_POINTS, TWENTY_POINTS, PERCENT = 5, 10, 20, 100
+SCALES = (FIVE_STARS, TEN_POINTS, PERCENT)
+HALF_STAR = 0.5
+PERCENT_A_STAR = PERCENT // FIVE_STARS
 STAR_HINTS = word_set("star stars rating ratings rate rated sterren sterne")
 RATING_HINTS = STAR_HINTS | {"score", "note"}
+_WIDEST_SCALE = 1000
+_FEWEST_STARS = 4  # on a scale
+_MOST_AROUND_RATING = 30  # characters, in a label
+_IN_TENTHS = range(15, 51, 5)  # `stars-45`
+_IN_PERCENT = range(55, 101, 5)  # `rating-80`
 
 # The first digit comes before the look-behind, so that a search can skip to it.
 _VALUE = r"(?P<value>[0-9](?<![\w.,/$€£-][0-9])[0-9]{0,2}(?:[.,][0-9]{1,2})?½?)"
 _BEST = r"(?P<best>100|20|10|[456])(?:[.,]0)?(?![\w/%]|[.,][0-9])"
 _LABEL = r"\b(?:<overall> )?(?:<rating>|<gave>)(?: <overall>)?\s{0,2}[:=]?\s{0,2}$"
-_LONGEST_LABEL = 28
 _IN_DIGITS = (
     rf"{_VALUE}(?:(?P<stars>\s?<stars>)?\s?(?:/|<out_of>)\s?{_BEST}(?P<trailing>\s(?:<stars>|<points>)\b)?"
     rf"|[\s-]?(?P<unit><stars>\b|[{FULL_STARS}](?!\s?[{FULL_STARS}{EMPTY_STARS}]))"
@@ -47,20 +55,20 @@ class Rating(NamedTuple):
     @property
     def is_between_half_stars(self) -> bool:
         """Like 4.3 out of 5, which is a mean and not one person's choice."""
-        return self.best == 5 and self.value * 2 % 1 != 0
+        return self.best == FIVE_STARS and self.value % HALF_STAR != 0
 
 
 class Trust(IntEnum):
     """How far a notation can be believed where several stand together."""
 
-    SHAPE = 0  # five like icons that nothing calls stars
-    ROW = 1  # stars that all look alike: a style sheet may still clip them
-    GLYPHS = 2
-    NAME = 3
-    COUNT = 4
-    WIDTH = 5
-    NUMBER = 6
-    WORDS = 7
+    SHAPE = auto()  # five like icons that nothing calls stars
+    ROW = auto()  # stars that all look alike: a style sheet may still clip them
+    GLYPHS = auto()
+    NAME = auto()
+    COUNT = auto()
+    WIDTH = auto()
+    NUMBER = auto()
+    WORDS = auto()
 
 
 class Shown(NamedTuple):
@@ -89,7 +97,7 @@ def whole(value: float) -> Number:
 def on_scale(value: float, best: float | None = None) -> Rating | None:
     """Without a stated scale, take the lowest of 5, 10 and 100 that holds the value."""
     best = best or next((scale for scale in SCALES if value <= scale), None)
-    if best is None or not 0 <= value <= best <= 1000:
+    if best is None or not 0 <= value <= best <= _WIDEST_SCALE:
         return None
     return Rating(whole(value), whole(best))
 
@@ -97,7 +105,7 @@ def on_scale(value: float, best: float | None = None) -> Rating | None:
 def number(text: str) -> float | None:
     """A plain decimal number, with a point or a comma."""
     found = _DECIMAL.fullmatch(text.strip())
-    return float(found[1].replace(",", ".")) + (0.5 if found[2] else 0) if found else None
+    return float(found[1].replace(",", ".")) + (HALF_STAR if found[2] else 0) if found else None
 
 
 def _in_words(found: re.Match[str]) -> Written | None:
@@ -105,13 +113,13 @@ def _in_words(found: re.Match[str]) -> Written | None:
     value = number(parts["value"])
     if value is None:
         value = position("numbers", parts["value"])
-    best = 100 if parts.get("percent") else number(parts.get("best") or "")
+    best = PERCENT if parts.get("percent") else number(parts.get("best") or "")
     rating = None if value is None else on_scale(value, best)
-    if rating is None or (parts.get("unit") and not best and rating.best > 10):
+    if rating is None or (parts.get("unit") and not best and rating.best > TEN_POINTS):
         return None
-    label = pattern(_LABEL, exact=True).search(found.string, found.start() - _LONGEST_LABEL, found.start())
+    label = pattern(_LABEL, exact=True).search(found.string, found.start() - RATING_LABEL_REACH, found.start())
     explicit = bool(label or parts.get("unit") or parts.get("stars") or parts.get("trailing"))
-    if not explicit and not (parts.get("best") and rating.best in (*SCALES, 20)):
+    if not explicit and not (parts.get("best") and rating.best in (*SCALES, TWENTY_POINTS)):
         return None
     return Written(rating, (label or found).start(), found.end(), explicit, label is not None)
 
@@ -120,9 +128,9 @@ def _in_glyphs(found: re.Match[str]) -> Written | None:
     full = sum(character in FULL_STARS for character in found["full"])
     empty = sum(character in EMPTY_STARS for character in found["empty"])
     total = full + empty + bool(found["half"])
-    if total > 10 or (empty and total < 4):
+    if total > TEN_POINTS or (empty and total < _FEWEST_STARS):
         return None
-    rating = on_scale(full + 0.5 * bool(found["half"]), total if empty else None)
+    rating = on_scale(full + HALF_STAR * bool(found["half"]), total if empty else None)
     end = found.start() + len(found[0].rstrip())
     return Written(rating, found.start(), end, total > 1, glyphs=True) if rating else None
 
@@ -145,17 +153,17 @@ def ratings_in(text: str) -> list[Written]:
     return found
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED_ATTRIBUTES)
 def rating_in_label(label: str) -> Rating | None:
     """The rating that an `aria-label`, `alt` or `title` gives, if it says little else."""
     for written in ratings_in(label):
         is_plain = written.explicit and not label[written.start :].startswith("score:")  # as in "reaction score: 1"
-        if len(label) - (written.end - written.start) <= (30 if is_plain else 1):
+        if len(label) - (written.end - written.start) <= (_MOST_AROUND_RATING if is_plain else 1):
             return written.rating
     return None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED_ATTRIBUTES)
 def rating_in_name(name: str) -> Rating | None:
     """The rating in a class or file name: `stars-4`, `rating_45`, `star-4-5`, `rating-80`, `four-stars`."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name).lower()
@@ -166,7 +174,9 @@ def rating_in_name(name: str) -> Rating | None:
     value = position("numbers", written) or number(written)
     if not value:
         return None
-    if 10 < value <= 100 and value % 5 == 0:
-        value /= 10 if value <= 50 else 20
-    value += 0.5 * bool(found["half"])
-    return on_scale(value) if value <= 10 else None
+    if value in _IN_TENTHS:
+        value /= 10
+    elif value in _IN_PERCENT:
+        value /= PERCENT_A_STAR
+    value += HALF_STAR * bool(found["half"])
+    return on_scale(value) if value <= TEN_POINTS else None

@@ -9,6 +9,7 @@ from .candidates import Candidate
 from .card import HEADINGS, hints_of
 from .fields import CardFields
 from .hotspots import REVIEW_HINTS, is_section_heading
+from .limits import CLOSE_LEVELS
 from .ratings import Trust
 from .scores import is_aggregate
 from .vocabulary import lowered, pattern, says
@@ -91,7 +92,7 @@ def is_cued(candidate: Candidate) -> bool:
     root = boxes[0].element
     around = (element for element in (root, *islice(root.ancestors, _LEVELS_TO_CUE)) if isinstance(element, Element))
     hints = [hints_of(element) for element in around if element.tag not in ("body", "html")]
-    hints += [box.hints for box in boxes[1:3] if box.end == boxes[0].end]
+    hints += [box.hints for box in boxes[1:CLOSE_LEVELS] if box.end == boxes[0].end]
     return any(names & REVIEW_HINTS for names in hints) or _is_headed(candidate)
 
 

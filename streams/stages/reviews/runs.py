@@ -8,7 +8,9 @@ from turbohtml import Element, Node
 from .card import HEADINGS
 from .hotspots import is_section_heading
 
-_REACH = 40
+_MOST_SIBLINGS = 40
+_ELEMENTS_TO_HEADING = 30
+_BLANK_LINE_NODES = 4  # two line breaks, with white space beside each
 _TITLES = HEADINGS | {"dt"}
 
 
@@ -22,7 +24,7 @@ def is_landmark(node: Node) -> bool:
         or (node.tag == "footer" and tag_of(node.parent) == "body")
     ):
         return True
-    inside = islice(node.iter_elements(include_self=True), 30)
+    inside = islice(node.iter_elements(include_self=True), _ELEMENTS_TO_HEADING)
     return any(inner.tag == "h1" or (inner.tag in HEADINGS and is_section_heading(inner)) for inner in inside)
 
 
@@ -30,7 +32,7 @@ def run_around(child: Node, is_barrier: Callable[[Node], bool]) -> list[Node] | 
     """`child` and its siblings up to the nearest barriers, or None if there are none."""
     sides, is_cut = [], False
     for siblings in (child.previous_siblings, child.next_siblings):
-        near = list(islice(siblings, _REACH))
+        near = list(islice(siblings, _MOST_SIBLINGS))
         sides.append(list(takewhile(lambda node: not is_barrier(node), near)))
         is_cut |= len(sides[-1]) < len(near)
     return [*reversed(sides[0]), child, *sides[1]] if is_cut else None
@@ -63,7 +65,8 @@ def _opens_section(node: Node, between: set[str]) -> bool:
 
 
 def _follows_blank_line(node: Node) -> bool:
-    before = (other for other in islice(node.previous_siblings, 4) if tag_of(other) or other.text.strip())
+    near = islice(node.previous_siblings, _BLANK_LINE_NODES)
+    before = (other for other in near if tag_of(other) or other.text.strip())
     return tag_of(node.previous_sibling) == "br" and [tag_of(other) for other in islice(before, 2)] == ["br", "br"]
 
 

@@ -8,11 +8,13 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from .card import Box, Card, Span, ends_of
+from .limits import CACHED_LINES, CLOSE_LEVELS, LONGEST_FIGURE, LONGEST_NUMBER
 from .ratings import (
     EMPTY_STARS,
     FULL_STARS,
     RATING_HINTS,
     STAR_HINTS,
+    TEN_POINTS,
     Rating,
     Shown,
     Trust,
@@ -23,7 +25,10 @@ from .ratings import (
 )
 from .vocabulary import pattern, says
 
-_NEARBY = 40
+_NEARBY = 40  # characters
+_OVERALL_REACH = 20
+_MOST_SCORES = 12
+_MOST_LEAD_WORDS = 3
 _HAS_RATING = re.compile(rf"[0-9{FULL_STARS}{EMPTY_STARS}]|t(?:[ae]r|oile|rella)")
 _BREAK_BEFORE = re.compile(r"(?:^|[.!?\"”»)\]|·•:,(\[–—-])\s?$")
 _BREAK_AFTER = (
@@ -59,7 +64,7 @@ def own_score(card: Card, scores: list[Score]) -> Score | None:
     scores = [score for score in scores if score.trust > Trust.SHAPE] or scores
     if not scores:
         return None
-    first = next((score for score in scores[:12] if _is_overall(card, score)), scores[0])
+    first = next((score for score in scores[:_MOST_SCORES] if _is_overall(card, score)), scores[0])
     together = [
         score
         for score in scores
@@ -86,7 +91,8 @@ def stands_apart(text: str, written: Written) -> bool:
         return False
     if _BREAK_BEFORE.search(before) or before.endswith("\x1f"):
         return written.explicit or not written.glyphs
-    return written.start < _NEARBY and (written.labelled or len(before.split()) <= 3) and not written.glyphs
+    is_led = written.labelled or len(before.split()) <= _MOST_LEAD_WORDS
+    return written.start < _NEARBY and is_led and not written.glyphs
 
 
 def stand_together(card: Card, first: Span, second: Span) -> bool:
@@ -95,13 +101,13 @@ def stand_together(card: Card, first: Span, second: Span) -> bool:
 
 
 def _is_overall(card: Card, score: Score) -> bool:
-    label = card.text[max(score.span.start - 20, 0) : score.span.end]
+    label = card.text[max(score.span.start - _OVERALL_REACH, 0) : score.span.end]
     return pattern(r"(?:^|\n)<overall>(?:\s<rating>)?\W").search(label) is not None
 
 
 def _is_named(card: Card, score: Score, hints: frozenset[str]) -> bool:
     box = score.box or card.piece_at(score.span.start).box
-    return any(outer.hints & hints for outer in box.lineage(3) if outer.parent)
+    return any(outer.hints & hints for outer in box.lineage(CLOSE_LEVELS) if outer.parent)
 
 
 def _shown(card: Card, pictured: Mapping[Element, Shown]) -> list[Score]:
@@ -125,7 +131,7 @@ def _written(card: Card) -> list[Score]:
     ]
 
 
-@lru_cache(maxsize=1024)  # a line is read again with each larger element around it
+@lru_cache(maxsize=CACHED_LINES)
 def _in_line(line: str) -> tuple[Score, ...]:
     scores = []
     for part in ends_of(line, 2 * _NEARBY):
@@ -160,12 +166,12 @@ def _bare(card: Card) -> list[Score]:
     """A number alone in an element that is named a rating."""
     scores = []
     for piece in card.pieces:
-        if piece.end - piece.start > 4 or not (value := number(card.text_of(piece))):
+        if piece.end - piece.start > LONGEST_NUMBER or not (value := number(card.text_of(piece))):
             continue
         named = [box for box in piece.box.lineage(2) if box.hints & RATING_HINTS]
         if not named or piece.box.hints & {"count", "votes", "total", "best", "worst", "max", "range"}:
             continue
-        if named[0].end - named[0].start <= 12 and value <= 10 and (rating := on_scale(value)):
+        if named[0].end - named[0].start <= LONGEST_FIGURE and value <= TEN_POINTS and (rating := on_scale(value)):
             trust = Trust.NAME if named[0].hints & STAR_HINTS else Trust.SHAPE  # a "score" may be a post's votes
             scores.append(Score(rating, trust, Span(piece.start, piece.end)))
     return scores

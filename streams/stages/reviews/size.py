@@ -8,6 +8,7 @@ from turbohtml import Element, Node
 
 from .card import hints_of
 from .hotspots import REVIEW_HINTS
+from .limits import LONGEST_FIGURE
 
 LONGEST_REVIEW = 30_000
 _MOST_ELEMENTS = 700
@@ -24,7 +25,7 @@ def card_size(element: Element) -> int | None:
     size = sum(map(len, texts))
     if len(texts) > _MOST_TEXTS or size > LONGEST_REVIEW:
         return None
-    is_priced = any(len(text) < 12 for text in filter(_PRICE_TAG.fullmatch, texts))
+    is_priced = any(len(text) < LONGEST_FIGURE for text in filter(_PRICE_TAG.fullmatch, texts))
     return None if is_priced and not hints_of(element) & REVIEW_HINTS else size
 
 
