@@ -171,13 +171,9 @@ class _Judge:
         return _RATHER_NAME if is_close or is_heading else _NAME
 
     def _given(self, concept: Concept) -> tuple[Label, ...]:
-        if concept.iri not in self._tagged:
+        if (tagged := self._tagged.get(concept.iri)) is None:
             return concept.plain_labels(self._language)
-        if all(label.language for label in self._tagged[concept.iri]):
-            return tuple(self._tagged[concept.iri])
-        return tuple(
-            label if label.language else replace(label, language=self._language) for label in self._tagged[concept.iri]
-        )
+        return tuple([each if each.language else replace(each, language=self._language) for each in tagged])
 
     def _leading(self, concept: Concept) -> Label:
         """The label that speaks for its translations: the English one, which we can judge best."""

@@ -107,9 +107,8 @@ def _cached(key: str, shape: type[T]) -> T | None:
 
 def _cache(key: str, value: object) -> None:
     with suppress(OSError):  # a full or read-only cache only costs time
-        _write_atomically(
-            _cache_folder() / "taxonomies" / key, pack(msgspec.msgpack.encode(value), "cache entry", 1, level=1)
-        )
+        entry = pack(msgspec.msgpack.encode(value), "cache entry", 1, level=-1, in_frames=False)
+        _write_atomically(_cache_folder() / "taxonomies" / key, entry)
 
 
 def _geonames_stamp() -> bytes:

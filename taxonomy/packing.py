@@ -18,10 +18,12 @@ _SMALLEST_FRAME, _MEAN_FRAME, _BLOCK = 2**17, 2**17, 2**20
 _MIXER = 0x9E3779B97F4A7C15  # 2**64 divided by the golden ratio, as in Fibonacci hashing
 
 
-def pack(payload: bytes, kind: str, format: int, level: int = 3) -> bytes:
+def pack(payload: bytes, kind: str, format: int, level: int = 3, *, in_frames: bool = True) -> bytes:
+    """Finding where to cut frames is work that only the log has a use for."""
     header = f"webgloss {kind} {format}\n".encode()
     compressor, view = zstandard.ZstdCompressor(level=level, write_checksum=True), memoryview(payload)
-    return b"".join([header, *(compressor.compress(view[start:end]) for start, end in pairwise(_cuts(payload)))])
+    cuts = _cuts(payload) if in_frames else [0, len(payload)]
+    return b"".join([header, *(compressor.compress(view[start:end]) for start, end in pairwise(cuts))])
 
 
 def _cuts(payload: bytes) -> list[int]:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import msgspec
 from msgspec import Struct
@@ -86,6 +87,7 @@ class Taxonomy:
         self.language = language
         self.concepts: dict[str, Concept] = {concept.iri: concept for concept in concepts}
         self.collections: dict[str, Collection] = {collection.iri: collection for collection in collections}
+        self._edits: WeakKeyDictionary[Taxonomy, frozenset[str]] = WeakKeyDictionary()
 
     @classmethod
     def from_bytes(cls, compiled: bytes) -> "Taxonomy":
@@ -101,6 +103,15 @@ class Taxonomy:
             self.language,
         )
         return pack(msgspec.msgpack.encode(stored), "taxonomy", TAXONOMY_FORMAT)
+
+    def edited_since(self, old: "Taxonomy") -> frozenset[str]:
+        """The concepts that were added, removed or changed. Neither taxonomy may change afterwards."""
+        if old not in self._edits:
+            before, after = old.concepts, self.concepts
+            changed = [iri for iri, concept in after.items() if concept != before.get(iri)]
+            is_none_gone = len(after) - len(before) == sum(iri not in before for iri in changed)
+            self._edits[old] = frozenset(changed).union(() if is_none_gone else before.keys() - after.keys())
+        return self._edits[old]
 
     def label(self, iri: str) -> str:
         """The preferred label, or the IRI itself if this taxonomy lacks the concept."""

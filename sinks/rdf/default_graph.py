@@ -1,17 +1,17 @@
 """Changing what a store's default graph says of one page."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
 
 from ...schemas.records import Annotation
 from ...schemas.vocabulary import VERSION_PREFIX, url_of_version
-from .triples import in_graph, page_node, page_statements, term
+from .triples import Statement, page_node, page_statements, term
 
 
 def show_page(
     store: Store, url: str, annotation: Annotation | None, record_of: Callable[[str], Annotation | None]
-) -> set[Quad]:
+) -> Collection[Statement]:
     """Remove what is outdated, and return what the caller must add. `record_of` gives other URLs' records."""
     node = page_node(url)
     present = set(_shown(store, node))
@@ -19,12 +19,15 @@ def show_page(
     versions = (quad.subject for quad in present if quad.predicate == term("prov:specializationOf"))
     twins = {url_of_version(version.value) for version in versions if isinstance(version, NamedNode)} - {url}
     pages = filter(None, [annotation, *map(record_of, twins)])
-    wanted = {quad for page in pages for quad in in_graph(page_statements(page), DefaultGraph())}
+    statements = [statement for page in pages for statement in page_statements(page)]
+    if not present:
+        return statements
+    wanted = {Quad(*statement): statement for statement in statements}
     # The links by which `_shown` finds the rest go last, in case we are killed halfway.
-    for quad in sorted(present - wanted, key=_distance_from_page, reverse=True):
+    for quad in sorted(present - wanted.keys(), key=_distance_from_page, reverse=True):
         store.remove(quad)
     # A twin that comes before ours are added does not see our version, and would remove what we share with it.
-    return wanted if "%" in node.value else wanted - present
+    return statements if "%" in node.value else [wanted[quad] for quad in wanted.keys() - present]
 
 
 def _shown(store: Store, page: NamedNode) -> Iterator[Quad]:

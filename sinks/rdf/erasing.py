@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
-from pyoxigraph import Literal, NamedNode, Store
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
 
 from ...schemas.timestamps import from_micros
 from ...schemas.vocabulary import graph_iri
@@ -20,7 +20,7 @@ from ...streams.storage.log import Version
 from ..view.archive import Archive
 from .default_graph import show_page
 from .store import newest_snapshot
-from .triples import Datatype, term
+from .triples import Datatype, in_graph, term
 
 _STRINGS = "id2str"
 _LAYOUT_KEY, _KNOWN_LAYOUT = b"oxversion", (2).to_bytes(8)
@@ -54,7 +54,7 @@ def _remove_quads(store: Store, annotations: list[tuple[Version, str]], archive:
             strings.update(node.value for node in quad if isinstance(node, NamedNode | Literal))
         store.remove_graph(graph)
     for url in {version.url for version, _ in annotations}:
-        store.extend(show_page(store, url, None, archive.current))
+        store.extend(in_graph(show_page(store, url, None, archive.current), DefaultGraph()))
     strings -= {datatype.value for datatype in _DATATYPES}
     return {text.encode() for text in strings if not any(next(quads, None) for quads in _uses(store, text))}
 

@@ -34,7 +34,8 @@ def add_past_view(
         is_in_step = state is not None and state.next_stamp is None and state == store_state(archive.storage)
         if is_in_step and len(differing) * _COST_OF_A_CHANGE <= len(past):
             for url in differing:
-                store.extend(show_page(store, url, archive.at(url, at), lambda twin: archive.at(twin, at)))
+                missing = show_page(store, url, archive.at(url, at), lambda twin: archive.at(twin, at))
+                store.extend(in_graph(missing, DefaultGraph()))
             return DefaultGraph(), graphs
         records = (archive.log.record_at(ANNOTATIONS, position) for position in then.values())
         store.bulk_extend(quad for record in records for quad in in_graph(page_statements(record), _PAST_VIEW))

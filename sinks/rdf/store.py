@@ -20,7 +20,7 @@ from ...taxonomy.taxonomy import Taxonomy
 from ..stamps import open_store
 from ..view.archive import Archive
 from .default_graph import show_page
-from .triples import concept_triples, graph_node, in_graph, page_statements, provenance_statements
+from .triples import Statement, concept_triples, graph_node, page_statements, provenance_statements, quad_lines
 
 FOLDER = "rdf"
 READERS = "readers"
@@ -47,7 +47,7 @@ class RdfStore:
         self._store = Store(folder / "store")
         for log_file in folder.glob("store/LOG.old*"):
             log_file.unlink()  # RocksDB leaves one at each opening, and keeps a thousand
-        self._additions: list[Quad] = []
+        self._additions: list[str] = []
 
     def put(self, annotation: Annotation) -> None:
         self._show(annotation.url, annotation)
@@ -62,16 +62,18 @@ class RdfStore:
         graph, before = NamedNode(TAXONOMY_GRAPH), old.concepts if old else {}
         if old is None:
             self._store.clear_graph(graph)
-        outdated = (concept for iri, concept in before.items() if new.concepts.get(iri) != concept)
+        edited = new.edited_since(old) if old else new.concepts
+        outdated = (before[iri] for iri in edited if iri in before)
         for quad in parse(concept_triples(outdated), RdfFormat.N_TRIPLES):
             self._store.remove(Quad(quad.subject, quad.predicate, quad.object, graph))
-        fresh = (concept for iri, concept in new.concepts.items() if before.get(iri) != concept)
+        fresh = (new.concepts[iri] for iri in edited if iri in new.concepts)
         # The IRIs were checked when the taxonomy was compiled.
         while triples := concept_triples(islice(fresh, _BULK_CONCEPTS)):
             self._store.bulk_load(triples, RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
 
     def _flush(self) -> None:
-        (self._store.bulk_extend if len(self._additions) >= _BULK_QUADS else self._store.extend)(self._additions)
+        load = self._store.bulk_load if len(self._additions) >= _BULK_QUADS else self._store.load
+        load("".join(self._additions), RdfFormat.N_QUADS, lenient=True)  # each term was checked when it was made
         self._additions = []
 
     def commit(self) -> None:
@@ -79,7 +81,7 @@ class RdfStore:
         for _, message in self._log.between(ANNOTATIONS, self._position, end):
             annotation = msgspec.json.decode(message.value, type=Annotation)
             statements = [*page_statements(annotation), *provenance_statements(annotation)]
-            self._add(in_graph(statements, graph_node(annotation)))
+            self._add(statements, graph_node(annotation))
         self._flush()
         snapshots, draft = self._folder / "snapshots", self._folder / "draft"
         for leftover in self._folder.glob("draft*"):
@@ -94,8 +96,8 @@ class RdfStore:
     def close(self) -> None:
         del self._store
 
-    def _add(self, quads: Iterable[Quad]) -> None:
-        self._additions += quads
+    def _add(self, statements: Iterable[Statement], graph: NamedNode | None = None) -> None:
+        self._additions += quad_lines(statements, graph)
         if len(self._additions) >= _MOST_QUADS_HELD:
             self._flush()
 

@@ -56,6 +56,12 @@ def in_graph(statements: Iterable[Statement], graph: NamedNode | DefaultGraph) -
     return [Quad(subject, predicate, value, graph) for subject, predicate, value in statements]
 
 
+def quad_lines(statements: Iterable[Statement], graph: NamedNode | None) -> list[str]:
+    """N-Quads, which Oxigraph parses in less time than it takes to build a `Quad`."""
+    ending = f" {graph or ''} .\n"
+    return [f"{subject!s} {predicate!s} {value!s}{ending}" for subject, predicate, value in statements]
+
+
 def page_statements(annotation: Annotation) -> Iterator[Statement]:
     """What the version says, whatever the model is called. Every subject is the page, or is named after the version."""
     page, version = page_node(annotation.url), version_iri(annotation.url, annotation.fetched_at)

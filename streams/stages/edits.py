@@ -4,17 +4,24 @@ A page's result depends on a few facts about the whole vocabulary, and otherwise
 has. Whatever else a stage comes to read of the taxonomy must be compared here.
 """
 
+import re
+from functools import cache
+from itertools import islice
+
 from ...document.language import TextLanguages
 from ...schemas.records import Text
 from ...taxonomy.packing import collector_paused
 from ...taxonomy.taxonomy import Concept, Taxonomy
 from .subjects.loose_matches import LooseMatcher
+from .tagging.folding import Folded
 from .tagging.forms import Vocabulary
 from .tagging.rules import Rules
 from .tagging.spotter import Spotter
 
 _MOST_CONCEPTS = 5000  # more would be on nearly every page
 _LONGEST_TEXT = 200_000  # a longer one is spotted in pieces
+_MOST_WORDS = 50  # to look for more takes as long as to spot
+_BEYOND_ASCII = re.compile("[^\0-\x7f]")
 
 
 class TaxonomyEdit:
@@ -40,6 +47,7 @@ class _Finder:
         self._is_empty = all(concept.is_class for concept in part.taxonomy.concepts.values())
         self._languages = whole.terms.languages if part.terms.languages else []
         self._spotter, self._rules = Spotter(part), Rules(part.taxonomy, ())
+        self._words = _KeyWords(part)
         self._loosely, self._language_of = LooseMatcher(part), LooseMatcher(whole).language_of
 
     def finds_in(self, page: Text) -> bool:
@@ -52,8 +60,34 @@ class _Finder:
         return bool(self._languages and self._loosely.read(page.text, self._language_of(page.text, page.lang)).matches)
 
     def _spots(self, text: str, declared: str | None) -> bool:
-        languages = TextLanguages(text, declared, self._languages) if self._languages else None
-        return len(text) > _LONGEST_TEXT or bool(self._spotter.spot(text, languages))
+        if len(text) > _LONGEST_TEXT:
+            return True
+        if self._languages:
+            return bool(self._spotter.spot(text, TextLanguages(text, declared, self._languages)))
+        return self._words.occur_in(text) and bool(self._spotter.spot(text, None))
+
+
+class _KeyWords:
+    """The longest word of each form of a vocabulary's names. A text that has none of them needs no spotter."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        concepts = (concept for concept in vocabulary.taxonomy.concepts.values() if not concept.is_class)
+        forms = list(islice((form for concept in concepts for form, _ in vocabulary.forms(concept)), _MOST_WORDS + 1))
+        words = (max(filter(str.isalnum, Folded(form).text.split()), key=len, default="") for form in forms)
+        self._words = {word.encode() for word in words} if len(forms) <= _MOST_WORDS else {b""}
+
+    def occur_in(self, text: str) -> bool:
+        letters = _BEYOND_ASCII.sub(_folded, text).encode().lower()
+        return any(word in letters for word in self._words)
+
+
+def _folded(character: re.Match[str]) -> str:
+    return _fold(character[0])
+
+
+@cache
+def _fold(character: str) -> str:
+    return Folded(character).text.replace(" ", "")
 
 
 def _overall(vocabulary: Vocabulary) -> object:
@@ -63,8 +97,8 @@ def _overall(vocabulary: Vocabulary) -> object:
 def _touched(before: Vocabulary, after: Vocabulary) -> set[str]:
     """The concepts that were edited, and those that are spotted, scored or ranked otherwise because of them."""
     old, new = before.taxonomy.concepts, after.taxonomy.concepts
-    edited = {iri for iri, concept in new.items() if concept != old.get(iri)} | (old.keys() - new.keys())
-    touched = edited | (before.terms.generic_iris ^ after.terms.generic_iris)
+    edited = after.taxonomy.edited_since(before.taxonomy)
+    touched = (before.terms.generic_iris ^ after.terms.generic_iris) | edited
     moved = {iri for iri in edited if _place(old.get(iri)) != _place(new.get(iri))}
     for taxonomy in (before.taxonomy, after.taxonomy):
         below = [iri for iri in moved if iri in taxonomy.concepts]

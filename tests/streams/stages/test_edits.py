@@ -1,4 +1,6 @@
 from datetime import UTC, datetime
+from functools import partial
+from unicodedata import normalize
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,6 +11,8 @@ from webgloss.schemas.records import Spots, Text
 from webgloss.streams.stages.edits import TaxonomyEdit
 from webgloss.streams.stages.stages import link_spots
 from webgloss.streams.stages.subjects.ranking import SubjectRanker
+from webgloss.streams.stages.tagging.forms import Vocabulary
+from webgloss.streams.stages.tagging.spotter import Spotter
 from webgloss.streams.stages.tagging.tagger import Tagger
 from webgloss.taxonomy.taxonomy import Concept, Label, Taxonomy
 
@@ -84,3 +88,14 @@ def test_one_more_label_affects_only_the_pages_that_have_it():
 def test_terms_in_another_language_make_an_edit_global():
     french = replace(REST[-1], iri="urn:1", matched=(Label("art rupestre", "fr", True, True),))
     assert TaxonomyEdit(Taxonomy(REST, language="en"), Taxonomy([*REST, french], language="en")).is_global
+
+
+SPELLINGS = st.text("aAeEsSfiI é́ÉßﬁＡøİ-’\u00ad\u200b™_1東京", min_size=1, max_size=6)
+
+
+@given(SPELLINGS, SPELLINGS, st.sampled_from([str, str.upper, str.title, partial(normalize, "NFKD")]))
+def test_a_name_affects_a_page_however_the_spotter_finds_it_written(label, around, written):
+    new = Taxonomy([Concept("urn:old", "Zorblax"), Concept("urn:new", label)], language="en")
+    old = Taxonomy([Concept("urn:old", "Zorblax")], language="en")
+    page = replace(PAGES[0], text=f"{around} {written(label)}.")
+    assert TaxonomyEdit(old, new).affects(page) == bool(Spotter(Vocabulary(new)).spot(page.text, None))
