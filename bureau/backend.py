@@ -35,8 +35,8 @@ from ..taxonomy.taxonomy import Taxonomy
 
 MAX_TEXT_CHARACTERS = 1_000_000
 
-# Each is a process.
-_FETCHES_AT_ONCE = 4
+# Each is a process, and holds one of the 40 threads that answer requests.
+MAX_FETCHES_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Backend:
         self._worker = Worker(self._bundle, settings.page_seconds)
         self._engine: Engine | None = None
         self._working, self._loading, self._asking_kafka = threading.Lock(), threading.Lock(), threading.Lock()
-        self._fetching = threading.Semaphore(_FETCHES_AT_ONCE)
+        self._fetching = threading.Semaphore(MAX_FETCHES_AT_ONCE)
         self._taxonomy_of = lru_cache(1)(lambda model: Taxonomy.from_bytes(self._bundle(model).taxonomy))
 
     @property
@@ -114,8 +114,13 @@ class Backend:
         host = Frontier(self.workspace.storage.database).hosts.get(site_of(url))
         user_agent = host.scope.user_agent if host else None
         scope = Scope(crawl="", delay=0, max_page_bytes=self.settings.max_page_bytes, user_agent=user_agent)
-        with self._fetching:
+        # To wait for a turn would be to wait for somebody else's hanging site.
+        if not self._fetching.acquire(blocking=False):
+            raise HTTPException(503, f"{MAX_FETCHES_AT_ONCE} pages are being fetched already: try again in a minute")
+        try:
             return fetch_one(url, scope, trust_host=bool(host and host.seeded))
+        finally:
+            self._fetching.release()
 
     def entity(self, name: str) -> str:
         """The IRI of what an IRI or a label names. Of namesakes, the one that is mentioned most."""

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 
 from ..crawler.admission import check_size
 from ..crawler.seeds import typed_url
 from ..document.parsing import parse
 from ..pipeline.annotating import UNNAMED_URL
+from ..pipeline.causes import in_words
 from ..schemas.errors import Refusal, WebglossError
 from ..schemas.models import digest
 from ..schemas.records import Page
@@ -20,7 +21,6 @@ from ..sinks.markup.render import render_source
 from ..streams.stages.reviews.find import stated_item_type
 from ..streams.stages.reviews.item_types import FAMILIES
 from .backend import Backend, TheBackend
-from .causes import in_words
 from .messages import Fields
 from .rendering import show
 
@@ -58,6 +58,8 @@ def attempt(request: Request, backend: TheBackend, fields: Fields) -> Response:
         return _show(request, 200, form, **_result(backend, form))
     except (WebglossError, Refusal) as error:
         return _show(request, 400, form, problem=in_words(error))
+    except HTTPException as error:
+        return _show(request, error.status_code, form, problem=error.detail)
 
 
 def _show(request: Request, status: int, form: _Form, **values: Any) -> Response:

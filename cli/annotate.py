@@ -2,7 +2,8 @@
 
 import re
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ import click
 import msgspec
 
 from ..schemas.crawling import Scope
-from ..schemas.errors import WebglossError
+from ..schemas.errors import Refusal, WebglossError
 from ..schemas.records import Page
 from ..schemas.timestamps import now
 from ..sinks.exports.formats import PAGE_FORMATS, write_page
@@ -55,12 +56,13 @@ def annotate(
 
     if explain and kind != "json":
         raise WebglossError("--explain adds to the JSON record: leave out --format")
-    page = _read(source, base_url, Scope(crawl="", delay=0, **fetching))
+    with _causes_in_words():
+        page = _read(source, base_url, Scope(crawl="", delay=0, **fetching))
     base = active_recipe(Workspace(workspace).storage) if workspace and Workspace.exists(workspace) else None
     if workspace and not base and not overrides.taxonomy:
         say(f"Warning: {workspace} has no model, so the default taxonomy is used.")
     bundle = choose_recipe(overrides, base).bundle
-    with closing(Worker(lambda model: bundle, page_timeout)) as worker:
+    with closing(Worker(lambda model: bundle, page_timeout)) as worker, _causes_in_words():
         result = annotate_page(worker.run, page, bundle.model.id, explain=explain)
     if lacks_text(page):
         say("Warning: the page has no text until its scripts run (needs-scripts). Give its URL and --render auto.")
@@ -70,6 +72,16 @@ def annotate(
         show_json(msgspec.structs.asdict(result.annotation) | msgspec.structs.asdict(result.reasons))
     else:
         write_page(page, result.text, result.annotation, kind, data_output())
+
+
+@contextmanager
+def _causes_in_words() -> Iterator[None]:
+    from ..pipeline.causes import in_words
+
+    try:
+        yield
+    except (WebglossError, Refusal) as error:
+        raise WebglossError(in_words(error)) from error
 
 
 def _read(source: str, base_url: str | None, scope: Scope) -> Page:

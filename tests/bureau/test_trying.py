@@ -1,13 +1,18 @@
 import html
 import json
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 
 import pytest
+from fastapi import HTTPException
 from playwright.sync_api import expect
 
-from support.commands import EXAMPLES
-from webgloss.bureau.causes import in_words
-from webgloss.schemas.errors import Refusal, WebglossError
+from support.commands import EXAMPLES, wait_for
+from webgloss.bureau.backend import Backend, Settings
+from webgloss.pipeline.workspace import Workspace
+from webgloss.sinks.rdf.sparql import Limits
 
 DESK, LAMP = ((EXAMPLES / "shop" / name).read_text("utf-8") for name in ("desk.html", "lamp.html"))
 PRODUCT = '<script type="application/ld+json">{"@type": "Product", "name": "Oak Desk"%s}</script></head>'
@@ -94,14 +99,29 @@ def test_a_missing_page_is_told_in_words(bureau, seeded_site):
     assert ("the site has no page at this address" in page, "http-404" in page) == (True, False)
 
 
-@pytest.mark.parametrize(
-    ("error", "words"),
-    [
-        (WebglossError("/a gave no page (http-503)"), "/a could not be fetched: the site answered with status 503, Service Unavailable."),
-        (WebglossError("/time-out gave no page (the last request failed: connection-refused)"), "/time-out could not be fetched: the last request failed: no server answers there."),
-        (Refusal("too-deep", "elements nest more than 9 deep"), "The page could not be read: elements nest more than 9 deep."),
-        (Refusal("not-html", "image/png"), "The page could not be read: this is not a web page (image/png)."),
-    ],
-)  # fmt: skip
-def test_causes_in_words(error, words):
-    assert in_words(error) == words
+@contextmanager
+def hanging(site, ask, count):
+    """While `count` requests wait for a page that does not come."""
+    release, before = threading.Event(), site.paths.count("/hanging")
+    site.pages["/hanging"] = lambda handler: release.wait(120) and "<p>At last."
+    with ThreadPoolExecutor(count) as threads:
+        asked = [threads.submit(ask, f"{site.url}/hanging") for _ in range(count)]
+        try:
+            wait_for(lambda: site.paths.count("/hanging") >= before + count)
+            yield
+            assert not any(request.done() for request in asked)
+        finally:
+            release.set()
+
+
+def test_hanging_addresses_hold_up_no_other(bureau, seeded_site):
+    with hanging(seeded_site, lambda url: tried(bureau, url=url), 4):
+        assert "Sample Guest A" in tried(bureau, url=f"{seeded_site.url}/lodge")
+
+
+def test_past_the_limit_a_fetch_is_refused_until_one_ends(bureau, seeded_site, monkeypatch):
+    monkeypatch.setattr("webgloss.bureau.backend.MAX_FETCHES_AT_ONCE", 1)
+    with closing(Backend(Workspace(bureau.user.workspace), Settings(None, 100_000, 60, Limits(60, 100)))) as backend:
+        with hanging(seeded_site, backend.fetch, 1), pytest.raises(HTTPException, match=r"503.*try again"):
+            backend.fetch(seeded_site.url)
+        assert "Hello." in backend.fetch(seeded_site.url).body

@@ -81,7 +81,7 @@ def test_private_addresses_only_where_seeded(webgloss, new_site):
     webgloss.crawl(*seeds)
     assert private.hits == named.hits == []
     assert webgloss.status()["skips"] == {"private-address": 3}
-    assert "private-address" in webgloss.error("annotate", seeds[0], *QUICK[:4])
+    assert "in a private network" in webgloss.error("annotate", seeds[0], *QUICK[:4])
     webgloss.crawl(*seeds, "--allow-private")
     assert private.paths == named.paths == ["/"]
 

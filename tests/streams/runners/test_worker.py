@@ -28,7 +28,7 @@ def test_a_dead_letter_keeps_its_whole_traceback():
 def test_annotate_is_under_the_time_limit_and_verbose_says_more(webgloss):
     (webgloss.folder / "slow.html").write_text(html("Brazil " * 100_000))
     command = "annotate", "slow.html", "--taxonomy", TAXONOMY, "--page-timeout", 0.01
-    assert "time-out" in webgloss.error(*command)
+    assert "it took too long" in webgloss.error(*command)
     assert "retrying filter on file:" in webgloss(*command, "--verbose", check=False).stderr
 
 

@@ -9,8 +9,8 @@ from ..schemas.errors import Refusal, WebglossError
 _NO_PAGE = re.compile(r"(\S+) gave no page \((.*)\)", re.DOTALL)
 _REASON = re.compile(r"(?:^|(?<=: ))([a-z0-9-]+)(?:: |$)")
 _REASONS = {
-    "http-401": "the page is behind a login; paste its HTML instead",
-    "http-403": "the site turned the request away; paste the page's HTML instead",
+    "http-401": "the page is behind a login; give its HTML instead",
+    "http-403": "the site turned the request away; give the page's HTML instead",
     "http-404": "the site has no page at this address",
     "http-410": "the page has been removed",
     "http-429": "the site asks for fewer requests; try again later",
@@ -20,7 +20,7 @@ _REASONS = {
     "fetch-failed": "the request failed",
     "not-html": "this is not a web page",
     "redirect-loop": "the site redirects in a circle",
-    "robots": "the site does not let crawlers fetch it; paste the page's HTML instead",
+    "robots": "the site does not let crawlers fetch it; give the page's HTML instead",
     "robots-unavailable": "the site's rules for crawlers could not be read",
     "private-address": "the address is in a private network",
     "time-out": "it took too long",
