@@ -23,16 +23,18 @@ def update_view(storage: Storage, model: str) -> set[str]:
     A URL's row is always worked out from the log, so neither the order of the records nor a repeat matters.
     """
     database, log = storage.database, storage.log
+    seen = 0
     if storage.settings.get(VIEW_MODEL, str) != model:
         # One transaction, so that no reader sees half of each model.
         with database.transaction():
             for url in sorted({*database.column("SELECT url FROM view"), *settled_urls(log)}):
                 _refresh(storage, url, model)
             storage.settings.set(VIEW_MODEL, model)
+            seen = log.last_position()
     models: set[str] = set()
     while outcomes := outcomes_after(log, log.cursor(SINKS_READER, ANNOTATIONS) or 0, _RECORDS_PER_TRANSACTION):
         with database.transaction():
-            for url in {outcome.url for outcome in outcomes if outcome.model == model}:
+            for url in {outcome.url for outcome in outcomes if outcome.model == model and outcome.position > seen}:
                 _refresh(storage, url, model)
             log.advance(SINKS_READER, ANNOTATIONS, outcomes[-1].position)
         models.update(outcome.model for outcome in outcomes)
