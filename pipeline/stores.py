@@ -159,7 +159,7 @@ class Stores:
                 words.add(annotation)
             self._commit(state, close=True)
         except BaseException as error:
-            if not stamps.is_damage(error) or is_disk_full(error):
+            if not (stamps.is_damage(error) or isinstance(error, ImportError)) or is_disk_full(error):
                 raise
             logger.warning("The RDF store cannot be copied (%s), so it is made anew.", str(error).strip()[:120])
             return False

@@ -1,6 +1,7 @@
 """A removal leaves the RDF store as a rebuild would, down to the keys and strings in its files."""
 
 import shutil
+import sys
 from contextlib import closing
 
 import pyrex
@@ -11,6 +12,8 @@ from support import killing
 from support.archives import many_pages, response, write_warc
 from support.commands import QUICK, Webgloss
 from support.sites import html
+from webgloss.pipeline.prune import PruneRequest, carry_out, plan_prune, pruning
+from webgloss.pipeline.workspace import Workspace
 from webgloss.sinks.rdf.store import newest_snapshot
 
 SECRET, TWIN = "https://example.org/a|b", "https://example.org/a%7Cb"
@@ -72,3 +75,17 @@ def test_a_store_that_cannot_be_copied_is_made_anew(webgloss, original):
     status, said = killing.run(webgloss.folder, "prune", "--url", SECRET, "--yes")
     assert status == 0 and "made anew" in said, said
     assert holders(workspace, SHORT, "Zanzibarquux") == []
+
+
+@pytest.mark.parametrize("obstacle", ["no binding", "another layout"])
+def test_a_store_whose_strings_cannot_be_deleted_is_made_anew(original, tmp_path, monkeypatch, caplog, obstacle):
+    if obstacle == "no binding":
+        monkeypatch.setitem(sys.modules, "pyrex", None)
+    else:
+        monkeypatch.setattr("webgloss.sinks.rdf.erasing._KNOWN_LAYOUT", b"")
+    caplog.set_level("WARNING", "webgloss")
+    workspace = Workspace(shutil.copytree(original, tmp_path / "workspace"))
+    with pruning(workspace, request := PruneRequest(urls=[SECRET])) as stores:
+        carry_out(workspace, plan_prune(workspace, request), stores)
+    assert "made anew" in caplog.text
+    assert holders(workspace.path, SHORT, "Zanzibarquux") == []
