@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from filelock import BaseFileLock, FileLock
 from msgspec import structs
@@ -14,15 +15,17 @@ from ..streams.storage.storage import Storage
 from .frontier import Frontier
 from .output import CrawlOutput
 from .scope import FrontierUpdate, revisit
-from .spider import FrontierSpider
 from .urls import is_on
+
+if TYPE_CHECKING:
+    from .spider import FrontierSpider  # Scrapy takes a second to load, and an order at rest needs none of it
 
 _WAITING = "crawler-orders"
 
 logger = logging.getLogger(__name__)
 
 
-async def obey(order: Order, hosts: Sequence[Host], output: CrawlOutput, spider: FrontierSpider | None) -> None:
+async def obey(order: Order, hosts: Sequence[Host], output: CrawlOutput, spider: "FrontierSpider | None") -> None:
     """Carry it out on those of `hosts` that it concerns. Doing so twice does no harm."""
     if isinstance(order, Revisit):
         await output.store(FrontierUpdate([entry for host in hosts for entry in revisit(output.frontier, host, order)]))
@@ -70,7 +73,7 @@ def leave(storage: Storage, order: Steer | Forget) -> None:
         storage.settings.set(_WAITING, [*waiting(storage), order])
 
 
-async def obey_waiting(storage: Storage, output: CrawlOutput, spider: FrontierSpider | None) -> None:
+async def obey_waiting(storage: Storage, output: CrawlOutput, spider: "FrontierSpider | None") -> None:
     """The caller holds the frontier's lock."""
     for order in waiting(storage):
         await obey(order, list(output.frontier.hosts.values()), output, spider)

@@ -4,9 +4,9 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from msgspec import structs
-from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from ..document.formats import FORMATS
 from ..schemas.crawling import CrawlRequest, FeedEntry, Host, Link, Revisit, Scope, Target
@@ -18,12 +18,6 @@ from .frontier import Frontier
 from .schedule import bounds_for
 from .traps import grows_without_end
 
-# Pages are named after products, domains and source files too: /wiki/Node.js, /review/shop.com.au, /blob/setup.py.
-_NOT_PAGES = (
-    frozenset(IGNORED_EXTENSIONS)
-    - {"rss", "js", "ai", "au", "ps", "py", "rb", "sh"}
-    - {format.suffix[1:] for format in FORMATS.values()}
-)
 _RENDERING = ("never", "auto", "always")
 _EXTENSION = re.compile(r"://[^/]+/[^?]*\.(\w{1,5})(?:\?|$)")
 
@@ -207,4 +201,13 @@ def _flaw(link: Link) -> str | None:
     if grows_without_end(link.url):
         return "trap"
     extension = _EXTENSION.search(link.url)
-    return "not-html" if extension and not link.listing and extension[1].lower() in _NOT_PAGES else None
+    return "not-html" if extension and not link.listing and extension[1].lower() in _not_pages() else None
+
+
+@cache
+def _not_pages() -> frozenset[str]:
+    from scrapy.linkextractors import IGNORED_EXTENSIONS  # which `prune` and `crawls` do without
+
+    # Pages are named after products, domains and source files too: /wiki/Node.js, /review/shop.com.au, /blob/setup.py.
+    ours = {"rss", "js", "ai", "au", "ps", "py", "rb", "sh"} | {format.suffix[1:] for format in FORMATS.values()}
+    return frozenset(IGNORED_EXTENSIONS) - ours

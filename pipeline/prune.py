@@ -179,7 +179,7 @@ def _removing(workspace: Workspace, stores: Stores, records: removal.Removal) ->
 
 
 def _remove(workspace: Workspace, records: removal.Removal) -> None:
-    records.carry_out(workspace.log)
-    Revisits(workspace.log).forget(records.urls)
+    pruned = records.carry_out(workspace.log)
+    Revisits(workspace.log).forget(records.urls, pruned)
     if records.urls:
         forget_mined(workspace.storage.database)  # it quotes pages, and can be mined again

@@ -38,11 +38,11 @@ class Revisits:
             resolved = [version for version in versions if self._log.position(PAGES, version)]
             connection.executemany("DELETE FROM revisits WHERE url = ? AND fetched_at = ?", resolved)
 
-    def forget(self, urls: Iterable[str]) -> None:
-        """Drop the revisits of `urls`, and the names of the pages that are no longer stored."""
+    def forget(self, erased: Iterable[str], pruned: set[str]) -> None:
+        """Drop the revisits of the `erased` URLs, and the names of the pages that the `pruned` ones have lost."""
         with self._database.transaction() as connection:
-            connection.executemany("DELETE FROM revisits WHERE url = ?", [(url,) for url in urls])
-            rows = self._database.execute("SELECT name, url, fetched_at FROM payloads")
+            connection.executemany("DELETE FROM revisits WHERE url = ?", [(url,) for url in erased])
+            rows = (row for row in connection.execute("SELECT name, url, fetched_at FROM payloads") if row[1] in pruned)
             lost = [(name,) for name, url, time in rows if not self._log.position(PAGES, Version(url, time))]
             connection.executemany("DELETE FROM payloads WHERE name = ?", lost)
 

@@ -40,13 +40,15 @@ class Removal:
         rows = (row for position in self.positions for row in log.database.execute(sql, position))
         return [(Version(url, fetched_at), model) for url, fetched_at, model in rows]
 
-    def carry_out(self, log: Log) -> None:
+    def carry_out(self, log: Log) -> set[str]:
+        """Returns the URLs that have lost records."""
         with log.database.transaction() as connection:
             urls = {log.database.value("SELECT url FROM records WHERE position = ?", each) for each in self.positions}
             connection.executemany("DELETE FROM records WHERE position = ?", [(each,) for each in self.positions])
             connection.executemany("DELETE FROM events WHERE topic = ? AND key = ?", self.keys)
             for url in urls | {"" if topic == MODELS else key for topic, key in self.keys}:
                 remove_unused(log.database, url)
+        return urls
 
 
 def of_old_versions(log: Log, before: int | None, keep: int) -> list[int]:
