@@ -1,6 +1,7 @@
 """The RDF vocabularies that we write, and the IRIs that we mint."""
 
 from datetime import datetime
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from .timestamps import iso
@@ -21,6 +22,7 @@ TAXONOMY_GRAPH = "urn:webgloss:taxonomy"
 VERSION_PREFIX = "urn:webgloss:version:"
 
 
+@lru_cache(1)  # the statements of a record ask for it several times
 def version_iri(url: str, fetched_at: datetime) -> str:
     return f"{VERSION_PREFIX}{iso(fetched_at)}:{quote(url, safe=':/')}"
 
@@ -29,6 +31,7 @@ def url_of_version(iri: str) -> str:
     return unquote(iri.partition("Z:")[2])
 
 
+@lru_cache(1)
 def graph_iri(url: str, fetched_at: datetime, model: str) -> str:
     return f"urn:webgloss:graph:{quote(model)}:{iso(fetched_at)}:{quote(url, safe=':/')}"
 

@@ -4,8 +4,6 @@ A page's result depends on a few facts about the whole vocabulary, and otherwise
 has. Whatever else a stage comes to read of the taxonomy must be compared here.
 """
 
-import re
-from functools import cache
 from itertools import islice
 
 from ...document.language import TextLanguages
@@ -13,15 +11,14 @@ from ...schemas.records import Text
 from ...taxonomy.packing import collector_paused
 from ...taxonomy.taxonomy import Concept, Taxonomy
 from .subjects.loose_matches import LooseMatcher
-from .tagging.folding import Folded
+from .tagging.folding import Folded, folded_text
 from .tagging.forms import Vocabulary
 from .tagging.rules import Rules
 from .tagging.spotter import Spotter
 
 _MOST_CONCEPTS = 5000  # more would be on nearly every page
 _LONGEST_TEXT = 200_000  # a longer one is spotted in pieces
-_MOST_WORDS = 50  # to look for more takes as long as to spot
-_BEYOND_ASCII = re.compile("[^\0-\x7f]")
+_MOST_FORMS = 50  # to look for more takes as long as to spot
 
 
 class TaxonomyEdit:
@@ -47,7 +44,7 @@ class _Finder:
         self._is_empty = all(concept.is_class for concept in part.taxonomy.concepts.values())
         self._languages = whole.terms.languages if part.terms.languages else []
         self._spotter, self._rules = Spotter(part), Rules(part.taxonomy, ())
-        self._words = _KeyWords(part)
+        self._tokens = _KeyTokens(part)
         self._loosely, self._language_of = LooseMatcher(part), LooseMatcher(whole).language_of
 
     def finds_in(self, page: Text) -> bool:
@@ -64,30 +61,21 @@ class _Finder:
             return True
         if self._languages:
             return bool(self._spotter.spot(text, TextLanguages(text, declared, self._languages)))
-        return self._words.occur_in(text) and bool(self._spotter.spot(text, None))
+        return self._tokens.occur_in(text) and bool(self._spotter.spot(text, None))
 
 
-class _KeyWords:
-    """The longest word of each form of a vocabulary's names. A text that has none of them needs no spotter."""
+class _KeyTokens:
+    """The longest token of each form of a vocabulary's names. A text that has none of them needs no spotter."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         concepts = (concept for concept in vocabulary.taxonomy.concepts.values() if not concept.is_class)
-        forms = list(islice((form for concept in concepts for form, _ in vocabulary.forms(concept)), _MOST_WORDS + 1))
-        words = (max(filter(str.isalnum, Folded(form).text.split()), key=len, default="") for form in forms)
-        self._words = {word.encode() for word in words} if len(forms) <= _MOST_WORDS else {b""}
+        forms = list(islice((form for concept in concepts for form, _ in vocabulary.forms(concept)), _MOST_FORMS + 1))
+        tokens = (max(Folded(form).text.split(), key=len, default="") for form in forms)
+        self._tokens = set(tokens) if len(forms) <= _MOST_FORMS else {""}
 
     def occur_in(self, text: str) -> bool:
-        letters = _BEYOND_ASCII.sub(_folded, text).encode().lower()
-        return any(word in letters for word in self._words)
-
-
-def _folded(character: re.Match[str]) -> str:
-    return _fold(character[0])
-
-
-@cache
-def _fold(character: str) -> str:
-    return Folded(character).text.replace(" ", "")
+        folded = folded_text(text)
+        return any(token in folded for token in self._tokens)
 
 
 def _overall(vocabulary: Vocabulary) -> object:

@@ -4,6 +4,7 @@ The chunks of models share their bytes in the same way, under the empty URL.
 """
 
 import hashlib
+import threading
 from typing import NamedTuple
 
 import msgspec
@@ -20,6 +21,16 @@ JOINS = "LEFT JOIN contents body ON body.id = row.content LEFT JOIN contents tex
 
 _NULL = Raw(b"null")
 _fields = msgspec.json.Decoder(dict[str, Raw]).decode
+
+
+class _Contexts(threading.local):
+    """To make one takes longer than to pack or unpack a small record, and two threads must not share it."""
+
+    def __init__(self) -> None:
+        self.compress, self.decompress = zstandard.ZstdCompressor(1).compress, zstandard.ZstdDecompressor().decompress
+
+
+_contexts = _Contexts()
 
 
 class Content(NamedTuple):
@@ -45,10 +56,10 @@ class Content(NamedTuple):
 def joined(topic: str, value: bytes, model: str | None, body: bytes | None, text: bytes | None) -> bytes:
     """The record's JSON, from its `COLUMNS`."""
     if body is None:
-        return zstandard.decompress(value)
-    fields = _fields(zstandard.decompress(body))
+        return _contexts.decompress(value)
+    fields = _fields(_contexts.decompress(body))
     if text:
-        fields[_bulk(topic)] = Raw(zstandard.decompress(text))
+        fields[_bulk(topic)] = Raw(_contexts.decompress(text))
     if topic != topics.TEXTS and model:
         fields["model"] = Raw(msgspec.json.encode(model))
     return msgspec.json.encode(fields)
@@ -77,4 +88,4 @@ def _store(database: Database, url: str, value: bytes, text: int | None) -> int:
     if known := database.value("SELECT id FROM contents WHERE url = ? AND digest = ?", url, digest):
         return known
     sql = "INSERT INTO contents (url, digest, text, value) VALUES (?, ?, ?, ?)"
-    return database.execute(sql, url, digest, text, zstandard.compress(value, 1)).lastrowid or 0
+    return database.execute(sql, url, digest, text, _contexts.compress(value)).lastrowid or 0

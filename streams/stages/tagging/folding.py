@@ -63,6 +63,14 @@ class Folded:
         return " " + spaced.tobytes().decode("utf-32-le")
 
 
+def folded_text(text: str) -> str:
+    """It holds each token of `Folded.text`, and costs a fraction of finding them."""
+    if text.isascii():
+        return text.lower().translate(_PLAIN)
+    codes, _ = _fold_characters(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32))
+    return codes.tobytes().decode("utf-32-le")
+
+
 @lru_cache(maxsize=1 << 16)
 def skeleton(text: str) -> str:
     """Letters and digits alone, without case or accents."""

@@ -200,5 +200,5 @@ def surname(name: str) -> str | None:
 
 def _other_spellings(label: str) -> Iterator[tuple[str, Origin]]:
     for written, otherwise, origin in _SPELLINGS:
-        if (other := written.sub(otherwise, label)) != label:
+        if written.search(label) and (other := written.sub(otherwise, label)) != label:
             yield other, origin

@@ -90,7 +90,7 @@ def test_terms_in_another_language_make_an_edit_global():
     assert TaxonomyEdit(Taxonomy(REST, language="en"), Taxonomy([*REST, french], language="en")).is_global
 
 
-SPELLINGS = st.text("aAeEsSfiI é́ÉßﬁＡøİ-’\u00ad\u200b™_1東京", min_size=1, max_size=6)
+SPELLINGS = st.text("aAeEsSfiI é́Éßﬁ`Ａøİ-’\u00ad\u200b™_1東京", min_size=1, max_size=6)
 
 
 @given(SPELLINGS, SPELLINGS, st.sampled_from([str, str.upper, str.title, partial(normalize, "NFKD")]))
