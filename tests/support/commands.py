@@ -5,8 +5,11 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
+
+from . import forking
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
@@ -15,6 +18,7 @@ WEBGLOSS = [sys.executable, "-m", "webgloss"]
 IRI = "https://example.org/id/"
 # The quickest way through the pipeline, for tests that are about something else.
 QUICK = ("--taxonomy", TAXONOMY, "--filter", "none", "--workers", "1")
+_SECONDS = 240
 
 
 def wait_for(condition, seconds=90):
@@ -36,20 +40,32 @@ class Webgloss:
         self._started = []
 
     def run(self, *arguments, check=True, text=True, **options):
-        result = subprocess.run(
-            [*WEBGLOSS, *map(str, arguments)],
-            cwd=self.folder,
-            env=os.environ | self.env,
-            capture_output=True,
-            encoding="utf-8" if text else None,
-            timeout=240,
-            **options,
-        )
+        """A command that needs an environment or an input of its own gets a new interpreter. The others are forked."""
+        if self.env or options or not text:
+            result = subprocess.run(
+                [*WEBGLOSS, *map(str, arguments)],
+                cwd=self.folder,
+                env=os.environ | self.env,
+                capture_output=True,
+                encoding="utf-8" if text else None,
+                timeout=_SECONDS,
+                **options,
+            )
+        else:
+            result = self._run_forked(arguments)
         assert not check or result.returncode == 0, result.stderr
         assert "Traceback" not in str(result.stderr), result.stderr
         return result
 
     __call__ = run
+
+    def _run_forked(self, arguments):
+        with (
+            tempfile.NamedTemporaryFile("r", encoding="utf-8") as out,
+            tempfile.NamedTemporaryFile("r", encoding="utf-8") as err,
+        ):
+            status = forking.wait(forking.start(self.folder, arguments, out.name, err.name), _SECONDS)
+            return subprocess.CompletedProcess(arguments, status, out.read(), err.read())
 
     def error(self, *arguments, **options):
         """The one line with which a command fails."""

@@ -1,47 +1,31 @@
-"""Running a command in a process that is killed, or held, at a chosen point. It starts with the libraries loaded."""
+"""Running a command in a process that is killed, or held, at a chosen point."""
 
-import multiprocessing
 import os
 import signal
 import sys
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 
-_CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(
-    [f"webgloss.{name}" for name in ("cli.main", "pipeline.intake", "pipeline.prune", "sinks.rdf.sparql")]
-)
+from . import forking
 
 
 def start(folder, arguments, *, after=None, at_step=None, stop=signal.SIGKILL):
     """It gets the signal when the method `after` (module, class, name) returns, or else before its nth lasting step."""
-    environment = {name: value for name, value in os.environ.items() if name.startswith(("WEBGLOSS", "AWS"))}
-    process = _CONTEXT.Process(target=_run, args=(folder, list(map(str, arguments)), environment, after, at_step, stop))
-    process.start()
-    return process
+    (said := folder / "said.txt").write_text("")
+    return forking.start(folder, arguments, said, said, partial(_prepare, after, at_step, stop))
 
 
 def run(folder, *arguments, **options):
     """The exit status, and what it said."""
-    process = start(folder, arguments, **options)
-    process.join(240)
-    return process.exitcode, (folder / "said.txt").read_text()
+    return forking.wait(start(folder, arguments, **options), 240), (folder / "said.txt").read_text()
 
 
-def _run(folder, arguments, environment, after, at_step, stop):
-    from webgloss.cli.main import main
-
-    os.chdir(folder)
-    os.environ.update(environment)
-    said = os.open("said.txt", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
-    os.dup2(said, 1)
-    os.dup2(said, 2)
+def _prepare(after, at_step, stop):
     if after:
         _signal_after(getattr(import_module(f"webgloss.{after[0]}"), after[1]), after[2], stop)
     if at_step:
         _signal_at_step(at_step, stop)
-    sys.argv = ["webgloss", *arguments]
-    main()
 
 
 def _signal_after(kind, name, stop):
