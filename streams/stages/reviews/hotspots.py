@@ -136,10 +136,12 @@ def written_ratings(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     texts = [text for text in body.stripped_strings if len(text) < _LONGEST_TEXT]
     ends = [text if len(text) <= 2 * _TEXT_ENDS else f"{text[:_TEXT_ENDS]} ~ {text[-_TEXT_ENDS:]}" for text in texts]
     signs = Haystack(ends).signs_of_ratings()
-    wanted = {texts[at] for at in signs if _is_rating(ends[at]) or _joins_into_rating(ends, at)}
+    wanted = {texts[at].strip() for at in signs if _is_rating(ends[at]) or _joins_into_rating(ends, at)}
     for node in body.descendants if wanted else ():
         if type(node) is Text and (text := node.data.strip()) in wanted:
             parent = node.parent
+            if isinstance(parent, Element) and parent.tag == "title":
+                yield from _pictures([parent.closest("svg")], pictures)
             if not isinstance(parent, Element) or parent.tag in _UNSEEN:
                 continue
             if len(text) > _LONGEST_PART or _is_part(node):

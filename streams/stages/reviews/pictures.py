@@ -59,9 +59,20 @@ class Pictures:
         return shown._replace(is_row=row is not None) if shown and shown.rating.value else None
 
 
+def descriptions_of(element: Element) -> list[str]:
+    return [text for name in _LABELS if (text := _attribute(element, name))]
+
+
+def _attribute(element: Element, name: str) -> str | None:
+    """A drawing has its title in an element."""
+    if name == "title" and element.tag == "svg" and (title := next(element.iter_elements("title"), None)):
+        return " ".join(title.text.split())
+    return element.attr(name)
+
+
 def _labelled(element: Element) -> Shown | None:
     for name in _LABELS:
-        label = element.attr(name)
+        label = _attribute(element, name)
         rating = rating_in_label(label) if label and len(label) < LONGEST_ATTRIBUTE_LABEL else None
         if rating and not _is_one_of_many(element, name):
             return Shown(rating, Trust.WORDS)
@@ -87,7 +98,7 @@ def _is_one_of_many(element: Element, attribute: str) -> bool:
     """The stars of a row, above all one to click on, may each carry their own number."""
     near = (*islice(element.previous_siblings, 2), *islice(element.next_siblings, 2))
     twins = (other for other in near if isinstance(other, Element) and other.tag == element.tag)
-    is_numbered = any(other.attr(attribute) not in (None, element.attr(attribute)) for other in twins)
+    is_numbered = any(_attribute(other, attribute) not in (None, _attribute(element, attribute)) for other in twins)
     if not is_numbered:
         return False
     return len(list(islice(element.stripped_strings, 2))) < 2 and len(brief_text(element)) < LONGEST_FIGURE

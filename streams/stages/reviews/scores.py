@@ -11,6 +11,7 @@ from .card import Box, Card, Span, ends_of
 from .limits import CACHED_LINES, CLOSE_LEVELS, LONGEST_FIGURE, LONGEST_NUMBER
 from .ratings import (
     EMPTY_STARS,
+    FIVE_STARS,
     FULL_STARS,
     RATING_HINTS,
     STAR_HINTS,
@@ -23,7 +24,7 @@ from .ratings import (
     on_scale,
     ratings_in,
 )
-from .vocabulary import pattern, says
+from .vocabulary import lowered, pattern, says
 
 _NEARBY = 40  # characters
 _OVERALL_REACH = 20
@@ -39,6 +40,7 @@ _COUNT_AFTER = (
     r"\W{0,3}(?:[0-9.,]{1,4}\s?(?:/\s?5)?\s?)?"
     r"(?:\(\s?[0-9][0-9.,]*k?\s?\)|\W{0,3}(?:\w{1,6}\s){0,2}[0-9][0-9.,]*k?\+?\s?(?:\w+\s)?(?:<votes>|<review>))"
 )
+_MARK = r"(?:<aspects>|<overall>)[\s:]{1,3}(?P<value>(?:10|[0-9])(?:[.,][0-9])?)(?![0-9])"
 _OF_THE_AUTHOR = frozenset({"rank", "ranks", "reputation"})
 _NOT_THE_REVIEW = frozenset({"secondary", "histogram", "distribution", "breakdown", "avatar", "helpful", "profile"})
 
@@ -137,10 +139,30 @@ def _in_line(line: str) -> tuple[Score, ...]:
     for part in ends_of(line, 2 * _NEARBY):
         for found in ratings_in(line[part.start : part.end]) if _HAS_RATING.search(line, part.start, part.end) else ():
             written = found._replace(start=found.start + part.start, end=found.end + part.start)
-            if _is_label(line, written):
+            if _is_label(line, written) or (scores and _is_mark_label(line[scores[-1].span.end : written.start])):
                 span = Span(written.start, written.end)
                 scores.append(Score(written.rating, _trust(line[span.start : span.end], written), span))
-    return tuple(scores)
+    return tuple(scores or _marks_in(line))
+
+
+def _is_mark_label(text: str) -> bool:
+    """Whether `text` is all that parts two marks, as in "Food 5/5 Service 3/5 Value 4/5"."""
+    return pattern(r"\W*(?:<aspects>|<overall>)\W*", exact=True).fullmatch(lowered(text)) is not None
+
+
+def _marks_in(line: str) -> list[Score]:
+    """The numbers in a line such as "Food 5 · Service 3 · Overall 4", each with its label."""
+    lower = lowered(line)
+    if not line[-1].isdigit() or not pattern(rf"(?:{_MARK}\W*+){{2,}}", exact=True).fullmatch(lower):
+        return []
+    marks = list(pattern(_MARK, exact=True).finditer(lower)) if says("overall", line) else []
+    values = [number(mark["value"]) or 0 for mark in marks]
+    best = FIVE_STARS if max(values, default=0) <= FIVE_STARS else TEN_POINTS
+    return [
+        Score(rating, Trust.NAME, Span(*mark.span()))
+        for mark, value in zip(marks, values, strict=True)
+        if value and (rating := on_scale(value, best))
+    ]
 
 
 def _trust(text: str, written: Written) -> Trust:
