@@ -17,6 +17,7 @@ from .workspace import Workspace
 from .writer import Pace, SinksWriter, sinks_writer
 
 _POLL_SECONDS = 0.1
+_LAST_PAGES = 200
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +58,10 @@ class Pipeline:
         self._topics.view.catch_up()
         self._judging.run(self._judge_replay, at_once)
         self._topics.view.catch_up()
-        self._sinks.step(self._topics.registry(), at_once=at_once)
+        registry = self._topics.registry()
+        # A commit has a cost of its own, so the stores take in a small replay all at once, with its activation.
+        if not (self._finish_replays and registry.requested and 0 < self._runner.remaining() <= _LAST_PAGES):
+            self._sinks.step(registry, at_once=at_once)
 
     def _judge_replay(self) -> None:
         """Activate the model that is asked for, once no version lacks it."""
