@@ -36,7 +36,7 @@ def finish(drafts: Drafts, name: str, options: TaxonomyOptions, notices: list[st
     languages = [primary_language(tag) for tag in options.languages]
     _choose_display_labels([*drafts.values(), *groups.values()], name, options)
     collections = [collection for iri in groups if (collection := _collection(iri, groups, drafts)).members]
-    present = {label.language for draft in drafts.values() for label in draft.tagged}
+    present = {label.language for draft in drafts.values() for label in draft.tagged} if languages else ()
     kinds: dict[str, Kind] = {iri: draft.kind for iri, draft in drafts.items() if draft.kind}
     unsettled = {iri for iri in inner if drafts[iri].is_class is None}
     ruled = {iri: draft for iri, draft in drafts.items() if draft.requires or draft.excludes or draft.sites}
@@ -168,11 +168,11 @@ def _no_such_language(name: str, option: str, tag: str, present: Iterable[str]) 
 
 def _labels(concept: Concept, draft: Draft, languages: list[str]) -> tuple[Label, ...]:
     """Each label once in each of its languages, with the preferred ones first."""
+    language = draft.tagged[0].language
+    if draft.tagged == concept.plain_labels(language):  # as in most sources that have one language
+        return draft.tagged if not languages or not language or language in languages else ()
     if len(draft.tagged) == 1 and len(concept.labels) == 1:
-        only = Label(concept.label, draft.tagged[0].language, True)
-        if not languages and draft.tagged == (only,):
-            return draft.tagged
-        labels = [only]
+        labels = [Label(concept.label, language, True)]
     else:
         is_preferred: dict[tuple[str, str], bool] = {}
         for label in draft.tagged:

@@ -41,7 +41,9 @@ def _cuts(payload: bytes) -> list[int]:
 
 def frames(packed: bytes) -> list[bytes]:
     """Pieces that join to `packed`. Most are the same in the stored form of a slightly different part."""
-    return re.split(b"(?<!\n)(?=%b)" % re.escape(zstandard.FRAME_HEADER), packed)
+    starts = (found.start() for found in re.finditer(re.escape(zstandard.FRAME_HEADER), packed))
+    cuts = [0, *(start for start in starts if packed[start - 1 : start] != b"\n"), len(packed)]
+    return [packed[start:end] for start, end in pairwise(cuts)]
 
 
 def format_of(packed: bytes, kind: str) -> int:

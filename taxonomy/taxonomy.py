@@ -58,7 +58,10 @@ class Concept(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
 
     def plain_labels(self, language: str) -> tuple[Label, ...]:
         """The labels as names in one language."""
-        return (Label(self.label, language, True), *[Label(text, language) for text in self.aliases + self.hidden])
+        preferred = Label(self.label, language, True)
+        if not (self.aliases or self.hidden):
+            return (preferred,)
+        return (preferred, *[Label(text, language) for text in self.aliases + self.hidden])
 
 
 class Collection(Struct, frozen=True, array_like=True, gc=False):

@@ -101,7 +101,9 @@ def _touched(before: Vocabulary, after: Vocabulary) -> set[str]:
     reranked = {
         value for value, concept in by_popularity.items() if before.standing(concept) != after.standing(concept)
     }
-    return touched | {iri for iri, concept in new.items() if concept.popularity in reranked}
+    if reranked:
+        touched.update(iri for iri, concept in new.items() if concept.popularity in reranked)
+    return touched
 
 
 def _place(concept: Concept | None) -> object:
