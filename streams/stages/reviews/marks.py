@@ -36,8 +36,7 @@ class Mark(NamedTuple):
 def marks_of(card: Card, scores: list[Score]) -> list[Mark]:
     """A label stands before its score, unless each of several has one after it: "5/5 Food 3/5 Service"."""
     marks = [mark_of(card, score, scores) for score in scores]
-    # A number that only a class calls a score is too unsure to decide that.
-    loose = [mark.score for mark in marks if mark.row is None and mark.score.trust > Trust.SHAPE]
+    loose = [mark.score for mark in marks if mark.row is None]
     after = {score: _label_after(card, score, scores) for score in loose}
     if len(set(after.values())) < 2 or not all(names_aspect(label) or calls_overall(label) for label in after.values()):
         return marks

@@ -48,6 +48,7 @@ REVIEWS = {
     "only marks prose": ('{by}<p>{text} Food: 5/5. Service: 3/5.</p>', None),
     "only marks table": ('{by}<table><tr><th>Food</th><th>Service</th></tr><tr><td>5/5</td><td>3/5</td></tr></table>{body}', None),
     "only marks, labels after": ('{by}<div><span>5/5</span> <span>Food</span> <span>3/5</span> <span>Service</span></div>{body}', None),
+    "only bare marks, labels after": ('{by}<div><b class="score">8</b> Food <b class="score">7</b> Service</div>{body}', None),
     "title is an aspect": ('{by}<div><span class="stars-4"></span> <b>Service</b></div>{body}', (4, 5)),
     "a heading is an aspect": ('{by}<div><span class="stars-4"></span><h3>Quality</h3></div>{body}', (4, 5)),
     "a class named service": ('{by}<div class="service-review__rating"><img alt="Rated 4 out of 5 stars"></div>{body}', (4, 5)),
