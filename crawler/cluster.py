@@ -129,14 +129,15 @@ class _Member(ConsumerRebalanceListener):
         self._next_count = 0.0
         self._spider: FrontierSpider | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
-        self.seeds = self._cluster.consumer(
-            group_id=self._cluster.settings.group("crawler"),
+        self.seeds = self._cluster.member(
+            self._cluster.settings.group("crawler"),
+            topics.SEEDS,
+            listener=self,
             session_timeout_ms=round(session_seconds * 1000),
             heartbeat_interval_ms=1000,
             max_poll_interval_ms=3_600_000,
             max_poll_records=1000,
         )
-        self.seeds.subscribe([self._cluster.settings.name(topics.SEEDS)], listener=self)
         self._hosts = self._cluster.consumer(max_poll_records=10_000, fetch_max_wait_ms=50)
         self._hosts.assign(self._cluster.partitions_of(topics.HOSTS))
 

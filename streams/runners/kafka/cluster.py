@@ -23,6 +23,7 @@ from .setup import ensure_topics, partition_counts
 # An unreachable broker must be reported within 15 seconds of the command's start.
 _BOOTSTRAP_MS = 8000
 POLL_MS = 200
+_JOIN_MS = 2000
 _LATEST, EARLIEST = -1, -2
 # As long as the producer goes on trying.
 WORKER_PATIENCE_SECONDS = 120.0
@@ -99,6 +100,22 @@ class Cluster:
         defaults = {"enable_auto_commit": False, "auto_offset_reset": "earliest", "fetch_max_wait_ms": POLL_MS}
         limits = {"fetch_max_bytes": 4 * 1024 * 1024, "max_poll_records": 64, "metrics_enabled": False}
         return KafkaConsumer(**self.client_options | defaults | limits | options, allow_auto_create_topics=False)
+
+    def member(self, group: str, topic: str, listener: object = None, **options: Any) -> KafkaConsumer:
+        """A consumer that shares the topic's partitions with the others of its group."""
+        consumer: Any = self.consumer(group_id=group, **options)
+        coordinator = consumer._coordinator
+        join = coordinator.ensure_active_group
+
+        # kafka-python 3.0 drops a join that ends between two polls. If only new metadata asked for that join, it never
+        # tries again, and the member is left out of its group for good.
+        def join_to_the_end(timeout_ms: float) -> bool:
+            coordinator.request_rejoin()
+            return join(max(timeout_ms, _JOIN_MS))
+
+        coordinator.ensure_active_group = join_to_the_end
+        consumer.subscribe([self.settings.name(topic)], listener=listener)
+        return consumer
 
     @cached_property
     def _producer(self) -> KafkaProducer:

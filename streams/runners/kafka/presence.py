@@ -26,8 +26,8 @@ def presence(kafka: KafkaTopics, session_seconds: float) -> Iterator[Callable[[d
 
     def attend() -> None:
         options = {"session_timeout_ms": round(session_seconds * 1000), "heartbeat_interval_ms": 1000}
-        with closing(kafka.cluster.consumer(group_id=group, auto_offset_reset="latest", **options)) as member:
-            member.subscribe([kafka.settings.name(topics.ERASURES)])  # a member needs some topic, and this is quiet
+        # A member needs some topic, and this one is quiet.
+        with closing(kafka.cluster.member(group, topics.ERASURES, auto_offset_reset="latest", **options)) as member:
             shown, is_last = {}, False
             while not is_last:
                 is_last = finished.is_set()

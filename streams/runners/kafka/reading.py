@@ -32,12 +32,13 @@ def read_batches(
     checkpoints = Checkpoints(cluster, name) if name else None
     if checkpoints:
         checkpoints.restore()
-    reset = "latest" if start == "end" else "earliest"
-    with closing(cluster.consumer(group_id=name, auto_offset_reset=reset, **_MEMBERSHIP)) as consumer:
-        if group and follow:
-            consumer.subscribe([cluster.settings.name(topic)])
-        else:
-            consumer.assign(partitions)
+    options = _MEMBERSHIP | {"auto_offset_reset": "latest" if start == "end" else "earliest"}
+    if name and follow:
+        consumer = cluster.member(name, topic, **options)
+    else:
+        consumer = cluster.consumer(group_id=name, **options)
+        consumer.assign(partitions)
+    with closing(consumer):
         end = None if follow else cluster.offsets(partitions)
         if isinstance(start, int) and end:
             for partition, first in cluster.offsets(partitions, EARLIEST).items():
