@@ -51,19 +51,20 @@ def run_roles(roles: list[Role], surround: Surround) -> None:
     if len(roles) == 1:
         with surround(roles[0].name):
             return _run(roles[0])
-    stopping = _stop_signal()
+    _stop_on_signals(stopping := threading.Event())
     processes = [multiprocessing.get_context("spawn").Process(target=_child, args=(role, surround)) for role in roles]
     for process in processes:
         process.start()
-    while not stopping.is_set() and not wait([process.sentinel for process in processes], 0.2):
+    # A process still counts as alive for a moment after its sentinel is ready.
+    by_sentinel = {process.sentinel: (role, process) for role, process in zip(roles, processes, strict=True)}
+    while not (ended := wait(by_sentinel, 0.2)) and not stopping.is_set():
         pass
-    ended = [(role, process) for role, process in zip(roles, processes, strict=True) if not process.is_alive()]
     for process in processes:
         process.terminate()
     for process in processes:
         process.join()
     if not stopping.is_set():
-        role, process = ended[0]
+        role, process = by_sentinel[cast(int, ended[0])]
         sys.exit(process.exitcode if (process.exitcode or 0) > 0 else f"webgloss: the {role.name} worker was killed")
     return None
 
@@ -82,27 +83,26 @@ def _run(role: Role) -> None:
     workspace = Workspace(role.workspace)
     kafka = workspace.kafka
     kafka.cluster.patience = WORKER_PATIENCE_SECONDS
-    with watching(kafka, role.name, measure_lag=bool(role.metrics_port)):
+    with watching(kafka, role.name, stopping := threading.Event(), measure_lag=bool(role.metrics_port)):
+        _stop_on_signals(stopping)
         if role.name == "sinks":
             from .sinks_worker import run_sinks
 
-            run_sinks(workspace, _stop_signal(), role.session_seconds)
+            run_sinks(workspace, stopping, role.session_seconds)
         elif role.name == "crawler":
             from ..crawler.cluster import run_cluster_crawler
 
-            run_cluster_crawler(kafka, _stop_signal(), role.session_seconds)
+            run_cluster_crawler(kafka, stopping, role.session_seconds)
         elif role.name == "view":
             from ..streams.runners.kafka.view_worker import run_view
 
-            run_view(kafka, role.page_seconds, role.session_seconds)
+            run_view(kafka, stopping, role.page_seconds, role.session_seconds)
         else:
             from ..streams.runners.kafka.stage_worker import run_stage
 
-            run_stage(kafka, cast(Stage, role.name), role.page_seconds, role.session_seconds)
+            run_stage(kafka, cast(Stage, role.name), stopping, role.page_seconds, role.session_seconds)
 
 
-def _stop_signal() -> threading.Event:
-    stopping = threading.Event()
+def _stop_on_signals(stopping: threading.Event) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    return stopping

@@ -6,6 +6,7 @@ refused. So we take one batch at a time, wait for the delivery of its results, a
 
 import asyncio
 import tempfile
+import threading
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ from .topics import KafkaTopics
 _BUFFERED_RECORDS = 32
 _BATCH_SECONDS = 0.5
 _IDLE_SECONDS = 0.3
+_STOP_POLL_SECONDS = 0.1
 
 
 class Received(NamedTuple):
@@ -53,10 +55,29 @@ class Agent(Protocol):
         ...
 
 
+class _Runner(faust.Worker):
+    """Faust's worker, which stops once `stopping` is set."""
+
+    stopping: threading.Event
+
+    def install_signal_handlers(self) -> None:
+        """Its own would end with its loop, and a second signal would then kill us before the last checkpoint."""
+        if self.stopping.is_set():
+            self._on_sigterm()
+        else:
+            self.loop.call_later(_STOP_POLL_SECONDS, self.install_signal_handlers)
+
+
 def run_faust(
-    kafka: KafkaTopics, role: str, agent: Agent, batch_size: int, step_seconds: float, session_seconds: float
+    kafka: KafkaTopics,
+    role: str,
+    agent: Agent,
+    stopping: threading.Event,
+    batch_size: int,
+    step_seconds: float,
+    session_seconds: float,
 ) -> None:
-    """Work until SIGTERM or Ctrl-C, which wait for the records in hand."""
+    """Work until `stopping` is set, and then finish the records in hand."""
     settings, cluster = kafka.settings, kafka.cluster
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
@@ -115,8 +136,8 @@ def run_faust(
         app.on_partitions_assigned.connect(gained)
         app.on_partitions_revoked.connect(lost)
         app.finalize()
-        runner = faust.Worker(app, loop=loop, quiet=True, redirect_stdouts=False, override_logging=False)
-        runner.spinner = None
+        runner = _Runner(app, loop=loop, quiet=True, redirect_stdouts=False, override_logging=False)
+        runner.spinner, runner.stopping = None, stopping
         try:
             runner.execute_from_commandline()
         except SystemExit as stop:

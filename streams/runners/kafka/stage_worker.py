@@ -1,5 +1,6 @@
 """The roles `filter`, `spot` and `annotate`."""
 
+import threading
 import time
 from collections.abc import Collection, Sequence
 from contextlib import closing
@@ -94,6 +95,8 @@ class StageAgent:
         return dead_letter(dropped)
 
 
-def run_stage(kafka: KafkaTopics, stage: Stage, step_seconds: float, session_seconds: float) -> None:
+def run_stage(
+    kafka: KafkaTopics, stage: Stage, stopping: threading.Event, step_seconds: float, session_seconds: float
+) -> None:
     with closing(Worker(partial(read_bundle, kafka.storage), step_seconds)) as worker:
-        run_faust(kafka, stage, StageAgent(kafka, stage, worker), _BATCH, step_seconds, session_seconds)
+        run_faust(kafka, stage, StageAgent(kafka, stage, worker), stopping, _BATCH, step_seconds, session_seconds)

@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+import threading
 import time
 from collections.abc import Collection, Sequence
 from itertools import groupby
@@ -136,5 +137,5 @@ class ViewWorker:
                     shutil.rmtree(folder, ignore_errors=True)
 
 
-def run_view(kafka: KafkaTopics, step_seconds: float, session_seconds: float) -> None:
-    run_faust(kafka, "view", ViewWorker(kafka), _BATCH, step_seconds, session_seconds)
+def run_view(kafka: KafkaTopics, stopping: threading.Event, step_seconds: float, session_seconds: float) -> None:
+    run_faust(kafka, "view", ViewWorker(kafka), stopping, _BATCH, step_seconds, session_seconds)

@@ -1,8 +1,6 @@
 """What runs beside every role's work: an eye on the broker, the lag, and the checkpoints of its group."""
 
 import logging
-import os
-import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,8 +19,8 @@ logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def watching(kafka: KafkaTopics, role: str, *, measure_lag: bool) -> Iterator[None]:
-    """If partitions are added, this stops the work inside with SIGTERM, and then says why."""
+def watching(kafka: KafkaTopics, role: str, stopping: threading.Event, *, measure_lag: bool) -> Iterator[None]:
+    """If partitions are added, this sets `stopping` for the work inside, and then says why."""
     cluster, finished, reasons = kafka.cluster, threading.Event(), list[str]()
     checkpoints = groups.Checkpoints(cluster, kafka.settings.group(role)) if role in groups.CHECKPOINTED else None
     if grown := [topic for topic, count in cluster.partitions.items() if count > cluster.layout[topic]]:
@@ -41,7 +39,7 @@ def watching(kafka: KafkaTopics, role: str, *, measure_lag: bool) -> Iterator[No
                 continue
             if added := [topic for topic in groups.INPUTS[role] if counts[topic] > cluster.partitions[topic]]:
                 reasons.append(f"partitions were added to {kafka.settings.name(added[0])}")
-                os.kill(os.getpid(), signal.SIGTERM)
+                stopping.set()
                 finished.wait()
             if checkpoints and rounds % _ROUNDS_PER_CHECKPOINT == 1:
                 checkpoints.save()

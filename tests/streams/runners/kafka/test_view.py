@@ -141,6 +141,23 @@ def test_expired_results_are_made_again_and_each_workspace_has_its_own_lag(
     assert stages.status()["lag"]["sinks"] == status["lag"]["sinks"]
 
 
+def test_a_worker_that_is_told_to_stop_again_and_again_still_saves_its_checkpoint(
+    webgloss, kafka, admin, prefix, tmp_path
+):
+    webgloss("ingest", many_pages(tmp_path / "a.warc", 2), *QUICK, *kafka)
+    worker = webgloss.start("worker", "filter", *QUICK_SESSION)
+    wait_for(lambda: len(read(webgloss, "texts")) == 2)
+    webgloss("ingest", many_pages(tmp_path / "b.warc", 6), *QUICK, *kafka)
+    wait_for(lambda: len(read(webgloss, "texts")) == 6)
+    while worker.poll() is None:
+        worker.terminate()
+        time.sleep(0.002)
+
+    group = [prefix + "webgloss-filter"]
+    wait_for(lambda: admin.delete_groups(group) and not any(admin.list_group_offsets(group).values()))
+    assert webgloss.status()["lag"]["filter"] == 0
+
+
 def test_groups_outlast_their_offsets_and_added_partitions_are_read(webgloss, kafka, admin, broker, prefix, tmp_path):
     webgloss("ingest", many_pages(tmp_path / "a.warc", 5), *QUICK, *kafka)
     worker = webgloss.start("worker", *STAGES, "view", *QUICK_SESSION)
@@ -149,7 +166,9 @@ def test_groups_outlast_their_offsets_and_added_partitions_are_read(webgloss, ka
     names = ("pages", "texts", "spots", "annotations", "current", "seeds")
     admin.create_partitions({prefix + name: 5 for name in names})
     assert worker.wait(90) == 1
-    assert "partitions were added to" in worker.log.read_text()
+    complaints = [line for line in worker.log.read_text().splitlines() if line.startswith("webgloss:")]
+    assert complaints
+    assert all("partitions were added to" in line for line in complaints)
 
     groups = [prefix + name for name in ("webgloss-filter", "mine")]
     wait_for(lambda: admin.delete_groups(groups) and not any(admin.list_group_offsets(groups).values()))
