@@ -39,6 +39,7 @@ _CALLED_DECIMAL = (
 )
 _NUMBER = rf"{_DECIMAL}|[0-9]\s?(?:/|<out_of>)\s?(?:5|10)\b|[0-9]\s<stars>|[0-9]\s?%\s?\(|^[1-5]\s<count_lead>\s[0-9]"
 _HISTOGRAM_ROW = r"(?<![0-9.,/])([1-5])\s?<stars>\W{1,3}[0-9]"
+_LONE_ROW = r"[1-5]\s?<stars>\s?:\s?[0-9]"  # "5 stars: 90 reviews"
 _DIGIT = re.compile("[0-9]")
 _LONGEST = 160
 _MOST_TRIED = 6
@@ -112,7 +113,7 @@ def _in_card(card: Card, pictured: dict[Element, Shown], has_reviews: bool) -> A
     score = own_score(card, scores_in(card, pictured))
     numbers = [written for written in ratings_in(card.text) if not written.glyphs]
     written = _first_overall(card.text, numbers)
-    if numbers and not written:
+    if (numbers and not written) or pattern(_LONE_ROW).match(card.text):
         return None
     written = written or (_called_decimal(card.text) if has_reviews and not score else None)
     rest = f"{card.text[: written.start]}\n;{card.text[written.end :]}" if written else card.text

@@ -54,7 +54,7 @@ class CardFields:
 
     @cached_property
     def overall(self) -> Score | None:
-        return overall_score(self.card, self.scores, self.lines) if self.score else None
+        return overall_score(self.card, self.scores if self.score else [], self.lines)
 
     @cached_property
     def summary(self) -> Span | None:

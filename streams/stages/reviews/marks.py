@@ -15,10 +15,10 @@ LEEWAY = 0.1
 
 _LONGEST_LABEL = 40
 _LEVELS_TO_ROW = 5
-# "Food", "Rating for food", "Food & drinks", "Quality of the fabric:"
+# "Food", "Rating for food", "Food & drinks", "Value of product", "Quality of the fabric:"
 _ASPECT_LABEL = (
     r"(?:<overall>\s)?(?:<rating>\s(?:\w{1,3}\s){0,2})?<aspects>"
-    r"(?:\W{1,3}(?:\w{1,5}\s){0,2}\w+(?=:)|\W{1,3}<aspects>|\s<rating>)?:?"
+    r"(?:\W{1,3}(?:\w{1,5}\s){0,2}\w+(?=:)|\W{1,3}<aspects>|\s<rating>|\s<out_of>\s\w+)?:?"
 )
 _AROUND_LABEL = " :=|·•,;–—-()"
 _BREAK = re.compile(r"[.!?,;|·•]\s")
@@ -38,7 +38,7 @@ def marks_of(card: Card, scores: list[Score]) -> list[Mark]:
     marks = [mark_of(card, score, scores) for score in scores]
     loose = [mark.score for mark in marks if mark.row is None]
     after = {score: _label_after(card, score, scores) for score in loose}
-    if len(set(after.values())) < 2 or not all(names_aspect(label) or calls_overall(label) for label in after.values()):
+    if len(set(after.values())) < 2 or not all(map(_says_what_for, after.values())):
         return marks
     return [Mark(mark.score, after[mark.score], None, True) if mark.score in after else mark for mark in marks]
 
@@ -78,7 +78,7 @@ def _column_heading(card: Card, cell: Box) -> str:
         return ""
     headings, cells = ([box for box in card.boxes if box.parent is row] for row in (rows[0], cell.parent))
     labels = [label_of(card.text_of(heading)[:_LONGEST_LABEL]) for heading in headings]
-    is_header = len(labels) == len(cells) and sum(names_aspect(label) or calls_overall(label) for label in labels) > 1
+    is_header = len(labels) == len(cells) and sum(map(_says_what_for, labels)) > 1
     return labels[cells.index(cell)] if is_header else ""
 
 
@@ -94,10 +94,16 @@ def is_same_rating(card: Card, one: Score, other: Score) -> bool:
     if not stand_together(card, first, second):
         return False
     if one.box and other.box:
-        return one.box in other.box.lineage() or other.box in one.box.lineage() or one.box.parent is other.box.parent
+        is_nested = one.box in other.box.lineage() or other.box in one.box.lineage()
+        return is_nested or (one.box.parent is other.box.parent and not _are_described_apart(one.box, other.box))
     if not (one.box or other.box or Trust.GLYPHS in (one.trust, other.trust)):
         return share(one.rating) == share(other.rating)
     return abs(share(one.rating) - share(other.rating)) <= LEEWAY or Trust.ROW in (one.trust, other.trust)
+
+
+def _are_described_apart(one: Box, other: Box) -> bool:
+    first, second = ([label for label in _described(box) if _says_what_for(label)] for box in (one, other))
+    return bool(first and second) and first != second
 
 
 def share(rating: Rating) -> float:
@@ -117,14 +123,27 @@ def label_of(words: str) -> str:
 
 
 def labels_of(card: Card, mark: Mark) -> list[str]:
-    """The words that go with the number: first in the text, then in a picture's description."""
+    """The words that go with the number: first in the text, then in the description of its element or of an icon."""
+    score = mark.score
+    if score.box:
+        return [mark.label, *_described(score.box)]
+    holder = card.piece_at(score.span.start).box
+    icons = (box for box in card.boxes if box.parent is holder and box.start == box.end)
+    is_alone = holder.parent and holder.end - holder.start <= score.span.end - score.span.start + 1
+    described = [label for box in (holder, *icons) for label in _described(box)] if is_alone else []
+    return [label_of(f"{mark.label} {_lead(card.text_of(score.span))}"), *described]
 
-    def lead(text: str) -> str:
-        return re.split("[0-9]", text, maxsplit=1)[0]
 
-    if mark.score.box is None:
-        return [label_of(f"{mark.label} {lead(card.text_of(mark.score.span))}")]
-    return [mark.label, *(label_of(lead(text)) for text in descriptions_of(mark.score.box.element))]
+def _described(box: Box) -> list[str]:
+    return [label_of(_lead(text)) for text in descriptions_of(box.element)]
+
+
+def _lead(text: str) -> str:
+    return re.split("[0-9]", text, maxsplit=1)[0]
+
+
+def _says_what_for(label: str) -> bool:
+    return names_aspect(label) or calls_overall(label)
 
 
 def names_aspect(label: str) -> bool:
@@ -132,4 +151,5 @@ def names_aspect(label: str) -> bool:
 
 
 def calls_overall(label: str) -> bool:
-    return len(label.split()) <= MOST_LABEL_WORDS and says("overall", label) and not says("aspects", label)
+    is_called = says("overall", label) or pattern("<conclusion>:?", exact=True).fullmatch(label) is not None
+    return len(label.split()) <= MOST_LABEL_WORDS and is_called and not says("aspects", label)

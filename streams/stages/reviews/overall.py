@@ -1,25 +1,22 @@
 """A review's overall rating, among its marks for single aspects, scores in its prose and its author's statistics."""
 
-from collections.abc import Iterator
 from enum import IntEnum, auto
 
-from .card import Card, Span, clean, word_set
+from .bare_numbers import called_overall, made_exact, standing_alone
+from .card import Card, Span, word_set
 from .limits import LONGEST_NUMBER
 from .marks import (
-    LEEWAY,
     MOST_LABEL_WORDS,
     Mark,
     calls_overall,
     holders_of,
     is_same_rating,
     labels_of,
-    mark_of,
     marks_of,
     names_aspect,
-    share,
 )
 from .prose import is_title
-from .ratings import TEN_POINTS, Rating, Trust, number, on_scale
+from .ratings import EMPTY_STARS, FIVE_STARS, FULL_STARS, RATING_HINTS, TEN_POINTS, Rating, Trust
 from .scores import Score, is_aggregate, own_score
 from .vocabulary import pattern, says
 
@@ -32,7 +29,9 @@ _ASPECT_HINTS = _SUB_RATING_HINTS | word_set(
 _USER_HINTS = word_set("user member author reviewer")
 _STANDING_HINTS = word_set("level rank reputation karma")
 _AUTHOR_HINTS = word_set("rank ranks reputation karma stats statistics level avatar helpful profile")
-_OTHER_NUMBER_HINTS = word_set("count votes like likes age helpful photos friends reviews best worst max")
+_MEAN_HINTS = word_set("avg average")
+_STYLE_HINTS = word_set("value size style")
+_VERBS = ("says", "gave", "written")
 
 
 class Kind(IntEnum):
@@ -50,24 +49,61 @@ class Kind(IntEnum):
 
 def overall_score(card: Card, scores: list[Score], body: list[Span]) -> Score | None:
     """None for a review that has only marks for aspects, or only its author's statistics."""
-    if not scores:
-        return None
     marks = marks_of(card, scores)
-    sets = _in_sets(card, marks)
+    sets = _in_sets(card, marks, body)
     kinds = [_kind(card, mark, body, mark in sets) for mark in marks]
     aspects = [score for score, kind in zip(scores, kinds, strict=True) if kind == Kind.ASPECT]
     kinds = [
         Kind.MAYBE_STATISTIC if kind == Kind.PLAIN and _is_stray(mark, aspects, body) else kind
         for mark, kind in zip(marks, kinds, strict=True)
     ]
-    best = min(kinds)
+    best = min(kinds, default=Kind.STATISTIC)
     chosen = [mark for mark, kind in zip(marks, kinds, strict=True) if kind == best]
-    if best > Kind.PLAIN and (bare := next(_bare_numbers(card, scores, body, aspects), None)):
+    sure = [mark for mark in chosen if best == Kind.CALLED_OVERALL or not _is_doubtful(card, mark, chosen)]
+    if (best > Kind.PLAIN or not sure) and (bare := called_overall(card, scores, body, aspects)):
+        return bare
+    if best > Kind.PLAIN and (bare := standing_alone(card, scores, body, aspects)):
         return bare
     if best == Kind.ASPECT and not _may_be_overall(card, chosen):
         chosen = [mark for mark in chosen if _is_declared(card, mark)]
         chosen = chosen if len({mark.label for mark in chosen}) == 1 else []
-    return None if best == Kind.STATISTIC else own_score(card, [mark.score for mark in chosen])
+    elif sure:
+        chosen = sure
+    score = None if best == Kind.STATISTIC else own_score(card, [mark.score for mark in chosen])
+    return made_exact(card, score, body) if score and _is_starred(score) else score
+
+
+def _is_doubtful(card: Card, mark: Mark, peers: list[Mark]) -> bool:
+    """Whether another rating of its kind would come first, even one that stands later."""
+    notations = [other for other in peers if is_same_rating(card, mark.score, other.score)]
+    if any(_is_labelled_otherwise(card, each) or is_aggregate(card, each.score) for each in notations):
+        return True
+    hints = frozenset().union(*(box.hints for box in holders_of(card, mark.score)[:1])) - _STYLE_HINTS
+    if any(map(names_aspect, hints)) or (hints & _MEAN_HINTS and len(peers) == len(notations) + 1):
+        return True
+    # A bare "1/5" may count photos or be a day, and "Five Stars" may be a title.
+    stars = [other for other in peers if _is_starred(other.score)]
+    if len(stars) != 1 or stars[0] in notations or not _shows_its_scale(card, stars[0].score):
+        return False
+    is_named = any(box.hints & RATING_HINTS for box in holders_of(card, mark.score)[:_LEVELS_OF_NAMES])
+    return is_title(card, mark.score.span) or not (is_named or says("rating", labels_of(card, mark)[0]))
+
+
+def _is_labelled_otherwise(card: Card, mark: Mark) -> bool:
+    """As "Tech level: 5/5" is, but not "Ann wrote: 5/5"."""
+    label, *described = labels_of(card, mark)
+    is_lead = label.endswith(":") and not mark.label_follows and not any(says(key, label) for key in _VERBS)
+    return (is_lead and _may_name_aspect(label)) or any(says("average", each) for each in described)
+
+
+def _is_starred(score: Score) -> bool:
+    return score.trust > Trust.SHAPE and (score.box is not None or score.trust == Trust.GLYPHS)
+
+
+def _shows_its_scale(card: Card, score: Score) -> bool:
+    """Unlike a hotel's three stars."""
+    glyphs = sum(each in FULL_STARS + EMPTY_STARS for each in card.text_of(score.span))
+    return score.box is not None or glyphs >= FIVE_STARS
 
 
 def _may_be_overall(card: Card, marks: list[Mark]) -> bool:
@@ -95,13 +131,14 @@ def _is_stray(mark: Mark, aspects: list[Score], body: list[Span]) -> bool:
     return len(aspects) > 1 and is_apart and score.span.start >= body[-1].end and not says("rating", mark.label)
 
 
-def _in_sets(card: Card, marks: list[Mark]) -> list[Mark]:
+def _in_sets(card: Card, marks: list[Mark], body: list[Span]) -> list[Mark]:
     """Marks for aspects come in sets, whatever they are called: like rows, or labels with colons."""
     labelled = [mark for mark in marks if mark.label and _may_name_aspect(labels_of(card, mark)[0]) and _set_of(mark)]
+    sets = [(_set_of(mark), mark.score.span.start < body[0].start) for mark in labelled]
     return [
         mark
-        for mark in labelled
-        if any(_set_of(other) == _set_of(mark) and other.label != mark.label for other in labelled)
+        for mark, own in zip(labelled, sets, strict=True)
+        if any(theirs == own and other.label != mark.label for other, theirs in zip(labelled, sets, strict=True))
     ]
 
 
@@ -150,41 +187,13 @@ def _is_in_prose(card: Card, score: Score, body: list[Span]) -> bool:
     piece = card.piece_at(score.span.start)
     if any(Span(piece.start, piece.end).overlaps(part) for part in body):
         return True
-    if line.block.parent and line.block is card.line_at(body[0].start).block is piece.box:
+    paragraph = card.line_at(body[0].start).block
+    if line.block.parent and line.block is paragraph is piece.box:
+        return True
+    is_like = line.block.tag == paragraph.tag == "p" and not line.block.hints and not paragraph.hints
+    if is_like and paragraph.parent and paragraph.parent.parent and line.block.parent is paragraph.parent:
         return True
     return is_title(card, score.span) and piece.end - piece.start > score.span.end - score.span.start + LONGEST_NUMBER
-
-
-def _bare_numbers(card: Card, scores: list[Score], body: list[Span], aspects: list[Score]) -> Iterator[Score]:
-    """Numbers that are no rating by their looks: one called overall, or one that stands alone and sums up the marks."""
-    taken = [*body, *(score.span for score in scores)]
-    scale = max((aspect.rating.best for aspect in aspects), default=None)
-    called = pattern(
-        r"(?<!\w)<overall>(?:\s<rating>)?[\s:=]{1,3}(?P<value>[0-9]{1,2}(?:[.,][0-9]{1,2})?)(?![\w/%]|[.,][0-9])"
-    )
-    for found in called.finditer(card.text):
-        span, value = Span(*found.span("value")), number(found["value"]) or 0
-        is_line = found[0] == card.line_at(span.start).text  # which may have passed for a paragraph
-        is_free = (is_line or not any(map(span.overlaps, taken))) and not _counts_something(card, span)
-        if is_free and 0 < value <= TEN_POINTS and (rating := on_scale(value, scale) or on_scale(value)):
-            yield Score(rating, Trust.NAME, span)
-    shares = [share(aspect.rating) for aspect in aspects]
-    values = [(piece, number(clean(card.text_of(piece)))) for piece in card.pieces if len(shares) > 1]
-    for piece, value in values:
-        span = Span(piece.start, piece.end)
-        if not value or any(map(span.overlaps, taken)) or piece.is_control or piece.box.hints & _OTHER_NUMBER_HINTS:
-            continue
-        rating = on_scale(value, scale) or on_scale(value)
-        sums_up = rating is not None and min(shares) - LEEWAY <= share(rating) <= max(shares) + LEEWAY
-        if rating and sums_up and not _counts_something(card, span):
-            score = Score(rating, Trust.NAME, span)
-            if not names_aspect(mark_of(card, score, [*scores, score]).label):
-                yield score
-
-
-def _counts_something(card: Card, span: Span) -> bool:
-    after = card.text[span.end : card.line_at(span.start).end]
-    return pattern(r"\s(?:<review>|<votes>|<units>|<people>)\b").match(after) is not None
 
 
 def on_one_scale(scores: list[tuple[Card, Score]]) -> list[Rating]:

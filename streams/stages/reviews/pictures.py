@@ -18,6 +18,7 @@ from .ratings import (
     TEN_POINTS,
     Shown,
     Trust,
+    is_mark,
     number,
     on_scale,
     rating_in_label,
@@ -74,7 +75,7 @@ def _labelled(element: Element) -> Shown | None:
     for name in _LABELS:
         label = _attribute(element, name)
         rating = rating_in_label(label) if label and len(label) < LONGEST_ATTRIBUTE_LABEL else None
-        if rating and not _is_one_of_many(element, name):
+        if label and rating and (is_mark(label) or not _is_one_of_many(element, name)):
             return Shown(rating, Trust.WORDS)
     return None
 

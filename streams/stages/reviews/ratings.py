@@ -119,7 +119,8 @@ def _in_words(found: re.Match[str]) -> Written | None:
         return None
     label = pattern(_LABEL, exact=True).search(found.string, found.start() - RATING_LABEL_REACH, found.start())
     explicit = bool(label or parts.get("unit") or parts.get("stars") or parts.get("trailing"))
-    if not explicit and not (parts.get("best") and rating.best in (*SCALES, TWENTY_POINTS)):
+    is_usual = rating.best in (*SCALES, TWENTY_POINTS) or not parts["value"].isdigit()  # "5,0 / 6" is no day
+    if not explicit and not (parts.get("best") and is_usual):
         return None
     return Written(rating, (label or found).start(), found.end(), explicit, label is not None)
 
@@ -158,9 +159,14 @@ def rating_in_label(label: str) -> Rating | None:
     """The rating that an `aria-label`, `alt` or `title` gives, if it says little else."""
     for written in ratings_in(label):
         is_plain = written.explicit and not label[written.start :].startswith("score:")  # as in "reaction score: 1"
-        if len(label) - (written.end - written.start) <= (_MOST_AROUND_RATING if is_plain else 1):
+        if len(label) - (written.end - written.start) <= (_MOST_AROUND_RATING if is_plain or is_mark(label) else 1):
             return written.rating
     return None
+
+
+def is_mark(label: str) -> bool:
+    """Whether the label starts by saying what its rating is for, as "Food: 5 out of 5" does."""
+    return pattern(r"(?:<aspects>|<overall>)[\s:,]{1,3}[0-9]").match(label) is not None
 
 
 @lru_cache(maxsize=CACHED_ATTRIBUTES)

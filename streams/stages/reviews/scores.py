@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from .card import Box, Card, Span, ends_of
+from .card import Box, Card, Span, ends_of, word_set
 from .limits import CACHED_LINES, CLOSE_LEVELS, LONGEST_FIGURE, LONGEST_NUMBER
 from .ratings import (
     EMPTY_STARS,
@@ -31,6 +31,7 @@ _OVERALL_REACH = 20
 _MOST_SCORES = 12
 _MOST_LEAD_WORDS = 3
 _HAS_RATING = re.compile(rf"[0-9{FULL_STARS}{EMPTY_STARS}]|t(?:[ae]r|oile|rella)")
+_DECIMAL_FRACTION = re.compile(r"[0-9][.,][0-9]{1,2}\x1f")
 _BREAK_BEFORE = re.compile(r"(?:^|[.!?\"”»)\]|·•:,(\[–—-])\s?$")
 _BREAK_AFTER = (
     r"\s?(?:$|[.|·•:,()\[\]–—\"“«-]|(?-i:[A-ZÀ-Þ0-9])|<by>\s|<after_name>\s[0-9]|<overall>|<rating>\b|<review>\b"
@@ -41,6 +42,9 @@ _COUNT_AFTER = (
     r"(?:\(\s?[0-9][0-9.,]*k?\s?\)|\W{0,3}(?:\w{1,6}\s){0,2}[0-9][0-9.,]*k?\+?\s?(?:\w+\s)?(?:<votes>|<review>))"
 )
 _MARK = r"(?:<aspects>|<overall>)[\s:]{1,3}(?P<value>(?:10|[0-9])(?:[.,][0-9])?)(?![0-9])"
+_NUMBER_HINTS = RATING_HINTS | word_set("grade cijfer metascore userscore reviewscore")
+_SCALE_HINTS = word_set("best worst max range")
+_COUNT_HINTS = word_set("count votes total")
 _OF_THE_AUTHOR = frozenset({"rank", "ranks", "reputation"})
 _NOT_THE_REVIEW = frozenset({"secondary", "histogram", "distribution", "breakdown", "avatar", "helpful", "profile"})
 
@@ -174,6 +178,8 @@ def _trust(text: str, written: Written) -> Trust:
 def _is_label(line: str, written: Written) -> bool:
     if not written.rating.value and not written.labelled:
         return False  # an empty row of stars is a form's, or says that nobody has rated yet
+    if written.start == 0 and _DECIMAL_FRACTION.match(line):
+        return True
     is_last = len(line) < 2 * _NEARBY and not line[written.end :].strip(".")
     if is_last and says("rating", line[: written.start]):
         return True
@@ -188,10 +194,10 @@ def _bare(card: Card) -> list[Score]:
     """A number alone in an element that is named a rating."""
     scores = []
     for piece in card.pieces:
-        if piece.end - piece.start > LONGEST_NUMBER or not (value := number(card.text_of(piece))):
+        if piece.end - piece.start > LONGEST_NUMBER or not (value := number(text := card.text_of(piece))):
             continue
-        named = [box for box in piece.box.lineage(2) if box.hints & RATING_HINTS]
-        if not named or piece.box.hints & {"count", "votes", "total", "best", "worst", "max", "range"}:
+        named = [box for box in piece.box.lineage(2) if box.hints & _NUMBER_HINTS]
+        if not named or piece.box.hints & _SCALE_HINTS or (text.isdigit() and piece.box.hints & _COUNT_HINTS):
             continue
         if named[0].end - named[0].start <= LONGEST_FIGURE and value <= TEN_POINTS and (rating := on_scale(value)):
             trust = Trust.NAME if named[0].hints & STAR_HINTS else Trust.SHAPE  # a "score" may be a post's votes
