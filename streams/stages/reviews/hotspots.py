@@ -84,7 +84,10 @@ def named_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
         hints = hints_of(element)
         if hints & STAR_HINTS:
             children = child_elements(element, MOST_BAR_LAYERS)
-            rated += element.parent, element, *(child for child in children if child.attr("style"))
+            row = element.parent
+            if "stack" in hints and row is not None:  # the layers of one icon
+                row = row.parent
+            rated += row, element, *(child for child in children if child.attr("style"))
             if len(children) < 2 and not any(map(child_elements, children)) and _BARE_NUMBER.fullmatch(element.text):
                 yield Hotspot(element, is_rating=True)
         elif hints & REVIEW_HINTS and not hints & _PART_HINTS and _has_prose(element):

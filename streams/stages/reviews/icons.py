@@ -19,6 +19,7 @@ from .ratings import (
     Rating,
     Shown,
     Trust,
+    number,
     on_scale,
     rating_in_name,
 )
@@ -123,6 +124,8 @@ def _is_icon(element: Element) -> bool:
     if element.tag == "svg":
         return True
     text = element.text.strip()
+    if number(text):  # a style sheet hides it. A link's is one to click on.
+        return element.tag not in ("a", "button") and "star" in hints_of(element)
     return _ICON_TEXT.fullmatch(text) is not None and not (text[1:] and child_elements(element, 1))
 
 
@@ -141,7 +144,7 @@ def _look(icon: Element) -> str:
     parts = islice(icon.iter_elements(include_self=True), _DRAWING_ELEMENTS)
     values += [part.attr(name) for part in parts for name in _LOOKS]
     look = " ".join(value[:_LONGEST_LOOK] for value in values if value)
-    return f"{_without_placement(look)} {icon.text.strip()}"
+    return f"{_without_placement(look)} {icon.text.strip().strip('0123456789.')}"
 
 
 @lru_cache(maxsize=CACHED_ATTRIBUTES)  # a page draws the same few icons again and again
@@ -166,6 +169,8 @@ def _worth(look: str) -> float | None:
     hints = split_hints(look)
     if "half" in hints:
         return HALF_STAR
+    if "stack" in hints and "fa-star" in look.split():  # a full star under its outline
+        return 1
     if hints & _EMPTY or any(star in look for star in EMPTY_STARS):
         return 0
     return 1 if hints & _FULL else None
@@ -178,7 +183,7 @@ def _are_single_stars(row: Element, icons: list[Element], looks: list[str]) -> b
     if any(split_hints(look) & {"stars", "rating"} for look in looks) and len(set(looks)) > 1:
         return False
     if len(icons) > 1:
-        return True
+        return "stack" not in hints_of(row)  # an outline over a star
     is_picture = icons[0].tag in ("i", "svg", "img") and not rating_in_name(looks[0])
     return is_picture and not row.text.strip() and bool(hints_of(row) & {"stars", "rating"})
 

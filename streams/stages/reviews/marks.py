@@ -56,7 +56,8 @@ def mark_of(card: Card, score: Score, scores: list[Score]) -> Mark:
             return Mark(score, label, box, label_follows=not label_of(lead))
         if box.tag == "td" and (label := _column_heading(card, box)):
             return Mark(score, label, box)
-    after_previous = max((other.span.end for other in others if other.span.end <= score.span.start), default=0)
+    earlier = (other for other in scores[: scores.index(score)] if other in others)  # pictures may share an offset
+    after_previous = max((other.span.end for other in earlier if other.span.end <= score.span.start), default=0)
     return Mark(score, last_label(card.text[after_previous:start]))
 
 

@@ -81,12 +81,14 @@ def _is_doubtful(card: Card, mark: Mark, peers: list[Mark]) -> bool:
     hints = frozenset().union(*(box.hints for box in holders_of(card, mark.score)[:1])) - _STYLE_HINTS
     if any(map(names_aspect, hints)) or (hints & _MEAN_HINTS and len(peers) == len(notations) + 1):
         return True
-    # A bare "1/5" may count photos or be a day, and "Five Stars" may be a title.
+    if all(each.score.box is None for each in notations) and is_title(card, mark.score.span):
+        return any(other.score.box for other in peers)
+    # A bare "1/5" may count photos, or be a day.
     stars = [other for other in peers if _is_starred(other.score)]
     if len(stars) != 1 or stars[0] in notations or not _shows_its_scale(card, stars[0].score):
         return False
     is_named = any(box.hints & RATING_HINTS for box in holders_of(card, mark.score)[:_LEVELS_OF_NAMES])
-    return is_title(card, mark.score.span) or not (is_named or says("rating", labels_of(card, mark)[0]))
+    return not (is_named or says("rating", labels_of(card, mark)[0]))
 
 
 def _is_labelled_otherwise(card: Card, mark: Mark) -> bool:
@@ -113,6 +115,8 @@ def _may_be_overall(card: Card, marks: list[Mark]) -> bool:
     # A page may show its rating once for small screens and once for large.
     if any((mark.score.rating, mark.label) != (first.score.rating, first.label) for mark in others):
         return False
+    if _is_starred(first.score) and pattern("<quality>:?", exact=True).fullmatch(first.label):
+        return True  # a shop that asks for one mark often calls it so
     leads = (label for mark in marks for label in labels_of(card, mark)[mark.label_follows :])
     names = (box.hints for box in holders_of(card, first.score)[:_LEVELS_OF_NAMES])
     return not any(map(names_aspect, leads)) and not any(hints & _SUB_RATING_HINTS for hints in names)

@@ -3,18 +3,21 @@
 import pytest
 
 from support.reviewing import findings_of, html_page
+from support.stars import (
+    criterion,
+    directory_row,
+    field,
+    glyphicons,
+    icons,
+    images,
+    ligatures,
+    numbered,
+    stacked,
+    switched,
+    table_criterion,
+)
 
 TEXT = "We had a lovely time with this and would gladly do it again."
-
-
-def icons(full):
-    return '<i class="fa fa-star"></i>' * full + '<i class="fa fa-star-o"></i>' * (5 - full)
-
-
-def numbered(full):
-    return "".join(f'<span class="star{" fill" * (n <= full)}">{n}</span>' for n in range(1, 6))
-
-
 REVIEWS = {
     "hotel badge and nights": ('<div class="guest"><b>{name}</b><span>United Kingdom</span></div><ul><li>Double Room</li><li>2 nights · May 2025</li></ul><span>Reviewed: {date}</span><h3>Very good</h3><div class="review-score"><div class="sr-only">Scored 8.0</div><div aria-hidden="true">8.0</div></div>{body}<p>3 people found this review helpful.</p>', (8, 10)),
     "hotel with a word": ('<h3>8/10 Very good</h3>{by}{body}<p>Stayed 2 nights in May 2025</p><button>4</button>', (8, 10)),
@@ -167,6 +170,50 @@ REVIEWS = {
     "hidden scale": ('{by}<span class="rating"><span class="value">4</span><span class="best">5</span></span>{body}', (4, 5)),
     "meta": ('{by}<div><meta itemprop="worstRating" content="1"><span>4</span> / <span>5</span></div>{body}', (4, 5)),
     "progress marks": ('{by}<div class="bar">Food<div class="rating-fill" style="width:100%"></div></div><div class="bar">Service<div class="rating-fill" style="width:60%"></div></div><div class="stars"><div style="width:80%"></div></div>{body}', (4, 5)),
+    "shop one criterion": ('<div class="review-ratings">' + criterion("Quality", 80) + '</div>{body}{by}', (4, 5)),
+    "shop rating criterion": ('<div class="review-ratings">' + criterion("Rating", 80) + '</div>{body}{by}', (4, 5)),
+    "shop overall criterion": ('<div class="review-ratings">' + criterion("Price", 100) + criterion("Overall", 80) + '</div>{body}{by}', (4, 5)),
+    "shop rating among criteria": ('<div class="review-ratings">' + criterion("Price", 100) + criterion("Rating", 80) + '</div>{body}{by}', (4, 5)),
+    "old shop": ('{by}<table class="ratings-table">' + table_criterion("Kwaliteit", 80) + '</table>{body}', (4, 5)),
+    "directory": ('{by}<div class="jrRatingTable">' + directory_row("Overall rating", 4.3) + directory_row("Food", 5) + directory_row("Service", 3) + '</div>{body}', (4.3, 5)),
+    "directory with stats": ('<div class="jrUserInfo"><span class="jrReviewAuthor">{name}</span><span>Top 10 Reviewer</span><a href="/r">View all my reviews (12)</a></div><p>{date}</p><div class="jrRatingTable">' + directory_row("Rating", 4) + '</div>{body}', (4, 5)),
+    "grade": ('<div class="comment_author"><span>Grade&nbsp;</span>' + switched(4) + '{by}</div>{body}<p>2 out of 3 people found this review useful.</p>', (4, 5)),
+    "stacked icons": ('{by}{body}' + stacked(4), (4, 5)),
+    "stacked icons in a cell": ('<table><tr><td><strong>{name}</strong></td><td>{date}</td></tr><tr><td>{body}' + stacked(4) + '</td></tr></table>', (4, 5)),
+    "five stacked icons": ('{by}{body}<div>' + stacked(5) + '</div>', (5, 5)),
+    "one stacked icon": ('{by}{body}<div>' + stacked(1) + '</div>', (1, 5)),
+    "full field": ('{by}' + field("Rating", 5) + '{body}', (5, 5)),
+    "low field": ('{by}' + field("Rating", 1) + '{body}', (1, 5)),
+    "fields": ('{by}' + field("Food", 5) + field("Overall", 4) + '{body}', (4, 5)),
+    "one field": ('{by}' + field("Your experience", 4) + '{body}', (4, 5)),
+    "images": ('{by}<div>' + images(4) + '</div>{body}<div>Service ' + images(2) + '</div>', (4, 5)),
+    "images in marks first": ('{by}<table><tr><td>Service</td><td>' + images(2) + '</td><td>Price</td><td>' + images(3) + '</td></tr></table><div>' + images(4) + '</div>{body}', (4, 5)),
+    "glyphicons": ('{by}<div>' + glyphicons(4) + '</div>{body}', (4, 5)),
+    "ligatures": ('{by}<div>' + ligatures(4) + '</div>{body}', (4, 5)),
+    "woo": ('<div class="star-rating" role="img" aria-label="Rated 4 out of 5"><span style="width:80%">Rated <strong class="rating">4</strong> out of 5</span></div>{by}{body}', (4, 5)),
+    "woo attributes": ('<div class="star-rating" aria-label="Rated 4 out of 5"></div>{by}<p class="ivole-attr">Fit: 3/5</p>{body}', (4, 5)),
+    "dutch shop marks": ('<div class="review-score">8,5</div>{by}{body}<div><span>Levering</span><span>' + icons(5) + '</span></div><div><span>Prijs</span><span>' + icons(3) + '</span></div>', (8.5, 10)),
+    "german shop": ('<div><span>5/5</span> Sehr gut</div>{by}{body}', (5, 5)),
+    "german decimals": ('<div><b>4,80</b> von 5</div><div>SEHR GUT</div>{by}{body}<ul><li>Qualität 5,00</li><li>Nutzen 4,00</li></ul>', (4.8, 5)),
+    "service and product": ('{by}<div><h4>Service rating</h4>' + icons(5) + '</div><div><h4>Product rating</h4>' + icons(4) + '</div>{body}', (4, 5)),
+    "only service rating": ('{by}<div>Service rating: ' + icons(4) + '</div>{body}', (4, 5)),
+    "listing": ('{by}<div class="review-count"><span class="review-reating-count">4.5</span></div><div>' + icons(4) + '</div>{body}', (4.5, 5)),
+    "hover popup": ('{by}<div class="rating"><span class="stars stars-4"></span><div class="popup"><p>Food <span class="stars stars-5"></span></p><p>Service <span class="stars stars-3"></span></p></div></div>{body}', (4, 5)),
+    "author popup": ('<div class="user"><b>{name}</b><div class="tooltip"><p>Reviews written: 14</p><p>Average rating: <span class="stars stars-3"></span></p></div></div><p>{date}</p><span class="stars stars-4"></span>{body}', (4, 5)),
+    "author distribution": ('<div class="user"><b>{name}</b><ul><li>5 stars 10</li><li>4 stars 3</li><li>3 stars 1</li></ul></div><p>{date}</p><span class="stars stars-4"></span>{body}', (4, 5)),
+    "ranks of a forum": ('<div class="profile"><b>{name}</b><img src="/ranks/5stars.gif"><p>Posts: 120</p></div><p>{date}</p><p>My rating: 8/10</p>{body}', (8, 10)),
+    "book site": ('<div><a href="/u">{name}</a> <span>1,204 reviews</span> <span>3.9 avg</span></div><p>{date}</p><span aria-label="Rating 4 out of 5"></span><p>{text} 3.5 stars</p>', (4, 5)),
+    "halves open the text": ('{by}<span aria-label="Rating 4 out of 5"></span><div><b>3.5 stars</b><br><br>{text}</div>', (4, 5)),
+    "emoji in the title": ('<h3>⭐⭐⭐⭐⭐ Wonderful</h3>{by}<span class="stars stars-4"></span>{body}', (4, 5)),
+    "emoji in the name": ('<p>by {name} ⭐</p><p>{date}</p><span class="stars stars-4"></span>{body}', (4, 5)),
+    "russian": ('{by}<p>Оценка: 8 из 10</p>{body}<p>Полезный отзыв? 3 / 5</p>', (8, 10)),
+    "votes": ('{by}{body}<p>Useful? Yes 3 / No 5</p><span class="stars stars-4"></span>', (4, 5)),
+    "camp": ('{by}<div class="rating"><span>8.2</span></div>{body}<ul><li><span>Sanitary</span><span class="rating">7</span></li><li><span>Pool</span><span class="rating">9</span></li></ul>', (8.2, 10)),
+    "camp marks first": ('{by}<ul><li><span>Sanitary</span><span class="rating">7</span></li><li><span>Pool</span><span class="rating">9</span></li></ul><div class="rating"><span>8.2</span></div>{body}', (8.2, 10)),
+    "percent rating": ('{by}<p>Rating: 80%</p>{body}', (80, 100)),
+    "twenty": ('{by}<p>Note : 16/20</p><p>Graphismes : 18/20</p>{body}', (16, 20)),
+    "twenty last": ('{by}<p>Graphismes : 18/20</p><p>Jouabilité : 12/20</p><p>Note générale : 16/20</p>{body}', (16, 20)),
+    "letter": ('{by}<p>Grade: A</p><p>Price: B</p>{body}', None),
 }  # fmt: skip
 OVERALL_RATINGS = [
     ('4.6 out of 5 stars<br>1,280 global ratings', (4.6, 5, 1280)),
