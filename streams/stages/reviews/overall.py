@@ -194,6 +194,7 @@ def _is_in_prose(card: Card, score: Score, body: list[Span]) -> bool:
     paragraph = card.line_at(body[0].start).block
     if line.block.parent and line.block is paragraph is piece.box:
         return True
+    # A list that the author typed has plain paragraphs like the body's, in the same wrapper.
     is_like = line.block.tag == paragraph.tag == "p" and not line.block.hints and not paragraph.hints
     if is_like and paragraph.parent and paragraph.parent.parent and line.block.parent is paragraph.parent:
         return True

@@ -31,7 +31,7 @@ _OVERALL_REACH = 20
 _MOST_SCORES = 12
 _MOST_LEAD_WORDS = 3
 _HAS_RATING = re.compile(rf"[0-9{FULL_STARS}{EMPTY_STARS}]|t(?:[ae]r|oile|rella)")
-_DECIMAL_FRACTION = re.compile(r"[0-9][.,][0-9]{1,2}\x1f")
+_DECIMAL_IN_OWN_ELEMENT = re.compile(r"[0-9][.,][0-9]{1,2}\x1f")  # <b>4.21</b>/5
 _BREAK_BEFORE = re.compile(r"(?:^|[.!?\"”»)\]|·•:,(\[–—-])\s?$")
 _BREAK_AFTER = (
     r"\s?(?:$|[.|·•:,()\[\]–—\"“«-]|(?-i:[A-ZÀ-Þ0-9])|<by>\s|<after_name>\s[0-9]|<overall>|<rating>\b|<review>\b"
@@ -178,7 +178,7 @@ def _trust(text: str, written: Written) -> Trust:
 def _is_label(line: str, written: Written) -> bool:
     if not written.rating.value and not written.labelled:
         return False  # an empty row of stars is a form's, or says that nobody has rated yet
-    if written.start == 0 and _DECIMAL_FRACTION.match(line):
+    if written.start == 0 and _DECIMAL_IN_OWN_ELEMENT.match(line):
         return True
     is_last = len(line) < 2 * _NEARBY and not line[written.end :].strip(".")
     if is_last and says("rating", line[: written.start]):
