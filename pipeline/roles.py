@@ -51,7 +51,8 @@ def run_roles(roles: list[Role], surround: Surround) -> None:
     if len(roles) == 1:
         with surround(roles[0].name):
             return _run(roles[0])
-    _stop_on_signals(stopping := threading.Event())
+    stopping = threading.Event()
+    _stop_on_signals(stopping)
     processes = [multiprocessing.get_context("spawn").Process(target=_child, args=(role, surround)) for role in roles]
     for process in processes:
         process.start()
@@ -83,7 +84,8 @@ def _run(role: Role) -> None:
     workspace = Workspace(role.workspace)
     kafka = workspace.kafka
     kafka.cluster.patience = WORKER_PATIENCE_SECONDS
-    with watching(kafka, role.name, stopping := threading.Event(), measure_lag=bool(role.metrics_port)):
+    stopping = threading.Event()
+    with watching(kafka, role.name, stopping, measure_lag=bool(role.metrics_port)):
         _stop_on_signals(stopping)
         if role.name == "sinks":
             from .sinks_worker import run_sinks

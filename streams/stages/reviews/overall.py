@@ -78,8 +78,9 @@ def _is_doubtful(card: Card, mark: Mark, peers: list[Mark]) -> bool:
     notations = [other for other in peers if is_same_rating(card, mark.score, other.score)]
     if any(_is_labelled_otherwise(card, each) or is_aggregate(card, each.score) for each in notations):
         return True
-    hints = frozenset().union(*(box.hints for box in holders_of(card, mark.score)[:1])) - _STYLE_HINTS
-    if any(map(names_aspect, hints)) or (hints & _MEAN_HINTS and len(peers) == len(notations) + 1):
+    names = [box.hints for box in holders_of(card, mark.score)[:_LEVELS_OF_NAMES]]
+    own = names[0] - _STYLE_HINTS if names else frozenset[str]()
+    if any(map(names_aspect, own)) or (own & _MEAN_HINTS and len(peers) == len(notations) + 1):
         return True
     if all(each.score.box is None for each in notations) and is_title(card, mark.score.span):
         return any(other.score.box for other in peers)
@@ -87,8 +88,7 @@ def _is_doubtful(card: Card, mark: Mark, peers: list[Mark]) -> bool:
     stars = [other for other in peers if _is_starred(other.score)]
     if len(stars) != 1 or stars[0] in notations or not _shows_its_scale(card, stars[0].score):
         return False
-    is_named = any(box.hints & RATING_HINTS for box in holders_of(card, mark.score)[:_LEVELS_OF_NAMES])
-    return not (is_named or says("rating", labels_of(card, mark)[0]))
+    return not (any(hints & RATING_HINTS for hints in names) or says("rating", labels_of(card, mark)[0]))
 
 
 def _is_labelled_otherwise(card: Card, mark: Mark) -> bool:
@@ -136,14 +136,10 @@ def _is_stray(mark: Mark, aspects: list[Score], body: list[Span]) -> bool:
 
 
 def _in_sets(card: Card, marks: list[Mark], body: list[Span]) -> list[Mark]:
-    """Marks for aspects come in sets, whatever they are called: like rows, or labels with colons."""
+    """Marks come in sets, whatever their aspects: like rows or labels with colons, on one side of the body."""
     labelled = [mark for mark in marks if mark.label and _may_name_aspect(labels_of(card, mark)[0]) and _set_of(mark)]
-    sets = [(_set_of(mark), mark.score.span.start < body[0].start) for mark in labelled]
-    return [
-        mark
-        for mark, own in zip(labelled, sets, strict=True)
-        if any(theirs == own and other.label != mark.label for other, theirs in zip(labelled, sets, strict=True))
-    ]
+    sets = {mark: (_set_of(mark), mark.score.span.start < body[0].start) for mark in labelled}
+    return [mark for mark in sets if any(sets[other] == sets[mark] and other.label != mark.label for other in sets)]
 
 
 def _set_of(mark: Mark) -> tuple[object, ...]:

@@ -30,6 +30,10 @@ def read(user, topic, **options):
     return list(consume(topic, workspace=user.workspace, **options))
 
 
+def drop_offsets(admin, groups):
+    wait_for(lambda: admin.delete_groups(groups) and not any(admin.list_group_offsets(groups).values()))
+
+
 def wait_for_current(user, expected, *workers):
     def arrived():
         for worker in workers:
@@ -153,8 +157,7 @@ def test_a_worker_that_is_told_to_stop_again_and_again_still_saves_its_checkpoin
         worker.terminate()
         time.sleep(0.002)
 
-    group = [prefix + "webgloss-filter"]
-    wait_for(lambda: admin.delete_groups(group) and not any(admin.list_group_offsets(group).values()))
+    drop_offsets(admin, [prefix + "webgloss-filter"])
     assert webgloss.status()["lag"]["filter"] == 0
 
 
@@ -170,8 +173,7 @@ def test_groups_outlast_their_offsets_and_added_partitions_are_read(webgloss, ka
     assert complaints
     assert all("partitions were added to" in line for line in complaints)
 
-    groups = [prefix + name for name in ("webgloss-filter", "mine")]
-    wait_for(lambda: admin.delete_groups(groups) and not any(admin.list_group_offsets(groups).values()))
+    drop_offsets(admin, [prefix + name for name in ("webgloss-filter", "mine")])
     page = read(webgloss, "pages")[0] | {"fetched_at": "2026-06-01T00:00:00Z", "body": html("Moved to Coventry.")}
     with closing(KafkaProducer(bootstrap_servers=broker.address)) as producer:
         producer.send(f"{prefix}pages", json.dumps(page).encode(), page["url"].encode(), partition=4).get()
