@@ -16,7 +16,7 @@ from ..streams.runners.jobs import Stage
 from ..streams.runners.kafka.cluster import WORKER_PATIENCE_SECONDS
 from ..streams.runners.kafka.metrics import serve_metrics
 from ..streams.runners.kafka.watching import watching
-from ..streams.runners.worker_process import exit_with_parent
+from ..streams.runners.killable import exit_with_parent
 from .workspace import Workspace
 
 Surround = Callable[[str], AbstractContextManager[None]]

@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import tempfile
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from multiprocessing.connection import Connection
@@ -15,7 +16,7 @@ from pyoxigraph import DefaultGraph, NamedNode, Store
 
 from ...schemas.errors import WebglossError
 from ...schemas.vocabulary import PREFIXES, TAXONOMY_GRAPH
-from ...streams.runners.worker_process import exit_with_parent
+from ...streams.runners.killable import KillableProcess, ProcessLost
 from ...streams.storage.storage import Storage
 from ..stamps import StoreState, reading, store_error, store_state
 from ..view.archive import Archive
@@ -25,7 +26,6 @@ from .sparql_results import CSV, TURTLE, Answer, written
 from .store import FOLDER, snapshot
 
 _MEMORY_BYTES = 4 * 2**30
-_START_SECONDS = 120
 
 
 class QueryTimeout(WebglossError):
@@ -64,48 +64,32 @@ class _Source:
 def ask(workspace: Path, question: Question, limits: Limits) -> Answer:
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__])
-    ours, theirs = context.Pipe(duplex=False)
     state = store_state(storage := Storage(workspace))
-    with snapshot(storage) as folder, ours:
-        source = _Source(workspace, folder, state)
-        process = context.Process(target=_serve, args=(theirs, source, question, limits.rows), daemon=True)
-        process.start()
-        theirs.close()
+    with snapshot(storage) as folder, closing(KillableProcess(limits.seconds, context)) as process:
         try:
-            # The first message says that the process is up: starting it is not the query's time.
-            if not (ours.poll(_START_SECONDS) and ours.recv() and ours.poll(limits.seconds)):
+            return process.call(_answer_in_child, _Source(workspace, folder, state), question, limits.rows)
+        except ProcessLost as lost:
+            if lost.timed_out:
                 raise QueryTimeout(
                     f"the query took more than {limits.seconds:g} s: narrow it, or raise --query-timeout"
-                )
-            answer = ours.recv()
-        except EOFError:
+                ) from None
             raise WebglossError("the query needs too much memory, or nests too deeply: simplify it") from None
-        finally:
-            process.kill()
-            process.join()
-    if isinstance(answer, WebglossError):
-        raise answer
-    return answer
 
 
-def _serve(parent: Connection, source: _Source, question: Question, max_rows: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    exit_with_parent()
+def _answer_in_child(source: _Source, question: Question, max_rows: int) -> Answer:
     if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Rust reports its own death, and the parent says it better
-    parent.send(True)
     try:
-        parent.send(_answer(source, question, max_rows))
-    except WebglossError as error:
-        parent.send(error)
+        return _answer(source, question, max_rows)
+    except WebglossError:
+        raise
     except SyntaxError as error:
-        parent.send(WebglossError(f"the query is not SPARQL ({_shortened(error)}): correct it there"))
+        raise WebglossError(f"the query is not SPARQL ({_shortened(error)}): correct it there") from None
     except Exception as error:
         if isinstance(error, OSError) or "corrupt" in str(error).lower():
-            parent.send(store_error(source.workspace / FOLDER, f"is damaged ({_shortened(error)})"))
-        else:
-            parent.send(WebglossError(f"the query failed ({_shortened(error)}): check it"))
+            raise store_error(source.workspace / FOLDER, f"is damaged ({_shortened(error)})") from None
+        raise WebglossError(f"the query failed ({_shortened(error)}): check it") from None
 
 
 def _answer(source: _Source, question: Question, max_rows: int) -> Answer:

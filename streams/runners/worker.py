@@ -4,7 +4,7 @@ import logging
 import multiprocessing
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING
@@ -17,107 +17,61 @@ from ...schemas.topics import DEAD_LETTERS
 from ..models.bundles import Bundle
 from ..storage.log import Header, Message
 from .jobs import ANNOTATOR_STEP, Failure, Job
-from .worker_process import MODELS_HELD, Clock, run_job, serve
+from .killable import Clock, KillableProcess, ProcessLost
+from .worker_process import MODELS_HELD, run_job, run_jobs
 
 if TYPE_CHECKING:
     from ..stages.engine import Engine
-
-_WATCH_SECONDS = 0.2
 
 logger = logging.getLogger(__name__)
 
 
 class Worker:
-    """A process that runs jobs under a time limit.
-
-    It starts on first use, and again after a crash or a time-out. One thread uses it at a time.
-    """
+    """A process that runs jobs under a time limit. One thread uses it at a time."""
 
     def __init__(self, bundle_of: Callable[[str], Bundle], step_seconds: float) -> None:
         self._bundle_of = bundle_of
         self._step_seconds = step_seconds
-        self._context = multiprocessing.get_context("spawn")
-        self._clock = self._context.RawValue(Clock)
-        self._running: tuple[BaseProcess, Connection] | None = None
+        self._process = KillableProcess(step_seconds)
         self._models: list[str] = []
-        self._closed = False
 
     def run(self, jobs: Iterable[Job]) -> list[Message]:
         """Each job's records, or its dead letter. A step that fails is tried once more."""
         waiting, messages = deque(jobs), []
         while waiting:
-            self._send(list(waiting))
-            while waiting:
-                answer = self._receive()
-                if isinstance(answer, Failure):
-                    if not _try_again(waiting[0], answer):
-                        messages.append(_give_up(waiting.popleft(), answer))
-                    break
-                waiting.popleft()
-                messages += answer
+            for answer in self._answers(list(waiting)):
+                if not isinstance(answer, Failure):
+                    waiting.popleft()
+                    messages += answer
+                elif not _try_again(waiting[0], answer):
+                    messages.append(_give_up(waiting.popleft(), answer))
         return messages
 
     @property
     def is_running(self) -> bool:
-        return self._running is not None
+        return self._process.is_running
 
     def close(self) -> None:
-        self._closed = True
-        if running := self._running:
-            running[0].kill()
+        self._process.close()
 
-    def _send(self, jobs: list[Job]) -> None:
-        if self._running and not self._running[0].is_alive():
-            self._discard()
-        if self._running is None:
-            self._running = self._start()
+    def _answers(self, jobs: list[Job]) -> Iterator[list[Message] | Failure]:
+        """One for each job in turn, up to the first failure."""
+        held = self._models if self._process.is_running else []
         needed = list(dict.fromkeys(job.model for job in jobs))
-        bundles = [self._bundle_of(model) for model in needed if model not in self._models]
+        bundles = [self._bundle_of(model) for model in needed if model not in held]
         for bundle in bundles:
             logger.info("took up model %s", bundle.model.id)
-        self._models = list(dict.fromkeys(needed + self._models))[: max(MODELS_HELD, len(needed))]
+        self._models = list(dict.fromkeys(needed + held))[: max(MODELS_HELD, len(needed))]
         try:
-            self._running[1].send((self._models, bundles, jobs))
-        except ConnectionError:
-            return  # `_receive` finds out how it died
-
-    def _start(self) -> tuple[BaseProcess, Connection]:
-        if self._closed:
-            raise WebglossError("the worker was stopped")
-        ours, theirs = self._context.Pipe()
-        self._clock.stop()
-        process = self._context.Process(target=serve, args=(theirs, self._clock, self._step_seconds))
-        process.start()
-        theirs.close()
-        return process, ours
-
-    def _receive(self) -> list[Message] | Failure:
-        assert self._running
-        connection = self._running[1]
-        while not connection.poll(min(_WATCH_SECONDS, self._step_seconds / 2)):
-            started = self._clock.started
-            if started and time.monotonic() - started > self._step_seconds:
-                self._discard()
-                return Failure(self._clock.step.decode(), "time-out", f"no result in {self._step_seconds:g} s")
-        try:
-            answer = connection.recv()
-        except (EOFError, OSError):
-            cause = f"the worker process ended with status {self._discard()}"
-            if self._closed or not self._clock.started:
+            yield from self._process.stream(run_jobs, self._models, bundles, jobs)
+        except ProcessLost as lost:
+            cause = f"the worker process ended with status {lost.status}"
+            if lost.step is None:
                 raise WebglossError(f"{cause} outside any page: check the memory, then run the command again") from None
-            return Failure(self._clock.step.decode(), "crash", cause)
-        if isinstance(answer, WebglossError):
-            raise answer
-        return answer
-
-    def _discard(self) -> int | None:
-        assert self._running
-        process, connection = self._running
-        process.kill()
-        process.join()
-        connection.close()
-        self._running, self._models = None, []
-        return process.exitcode
+            if lost.timed_out:
+                yield Failure(lost.step, "time-out", f"no result in {self._step_seconds:g} s")
+            else:
+                yield Failure(lost.step, "crash", cause)
 
 
 def run_here(engine: "Engine", jobs: Iterable[Job]) -> list[Message]:
