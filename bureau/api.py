@@ -18,7 +18,7 @@ from ..sinks.exports.formats import WRITERS, Selection
 from ..sinks.rdf.triples import Statement, all_statements, graph_node, page_node, span_statements, term
 from ..sinks.search.entities import Completion
 from ..sinks.search.searcher import Results
-from ..sinks.view import diff
+from ..sinks.view import changes
 from ..sinks.view.lookups import EntityMentions, entity_mentions
 from ..sinks.view.rollups import Level, Rollup, count_by, count_under
 from .backend import TheBackend
@@ -68,10 +68,10 @@ def mentions(
     return record_reply(request, format, found, statements)
 
 
-@router.get("/history", summary="A page's versions", responses=replies(list[diff.HistoryLine]))
+@router.get("/history", summary="A page's versions", responses=replies(list[changes.HistoryLine]))
 def history(backend: TheBackend, url: Url) -> Response:
     """Oldest first, each with the mentions that came and went."""
-    lines = diff.history(backend.archive, backend.url(url))
+    lines = changes.history(backend.archive, backend.url(url))
     if not lines:
         raise HTTPException(404, f"there is no version of {url}: check the address")
     return json_reply(lines)

@@ -87,8 +87,8 @@ def _filter(backend: Backend, q: str, since: str, until: str) -> ChangeFilter:
 def _slice(backend: Backend, wanted: ChangeFilter, page: int, size: int) -> tuple[list[WebChange], int]:
     """One page of them, newest first, and how many were counted: at most one beyond it."""
     found, counted = [], 0
-    with closing(changes(backend.workspace, wanted, newest_first=True)) as comparisons:
-        for counted, comparison in enumerate(islice(comparisons, page * size + 1), 1):
+    with closing(changes(backend.workspace, wanted, newest_first=True)) as pairs:
+        for counted, pair in enumerate(islice(pairs, page * size + 1), 1):
             if (page - 1) * size < counted <= page * size:
-                found.append(comparison.change())
+                found.append(pair.change())
     return found, counted

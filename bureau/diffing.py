@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
+from ..document.quoting import context
 from ..pipeline.waiting import learned_judgments
 from ..pipeline.workspace import Workspace
 from ..schemas.models import Activated
 from ..schemas.topics import ANNOTATIONS
-from ..sinks.context import context
 from ..sinks.view.archive import Archive
-from ..sinks.view.diff import Change, Totals, model_changes, not_compared
+from ..sinks.view.diff import Totals, model_changes, not_compared
 from ..streams.models.lineage import describe_models
 from ..streams.models.registry import Registry
+from ..streams.stages.comparison import Change
 from ..streams.storage.log import Version
 from .answers import Markable, Marks
 from .backend import Backend, TheBackend

@@ -10,7 +10,7 @@ from ..pipeline.status import Status
 from ..schemas.records import Annotation
 from ..sinks.search.entities import Completion
 from ..sinks.search.searcher import Results
-from ..sinks.view.diff import HistoryLine
+from ..sinks.view.changes import HistoryLine
 from ..sinks.view.lookups import EntityMentions
 from ..sinks.view.rollups import Rollup
 from .backend import TheBackend

@@ -13,8 +13,8 @@ from ..schemas.linking import Mention
 from ..schemas.records import Annotation
 from ..schemas.topics import PAGES
 from ..sinks.search.words import Range
-from ..sinks.view import diff, mined
-from ..sinks.view.changes import Comparison
+from ..sinks.view import mined
+from ..sinks.view.changes import HistoryLine, VersionPair, history
 from ..streams.models.annotators import spans_of
 from ..streams.storage.log import Version
 from ..streams.storage.pages import has_heard_of
@@ -43,14 +43,14 @@ class _Piece(NamedTuple):
 def page(request: Request, backend: TheBackend, url: str = "", at: str | None = None, q: str = "") -> Response:
     """`q` is the search that led here."""
     archive, log, url, until = backend.archive, backend.workspace.log, backend.url(url), timestamp(at)
-    versions = diff.history(archive, url, dead_letters=True)
+    versions = history(archive, url, dead_letters=True)
     earlier = [line for line in versions if until is None or line.fetched_at <= until]
     readable = [line for line in earlier if not (line.gone or line.failure)]
     if not (shown := archive.at(url, readable[-1].fetched_at) if readable else None):
         if failure := next((line.failure for line in reversed(earlier) if line.failure), None):
             raise HTTPException(404, f"{url} was fetched, but could not be read ({failure}): see `webgloss retry`")
         raise HTTPException(404, f"there is no version of {url}{f' from before {at}' if at else ''}: check the address")
-    comparison, (master, copies) = Comparison(log, Version.of(url, shown.fetched_at)), mined.mirrors(archive, url)
+    pair, (master, copies) = VersionPair(log, Version.of(url, shown.fetched_at)), mined.mirrors(archive, url)
     retirement = log.record(PAGES, Version.of(url, versions[-1].fetched_at)) if versions[-1].gone else None
     matches, in_title, focus = [], [], None
     with suppress(WebglossError):  # the page is worth showing without them
@@ -76,8 +76,8 @@ def page(request: Request, backend: TheBackend, url: str = "", at: str | None = 
         counts=_counts(backend, url, versions),
         retirement=retirement,
         has_new_home=bool(retirement and retirement.moved_to and has_heard_of(log, retirement.moved_to)),
-        is_compared=bool(comparison.old),
-        change=comparison.change() if comparison.kind == "changed" else None,
+        is_compared=bool(pair.old),
+        change=pair.change() if pair.brief and pair.brief.change == "changed" else None,
         master=master,
         copies=copies,
         links=mined.links_to(archive, url),
@@ -96,10 +96,10 @@ def stored(request: Request, backend: TheBackend, url: str = "", at: str | None 
     return Response(notice + ("" if is_plain else document.source), media_type="text/html", headers=headers)
 
 
-def _counts(backend: TheBackend, url: str, versions: list[diff.HistoryLine]) -> list[Counter[str]]:
+def _counts(backend: TheBackend, url: str, versions: list[HistoryLine]) -> list[Counter[str]]:
     """Each version's mentions by entity, under the model that it was compared in."""
-    comparisons = (Comparison(backend.workspace.log, Version.of(url, line.fetched_at)) for line in versions)
-    return [Counter(mention.iri for mention in (each.new.mentions if each.new else ())) for each in comparisons]
+    pairs = (VersionPair(backend.workspace.log, Version.of(url, line.fetched_at)) for line in versions)
+    return [Counter(mention.iri for mention in (each.new.mentions if each.new else ())) for each in pairs]
 
 
 def _blocks(page: Annotation, matches: list[Range]) -> list[list[_Piece]]:

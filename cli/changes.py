@@ -17,7 +17,7 @@ from .output import counted, printable, say, show_json
 
 if TYPE_CHECKING:
     from ..sinks.view.changes import WebChange
-    from ..sinks.view.passages import Excerpt
+    from ..streams.stages.passages import Excerpt
 
 _PASSAGES = 3
 _PASSAGE_CHARACTERS = 200
@@ -59,8 +59,8 @@ def changes(
     wanted, kinds = asking.ChangeFilter(since, until, read_query(workspace, query, quietly=bool(group))), Counter[str]()
     with (
         asking.unseen_changes(workspace, wanted, group) if group else nullcontext(asking.changes(workspace, wanted))
-    ) as comparisons:
-        for change in (comparison.change() for comparison in comparisons):
+    ) as pairs:
+        for change in (pair.change() for pair in pairs):
             kinds[change.change] += 1
             show_json(change) if as_json else click.echo("\n".join(_lines(change)) + "\n")
         sys.stdout.flush()  # a group moves on only once its reader has it all

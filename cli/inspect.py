@@ -114,10 +114,10 @@ def tail(topic: str, from_beginning: bool, follow: bool, group: str | None, wher
 def history(url: str, as_json: bool, where: WorkspaceOptions) -> None:
     """List a URL's versions, with the mentions that came and went."""
     from ..crawler.seeds import stored_url
-    from ..sinks.view import diff
+    from ..sinks.view import changes
 
     workspace = where.open()
-    lines = diff.history(workspace.archive, stored_url(workspace.log, url), dead_letters=True)
+    lines = changes.history(workspace.archive, stored_url(workspace.log, url), dead_letters=True)
     if not lines:
         raise WebglossError(
             f"there is no version of {url}: `webgloss status --skips` lists the pages that were skipped"

@@ -56,10 +56,10 @@ def summarise(workspace: Workspace, summary: Summary, *, names_changes: bool = F
 def _name_changes(workspace: Workspace, summary: Summary) -> None:
     """The first few of each kind."""
     kinds, named = Counter[str | None](), list[WebChange]()
-    for comparison in changes_after(workspace, summary.position):
-        kinds[comparison.kind] += 1
-        if kinds[comparison.kind] <= _NAMED:
-            named.append(comparison.change())
+    for pair in changes_after(workspace, summary.position):
+        kinds[kind := pair.brief and pair.brief.change] += 1
+        if kinds[kind] <= _NAMED:
+            named.append(pair.change())
     for change in sorted(named, key=lambda change: change.change):
         detail = f"moved to {change.moved_to}" if change.moved_to else entities_line(change, 3)
         say(f"{change.change.capitalize():9} {change.url}{f' ({detail})' if detail else ''}")

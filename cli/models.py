@@ -13,9 +13,9 @@ from .output import counted, progress_bar, say, show, show_json, size, table
 if TYPE_CHECKING:
     from ..pipeline.replay import Versions
     from ..pipeline.workspace import Workspace
-    from ..sinks.view.diff import Change
     from ..streams.models.recipes import ModelOverrides
     from ..streams.runners.jobs import Pool
+    from ..streams.stages.comparison import Change
 
 _no_wait_option = click.option("--no-wait", is_flag=True, help="Kafka: return once the workers have been asked.")
 

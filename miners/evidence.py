@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from ..sinks.context import in_context
+from ..document.quoting import in_context
 from ..sinks.view.archive import Archive
 from ..streams.stages.tagging.forms import skeleton
 from ..taxonomy.words import table_language

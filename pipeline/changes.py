@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..schemas.errors import WebglossError
 from ..schemas.timestamps import to_micros
 from ..sinks.view.bookmarks import Bookmark
-from ..sinks.view.changes import Comparison, changes_among, fetched_between
+from ..sinks.view.changes import VersionPair, changes_among, fetched_between
 from .workspace import Workspace
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class ChangeFilter:
 
 def changes(
     workspace: Workspace, wanted: ChangeFilter, *, newest_first: bool = False
-) -> Generator[Comparison, None, None]:
+) -> Generator[VersionPair, None, None]:
     """From one state of the workspace, which is held until the iterator ends or is closed."""
     archive = workspace.archive
     with archive.database.snapshot():
@@ -39,14 +39,14 @@ def changes(
         yield from changes_among(archive, versions, wanted.search and wanted.search.matches)
 
 
-def changes_after(workspace: Workspace, position: int) -> Iterator[Comparison]:
+def changes_after(workspace: Workspace, position: int) -> Iterator[VersionPair]:
     """Those of the pages that were stored after the log stood there."""
     with workspace.archive.database.snapshot():
         yield from changes_among(workspace.archive, Bookmark(position).unseen(workspace.log))
 
 
 @contextmanager
-def unseen_changes(workspace: Workspace, wanted: ChangeFilter, group: str) -> Iterator[Iterator[Comparison]]:
+def unseen_changes(workspace: Workspace, wanted: ChangeFilter, group: str) -> Iterator[Iterator[VersionPair]]:
     """Those that the group has not been given. It moves on only if the block ends well."""
     if wanted.until:
         raise WebglossError("a group would never see what is after --until: leave out one of the two")

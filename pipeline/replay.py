@@ -16,12 +16,12 @@ from ..schemas.records import Annotation
 from ..schemas.timestamps import now
 from ..schemas.topics import ANNOTATIONS, MODELS
 from ..sinks.stamps import store_state
-from ..sinks.view.diff import Change, changes_between
 from ..streams.models.bundles import Bundle
 from ..streams.models.recipes import stored_recipe
 from ..streams.models.registry import Registry
 from ..streams.runners.jobs import Pool, job_for
 from ..streams.runners.worker import Worker
+from ..streams.stages.comparison import Change, Comparison
 from ..streams.storage.backlog import EXPIRED, dead_letters, stragglers
 from ..streams.storage.lock import WorkspaceBusy, is_being_written
 from ..streams.storage.log import Message, Version
@@ -218,7 +218,7 @@ def preview(workspace: Workspace, bundle: Bundle, versions: Versions, sample: in
             for topic, value, *_ in worker.run([job]):
                 size += len(zstandard.compress(value))
                 if topic == ANNOTATIONS and (before := log.record(ANNOTATIONS, version, active or "")):
-                    changes += changes_between(before, msgspec.json.decode(value, type=Annotation))
+                    changes += Comparison(before, msgspec.json.decode(value, type=Annotation)).marks()
     scale = len(behind) / len(jobs)
     seconds = warm - started + (time.monotonic() - warm) * scale / pool.workers
     return Preview(len(behind), len(jobs), seconds, round(size * scale), changes)

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from .records import RECORD_FORMAT, Timestamp
 
+Cause = Literal["page", "model", "erasure"]
+
 
 class EntityCount(Struct, frozen=True):
     """A number of mentions of one entity."""
@@ -25,7 +27,7 @@ class PageChange(Struct, frozen=True, kw_only=True):
     at: Timestamp
     title: str | None
     change: Literal["new", "changed", "gone"]
-    cause: Literal["page", "model", "erasure"]
+    cause: Cause
     added: tuple[EntityCount, ...] = ()
     removed: tuple[EntityCount, ...] = ()
     format: int = RECORD_FORMAT

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
+from ...document.quoting import sentence
 from ...schemas.records import Annotation
 from ...schemas.timestamps import iso
 from ...schemas.topics import ANNOTATIONS
 from ...schemas.urls import site_of
-from ...streams.stages.view import entity_counts
-from ..context import sentence
+from ...streams.stages.comparison import entity_counts
 from ..search.reading import Reading
 from ..search.searcher import Searcher
 from ..spreadsheet import write_spreadsheet

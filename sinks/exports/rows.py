@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec import structs
 
+from ...document.quoting import in_context
 from ...schemas.records import Annotation
 from ...schemas.urls import site_of
-from ..context import in_context
 
 
 def page_row(page: Annotation) -> dict[str, Any]:

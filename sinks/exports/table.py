@@ -7,12 +7,12 @@ from typing import BinaryIO
 
 import msgspec
 
+from ...document.quoting import in_context, sentence
 from ...schemas.records import Annotation
 from ...schemas.timestamps import iso
 from ...schemas.urls import site_of
 from ...streams.models.annotators import spans_of
 from ...taxonomy.taxonomy import Taxonomy
-from ..context import in_context, sentence
 from ..spreadsheet import write_spreadsheet
 from ..view.archive import day_of
 

@@ -3,12 +3,10 @@
 import multiprocessing
 import os
 import resource
-import signal
 import tempfile
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 

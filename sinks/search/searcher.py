@@ -18,7 +18,7 @@ from ...schemas.changes import EntityCount
 from ...schemas.records import Annotation
 from ...schemas.topics import ANNOTATIONS
 from ...schemas.urls import site_names
-from ...streams.stages.view import entity_counts
+from ...streams.stages.comparison import entity_counts
 from ..stamps import StoreError, open_store, reading
 from ..view.archive import Archive, day_of
 from ..view.lookups import standings

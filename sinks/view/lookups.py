@@ -7,11 +7,11 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from ...document.quoting import context
 from ...schemas.errors import WebglossError
 from ...schemas.records import Annotation
 from ...schemas.topics import ANNOTATIONS
 from ...taxonomy.taxonomy import Taxonomy
-from ..context import context
 from .archive import Archive, day_of
 from .counts import TopEntity
 

@@ -96,6 +96,7 @@ class KillableProcess:
             if not isinstance(answer, Exception):
                 self._discard()  # or the next caller would get the rest of these answers
         if not isinstance(answer, StopIteration):
+            assert answer
             raise answer
 
     def close(self) -> None:

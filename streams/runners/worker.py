@@ -1,12 +1,8 @@
 """A worker process, seen from outside: whatever a page does to it costs that page alone."""
 
 import logging
-import multiprocessing
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING
 
 import msgspec

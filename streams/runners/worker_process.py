@@ -1,30 +1,19 @@
 """The inside of a worker process: it takes jobs through the stages, and shows its parent which step it is on."""
 
-import ctypes
 import gc
-import math
-import multiprocessing
-import os
-import signal
-import sys
-import threading
-import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
-from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from ...schemas import topics
-from ...schemas.errors import Refusal, WebglossError
-from ...schemas.loading import PAUSE_CLOCK
+from ...schemas.errors import Refusal
 from ..models.annotators import describe
 from ..models.bundles import Bundle
-from .killable import Clock
 from ..storage.log import Message
 from .jobs import ANNOTATOR_STEP, EXPLANATION, INPUT_TOPIC, OUTPUT_TOPIC, Failure, Job
+from .killable import Clock
 
 if TYPE_CHECKING:
     from ..stages.engine import Engine
@@ -38,7 +27,9 @@ _OBJECTS_PER_COLLECTION = 20_000
 _engines: dict[str, "Engine"] = {}
 
 
-def run_jobs(clock: Clock, keep: list[str], bundles: list[Bundle], jobs: list[Job]) -> Iterator[list[Message] | Failure]:
+def run_jobs(
+    clock: Clock, keep: list[str], bundles: list[Bundle], jobs: list[Job]
+) -> Iterator[list[Message] | Failure]:
     """Answer each job in turn, up to a failure. `keep` names the models to hold, of which `bundles` are new."""
     from ..stages.engine import Engine
 

@@ -75,7 +75,7 @@ def test_the_releases_workspace_has_changes_and_knows_its_undated_pages(tmp_path
         archive.extractall(tmp_path, filter="data")
     workspace = Workspace(next(tmp_path.rglob("log.sqlite")).parent)
     pages = list(workspace.archive.view())
-    newest = {each.version.url: each.kind for each in changes(workspace, ChangeFilter())}
+    newest = {each.version.url: each.brief.change for each in changes(workspace, ChangeFilter())}
     assert {url for url, kind in newest.items() if kind != "gone"} == {page.url for page in pages}
     assert dict(pages_by_day(workspace.archive))[None] == sum(not page.published for page in pages)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webgloss.sinks.view.passages import changed_passages
+from webgloss.streams.stages.passages import changed_passages
 
 FILLER = " ".join(f"word{n}" for n in range(300))
 

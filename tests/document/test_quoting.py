@@ -1,6 +1,6 @@
 import pytest
 
-from webgloss.sinks.context import sentence
+from webgloss.document.quoting import sentence
 
 
 @pytest.mark.parametrize(
