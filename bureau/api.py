@@ -19,8 +19,8 @@ from ..sinks.rdf.triples import Statement, all_statements, graph_node, page_node
 from ..sinks.search.entities import Completion
 from ..sinks.search.searcher import Results
 from ..sinks.view import changes
+from ..sinks.view.groups import Level, Rollup, concept_called, count_by, count_under
 from ..sinks.view.lookups import EntityMentions, entity_mentions
-from ..sinks.view.rollups import Level, Rollup, count_by, count_under
 from .backend import TheBackend
 from .messages import CSV, FORM, RECORD_FORMATS, Body, download, json_reply, record_reply
 from .namesakes import DistinctLabels
@@ -63,7 +63,7 @@ def mentions(
     format: Format = None,
 ) -> Response:
     """The current pages that mention an entity, with each mention in context. Mirrors count once."""
-    found, records = entity_mentions(backend.archive, backend.entity(entity), limit, offset)
+    found, records = entity_mentions(backend.archive, concept_called(backend.archive, entity), limit, offset)
     statements = (statement for record in records for statement in _statements_on(found.iri, record))
     return record_reply(request, format, found, statements)
 

@@ -24,7 +24,6 @@ from ..schemas.urls import site_of
 from ..sinks.rdf.sparql import Limits
 from ..sinks.search.reading import Reading
 from ..sinks.search.searcher import Searcher
-from ..sinks.view.lookups import concepts_named, most_mentioned
 from ..streams.models.bundles import Bundle, read_bundle
 from ..streams.models.recipes import ModelOverrides, make_recipe
 from ..streams.models.registry import Registry
@@ -121,13 +120,6 @@ class Backend:
             return fetch_one(url, scope, trust_host=bool(host and host.seeded))
         finally:
             self._fetching.release()
-
-    def entity(self, name: str) -> str:
-        """The IRI of what an IRI or a label names. Of namesakes, the one that is mentioned most."""
-        named = concepts_named(self.archive.taxonomy(), name)
-        if not named:
-            raise HTTPException(404, f"the taxonomy has nothing called {name}: give an IRI or a label")
-        return most_mentioned(self.archive, named)
 
     def annotate(self, page: Page) -> AnnotationResult:
         """Through the stages, in a process of their own and under the time limit. Nothing is stored."""

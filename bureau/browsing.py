@@ -1,13 +1,13 @@
 """The pages for looking around: the overview and an entity."""
 
-from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from fastapi import APIRouter, Request, Response
 
 from ..pipeline.status import dropped_pages
-from ..sinks.stamps import StoreError
-from ..sinks.view import counts, lookups, mined, rollups, subjects
+from ..sinks.view import counts, groups, lookups, mined
+from ..sinks.view.archive import day_of
 from .answers import Marks
 from .backend import TheBackend
 from .charts import chart
@@ -29,10 +29,10 @@ def overview(request: Request, backend: TheBackend) -> Response:
         "overview.html",
         status=backend.status(),
         entities=counts.top_entities(archive, _LISTED),
-        subjects=subjects.top_subjects(archive, _LISTED),
+        subjects=counts.top_entities(archive, _LISTED, "subject"),
         waiting=backend.waiting(),
         sites=counts.top_sites(archive, _LISTED),
-        chart=chart(lookups.pages_by_day(archive)),
+        chart=chart(partial(counts.pages_by_period, archive, None)),
         dropped_pages=list(islice(dropped_pages(backend.workspace), _LISTED)),
     )
 
@@ -40,12 +40,10 @@ def overview(request: Request, backend: TheBackend) -> Response:
 @router.get("/entity")
 def entity(request: Request, backend: TheBackend, iri: str, page: PageNumber = 1) -> Response:
     archive = backend.archive
-    iri, taxonomy = backend.entity(iri), archive.taxonomy()
+    iri, taxonomy = groups.concept_called(archive, iri), archive.taxonomy()
     found, records = lookups.entity_mentions(archive, iri, _PER_PAGE, (page - 1) * _PER_PAGE)
-    sites = []
-    with suppress(StoreError):  # which the overview reports; all else here needs no index
-        sites = backend.searcher.sites(f"entity:<{iri}>")
-    about_total, about = subjects.pages_about(archive, iri, _STORIES)
+    urls, about = lookups.urls_mentioning(archive, iri), counts.pages_with(archive, "subject", iri)
+    stories = [(each, day_of(each), score / 1000) for url, score in about[:_STORIES] if (each := archive.current(url))]
     return to_last_page(request, page, _PER_PAGE, found.total_pages) or show(
         request,
         "entity.html",
@@ -54,15 +52,15 @@ def entity(request: Request, backend: TheBackend, iri: str, page: PageNumber = 1
         members=len(taxonomy.children.get(iri, ())),
         found=found,
         records=records,
-        about=about,
-        about_total=about_total,
-        rolled_up=rollups.roll_up(archive, rollups.Groups(taxonomy), [iri]) if iri in taxonomy.children else [],
+        about=stories,
+        about_total=len(about),
+        rolled_up=groups.roll_up(archive, groups.Groups(taxonomy), [iri]) if iri in taxonomy.children else [],
         labels=DistinctLabels(taxonomy),
         marks=Marks(backend.workspace),
         waiting=backend.waiting(),
-        chart=chart(lookups.pages_by_day(archive, iri)),
-        company=lookups.seen_with(archive, iri, _LISTED),
-        sites=sites,
+        chart=chart(partial(counts.pages_by_period, archive, urls)),
+        company=counts.top_companions(archive, iri, urls, _LISTED),
+        sites=counts.top_sites(archive, _LISTED, urls),
         related=mined.related(archive, iri, _LISTED),
         page=page,
         per_page=_PER_PAGE,

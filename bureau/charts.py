@@ -1,13 +1,13 @@
 """Pages over time, as bars for a template to draw."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
+from datetime import timedelta
 from typing import NamedTuple
 
 from ..schemas.timestamps import now
-from ..sinks.view.periods import DAY, MONTH, YEAR
+from ..sinks.view.periods import DAY, MONTH, YEAR, Period, Unit
 
 _MOST_BARS = 72
 _FEWEST_BARS = 14
@@ -40,25 +40,21 @@ class Chart:
         return max(bar.pages for bar in self.bars)
 
 
-def chart(pages_by_day: Sequence[tuple[str | None, int]]) -> Chart | None:
-    """By the finest unit that shows nearly all the pages. One dated in the future is left out."""
-    if not pages_by_day:
-        return None
-    dated = [(date.fromisoformat(day), pages) for day, pages in pages_by_day if day]
-    tomorrow = now().date().toordinal() + 1  # which has begun somewhere
-    days = [(day, pages) for day, pages in dated if day.toordinal() <= tomorrow]
-    total, undated = sum(pages for _, pages in days), sum(pages for day, pages in pages_by_day if not day)
-    later = sum(pages for _, pages in dated) - total
-    for unit in (DAY, MONTH, YEAR) if days else ():
-        counts = Counter[int]()
-        for day, pages in days:
-            counts[unit.number_of(day)] += pages
-        last = max(counts)
-        first = min(last - _FEWEST_BARS + 1, *(number for number in counts if number > last - _MOST_BARS))
-        earlier = sum(pages for number, pages in counts.items() if number < first)
-        if earlier <= _OUTLIERS * total or unit is YEAR:
+def chart(pages_by: Callable[[Unit], Counter[Period]]) -> Chart | None:
+    """By the finest unit that shows nearly all the pages. A period that has not begun is left out."""
+    tomorrow = now().date() + timedelta(days=1)  # which has begun somewhere
+    for unit in (DAY, MONTH, YEAR):
+        pages = pages_by(unit)
+        begun = Counter({n: each for n, each in pages.items() if n is not None and n <= unit.number_of(tomorrow)})
+        later = pages.total() - pages[None] - begun.total()
+        if not begun:
+            return Chart(unit.name, [], 0, later, pages[None]) if pages else None
+        last = max(begun)
+        first = min(last - _FEWEST_BARS + 1, *(number for number in begun if number > last - _MOST_BARS))
+        earlier = sum(each for number, each in begun.items() if number < first)
+        if earlier <= _OUTLIERS * begun.total() or unit is YEAR:
             step = -((first - last - 1) // _AXIS_LABELS)
             labelled = range(first + step // 2, last + 1 - step // 3, step)  # clear of the edges
-            bars = [Bar(unit.label(n), counts[n], n in labelled, unit.term(n)) for n in range(first, last + 1)]
-            return Chart(unit.name, bars, earlier, later, undated)
-    return Chart(DAY.name, [], 0, later, undated)
+            bars = [Bar(unit.label(n), begun[n], n in labelled, unit.term(n)) for n in range(first, last + 1)]
+            return Chart(unit.name, bars, earlier, later, pages[None])
+    return None

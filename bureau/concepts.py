@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from ..sinks.view.rollups import Level, count_by, count_under
+from ..sinks.view.groups import Level, count_by, count_under
 from .backend import TheBackend
 from .namesakes import DistinctLabels
 from .rendering import PageNumber, show, to_last_page

@@ -3,7 +3,7 @@
 import shlex
 
 from ..sinks.view.counts import top_entities
-from ..sinks.view.lookups import mentioning_url
+from ..sinks.view.lookups import urls_mentioning
 from .backend import Backend
 
 
@@ -12,8 +12,9 @@ class Examples:
 
     def __init__(self, backend: Backend, address: str) -> None:
         self._address, self._has_token = address, bool(backend.settings.token)
-        iri, label = next(((each.iri, each.label) for each in top_entities(backend.archive, 1)), ("Brazil", "Brazil"))
-        url, text = mentioning_url(backend.archive, iri) or "https://example.org/", "We flew from Paris to Brazil."
+        iri, label = next(((each.key, each.label) for each in top_entities(backend.archive, 1)), ("Brazil", "Brazil"))
+        url = next(iter(urls_mentioning(backend.archive, iri)), "https://example.org/")
+        text = "We flew from Paris to Brazil."
         spot = '<surfaceForm name="Paris" offset="13"/>'
         context = "<http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#isString>"
         self._fields = {

@@ -18,6 +18,7 @@ from ..pipeline.judging import Answered, NoQuestion, QuestionQueue
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Judgment
 from ..schemas.timestamps import iso
+from ..sinks.view.groups import concept_called
 from ..streams.stages.tagging.questions import Place, Question
 from .backend import Backend, TheBackend
 from .rendering import link, show
@@ -105,7 +106,7 @@ def unpacked(field: str, kind: type[T]) -> T:
 @router.get("/judge")
 def next_spot(request: Request, backend: TheBackend, state: State, concept: str = "", last: str = "") -> Response:
     """`concept` is the one entity to ask about, and `last` the step that can be undone."""
-    concept = backend.entity(concept) if concept.strip() else ""
+    concept = concept_called(backend.archive, concept) if concept.strip() else ""
     question = state.next(concept or None)
     if isinstance(question, NoQuestion):
         return _show(request, backend, state, concept, last, question=None, why_not=question)

@@ -11,8 +11,8 @@ from ..schemas.records import Annotation
 from ..sinks.search.entities import Completion
 from ..sinks.search.searcher import Results
 from ..sinks.view.changes import HistoryLine
+from ..sinks.view.groups import Rollup
 from ..sinks.view.lookups import EntityMentions
-from ..sinks.view.rollups import Rollup
 from .backend import TheBackend
 from .examples import Examples
 from .messages import FORM, JSON

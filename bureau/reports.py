@@ -6,11 +6,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 
 from ..schemas.errors import WebglossError
-from ..sinks.exports.report import make_report, write_report_csv
+from ..sinks.exports.report import By, make_report, write_report_csv
 from ..sinks.exports.report_page import report_body, report_style, write_report_page
 from ..sinks.stamps import StoreError
 from ..sinks.view.periods import UNITS
-from ..sinks.view.shares import By
 from .backend import TheBackend
 from .messages import CSV, download
 from .namesakes import DistinctLabels

@@ -19,6 +19,7 @@ from ..pipeline.workspace import Workspace
 from ..schemas.errors import Refusal, WebglossError
 from ..sinks.rdf.sparql import QueryTimeout
 from ..sinks.stamps import StoreError
+from ..sinks.view.groups import UnknownName
 from . import (
     answers,
     api,
@@ -97,6 +98,8 @@ def _explain(request: Request, error: Exception) -> Response:
             status, message = 400, "; ".join(f"{each['loc'][-1]}: {each['msg'].lower()}" for each in error.errors())
         case QueryTimeout() | StoreError():
             status, message = 503, str(error)
+        case UnknownName():
+            status, message = 404, str(error)
         case Refusal():
             status, message = 413 if error.reason == "too-large" else 422, f"the page was refused ({error})"
         case WebglossError():

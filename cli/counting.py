@@ -9,7 +9,7 @@ from .options import COUNT, WorkspaceOptions, json_option, workspace_options
 from .output import data_output, say, show_json, table
 
 if TYPE_CHECKING:
-    from ..sinks.view.rollups import Level
+    from ..sinks.view.groups import Level
 
 _TABLE_ROWS = 50
 
@@ -38,7 +38,7 @@ def count(
     """
     from ..pipeline.status import check_view
     from ..sinks.spreadsheet import write_spreadsheet
-    from ..sinks.view.rollups import count_by, count_under
+    from ..sinks.view.groups import count_by, count_under
 
     if name and level:
         raise WebglossError("NAME counts what is directly under it: leave out either it or --by")

@@ -8,7 +8,7 @@ from ..pipeline.changes import changes_after
 from ..pipeline.intake import Intake, Summary
 from ..pipeline.workspace import Workspace
 from ..schemas.timestamps import iso
-from ..sinks.view import counts
+from ..sinks.view import counts, lookups
 from ..sinks.view.changes import WebChange
 from ..streams.models.recipes import ModelOverrides
 from ..streams.runners.jobs import Pool
@@ -33,7 +33,7 @@ def summarise(workspace: Workspace, summary: Summary, *, names_changes: bool = F
         say(f"In all    {view_counts(*counts.view_counts(archive))}")
         if top := counts.top_entities(archive, 5):
             say(f"Top       {listed((entity.label, entity.pages) for entity in top)} (by pages)")
-        if failed := counts.pages_with_failures(archive):
+        if failed := lookups.pages_with_failures(archive):
             status = command_line(workspace, "status")
             say(f"Failed    an annotator, on {counted(failed, 'page')} (`{status}` says why)")
     if skips := summary.skips:

@@ -85,7 +85,7 @@ def judge(source: Path | None, export_all: bool, limit: int, concept: str | None
 
 def _ask(workspace: "Workspace", limit: int, name: str | None) -> int:
     from ..pipeline import judging
-    from ..sinks.view.lookups import concept_called
+    from ..sinks.view.groups import concept_called
     from ..streams.models.recipes import active_recipe
     from ..streams.stages.engine import Engine
 

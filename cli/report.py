@@ -10,7 +10,7 @@ from .options import WorkspaceOptions, workspace_options
 from .output import data_output, say
 
 if TYPE_CHECKING:
-    from ..sinks.view.shares import By
+    from ..sinks.exports.report import By
 
 
 @click.command()
@@ -48,7 +48,7 @@ def report(
     made = make_report(workspace.archive, by, UNITS[period], read_query(workspace, query), compare)
     with replacing(output) if output else nullcontext(data_output()) as stream:
         (write_report_page if kind == "html" else write_report_csv)(made, stream)
-    if not made.shares.periods:
+    if not made.periods:
         say("There is nothing to count.")
     if output:
         say(f"Wrote {output}")

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from ..schemas.crawling import Host
 from ..schemas.timestamps import from_micros
 from ..sinks.view.archive import Archive
-from ..sinks.view.counts import site_counts
+from ..sinks.view.lookups import site_counts
 from ..streams.runners.topics import Topics
 from ..streams.storage.database import Database
 from .frontier import Frontier

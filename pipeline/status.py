@@ -11,7 +11,8 @@ from ..crawler.frontier import last_visit
 from ..schemas import topics
 from ..schemas.records import DroppedPage
 from ..sinks.stamps import StoreError, open_store
-from ..sinks.view.counts import annotator_failures, view_counts
+from ..sinks.view.counts import view_counts
+from ..sinks.view.lookups import annotator_failures
 from ..sinks.view.updating import stale_urls
 from ..streams.storage.backlog import dead_letters
 from ..streams.storage.lock import is_being_written

@@ -15,7 +15,7 @@ from msgspec import Struct
 from ..schemas.errors import WebglossError, is_disk_full
 from ..streams.storage.lock import is_being_written
 from ..streams.storage.storage import Storage
-from .view.counts import has_pages
+from .view.lookups import has_pages
 
 STORES = "stores"
 

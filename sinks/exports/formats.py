@@ -84,7 +84,7 @@ def _hits_csv(archive: "Archive", selection: Selection, output: BinaryIO) -> Non
 
 
 def _subjects(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
-    from ..view.subjects import require_subjects
+    from ..view.lookups import require_subjects
     from .table import write_subjects_csv
 
     require_subjects(archive)

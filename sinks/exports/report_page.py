@@ -6,7 +6,6 @@ from typing import BinaryIO, NamedTuple
 import jinja2
 
 from ...schemas.timestamps import now
-from ..view.shares import Shares
 from .report import Report
 
 _MOST_PERIODS = {"day": 60, "week": 52, "month": 24}
@@ -37,7 +36,7 @@ class _Window(NamedTuple):
 
 
 def write_report_page(report: Report, output: BinaryIO) -> None:
-    page = _TEMPLATES.get_template("report.html").render(body=report_body(report), shares=report.shares)
+    page = _TEMPLATES.get_template("report.html").render(body=report_body(report), report=report)
     output.write(page.encode())
 
 
@@ -47,34 +46,33 @@ def report_style() -> str:
 
 def report_body(report: Report) -> str:
     """HTML in which all text is escaped, for a page that has the style."""
-    shares, today = report.shares, now().date()
-    window = _window(shares, shares.unit.number_of(today), _MOST_SERIES if report.compared else _SERIES)
+    today = now().date()
+    window = _window(report, report.unit.number_of(today), _MOST_SERIES if report.compared else _SERIES)
     periods = window.periods
     step = -(-len(periods) // _AXIS_LABELS) or 1
     return _TEMPLATES.get_template("report_body.html").render(
         report=report,
-        shares=shares,
-        unit=shares.unit,
+        unit=report.unit,
         today=today,
         window=window,
         labelled=periods[step // 2 : len(periods) - step // 3 : step],
-        highest=max((shares.of(period, key).mentions for period in periods for key in window.series), default=0),
-        labels=_distinct(shares.labels),
+        highest=max((report.of(period, key).mentions for period in periods for key in window.series), default=0),
+        labels=_distinct(report.labels),
         rows=_ROWS,
     )
 
 
-def _window(shares: Shares, present: int, most_series: int) -> _Window:
+def _window(report: Report, present: int, most_series: int) -> _Window:
     """It ends with the last period that has begun, so that a page dated 2099 does not empty it."""
-    begun = [period for period in shares.dated if period <= present]
-    recent = [period for period in begun if period > begun[-1] - _MOST_PERIODS[shares.unit.name]]
+    begun = [period for period in report.dated if period <= present]
+    recent = [period for period in begun if period > begun[-1] - _MOST_PERIODS[report.unit.name]]
     periods = range(min(recent[0], recent[-1] - _FEWEST_PERIODS + 1), recent[-1] + 1) if recent else range(0)
     mentions = Counter[str]()
     for period in recent:
-        mentions.update({key: share.mentions for key, share in shares.periods.get(period, {}).items()})
+        mentions.update({key: share.mentions for key, share in report.periods.get(period, {}).items()})
     series = sorted(+mentions, key=lambda key: (-mentions[key], key))
-    earlier = sum(shares.pages[period] for period in begun if period not in periods)
-    later = sum(shares.pages[period] for period in shares.dated if period > present)
+    earlier = sum(report.pages[period] for period in begun if period not in periods)
+    later = sum(report.pages[period] for period in report.dated if period > present)
     return _Window(periods, series[:most_series], len(series) > most_series, earlier, later)
 
 

@@ -11,10 +11,9 @@ from msgspec import Struct
 from ...schemas.errors import WebglossError
 from ...taxonomy.taxonomy import Taxonomy
 from ..view.archive import Archive
-from ..view.counts import pages_by_entity
-from ..view.lookups import concepts_named, entities_on, mentioned
-from ..view.rollups import Groups
-from ..view.subjects import require_subjects, subject_iris
+from ..view.counts import Grouping, count
+from ..view.groups import Groups, concepts_named
+from ..view.lookups import entities_on, mentioned, require_subjects, subject_iris
 from .clauses import Entities
 from .names import names_in
 from .terms import quoted
@@ -75,7 +74,7 @@ class Mentioned:
 
     @cached_property
     def _pages(self) -> dict[str, int]:
-        return pages_by_entity(self._archive)
+        return {iri: figure.pages for (_, iri), figure in count(self._archive, Grouping("entity")).items()}
 
     @cached_property
     def _pages_under(self) -> Counter[str]:

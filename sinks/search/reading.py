@@ -38,10 +38,14 @@ class Reading:
         return not page.gone and self.on(page).matches(self.whole)
 
     @cached_property
+    def seeks(self) -> list[Entities]:
+        """The terms for entities that it asks for, and not against."""
+        return [term for term in parts(self.whole, negated=False) if isinstance(term, Entities)]
+
+    @cached_property
     def sought(self) -> frozenset[str]:
-        """The view's entities that it asks for, and not against."""
-        terms = (term for term in parts(self.whole, negated=False) if isinstance(term, Entities))
-        return frozenset[str]().union(*(self.entities[term].present for term in terms))
+        """The view's entities that those terms stand for."""
+        return frozenset[str]().union(*(self.entities[term].present for term in self.seeks))
 
     @property
     def unknown(self) -> list[str]:

@@ -21,8 +21,7 @@ from ...schemas.urls import site_names
 from ...streams.stages.comparison import entity_counts
 from ..stamps import StoreError, open_store, reading
 from ..view.archive import Archive, day_of
-from ..view.lookups import standings
-from ..view.subjects import subject_scores
+from ..view.lookups import standings, subject_scores
 from .entities import Completion, Mentioned
 from .index import FOLDER, open_index
 from .proposing import is_exact, proposal
@@ -141,10 +140,9 @@ class Searcher:
         """Every hit, best first. The positions hold for as long as the caller's snapshot of the database does."""
         return _ranked(list(self._matches(self._current_state(), asked, sys.maxsize)))
 
-    def sites(self, query: str) -> list[Facet]:
-        """Of all the hits, however many."""
-        with self._archive.database.snapshot():
-            return _sites(list(self._matches(self._current_state(), self.read(query), sys.maxsize)))
+    def urls(self, asked: Reading) -> list[str]:
+        """Of every page that matches, mirrors included."""
+        return [match.url for match in self._matches(self._current_state(), asked, sys.maxsize)]
 
     def complete(self, field: str, start: str, limit: int) -> list[Completion]:
         return self._mentioned().completing(field, start, limit)

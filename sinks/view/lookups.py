@@ -1,6 +1,7 @@
-"""Questions to the current view about one entity or one page. Mirrors count once."""
+"""Questions to the current view about one entity, page or site."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,13 +11,12 @@ from msgspec import Struct
 from ...document.quoting import context
 from ...schemas.errors import WebglossError
 from ...schemas.records import Annotation
-from ...schemas.topics import ANNOTATIONS
-from ...taxonomy.taxonomy import Taxonomy
+from ...streams.models.registry import Registry
+from ...streams.storage.database import Database
 from .archive import Archive, day_of
-from .counts import TopEntity
+from .counts import pages_with
 
-_OF_ENTITY = "FROM view_mentions JOIN view USING (url) WHERE iri = ?1 AND url NOT IN (SELECT url FROM folded)"
-_PAGES_FOR_COMPANY = 2000
+_FIRST_CODE_WITH_SUBJECTS = 2
 
 
 class MentionInContext(Struct, frozen=True):
@@ -57,35 +57,19 @@ class Standing(NamedTuple):
     rank: float | None
 
 
-def concepts_named(taxonomy: Taxonomy, name: str) -> list[str]:
-    """By IRI, by label, or by the id in the user's table. The likeliest comes first."""
-    from ...taxonomy.identifiers import concept_iri  # loads Oxigraph, which a search for words can do without
-
-    if name in taxonomy.concepts:
-        return [name]
-    return taxonomy.named(name) or [iri for iri in [concept_iri(name)] if iri in taxonomy.concepts]
-
-
-def concept_called(archive: Archive, name: str) -> str:
-    """The IRI of what an IRI or a label names. Of namesakes, the one that is mentioned most."""
-    if not (named := concepts_named(archive.taxonomy(), name)):
-        raise WebglossError(f"the taxonomy has nothing called {name}: give an IRI or a label")
-    return most_mentioned(archive, named)
-
-
-def most_mentioned(archive: Archive, iris: list[str]) -> str:
-    return max(iris, key=lambda iri: archive.database.value("SELECT count(*) FROM view_mentions WHERE iri = ?", iri))
+class SiteCount(NamedTuple):
+    site: str
+    pages: int
+    last_fetched_at: int
 
 
 def entity_mentions(archive: Archive, iri: str, limit: int, offset: int) -> tuple[EntityMentions, list[Annotation]]:
     """With the records of its `pages`."""
-    database = archive.database
-    with database.snapshot():
-        pages, mentions = database.execute(f"SELECT count(*), coalesce(sum(count), 0) {_OF_ENTITY}", iri).fetchone()
-        sql = f"SELECT position {_OF_ENTITY} ORDER BY count DESC, url LIMIT ?2 OFFSET ?3"
-        records = [archive.log.record_at(ANNOTATIONS, each) for each in database.column(sql, iri, limit, offset)]
-    shown = [_mentioning(record, iri) for record in records]
-    return EntityMentions(iri, archive.taxonomy().label(iri), pages, mentions, shown), records
+    with archive.database.snapshot():
+        pages = pages_with(archive, "entity", iri)
+        records = [record for url, _ in pages[offset : offset + limit] if (record := archive.current(url))]
+    shown, mentions = [_mentioning(record, iri) for record in records], sum(number for _, number in pages)
+    return EntityMentions(iri, archive.taxonomy().label(iri), len(pages), mentions, shown), records
 
 
 def _mentioning(page: Annotation, iri: str) -> MentioningPage:
@@ -98,27 +82,19 @@ def _mentioning(page: Annotation, iri: str) -> MentioningPage:
     return MentioningPage(page.url, page.title, day_of(page), page.fetched_at, mentions)
 
 
-def pages_by_day(archive: Archive, iri: str | None = None) -> list[tuple[str | None, int]]:
-    """By their own date, and under None those that have none."""
-    if iri is None:
-        return archive.database.execute(
-            "SELECT iif(is_dated, day, NULL), sum(pages) FROM view_days GROUP BY 1"
-        ).fetchall()
-    return archive.database.execute(
-        f"SELECT iif(is_dated, day, NULL), count(*) {_OF_ENTITY} GROUP BY 1", iri
-    ).fetchall()
+def has_pages(database: Database) -> bool:
+    return bool(database.value("SELECT 1 FROM view LIMIT 1"))
 
 
-def seen_with(archive: Archive, iri: str, limit: int) -> list[TopEntity]:
-    rows = archive.database.execute(
-        f"""SELECT iri, min(label), count(*) AS pages, sum(count) AS mentions
-            FROM (SELECT url {_OF_ENTITY} ORDER BY count DESC LIMIT ?2) CROSS JOIN view_mentions USING (url)
-            WHERE iri != ?1 GROUP BY iri ORDER BY pages DESC, mentions DESC, iri LIMIT ?3""",
-        iri,
-        _PAGES_FOR_COMPANY,
-        limit,
-    )
-    return [TopEntity(*row) for row in rows]
+def has_subjects(archive: Archive) -> bool:
+    """False while the view is under a model whose code ranks none."""
+    model = archive.model
+    return not model or Registry.read(archive.log).spec(model).tagging_code >= _FIRST_CODE_WITH_SUBJECTS
+
+
+def require_subjects(archive: Archive) -> None:
+    if not has_subjects(archive):
+        raise WebglossError("the model that annotated these pages gave them no subjects: run `webgloss replay`")
 
 
 def mentioned(archive: Archive) -> dict[str, str]:
@@ -126,13 +102,35 @@ def mentioned(archive: Archive) -> dict[str, str]:
     return dict(archive.database.execute("SELECT iri, label FROM view_entities ORDER BY iri"))
 
 
+def subject_iris(archive: Archive) -> list[str]:
+    return archive.database.column("SELECT iri FROM view_about")
+
+
+def subject_scores(archive: Archive, iris: Iterable[str]) -> dict[str, float]:
+    """By URL, the highest score that any of `iris` has as the page's subject."""
+    sql = "SELECT url, max(score) FROM json_each(?) CROSS JOIN view_subjects ON iri = value GROUP BY url"
+    return dict(archive.database.execute(sql, msgspec.json.encode(sorted(iris)).decode()))
+
+
 def urls_mentioning(archive: Archive, iri: str) -> list[str]:
-    return archive.database.column("SELECT url FROM view_mentions WHERE iri = ?", iri)
+    """Mirrors included, and those that mention it most first."""
+    return archive.database.column("SELECT url FROM view_mentions WHERE iri = ? ORDER BY count DESC", iri)
 
 
-def mentioning_url(archive: Archive, iri: str) -> str | None:
-    """Of the page that mentions it most."""
-    return archive.database.value("SELECT url FROM view_mentions WHERE iri = ? ORDER BY count DESC LIMIT 1", iri)
+def site_counts(archive: Archive) -> list[SiteCount]:
+    """What is stored of each host by itself, mirrors included. The one with the most pages comes first."""
+    sql = """SELECT site, count(*) AS pages, max(fetched_at) FROM view WHERE site != ''
+             GROUP BY site ORDER BY pages DESC, site"""
+    return [SiteCount(*row) for row in archive.database.execute(sql)]
+
+
+def annotator_failures(archive: Archive) -> Counter[str]:
+    """Pages by annotator and cause."""
+    return Counter(archive.database.column("SELECT annotator || ': ' || cause FROM view_failures"))
+
+
+def pages_with_failures(archive: Archive) -> int:
+    return archive.database.value("SELECT count(DISTINCT url) FROM view_failures")
 
 
 def urls_on(archive: Archive, is_wanted: Callable[[str], bool]) -> Iterator[str]:

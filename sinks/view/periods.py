@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+Period = int | None
+"""A period's number, or None for the pages that have no date of their own."""
+
 
 @dataclass(frozen=True)
 class Unit:

@@ -1,6 +1,14 @@
+from collections import Counter
+from datetime import date
+
 import pytest
 
-from webgloss.bureau.charts import chart
+from webgloss.bureau import charts
+
+
+def chart(pages_by_day):
+    days = [day and date.fromisoformat(day) for day, pages in pages_by_day for _ in range(pages)]
+    return charts.chart(lambda unit: Counter(day and unit.number_of(day) for day in days))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.linking import Mention
 from webgloss.schemas.records import Annotation, DroppedPage, Page
 from webgloss.schemas.topics import ANNOTATIONS, DEAD_LETTERS, PAGES
-from webgloss.sinks.view.lookups import pages_by_day
+from webgloss.sinks.view.counts import pages_by_period
+from webgloss.sinks.view.periods import DAY
 from webgloss.streams.storage.log import Message
 from webgloss.streams.storage.removal import Removal
 
@@ -77,7 +78,7 @@ def test_the_releases_workspace_has_changes_and_knows_its_undated_pages(tmp_path
     pages = list(workspace.archive.view())
     newest = {each.version.url: each.brief.change for each in changes(workspace, ChangeFilter())}
     assert {url for url, kind in newest.items() if kind != "gone"} == {page.url for page in pages}
-    assert dict(pages_by_day(workspace.archive))[None] == sum(not page.published for page in pages)
+    assert pages_by_period(workspace.archive, None, DAY)[None] == sum(not page.published for page in pages)
 
 
 class Story:

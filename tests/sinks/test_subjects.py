@@ -12,8 +12,8 @@ from support.commands import Webgloss
 from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.errors import WebglossError
 from webgloss.sinks.search.searcher import Searcher
-from webgloss.sinks.view import subjects
-from webgloss.sinks.view.rollups import count_by, count_under
+from webgloss.sinks.view import lookups
+from webgloss.sinks.view.groups import count_by, count_under
 
 TAXONOMY = """@prefix : <urn:t:> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 :zorblax a skos:Concept; skos:prefLabel "Zorblax" .
@@ -80,7 +80,7 @@ def test_the_count_command(user):
 
 
 def test_a_view_without_subjects_says_so(archive, monkeypatch):
-    monkeypatch.setattr(subjects, "_FIRST_CODE_WITH_SUBJECTS", 1000)
+    monkeypatch.setattr(lookups, "_FIRST_CODE_WITH_SUBJECTS", 1000)
     assert {row.about for row in count_by(archive, "top")} == {None}
     with pytest.raises(WebglossError, match="webgloss replay"):
         Searcher(archive).search("about:Quintex")

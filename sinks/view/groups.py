@@ -1,16 +1,16 @@
-"""Counts that roll up the taxonomy's hierarchy and collections. A page counts once in a group, and so do mirrors."""
+"""The taxonomy as groups to count under: what a name stands for, and figures that roll up the hierarchy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
+from functools import partial
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
 from ...schemas.errors import WebglossError
 from ...taxonomy.taxonomy import Taxonomy
 from .archive import Archive
-from .lookups import concepts_named, mentioned
-from .subjects import has_subjects, subject_iris
+from .counts import Figure, Grouping, count
+from .lookups import has_subjects, mentioned, subject_iris
 
 Level = Literal["top", "collection", "concept"]
 
@@ -18,7 +18,7 @@ Level = Literal["top", "collection", "concept"]
 class Rollup(Struct, frozen=True):
     """A concept with all under it, or a collection with its members and all under them.
 
-    `pages` mention any of those, and `about` have one as a subject; it is null until subjects have been ranked.
+    `pages` mention any of those, and `about` have one as a subject; it is null under a model that ranks no subjects.
     """
 
     iri: str
@@ -26,6 +26,11 @@ class Rollup(Struct, frozen=True):
     pages: int
     about: int | None
     mentions: int
+
+
+class UnknownName(WebglossError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"the taxonomy has nothing called {name}: give an IRI or a label")
 
 
 class Groups:
@@ -50,12 +55,21 @@ class Groups:
         alike = [each.iri for each in collections if name == each.iri or wanted == each.label.casefold()]
         return [*concepts_named(self._taxonomy, name), *alike]
 
+    def called(self, name: str) -> list[str]:
+        """As `named`, but a name that the taxonomy lacks is an error."""
+        if not (named := self.named(name)):
+            raise UnknownName(name)
+        return named
+
     def of(self, iri: str) -> frozenset[str]:
         """Where a concept counts: under itself, its ancestors, and the collections that hold any of those."""
         if iri not in self._lineages:
             lineage = [iri, *self._taxonomy.ancestors(iri)]
             self._lineages[iri] = frozenset(lineage).union(*(self._collections_of.get(each, ()) for each in lineage))
         return self._lineages[iri]
+
+    def among(self, groups: Set[str], iri: str) -> frozenset[str]:
+        return self.of(iri) & groups
 
     def at(self, level: Level) -> list[str]:
         if level == "collection":
@@ -70,27 +84,37 @@ class Groups:
         return self._taxonomy.children.get(group, [])
 
 
+def concepts_named(taxonomy: Taxonomy, name: str) -> list[str]:
+    """By IRI, by label, or by the id in the user's table. The likeliest comes first."""
+    from ...taxonomy.identifiers import concept_iri  # loads Oxigraph, which a search for words can do without
+
+    if name in taxonomy.concepts:
+        return [name]
+    return taxonomy.named(name) or [iri for iri in [concept_iri(name)] if iri in taxonomy.concepts]
+
+
+def concept_called(archive: Archive, name: str) -> str:
+    """The IRI of what an IRI or a label names. Of namesakes, the one that is mentioned most."""
+    if not (named := concepts_named(archive.taxonomy(), name)):
+        raise UnknownName(name)
+    return most_mentioned(archive, named)
+
+
+def most_mentioned(archive: Archive, iris: list[str]) -> str:
+    figures = count(archive, Grouping("entity", entities=iris))
+    return max(iris, key=lambda iri: figures.get((None, iri), Figure()).pages)
+
+
 def roll_up(archive: Archive, groups: Groups, wanted: Iterable[str]) -> list[Rollup]:
     """Those of the `wanted` groups that any page counts under, the one with the most pages first."""
-    wanted, database = set(wanted), archive.database
-
-    def tally(table: str, mentions: str, iris: Iterable[str]) -> dict[str, tuple[int, int]]:
-        members: dict[str, list[str]] = {}
-        for iri in iris:
-            for group in groups.of(iri) & wanted:
-                members.setdefault(group, []).append(iri)
-        sql = f"""SELECT heads.key, count(DISTINCT url), {mentions} FROM json_each(?) heads
-                  CROSS JOIN json_each(heads.value) members CROSS JOIN {table} ON iri = members.value
-                  WHERE url NOT IN (SELECT url FROM folded) GROUP BY heads.key"""
-        rows = database.execute(sql, msgspec.json.encode(members).decode())
-        return {group: (pages, count) for group, pages, count in rows}
-
-    with database.snapshot():
-        naming = tally("view_mentions", "sum(count)", mentioned(archive))
-        about, is_ranked = tally("view_subjects", "0", subject_iris(archive)), has_subjects(archive)
+    groups_of = partial(groups.among, set(wanted))
+    with archive.database.snapshot():
+        naming = count(archive, Grouping("entity", groups_of, list(filter(groups_of, mentioned(archive)))))
+        about = count(archive, Grouping("subject", groups_of, list(filter(groups_of, subject_iris(archive)))))
+        is_ranked = has_subjects(archive)
     rows = []
-    for group in naming.keys() | about.keys():
-        (pages, mentions), (pages_about, _) = naming.get(group, (0, 0)), about.get(group, (0, 0))
+    for _, group in naming.keys() | about.keys():
+        (pages, mentions), (pages_about, _) = naming.get((None, group), Figure()), about.get((None, group), Figure())
         rows.append(Rollup(group, groups.label(group), pages, pages_about if is_ranked else None, mentions))
     return sorted(rows, key=lambda row: (-row.pages, -row.mentions, row.label, row.iri))
 
@@ -105,8 +129,7 @@ def count_by(archive: Archive, level: Level) -> list[Rollup]:
 def count_under(archive: Archive, name: str) -> list[Rollup]:
     """The group that `name` stands for, and then those directly under it. Of namesakes, the one with most pages."""
     groups = Groups(archive.taxonomy())
-    if not (named := groups.named(name)):
-        raise WebglossError(f"the taxonomy has nothing called {name}: give an IRI or a label")
+    named = groups.called(name)
     nothing = Rollup(named[0], groups.label(named[0]), 0, 0 if has_subjects(archive) else None, 0)
     whole = next(iter(roll_up(archive, groups, named)), nothing)
     return [whole, *roll_up(archive, groups, groups.under(whole.iri))]
