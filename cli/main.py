@@ -26,7 +26,9 @@ from . import (
 )
 from .errors import one_line_errors
 from .logs import start_logging, verbose_option
+from .options import HIDDEN_KAFKA_OPTIONS, KAFKA_OPTIONS
 
+_KAFKA_COMMANDS: list[click.Command] = [cluster.seed, cluster.worker, cluster.topics]
 _SECTIONS: dict[str, list[click.Command]] = {
     "Bring pages in": [crawl.crawl, crawl.recrawl, crawl.crawls, ingest.ingest, annotate.annotate],
     "See the results": [inspect.status, changes.changes, inspect.tail, inspect.history, export.export, sync.sync],
@@ -40,7 +42,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
         learning.judge,
         learning.evaluate,
     ],
-    "Run on Kafka": [cluster.seed, cluster.worker, cluster.topics],
+    "Run on Kafka": _KAFKA_COMMANDS,
     "Look after the workspace": [upkeep.retry, upkeep.prune, upkeep.rebuild],
 }
 
@@ -62,13 +64,17 @@ def webgloss() -> None:
     """Crawl pages, link them to your own taxonomy, find their reviews, and write RDF."""
 
 
-def _add_verbose(command: click.Command) -> None:
+def _finish(command: click.Command) -> None:
+    """Add --verbose. Outside the Kafka commands, one line of the help stands for all the Kafka options."""
     command.params.append(verbose_option)
+    if command not in _KAFKA_COMMANDS and KAFKA_OPTIONS[0] in command.params:
+        command.params = [each for each in command.params if each not in KAFKA_OPTIONS] + HIDDEN_KAFKA_OPTIONS
+        command.epilog = "On Kafka it also takes --broker and the other options of `webgloss topics --help`."
     for inner in getattr(command, "commands", {}).values():
-        _add_verbose(inner)
+        _finish(inner)
 
 
-_add_verbose(webgloss)
+_finish(webgloss)
 
 
 def main() -> None:

@@ -105,6 +105,20 @@ class WorkspaceOptions:
         return None
 
 
+def _kafka_options(*, hidden: bool) -> list[click.Parameter]:
+    kafka = functools.partial(option, hidden=hidden)
+    return [
+        kafka("--broker", metavar="HOST:PORT", envvar="WEBGLOSS_BROKER", help="Keep the topics on Kafka. Remembered."),
+        kafka("--topic-prefix", "prefix", metavar="TEXT", help="Put before each topic's and group's name."),
+        kafka("--partitions", type=COUNT, metavar="N", help="For new topics.  [default: 6]"),
+        kafka("--replication", type=COUNT, metavar="N", help="For new topics.  [default: the broker's]"),
+        kafka("--retention-days", type=POSITIVE, metavar="N", help="For new derived topics.  [default: for ever]"),
+        kafka("--kafka-config", "config", type=INPUT_FILE, metavar="FILE", help="TLS and SASL settings, in TOML."),
+        kafka("--pages-from", metavar="PREFIX", help="Annotate the pages of the team with this --topic-prefix."),
+    ]
+
+
+KAFKA_OPTIONS, HIDDEN_KAFKA_OPTIONS = _kafka_options(hidden=False), _kafka_options(hidden=True)
 workspace_options = option_group(
     "where",
     WorkspaceOptions,
@@ -116,13 +130,7 @@ workspace_options = option_group(
         envvar="WEBGLOSS_WORKSPACE",
         help="Holds all state.",
     ),
-    option("--broker", metavar="HOST:PORT", envvar="WEBGLOSS_BROKER", help="Keep the topics on Kafka. Remembered."),
-    option("--topic-prefix", "prefix", metavar="TEXT", help="Kafka: put before each topic's and group's name."),
-    option("--partitions", type=COUNT, metavar="N", help="Kafka: for new topics.  [default: 6]"),
-    option("--replication", type=COUNT, metavar="N", help="Kafka: for new topics.  [default: the broker's]"),
-    option("--retention-days", type=POSITIVE, metavar="N", help="Kafka: for new derived topics.  [default: for ever]"),
-    option("--kafka-config", "config", type=INPUT_FILE, metavar="FILE", help="Kafka: TLS and SASL settings, in TOML."),
-    option("--pages-from", metavar="PREFIX", help="Kafka: annotate the pages of the team with this --topic-prefix."),
+    *KAFKA_OPTIONS,
 )
 
 
