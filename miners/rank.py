@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ..sinks.view.archive import Archive
 from ..sinks.view.mined import store
@@ -67,11 +66,10 @@ def _rank(archive: Archive) -> list[Rank]:
     return sorted(rows, key=lambda row: (-row.rank, row.url))
 
 
-def _page_rank(sources: NDArray[np.int32], targets: NDArray[np.int32], pages: int) -> NDArray[np.float64]:
+def _page_rank(sources: NDArray[np.int32], targets: NDArray[np.int32], pages: int) -> NDArray[np.floating]:
     shares = 1 / np.bincount(sources, minlength=pages)[sources]
-    flow = csr_array((shares, (targets, sources)), shape=(pages, pages))
     ranks = np.full(pages, 1 / pages)
     for _ in range(_STEPS):
-        ranks = DAMPING * np.asarray(flow @ ranks)
+        ranks = DAMPING * np.bincount(targets, shares * ranks[sources], pages)
         ranks += (1 - np.sum(ranks)) / pages  # the random jumps, and all that pages without links hold
     return ranks

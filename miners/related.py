@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 from msgspec import Struct
-from scipy.special import bdtrc
+from numpy.typing import NDArray
 
 from ..schemas.linking import Mention
 from ..sinks.view.archive import Archive
@@ -69,8 +69,9 @@ def _relate(archive: Archive, min_pages: int) -> list[Relation]:
     breadth = np.bincount(pair_of_entry, np.sqrt(site_pages))
     rarer, commoner = np.sort((pages_of[ones], pages_of[others]), axis=0)
     lift = pages * total / (rarer * commoner)
-    by_chance = bdtrc(pages - 1, rarer.astype(int), commoner / total)
-    kept = np.flatnonzero((pages >= min_pages) & (by_chance < _SIGNIFICANCE))
+    # At a lift of 1 or less, chance gives as many pages at least half of the time.
+    kept = np.flatnonzero((pages >= min_pages) & (lift > 1))
+    kept = kept[binomial_tail(pages[kept], rarer[kept].astype(int), commoner[kept] / total) < _SIGNIFICANCE]
     # Normalised pointwise mutual information alone would put first the pairs that are seen least.
     scores = np.log(lift[kept]) / np.log(total / pages[kept]) * np.log2(1 + breadth[kept])
     rows = []
@@ -79,6 +80,18 @@ def _relate(archive: Archive, min_pages: int) -> list[Relation]:
         figures = int(pages[n]), int(sites[n]), round(float(lift[n]), 1), round(score, 3)
         rows.append(Relation(one, labels[one], other, labels[other], *figures))
     return sorted(rows, key=lambda row: (-row.score, row.iri, row.other_iri))
+
+
+def binomial_tail(hits: NDArray[np.int_], trials: NDArray[np.int_], rate: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The chance of `hits` or more, for hits above the expected number. From there on each term is smaller."""
+    log_factorial = np.append(0, np.cumsum(np.log(np.arange(1, trials.max(initial=0) + 1))))
+    ways = log_factorial[trials] - log_factorial[hits] - log_factorial[trials - hits]
+    term = np.exp(ways + hits * np.log(rate) + (trials - hits) * np.log1p(-rate))
+    tail = np.zeros(len(hits))
+    while (term > 1e-12).any():
+        tail += term
+        term, hits = term * (trials - hits) / (hits + 1) * rate / (1 - rate), hits + 1
+    return tail
 
 
 def _near_pairs(mentions: Sequence[Mention]) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,10 @@
+import math
+
+import numpy as np
+import pytest
+
 from support.commands import IRI
+from webgloss.miners.related import binomial_tail
 from webgloss.pipeline.workspace import Workspace
 from webgloss.sinks.view import mined
 
@@ -27,3 +33,9 @@ def test_every_miner_takes_a_workspace_with_no_pages(webgloss):
     Workspace(webgloss.workspace, create=True)
     for miner in ("mirrors", "rank", "related", "aliases"):
         assert webgloss("mine", miner).stdout == ""
+
+
+def test_the_binomial_tail_is_the_sum_of_its_terms():
+    cases = [(3, 3, 0.5), (4, 10, 0.1), (130, 600, 0.2), (40, 50, 0.01)]
+    exact = [sum(math.comb(n, k) * p**k * (1 - p) ** (n - k) for k in range(least, n + 1)) for least, n, p in cases]
+    assert binomial_tail(*map(np.array, zip(*cases, strict=True))) == pytest.approx(exact, abs=1e-9)
