@@ -95,14 +95,14 @@ class _Parser:
     def sequence(self, field: str, depth: int) -> list[Written]:
         """Up to the closing bracket or the end. `field` is that of terms which name none, as in `site:(a OR b)`."""
         done: list[Written] = []
-        operator, previous, used = None, None, set[str]()
+        operator, previous, operators = None, None, list[re.Match[str]]()
         is_bare = False  # whether the last clause is a NEAR or has a minus, outside brackets
         while self._skip_space() and not (depth and self.text[self._at] == ")"):
             if word := _OPERATOR.match(self.text, self._at):
                 if operator and (operator[0], word[0]) != ("AND", "NOT"):
                     raise WebglossError(f"{word[0]} follows {operator[0]}: put a term between them")
                 operator, self._at = word, word.end()
-                used.add(word[0])
+                operators.append(word)
                 continue
             start, name = self._at, operator[0] if operator else ""
             if (clause := self._operand(field, depth)) is None:
@@ -125,8 +125,9 @@ class _Parser:
             operator, is_bare = None, is_negated or name.startswith("NEAR")
         if operator:
             raise WebglossError(f"{operator[0]} has no term after it: add one, or write the word in lower case")
-        if {"AND", "OR"} <= used:
-            self.notes.append(Note(f"OR joins only the terms beside it, so this was read as {self._bracketed(done)}."))
+        if {"AND", "OR"} <= {word[0] for word in operators}:
+            one, other = self._bracketings(done, [word.span() for word in operators if word[0] == "OR"])
+            raise WebglossError(f"AND and OR together can be read in two ways: write {one}  or  {other}")
         return done
 
     def _skip_space(self) -> bool:
@@ -134,9 +135,13 @@ class _Parser:
         self._at += self.text.startswith(" ", self._at)
         return self._at < len(self.text)
 
-    def _bracketed(self, written: list[Written]) -> str:
-        texts = ((self.text[start:end], isinstance(clause, AnyOf)) for clause, start, end in written)
-        return " AND ".join(f"({text})" if is_either else text for text, is_either in texts)
+    def _bracketings(self, written: list[Written], ors: list[tuple[int, int]]) -> tuple[str, str]:
+        """The query with AND binding first, and with OR binding first. `ors` are the places of the ORs."""
+        edges = [written[0].start, *(edge for place in ors for edge in place), written[-1].end]
+        sides = zip(edges[::2], edges[1::2], strict=True)
+        ands = [(start, end) for start, end in sides if any(start < each.end < end - 1 for each in written)]
+        eithers = [(start, end) for _, start, end in written if any(start < place < end for place, _ in ors)]
+        return _bracketed(self.text, ands), _bracketed(self.text, eithers)
 
     def _operand(self, field: str, depth: int) -> Clause | None:
         head = _FIELD.match(self.text, self._at)
@@ -251,6 +256,13 @@ class _Parser:
 
     def _doubt(self, reading: str, start: int, mended: str, end: int | None = None) -> None:
         self.notes.append(Note(reading, [self.text[:start] + mended + self.text[end or self._at :]]))
+
+
+def _bracketed(text: str, parts: list[tuple[int, int]]) -> str:
+    for start, end in reversed(parts):
+        part = text[start:end].strip()
+        text = text[:start] + text[start:end].replace(part, f"({part})") + text[end:]
+    return text
 
 
 def _is_placed(clause: Clause | None) -> bool:

@@ -41,7 +41,7 @@ PARTS = [
         ("span:prices a", [Spans("prices", None), A]),
         ("date:2024-2", [Days(date(2024, 2, 1), date(2024, 2, 29))]),
         ("(a OR b) c", [AnyOf((A, B)), C]),
-        ("a OR b AND c", [AnyOf((A, B)), C]),
+        ("a OR b c", [AnyOf((A, B)), C]),
         ("(a AND b)OR c", [AnyOf((AllOf((A, B)), C))]),
         ("-(a b) NOT(c)", [Not(AllOf((A, B))), Not(C)]),
         ("a OR (-b)", [AnyOf((A, Not(B)))]),
@@ -66,7 +66,6 @@ def test_queries_as_people_type_them(query, clauses):
         ('a "b c', 'read as a "b c"', []),
         ("(a OR b c", "read as (a OR b c)", []),
         ("a OR b) c", "no opening one", []),
-        ("a AND b OR c", "read as a AND (b OR c)", []),
         ("author:kim", "no field author:", []),
         ("organi*", "no wildcards", []),
         ("https://a.example/b", "that one page", ["site:https://a.example/b"]),
@@ -84,7 +83,7 @@ def test_a_doubtful_query_is_told_how_it_was_read(query, said, mended):
 @pytest.mark.parametrize(
     ("query", "rest"),
     [
-        ("a OR b AND site:x c", "a OR b c"),
+        ("a OR b site:x c", "a OR b c"),
         ("site:x OR site:y site:x", "site:x OR site:y"),
         ('site:x NOT a "site:x b', 'NOT a "site:x b"'),
     ],
@@ -136,3 +135,19 @@ def test_each_word_is_found_where_it_stands(ending, padding):
         assert [fold(text.original[start:end]).strip() for start, end in places] == [word] * text.folded.split().count(
             word
         )
+
+
+@pytest.mark.parametrize(
+    ("query", "and_first", "or_first"),
+    [
+        ("a AND b OR c", "(a AND b) OR c", "a AND (b OR c)"),
+        ("a OR b AND NOT c", "a OR (b AND NOT c)", "(a OR b) AND NOT c"),
+        ("a AND b OR c OR d AND e", "(a AND b) OR c OR (d AND e)", "a AND (b OR c OR d) AND e"),
+        ('x -("a b" AND (b OR d) OR c)', 'x -(("a b" AND (b OR d)) OR c)', 'x -("a b" AND ((b OR d) OR c))'),
+    ],
+)
+def test_and_with_or_is_refused_with_both_bracketings(query, and_first, or_first):
+    with pytest.raises(WebglossError) as refusal:
+        parse(query)
+    assert str(refusal.value).endswith(f"write {and_first}  or  {or_first}")
+    assert parse(and_first).clauses != parse(or_first).clauses
