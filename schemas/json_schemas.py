@@ -14,8 +14,7 @@ def json_schema(topic: str) -> bytes:
     if topic == CURRENT:
         schema["$defs"] |= (tombstone := msgspec.json.schema(Tombstone))["$defs"]
         schema["anyOf"] = [{"$ref": schema.pop("$ref")}, {"$ref": tombstone["$ref"], "maxProperties": 2}]
-    # Users generate code from the schemas, so a class keeps the name under which it was first published.
-    return msgspec.json.format(msgspec.json.encode(schema).replace(b'DroppedPage"', b'Loss"')) + b"\n"
+    return msgspec.json.format(msgspec.json.encode(schema)) + b"\n"
 
 
 if __name__ == "__main__":

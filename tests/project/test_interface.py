@@ -1,4 +1,4 @@
-"""What programs may rely on. Words and lines may be added to interface.txt, but none is ever removed.
+"""What programs may rely on. A word or a line that leaves interface.txt needs an upgrade step in CHANGELOG.md.
 
 Running this file writes the list anew.
 """
