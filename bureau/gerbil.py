@@ -10,7 +10,7 @@ from ..schemas.linking import Mention
 from ..sinks.rdf.nif import nif_statements
 from ..sinks.rdf.sparql_results import TURTLE
 from ..sinks.rdf.triples import Statement, term
-from ..taxonomy.tables import decode
+from ..taxonomy.decoding import decode
 from .backend import Backend, TheBackend
 from .messages import Body, preferred, rdf_reply
 from .openapi import in_body, replies

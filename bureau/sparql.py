@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from ..crawler.admission import media_type
 from ..sinks.rdf.sparql import Question, ask
 from ..sinks.rdf.sparql_results import GRAPH_FORMATS, TABLE_FORMATS
-from ..taxonomy.tables import decode
+from ..taxonomy.decoding import decode
 from .backend import TheBackend, timestamp
 from .messages import VARY, Body, Fields, preferred
 from .openapi import in_body, in_query, replies

@@ -93,7 +93,7 @@ def query(sparql: str, at: datetime | None, limits: "Limits", where: WorkspaceOp
     """
     from ..pipeline.status import check_view
     from ..sinks.rdf.sparql import Question, ask
-    from ..taxonomy.tables import decode
+    from ..taxonomy.decoding import decode
 
     text = decode(sys.stdin.buffer.read(), "the query") if sparql == "-" else sparql
     check_view(workspace := where.open())

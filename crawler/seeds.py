@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,8 +12,10 @@ from ..schemas.errors import WebglossError
 from ..schemas.models import digest
 from ..streams.storage.log import Log
 from ..streams.storage.pages import has_heard_of
-from ..taxonomy.tables import decode
+from ..taxonomy.decoding import decode
 from .urls import normalise
+
+logger = logging.getLogger(__name__)
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))")
 _LOCAL_HOST = re.compile(r"(?:localhost|\d+\.\d+\.\d+\.\d+|\[[0-9a-f:]+\]|[^/:]+(?=:\d))(?!:443\b)(?:[:/?#]|$)", re.I)
@@ -73,7 +76,7 @@ def url_spellings(text: str) -> list[str]:
 
 def read_seeds(file: Path) -> list[str]:
     """One address a row, alone or in a table. Rows above the first address are taken for a title or a header."""
-    text = decode(file.read_bytes(), str(file)).translate(_INVISIBLE)
+    text = decode(file.read_bytes(), str(file), logger.warning).translate(_INVISIBLE)
     tables = (rows for delimiter in "\t;," if _is_table(rows := _rows(text, delimiter), delimiter))
     seeds: list[str] = []
     for line, cells in _named_columns(next(tables, [])) or _rows(text, None):

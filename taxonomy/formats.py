@@ -5,10 +5,10 @@ import io
 import re
 
 from pyoxigraph import RdfFormat, parse
-from turbohtml.detect import detect
 
 from ..schemas.errors import WebglossError
 from .containers import is_workbook, sheets, suffix, unpacked
+from .decoding import decode
 from .drafts import Drafts
 from .from_obo import obo_quads
 from .from_owl_xml import owl_xml_quads
@@ -18,7 +18,6 @@ from .from_wikidata import wikidata_quads
 from .options import TaxonomyOptions
 from .rdf_xml import as_declared, checked_xml
 from .table_layout import has_header
-from .tables import decode
 
 _BY_SUFFIX = {".ttl": "ttl", ".turtle": "ttl", ".n3": "n3", ".nt": "nt", ".nq": "nq", ".trig": "trig", ".obo": "obo"}
 _AS_RDF, _AS_TABLE = "get its SKOS edition, or save it as Turtle or RDF/XML", "save the list as CSV or .xlsx"
@@ -74,12 +73,13 @@ def _add(drafts: Drafts, content: bytes, name: str, options: TaxonomyOptions, no
         return any([add_table(drafts, *table, options, notices) for table in tables])  # noqa: C419
     if kind := next((kind for magic, kind in _BINARY.items() if re.match(magic, content[:1024], re.DOTALL)), None):
         raise _refusal(name, kind, _AS_TABLE)
-    text, encoding = _decoded(content, name, options.encoding)
+    guesses: list[str] = []
+    text = _in_encoding(content, name, options.encoding) if options.encoding else as_declared(content, name)
+    text = text or decode(content, name, guesses.append)
     syntax = _syntax(name, text)
-    if encoding:
-        if syntax not in ("table", "obo"):
-            decode(content, name)  # RDF has no other encoding than UTF-8, so this names the broken line
-        notices.append(f"{name} is not UTF-8, and was read as {encoding}. If its letters look wrong, give --encoding.")
+    if guesses and syntax not in ("table", "obo"):
+        decode(content, name)  # RDF has no other encoding than UTF-8, so this names the broken line
+    notices += (f"{guess} Or give --encoding." for guess in guesses)
     if syntax == "table":
         return add_table(drafts, text, name, options, notices)
     if syntax in ("owx", "rdf", "xml"):
@@ -102,19 +102,11 @@ def _add(drafts: Drafts, content: bytes, name: str, options: TaxonomyOptions, no
         raise syntax_error(error, content, name) from error
 
 
-def _decoded(content: bytes, name: str, encoding: str | None) -> tuple[str, str | None]:
-    """The text, and its encoding if that was a guess."""
-    if encoding:
-        try:
-            return codecs.decode(content, encoding).removeprefix("\ufeff"), None
-        except (LookupError, ValueError, TypeError) as error:
-            raise WebglossError(f"{name} cannot be read as {encoding!r}: check --encoding.") from error
-    if declared := as_declared(content, name):
-        return declared, None
-    found = detect(content)
-    text = content.decode(found.codec or "utf-8", "replace").removeprefix("\ufeff")
-    is_certain = content.isascii() or (found.encoding or "").startswith("UTF")
-    return text, None if is_certain else found.encoding
+def _in_encoding(content: bytes, name: str, encoding: str) -> str:
+    try:
+        return codecs.decode(content, encoding).removeprefix("\ufeff")
+    except (LookupError, ValueError, TypeError) as error:
+        raise WebglossError(f"{name} cannot be read as {encoding!r}: check --encoding.") from error
 
 
 def _syntax(name: str, text: str) -> str:

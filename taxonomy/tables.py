@@ -1,6 +1,5 @@
 """The one reader of spreadsheet-like files, as Excel, a query service or a person saves them."""
 
-import codecs
 import csv
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -46,20 +45,6 @@ class Table(Struct, frozen=True):
     columns: frozenset[str]
     rows: Iterable[Row]
     width: int
-
-
-def decode(content: bytes, name: str) -> str:
-    """UTF-8, or the UTF-16 that Excel calls Unicode Text. Other encodings cannot be told apart."""
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise WebglossError(f"{name} is a workbook or an archive: save the sheet as CSV UTF-8.")
-    try:
-        return content.decode("utf-16" if content[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        cure = "Save the file as UTF-8."
-        if name.lower().endswith((".csv", ".tsv", ".txt")):
-            cure += " In Excel choose 'CSV UTF-8': its plain 'CSV' has an encoding that varies by country."
-        raise WebglossError(f"{name}, line {line}: the text is not UTF-8. {cure}") from error
 
 
 def header_key(header: str) -> str:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from ....schemas.errors import WebglossError
-from ....taxonomy.tables import decode
+from ....taxonomy.decoding import decode
 from .tagger import Tagger
 
 THRESHOLDS = tuple(step / 20 for step in range(1, 20))

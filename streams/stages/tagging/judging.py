@@ -1,5 +1,6 @@
 """Reading judgments from a file."""
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,8 +10,11 @@ import msgspec
 from ....schemas.errors import WebglossError
 from ....schemas.linking import Judgment
 from ....taxonomy.cells import NO_VALUE, yes_or_no
+from ....taxonomy.decoding import decode
 from ....taxonomy.identifiers import concept_iri
-from ....taxonomy.tables import Row, decode, header_key, header_spellings, read_table
+from ....taxonomy.tables import Row, header_key, header_spellings, read_table
+
+logger = logging.getLogger(__name__)
 
 _HEADERS = header_spellings(
     iri="iri uri entityiri entity concept id",
@@ -27,7 +31,7 @@ _REQUIRED = ("iri", "label", "correct")
 def read_judgments(path: Path | str) -> list[Judgment]:
     """From CSV, TSV or JSON lines. Rows with no answer are left out."""
     try:
-        text = decode(Path(path).read_bytes(), str(path))
+        text = decode(Path(path).read_bytes(), str(path), logger.warning)
     except OSError as error:
         raise WebglossError(f"Cannot read the judgments {path}: {error.strerror}. Check the path.") from error
     if text.lstrip().startswith("{"):
