@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 
 import turbohtml
 
-from ..taxonomy.languages import detect_languages, language_group, primary_language
+from ..taxonomy.languages import detect_language, is_detectable, language_group, primary_language
 
 _SAMPLE = 2000
 _FEWEST_LATIN = 60
 _PARAGRAPH = re.compile(r"^.{30,}", re.MULTILINE)
 _LONG_PARAGRAPH = 200
+_PARAGRAPH_SAMPLE = 400
 
 
 def declared_language(tree: turbohtml.Document) -> str | None:
@@ -26,7 +27,7 @@ def detected_language(text: str) -> str | None:
     """None where the text is too short or too mixed to tell."""
     if len(text) < _FEWEST_LATIN and all(character < "\u0250" or not character.isalpha() for character in text):
         return None  # a line or two in a script that many languages share is often guessed wrong
-    return next(iter(detect_languages(text[:_SAMPLE])), None)
+    return detect_language(text[:_SAMPLE]) or None
 
 
 class TextLanguages:
@@ -43,7 +44,7 @@ class TextLanguages:
         self._starts, self._languages = [0], [self.main]
         likely = {"en", declared, *expected}
         for paragraph in _PARAGRAPH.finditer(text) if expected and "\n" in text else ():
-            language = language_group(next(iter(detect_languages(paragraph[0][:_SAMPLE])), self.main))
+            language = _language(paragraph[0][:_PARAGRAPH_SAMPLE], self.main, expected) or self.main
             if language != self.main and (language in likely or len(paragraph[0]) >= _LONG_PARAGRAPH):
                 self._starts += paragraph.span()
                 self._languages += (language, self.main)
@@ -60,11 +61,14 @@ def _main_language(text: str, declared: str, expected: Sequence[str]) -> str:
     size = _SAMPLE // 4 if expected else _SAMPLE // 16  # names hang less on the language than terms do
     sample = " ".join(text[low : low + size] for low in range(0, len(text), max(len(text) // 4, size)))
     likeliest = declared or ("" if "en" in expected else next(iter(expected), ""))
-    hint = likeliest if len(text) < _FEWEST_LATIN else ""
-    found = [language_group(language) for language in detect_languages(sample, hint=hint)]
-    if found and (len(text) >= _FEWEST_LATIN or found[0] in ("en", *expected) or not (declared or any(expected))):
-        return found[0]
-    if declared or not expected:
-        return declared
-    guesses = (language_group(language) for language in detect_languages(sample, guess=True))
-    return next((each for each in (*guesses, "en", *expected) if each in expected and each), "")
+    found = _language(sample, likeliest, expected)
+    if found and (len(text) >= _FEWEST_LATIN or found in ("en", *expected) or not (declared or any(expected))):
+        return found
+    return declared or next((each for each in ("en", *expected) if each in expected and each), "")
+
+
+def _language(text: str, likeliest: str, expected: Sequence[str]) -> str:
+    """The detector would take a language that it does not know for another, so there only English counts against it."""
+    if likeliest and likeliest in expected and not is_detectable(likeliest):
+        return "en" if detect_language(text) == "en" else likeliest
+    return language_group(detect_language(text, likeliest or "en"))

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Sequence
 
-import pycld2
+from turbohtml import detect
 
 from .lemmas import has_dictionary, lemma
-from .words import IN_DICTIONARY, WORD, usage
+from .words import IN_DICTIONARY, LANGUAGES, WORD, everyday_words, usage
 
 _PRIMARY_SUBTAG = re.compile(r"\s*([a-zA-Z]{2,3})(?![a-zA-Z])")
 _NO_LANGUAGE = frozenset(("und", "zxx", "mul", "un", "xx"))
-# CLD2 refuses controls, surrogates and noncharacters.
-_REFUSED = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
-# BCP 47 wants two letters where they exist, and has replaced two of CLD2's codes.
+# BCP 47 wants two letters where they exist. These are the detector's languages, and then other spellings of some.
 _TWO_LETTERS: dict[str, str] = {
     pair[:-3]: pair[-2:]
     for pair in """
@@ -24,7 +22,12 @@ _TWO_LETTERS: dict[str, str] = {
     """.split()  # noqa: SIM905
 }
 _CLOSEST = {"no": "nb", "nn": "nb", "bs": "hr", "sr": "hr", "sh": "hr", "ms": "id"}
+_DETECTABLE = frozenset(_TWO_LETTERS.values())
+_LETTERS = re.compile(r"[^\W\d_]+")
 _SAMPLE = 300
+_CONFIDENT = 0.9
+# Shares of a text's words that are everyday words of a language.
+_NEARLY_ALL, _MOST, _SOME = 0.8, 0.6, 0.3
 
 
 def primary_language(tag: str | None) -> str:
@@ -39,11 +42,26 @@ def language_group(language: str) -> str:
     return _CLOSEST.get(language, language)
 
 
-def detect_languages(text: str, *, guess: bool = False, hint: str = "") -> list[str]:
-    """Up to three, the commonest first. There are none where the text is too short to tell, unless we `guess`."""
-    hints = {"hintLanguageHTTPHeaders": hint} if hint else {}
-    _, _, found = pycld2.detect(_REFUSED.sub(" ", text), isPlainText=True, bestEffort=guess, **hints)
-    return [language for _, code, _, _ in found if (language := primary_language(code))]
+def is_detectable(language: str) -> bool:
+    return language_group(language) in _DETECTABLE
+
+
+def detect_language(text: str, usual: str = "en") -> str:
+    """The text's language, or "" where that is unclear. `usual` is the one that it most likely has.
+
+    The detector's trigrams are often wrong on a line or two, so its answer is checked against everyday words.
+    """
+    words = _LETTERS.findall(text.lower())
+    if _everyday_share(words, usual) > _NEARLY_ALL:
+        return usual
+    found = detect.detect_language(text)
+    guess = primary_language(found.language)
+    detected = guess if found.confidence >= _CONFIDENT else ""
+    shares = {language: _everyday_share(words, language) for language in (usual, guess, "en")}
+    best = max(shares, key=shares.__getitem__)
+    if detected and detected not in LANGUAGES:
+        return best if shares[best] > _MOST else detected
+    return best if shares[best] > (_SOME if best in (usual, detected) else _MOST) else ""
 
 
 def list_language(labels: Sequence[str]) -> str:
@@ -52,9 +70,13 @@ def list_language(labels: Sequence[str]) -> str:
     words = [word for label in sample for word in WORD.findall(label) if word.isalpha() and not word[1:].isupper()]
     words = [word for word in words if len(word) > 2 and not usage(word).is_name]
     english = sum(usage(word).flags & IN_DICTIONARY > 0 for word in words)
-    guess = next(iter(detect_languages(" ".join(words).lower(), guess=True)), "")
+    guess = primary_language(detect.detect_language(" ".join(words).lower()).language)
     if guess != "en" and english < 0.9 * len(words) and has_dictionary(guess):
         known = sum(lemma(word, guess) is not None for word in words)
         if known >= 0.75 * len(words) and known > english:
             return guess
     return "en" if english >= max(0.8 * len(words), 2) else ""
+
+
+def _everyday_share(words: list[str], language: str) -> float:
+    return sum(map(everyday_words(language).__contains__, words)) / len(words) if words else 0

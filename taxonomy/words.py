@@ -73,6 +73,16 @@ def ordinariness(phrase: str, language: str = "en") -> float:
     return min((usage(word, language).ordinary for word in words), default=1.0)
 
 
+@cache
+def everyday_words(language: str) -> frozenset[str]:
+    """Those used once in a million words or more, less names. A language without a table has none."""
+    table = _table(language) if language in LANGUAGES else {}
+    usages = {code: decode(code) for code in set(table.values())}
+    # The English table also lists names, and its dictionary lacks words such as "the".
+    kept = {c for c, u in usages.items() if u.zipf >= (3 if language != "en" or u.flags & IN_DICTIONARY else 5.5)}
+    return frozenset(word for word, code in table.items() if code in kept)
+
+
 def table_language(tag: str | None) -> str:
     language = (tag or "")[:2].lower()
     return language if language in LANGUAGES else "en"

@@ -23,6 +23,19 @@ def test_each_paragraph_has_its_own_language(tagger_of, names):
     ]
 
 
+@pytest.mark.parametrize(
+    "heading", ["Bread recipes: simple, quick, delicious", "Bread: delicious, simple, authentic cuisine"]
+)
+def test_a_heading_whose_letters_look_foreign_keeps_the_pages_language(tagger_of, names, heading):
+    assert names(tagger_of(FOOD), f"{heading}\n{ENGLISH}")[0].lower() == "bread"
+
+
+def test_a_declared_language_that_the_detector_lacks_is_believed(tagger_of, names):
+    tagger = tagger_of("id,label@eu,label@en\nbread,ogia,bread")
+    basque = "Goizero okindegira joaten gara eta ogia erosten dugu, gero etxean lasai gosaltzeko familiarekin."
+    assert [names(tagger, text, lang="eu") for text in (basque, ENGLISH)] == [["ogia"], ["bread"]]
+
+
 def test_the_declared_language_decides_a_short_text(tagger_of, names):
     assert [names(tagger_of(FOOD), "pain", lang=lang) for lang in ("fr", "en")] == [["pain"], []]
 
