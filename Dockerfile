@@ -1,7 +1,7 @@
 FROM python:3.11-slim
 
 COPY . /source
-# pycld2 has no wheel for ARM, where pip compiles it.
+# Faust has no wheel for Linux on ARM, where pip compiles it.
 RUN apt-get update && apt-get install -y --no-install-recommends g++ \
     && pip install --no-cache-dir "/source[parquet,postgres]" \
     && apt-get purge -y --auto-remove g++ && rm -rf /source /var/lib/apt/lists/* \
