@@ -11,11 +11,11 @@ from .options import COUNT, WorkspaceOptions, json_option, model_options, pool_o
 from .output import counted, progress_bar, say, show, show_json, size, table
 
 if TYPE_CHECKING:
-    from ..pipeline.replay import Versions
     from ..pipeline.workspace import Workspace
     from ..streams.models.recipes import ModelOverrides
     from ..streams.runners.jobs import Pool
     from ..streams.stages.comparison import Change
+    from ..streams.storage.backlog import Versions
 
 _no_wait_option = click.option("--no-wait", is_flag=True, help="Kafka: return once the workers have been asked.")
 
@@ -62,7 +62,8 @@ def replay(
 
 
 def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "Pool", *, wait: bool) -> None:
-    from ..pipeline.replay import await_activation, request
+    from ..pipeline.models import request
+    from ..pipeline.replay import await_activation
     from .advice import command_line, warn_of_dominance
 
     before = workspace.registry().active
@@ -71,8 +72,7 @@ def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "P
         say(f"The workers have been asked for model {model}. The view workers activate it when they are done.")
         if not wait:
             return
-    with progress_bar("Replaying") as report:
-        letters = await_activation(workspace, model, pool, report)
+    letters = await_activation(workspace, model, pool, progress_bar)
     if not needed:
         say(
             f"Nothing to replay: model {model} is active and covers every {'version' if versions == 'all' else 'page'}."

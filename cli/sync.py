@@ -33,5 +33,6 @@ def sync(target: str, follow: bool, refill: bool, where: WorkspaceOptions) -> No
             signal.signal(number, lambda *_: sys.exit(0))
     run.run()
     say(f"Wrote {counted(run.written, 'page')} to {address}, and removed {run.removed:,}.")
-    if workspace.topics.broker and (waiting := workspace.topics.lag().get("view")):
-        say(f"Warning: {counted(waiting, 'record')} still wait for `webgloss worker view`, and are not in it yet.")
+    if waiting := workspace.topics.lag()["view"]:
+        cause = "`webgloss worker view`" if workspace.topics.broker else "the command that writes the workspace"
+        say(f"Warning: {counted(waiting, 'record')} still wait for {cause}, and are not in it yet.")

@@ -9,8 +9,6 @@ from ..schemas.errors import Refusal
 from ..schemas.limits import MAX_DOCUMENT_BYTES, MAX_PAGE_BYTES
 from ..schemas.records import DroppedPage, Page
 from ..schemas.topics import PAGES, SKIPS
-from ..streams.runners.kafka.settings import MAX_MESSAGE_BYTES
-from ..streams.runners.topics import Topics
 from ..streams.storage.log import Message
 
 PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/plain", *FORMATS)
@@ -84,11 +82,12 @@ def admit_content(url: str, fetched_at: datetime, content: str | bytes, limits: 
     return admit(url, fetched_at, body, ("text/html" if looks_like_html(body) else "text/plain") + charset, limits)
 
 
-def check_fit(page: Page, topics: Topics) -> None:
+def check_fit(page: Page, largest_record: int | None) -> None:
     """Raised limits can let in more than Kafka takes, and that must cost one page."""
-    is_large = topics.broker and 6 * len(page.body) > MAX_MESSAGE_BYTES
-    if is_large and len(Message.of(PAGES, page).value) > MAX_MESSAGE_BYTES - _ENVELOPE_BYTES:
-        raise Refusal("too-large", f"a record on Kafka holds at most {MAX_MESSAGE_BYTES:,} bytes")
+    if largest_record is None or 6 * len(page.body) <= largest_record:
+        return
+    if len(Message.of(PAGES, page).value) > largest_record - _ENVELOPE_BYTES:
+        raise Refusal("too-large", f"a record on Kafka holds at most {largest_record:,} bytes")
 
 
 def retirement(url: str, moment: datetime, status: int, moved_to: str | None = None) -> Page:

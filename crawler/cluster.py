@@ -28,7 +28,7 @@ from .frontier import TABLES
 from .metrics import QUEUED
 from .orders import obey
 from .output import CrawlOutput
-from .scope import FrontierUpdate, covers, note_last_request
+from .scope import FrontierUpdate, covers
 from .shared import entries, newest_hosts
 from .spider import Crawl, FrontierSpider, run_crawl
 from .urls import normalise
@@ -189,7 +189,6 @@ class _Member(ConsumerRebalanceListener):
         self._frontier.save(host for host in newest.values() if host)
         for host in self._frontier.hosts.values():
             # The last owner may have made a request that it had no time to tell of.
-            note_last_request(host)
             host.last_request = time.time()
             host.not_before = max(host.not_before, host.last_request + host.crawl_delay)
         if partitions:

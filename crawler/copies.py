@@ -52,5 +52,5 @@ def stored_copies(frontier: Frontier, url: str, signature: Signature) -> list[Ta
 
 
 def _is_same(signature: Signature, other: Target) -> bool:
-    """The first release kept no sketches."""
+    """By their sketches or, where the stored page has none, by their fingerprints."""
     return is_copy(signature.sketch, other.sketch) if other.sketch else signature.fingerprint == other.fingerprint

@@ -1,17 +1,23 @@
 """How each site stands."""
 
+from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from typing import Literal
 
+import msgspec
 from msgspec import Struct, structs
 
 from ..schemas.crawling import Host
 from ..schemas.timestamps import from_micros
+from ..schemas.topics import HOSTS
 from ..sinks.view.archive import Archive
 from ..sinks.view.lookups import site_counts
 from ..streams.runners.topics import Topics
 from ..streams.storage.database import Database
 from .frontier import Frontier
+
+_HOSTS_PER_READ = 10_000
 
 
 class HostStatus(Struct, frozen=True):
@@ -38,11 +44,13 @@ class CrawlStatus(Struct, frozen=True):
 
 def known_hosts(database: Database, topics: Topics) -> dict[str, Host]:
     """The sites of the cluster's crawlers and of the workspace's own frontier, with their queues."""
-    frontier, hosts = Frontier(database), {}
-    if topics.broker:
-        from .shared import cluster_of, read_hosts
-
-        hosts = read_hosts(cluster_of(topics))
+    frontier, hosts = Frontier(database), dict[str, Host]()
+    for message in chain.from_iterable(topics.batches(HOSTS, follow=False, group=None, size=_HOSTS_PER_READ)):
+        if not message.value:
+            hosts.pop(message.key or "", None)
+        with suppress(msgspec.MsgspecError, ValueError):  # a crawler files the dead letter
+            host = msgspec.json.decode(message.value, type=Host)
+            hosts[host.site] = host
     return hosts | {site: structs.replace(host, queued=frontier.queued(site)) for site, host in frontier.hosts.items()}
 
 

@@ -64,16 +64,10 @@ def revisit(frontier: Frontier, host: Host, order: Revisit) -> list[Target | Hos
     if order.bounds:
         host.scope = structs.replace(host.scope, revisit=order.bounds)
     if order.delay is not None:
-        note_last_request(host)
         host.scope = structs.replace(host.scope, delay=order.delay)
     entries: list[Target | Host] = [host]
     for target in frontier.targets(host.site):
         due = target.due
-        if target.state == "held" and not target.visited_at and _admits(host, target.link):
-            entries.append(
-                structs.replace(target, state="queued", due=0)
-            )  # a type that an earlier release did not read
-            continue
         if order.everything or target.link.seed or target.link.listing:
             due = 0
         elif order.bounds and target.visited_at:
@@ -109,7 +103,6 @@ def rescope(frontier: Frontier, host: Host, scope: Scope, update: FrontierUpdate
     update.rescoped.add(host.site)
     if host.scope.crawl != scope.crawl:
         host.spent = 0
-    note_last_request(host)
     renders_more = _RENDERING.index(scope.render) > _RENDERING.index(host.scope.render)
     if renders_more or host.scope.crawl != scope.crawl:
         host.shells = 0
@@ -126,14 +119,6 @@ def rescope(frontier: Frontier, host: Host, scope: Scope, update: FrontierUpdate
         state = "queued" if _admits(host, target.link) else "held"
         if state != target.state or (state == "queued" and target.due):
             update.entries.append(structs.replace(target, state=state, due=0))
-
-
-def note_last_request(host: Host) -> None:
-    """Workspace format 1 and its topics keep our own delay in `not_before`, where no new delay could shorten it."""
-    moment = time.time()
-    if not host.last_request and moment < host.not_before <= moment + host.scope.delay:
-        host.last_request = host.not_before - host.scope.delay
-        host.not_before = host.last_request + host.crawl_delay
 
 
 def is_wanted(host: Host, target: Target) -> bool:

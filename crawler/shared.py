@@ -3,17 +3,12 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from typing import Any, TypeVar
 
 import msgspec
 
 from ..schemas.crawling import Host, Target
-from ..schemas.topics import HOSTS
-from ..streams.runners.kafka.cluster import Cluster, records_until
 from ..streams.runners.kafka.poison import poison_letter
-from ..streams.runners.kafka.topics import KafkaTopics
-from ..streams.runners.topics import Topics
 from ..streams.storage.log import Message
 
 _WEB_ADDRESS = re.compile(r"https?://[^/\s]+/")
@@ -21,11 +16,6 @@ _WEB_ADDRESS = re.compile(r"https?://[^/\s]+/")
 Entry = TypeVar("Entry", Target, Host)
 
 logger = logging.getLogger(__name__)
-
-
-def cluster_of(topics: Topics) -> Cluster:
-    assert isinstance(topics, KafkaTopics)
-    return topics.cluster
 
 
 def entries(
@@ -50,10 +40,3 @@ def entries(
 
 def newest_hosts(records: Iterable[Any], letters: list[Message] | None = None) -> dict[str, Host | None]:
     return dict(entries(records, Host, letters))
-
-
-def read_hosts(cluster: Cluster) -> dict[str, Host]:
-    with closing(cluster.consumer(max_poll_records=10_000)) as consumer:
-        consumer.assign(partitions := cluster.partitions_of(HOSTS))
-        newest = newest_hosts(records_until(consumer, cluster.offsets(partitions)))
-    return {site: host for site, host in newest.items() if host}

@@ -6,15 +6,11 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from ..document.fingerprint import content_lines, fingerprint_of
-from ..document.parsing import Document, parse
+from ..document.parsing import Document
 from ..document.scripted import embedded_article
 from ..schemas.crawling import Target
 from ..schemas.models import digest
-from ..schemas.timestamps import now
-from ..schemas.topics import PAGES
 from ..streams.stages.filtering.metadata import title_of
-from ..streams.storage.log import Log, Version
-from ..streams.storage.pages import fetched_before
 
 _LINES_SKETCHED = 32
 _NAMES = struct.Struct(">II")  # the hashes of the title and the main heading, or 0
@@ -26,7 +22,7 @@ _LEAST_SHARED = 100
 
 
 class Signature(NamedTuple):
-    """`head` is a hash of what `fingerprint` has never covered: the title, and an article that is embedded as data."""
+    """`head` is a hash of what `fingerprint` leaves out: the title, and an article that is embedded as data."""
 
     fingerprint: str
     head: str
@@ -46,15 +42,8 @@ def signature(document: Document) -> Signature:
     return Signature(fingerprint_of(lines), digest("\n".join([title or "", *article]).encode())[:16], sketch)
 
 
-def is_new_version(found: Signature, target: Target, log: Log) -> bool:
-    """An entry of the first release has no `head`. Its stored page then tells, if this crawler's log has it."""
-    if found.fingerprint != target.fingerprint:
-        return True
-    if target.head is not None or not found.head:
-        return found.head != (target.head or "")
-    time = fetched_before(log, Version.of(target.link.url, now()))
-    stored = log.record(PAGES, Version(target.link.url, time)) if time else None
-    return stored is not None and signature(parse(stored)).head != found.head
+def is_new_version(found: Signature, target: Target) -> bool:
+    return found.fingerprint != target.fingerprint or target.head not in (None, found.head)
 
 
 def is_copy(sketch: bytes, original: bytes) -> bool:

@@ -2,17 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing, suppress
-from typing import Any, Literal
+from contextlib import suppress
+from typing import Literal
 
 import msgspec
 from filelock import Timeout
 
-from ..schemas.crawling import Forget, Order, Steer
+from ..schemas.crawling import Forget, Steer
 from ..schemas.errors import WebglossError
-from ..schemas.topics import SEEDS
 from ..streams.runners.topics import Topics
-from ..streams.storage.log import Message
 from ..streams.storage.storage import Storage
 from .hosts import known_hosts
 from .urls import is_on, typed_sites
@@ -41,21 +39,14 @@ def forget(storage: Storage, topics: Topics, urls: Iterable[str], hosts: Iterabl
     return _give(storage, topics, Forget(frozenset(urls), typed_sites(hosts)))
 
 
-def send(topics: Topics, order: Order) -> None:
-    """To each of the cluster's crawlers."""
-    from .shared import cluster_of
-
-    value = msgspec.json.encode(order)
-    topics.publish(Message(SEEDS, value, None, each.partition) for each in cluster_of(topics).partitions_of(SEEDS))
-
-
 def unread(topics: Topics) -> int:
     """How many records on `seeds` the cluster's crawlers have not taken yet."""
-    return (topics.lag().get("crawler") or 0) if topics.broker else 0
+    return topics.lag().get("crawler", 0)
 
 
 def _give(storage: Storage, topics: Topics, order: Steer | Forget) -> bool:
-    return all([_give_to_workspace(storage, topics, order), _give_to_cluster(topics, order)])
+    is_obeyed_here = _give_to_workspace(storage, topics, order)
+    return _comes_true(topics.order_crawlers(msgspec.json.encode(order))) and is_obeyed_here
 
 
 def _give_to_workspace(storage: Storage, topics: Topics, order: Steer | Forget) -> bool:
@@ -69,20 +60,6 @@ def _give_to_workspace(storage: Storage, topics: Topics, order: Steer | Forget) 
 
     leave(storage, order)
     return _comes_true(obeyed)
-
-
-def _give_to_cluster(topics: Topics, order: Steer | Forget) -> bool:
-    if not (topics.broker and topics.count(SEEDS)):
-        return True
-    from .shared import cluster_of
-
-    send(topics, order)
-    cluster = cluster_of(topics)
-    ends = cluster.offsets(cluster.partitions_of(SEEDS))
-    # It only asks for the group's offsets, and never joins it.
-    onlooker: Any = cluster.consumer(group_id=cluster.settings.group("crawler"))
-    with closing(onlooker):
-        return _comes_true(lambda: all((onlooker.committed(partition) or 0) >= end for partition, end in ends.items()))
 
 
 def _comes_true(condition: Callable[[], bool]) -> bool:

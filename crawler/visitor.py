@@ -90,7 +90,7 @@ class Visitor:
             reply = await self._tools.renderer.render(link.url, reading.source, reply, scope, rules)
             reading = replace(read_reply(link, reply, scope, asked_at), needs_scripts=reading.needs_scripts)
         if reading.page:
-            check_fit(reading.page, self._output.topics)
+            check_fit(reading.page, self._output.topics.largest_record)
         if reading.page and not reading.signature:
             reading = replace(reading, signature=await self._tools.document_signature(reading.page, target))
         return reply, reading
@@ -123,7 +123,7 @@ class Visitor:
     async def _settle(self, target: Target, reply: Reply | None, reading: ParsedReply, rules: Rules) -> None:
         url, update = target.link.url, FrontierUpdate()
         signature = reading.signature
-        changed = signature is not None and is_new_version(signature, target, self._output.log)
+        changed = signature is not None and is_new_version(signature, target)
         if reading.page and signature and changed:
             await self._add_version(target, reading.page, signature.fingerprint, update)
             update.entries += copies.stored_copies(self._frontier, url, signature)

@@ -11,7 +11,7 @@ from ..schemas.linking import Reasons
 from ..schemas.records import Annotation, DroppedPage, Page, Spots, Text
 from ..schemas.timestamps import now
 from ..schemas.topics import ANNOTATIONS, DEAD_LETTERS, SPOTS, TEXTS
-from ..streams.runners.jobs import EXPLANATION, STAGES, Job
+from ..streams.runners.jobs import EXPLANATION, Job
 from ..streams.storage.log import Message
 
 UNNAMED_URL = "urn:webgloss:posted"
@@ -31,7 +31,7 @@ class AnnotationResult:
 
 def annotate_page(run: Run, page: Page, model: str, *, explain: bool = False) -> AnnotationResult:
     """Raises a Refusal where the pipeline would file a dead letter."""
-    result = _results(run, Job(msgspec.json.encode(page), model, STAGES, explain))
+    result = _results(run, Job(msgspec.json.encode(page), model, explain=explain))
     return AnnotationResult(
         result(TEXTS, Text), result(ANNOTATIONS, Annotation), result(EXPLANATION, Reasons) if explain else None
     )

@@ -1,92 +1,122 @@
-"""The whole embedded pipeline in one process: the runner, with the view and the sinks behind it."""
+"""The whole pipeline in one process: the embedded runner, with the view and the sinks behind it."""
 
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
 
-from ..schemas.models import Activated, Requested
-from ..schemas.timestamps import now
-from ..schemas.topics import MODELS, PAGES
-from ..streams.runners.embedded import EmbeddedRunner, EmbeddedTopics
+from ..schemas.models import Model
+from ..sinks.stamps import store_state
+from ..streams.runners.embedded import EmbeddedRunner
 from ..streams.runners.jobs import Pool
-from ..streams.storage.backlog import stragglers
-from ..streams.storage.log import Message, Version
-from .carrying import Carrier
+from ..streams.runners.replaying import Replayer, activate
+from ..streams.storage.lock import WorkspaceBusy
+from ..streams.storage.log import Version
+from .models import request_upgrade
+from .running import Progress, Report, Tick
 from .workspace import Workspace
-from .writer import Pace, SinksWriter, sinks_writer
+from .writer import Writer
 
 _POLL_SECONDS = 0.1
-_LAST_PAGES = 200
+_FIRST_REQUEUED = 200
 
 logger = logging.getLogger(__name__)
 
-Report = Callable[[int, int], None]
-"""Told how many pages are done, and how many remain."""
 
-Progress = Callable[[str], AbstractContextManager[Report]]
-"""Shows that work of that name is under way."""
+@dataclass(frozen=True)
+class EmbeddedPipeline:
+    """A `Pipeline` whose stages run in a pool of this process's own."""
 
+    workspace: Workspace
+    pool: Pool
+    progress: Progress
 
-class Pipeline:
-    """The runner, the view and the sinks, which annotate each page put in the log. Whoever puts them calls `tick`."""
+    @contextmanager
+    def taking_pages(self, choose_model: Callable[[], None]) -> Iterator[Tick]:
+        with self.workspace.writing():
+            choose_model()
+            self._upgrade()
+            with self.progress("Annotating") as report, self._writing(report) as tick:
+                yield tick
 
-    def __init__(
-        self, workspace: Workspace, runner: EmbeddedRunner, sinks: SinksWriter, report: Report, *, finish_replays: bool
-    ) -> None:
-        self._topics, self._log = EmbeddedTopics(workspace.storage), workspace.log
-        self._runner, self._sinks, self._report, self._finish_replays = runner, sinks, report, finish_replays
-        self._judging = Pace(0.5)
+    def upgrade(self) -> None:
+        registry = self.workspace.registry()
+        if registry.active and (spec := registry.spec(registry.active)) != spec.upgraded():
+            with self.workspace.writing():
+                self._upgrade()
 
-    def tick(self) -> None:
-        self._report(self._runner.done, self._runner.remaining())
-        self._step(at_once=False)
+    def complete(self) -> None:
+        with self.progress("Replaying") as report, self._as_writer_or_beside_one():
+            self._replay(report)
 
-    def finish(self) -> None:
-        """Return when the sinks have it all."""
-        while True:
-            while self._runner.remaining():
-                self.tick()
+    def retry(self, versions: list[Version], model: Model) -> int:
+        with self.progress("Retrying") as report, self._as_writer_or_beside_one(), self._runner() as runner:
+            sent = runner.requeue(versions, model)
+            while remaining := runner.remaining():
+                report(runner.done, remaining)
                 time.sleep(_POLL_SECONDS)
-            done = self._runner.done
-            self._step(at_once=True)
-            if not self._runner.remaining() and self._runner.done == done:
-                self._report(done, 0)
-                return
+        return len(sent)
 
-    def _step(self, *, at_once: bool) -> None:
-        self._topics.view.catch_up()
-        self._judging.run(self._judge_replay, at_once)
-        self._topics.view.catch_up()
-        registry = self._topics.registry()
-        # A commit has a cost of its own, so the stores take in a small replay all at once, with its activation.
-        if not (self._finish_replays and registry.requested and 0 < self._runner.remaining() <= _LAST_PAGES):
-            self._sinks.step(registry, at_once=at_once)
+    def _upgrade(self) -> None:
+        if request_upgrade(self.workspace):
+            logger.warning(
+                "This release annotates differently from the one that made the workspace,"
+                " so its pages are replayed first."
+            )
+            with self.progress("Replaying") as report:
+                self._replay(report)
 
-    def _judge_replay(self) -> None:
-        """Activate the model that is asked for, once no version lacks it."""
-        registry = self._topics.registry()
-        if not (asked := registry.requested):
-            return
-        behind = self._behind(asked)
-        if behind and self._finish_replays and self._sinks.send(behind, registry.spec(asked.model)):
-            behind = self._behind(asked)  # what was carried over is done already
-        if not behind:
-            self._topics.publish([Message.of(MODELS, Activated(model=asked.model, at=now()))])
-            logger.info("activated model %s", asked.model)
+    def _replay(self, report: Report) -> None:
+        workspace, most = self.workspace, 0
+        with self._runner() as runner:
+            replayer = Replayer(workspace.storage, runner, workspace.log, takes_requests=True)
+            while asked := (registry := workspace.registry()).requested:
+                has_moved, is_busy = replayer.step(registry, _FIRST_REQUEUED), runner.remaining()
+                most = max(most, replayer.remaining)
+                report(most - replayer.remaining, replayer.remaining)
+                if not (replayer.remaining or is_busy):
+                    activate(workspace.topics, asked)
+                elif not has_moved:
+                    time.sleep(_POLL_SECONDS)
 
-    def _behind(self, asked: Requested) -> list[Version]:
-        """A record that someone else has put in the log may have no page, and must not hold us up."""
-        return [each for each in stragglers(self._log, asked.model, asked.versions) if self._log.position(PAGES, each)]
+    @contextmanager
+    def _as_writer_or_beside_one(self) -> Iterator[None]:
+        """Add records to the log inside. They then reach the stores, through a crawl if one holds the workspace."""
+        workspace = self.workspace
+        with ExitStack() as stack:
 
+            def take_lock() -> bool:
+                with suppress(WorkspaceBusy):
+                    stack.enter_context(workspace.writing())
+                    return True
+                return False
 
-@contextmanager
-def embedded_pipeline(
-    workspace: Workspace, pool: Pool, report: Report, *, finish_replays: bool = False
-) -> Iterator[Pipeline]:
-    """The caller holds the workspace's lock."""
-    runner = EmbeddedRunner(workspace.storage, pool, take_new_pages=True)
-    with sinks_writer(workspace, Carrier(workspace, runner.requeue).requeue) as sinks, runner:
-        pipeline = Pipeline(workspace, runner, sinks, report, finish_replays=finish_replays)
-        yield pipeline
-        pipeline.finish()
+            is_writer = take_lock()
+            yield
+            while not is_writer and not (is_writer := take_lock()):
+                if (state := store_state(workspace.storage)) and state.model == workspace.registry().active:
+                    return
+            with self._writing(lambda done, remaining: None):
+                pass
+
+    @contextmanager
+    def _writing(self, report: Report) -> Iterator[Tick]:
+        """Annotate each page that reaches the log. The block ends when the sinks have it all."""
+        workspace, runner = self.workspace, self._runner(take_new_pages=True)
+        with closing(Writer(workspace, runner)) as writer, runner:
+
+            def tick(published: int = 0, *, at_once: bool = False) -> None:
+                report(runner.done, runner.remaining())
+                writer.step(workspace.registry(), at_once=at_once)
+
+            yield tick
+            while True:
+                done, is_idle = runner.done, not runner.remaining()
+                tick(at_once=is_idle)
+                if is_idle and runner.done == done and not runner.remaining():
+                    return
+                time.sleep(_POLL_SECONDS)
+
+    def _runner(self, *, take_new_pages: bool = False) -> EmbeddedRunner:
+        return EmbeddedRunner(self.workspace.storage, self.pool, take_new_pages=take_new_pages)

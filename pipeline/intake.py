@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+import msgspec
+
 from ..crawler.admission import SizeLimits
 from ..crawler.frontier import Frontier
 from ..schemas.crawling import CrawlRequest, Revisit
@@ -17,9 +19,9 @@ from ..schemas.timestamps import now
 from ..schemas.topics import HOSTS
 from ..streams.models.recipes import ModelOverrides
 from ..streams.runners.jobs import Pool
-from .embedded import Progress, embedded_pipeline
 from .models import prepare_model
-from .replay import finish_upgrade
+from .opening import open_pipeline
+from .running import Progress
 from .status import skip_reasons
 from .workspace import Workspace
 
@@ -74,9 +76,7 @@ class Intake:
         workspace = self.workspace
         crawled_here = bool(Frontier(workspace.storage.database).hosts)
         if workspace.topics.count(HOSTS):
-            from ..crawler.steering import send
-
-            send(workspace.topics, order)
+            workspace.topics.order_crawlers(msgspec.json.encode(order))
             logger.warning("The crawler workers have been told to revisit their sites.")
         elif not crawled_here:
             raise WebglossError(f"nothing has been crawled into {workspace.path}: run `webgloss crawl URL` first")
@@ -91,16 +91,8 @@ class Intake:
         """Inside, publish pages, count them in the summary, and call the function now and then."""
         workspace, summary = self.workspace, Summary()
         started, position = time.monotonic(), workspace.log.last_position()
-        if workspace.topics.broker:
-            self._choose_model()
-            with self.progress("Publishing") as report:
-                yield summary, lambda: report(summary.tally["new"] + summary.tally["changed"], 0)
-        else:
-            with workspace.writing():
-                self._choose_model()
-                finish_upgrade(workspace, self.pool, self.progress)
-                with self.progress("Annotating") as report, embedded_pipeline(workspace, self.pool, report) as pipeline:
-                    yield summary, pipeline.tick
+        with open_pipeline(workspace, self.pool, self.progress).taking_pages(self._choose_model) as tick:
+            yield summary, lambda: tick(summary.tally["new"] + summary.tally["changed"])
         summary.skips = skip_reasons(workspace.log, workspace.archive.model, position)
         summary.seconds, summary.position = time.monotonic() - started, position
 

@@ -7,7 +7,7 @@ from ..schemas.errors import WebglossError
 from ..schemas.linking import Judgment
 from ..schemas.topics import JUDGMENTS
 from ..sinks.view.counts import view_counts
-from ..streams.models.judgments import answered, forget_unpublished, stored_judgments, unpublished, withdrawn
+from ..streams.models.judgments import answered, stored_judgments, withdrawn
 from ..streams.models.recipes import ModelOverrides
 from ..streams.stages import learning
 from ..streams.storage.log import Message
@@ -41,22 +41,13 @@ def learn(workspace: Workspace, overrides: ModelOverrides, sample: int) -> Learn
 
 def judgments(workspace: Workspace) -> list[Judgment]:
     """Oldest first."""
-    share_judgments(workspace)
+    workspace.topics.copy(JUDGMENTS)
     return known_judgments(workspace)
 
 
 def known_judgments(workspace: Workspace) -> list[Judgment]:
     """As the workspace last heard, which needs no broker."""
     return stored_judgments(workspace.log)
-
-
-def share_judgments(workspace: Workspace) -> None:
-    """Exchange judgments with their topic: take what others have answered, and give what only this workspace has."""
-    workspace.topics.copy(JUDGMENTS)
-    if not workspace.storage.is_read_only and (ours := unpublished(workspace.log)):
-        workspace.topics.publish(ours)
-        workspace.topics.copy(JUDGMENTS)
-        forget_unpublished(workspace.storage.database)
 
 
 def add_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
@@ -69,6 +60,5 @@ def withdraw_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> Non
 
 
 def _publish(workspace: Workspace, messages: Iterable[Message]) -> None:
-    share_judgments(workspace)
     workspace.topics.publish(messages)
     workspace.topics.copy(JUDGMENTS)

@@ -1,13 +1,14 @@
 """Which model a workspace uses, and putting new ones on the `models` topic."""
 
 from ..schemas.errors import WebglossError
-from ..schemas.models import FILTER_CODE, TAGGING_CODE, Activated, Registered
+from ..schemas.models import FILTER_CODE, TAGGING_CODE, Activated, Registered, Requested
 from ..schemas.timestamps import now
 from ..schemas.topics import MODELS
 from ..streams.models import annotators
 from ..streams.models.bundles import Bundle, keep_annotators
 from ..streams.models.recipes import ModelOverrides, Recipe, active_recipe, make_recipe, remember_sources, stored_recipe
-from ..streams.models.registry import chunks
+from ..streams.models.registry import Registry, chunks
+from ..streams.storage.backlog import EXPIRED, Backlog, Versions
 from ..streams.storage.log import Message
 from .workspace import Workspace
 
@@ -57,6 +58,38 @@ def prepare_model(workspace: Workspace, overrides: ModelOverrides) -> None:
     register(workspace, recipe)
     if recipe.bundle.model.id != active:
         workspace.topics.publish([Message.of(MODELS, Activated(model=recipe.bundle.model.id, at=now()))])
+
+
+def request(workspace: Workspace, model: str, versions: Versions) -> bool:
+    """Ask for `model` to become active. False if it is, and there is nothing to do."""
+    registry = workspace.registry()
+    asked = registry.requested
+    if registry.active == model and not asked and _is_covered(workspace, registry, model, versions):
+        return False
+    if not asked or asked.model != model or (asked.versions, versions) == ("current", "all"):
+        workspace.topics.publish([Message.of(MODELS, Requested(model=model, at=now(), versions=versions))])
+    return True
+
+
+def _is_covered(workspace: Workspace, registry: Registry, model: str, versions: Versions) -> bool:
+    """Whether every version has a record under the active model, as far as this machine can tell."""
+    if (versions == "all" and not workspace.has_view()) or workspace.storage.settings.get(EXPIRED, int):
+        return False
+    return not (Backlog(workspace.log, registry.spec(model), versions).size() or workspace.topics.remaining(registry))
+
+
+def request_upgrade(workspace: Workspace) -> bool:
+    """If the model in use is of older stage code, ask for the same one on ours. True while that is outstanding."""
+    registry = workspace.registry()
+    if not registry.newest or not registry.wanted:
+        return False
+    model = upgrade_model(workspace, registry.wanted[0])
+    if model != registry.wanted[0]:
+        request(workspace, model, registry.requested.versions if registry.requested else "current")
+        # What `learn` has made and no replay has activated stays the start of the next change.
+        register(workspace, stored_recipe(workspace.storage, registry.newest))
+    registry = workspace.registry()
+    return registry.running != registry.wanted
 
 
 def upgrade_model(workspace: Workspace, model: str) -> str:

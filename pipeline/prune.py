@@ -18,16 +18,14 @@ from ..schemas.changes import Erasure
 from ..schemas.errors import WebglossError
 from ..schemas.models import model_key, part_key
 from ..schemas.timestamps import now, to_micros
-from ..schemas.topics import CURRENT, ERASURES, JUDGMENTS, MODELS
+from ..schemas.topics import CURRENT, JUDGMENTS, MODELS
 from ..sinks.view.mined import forget_mined
+from ..sinks.view.updating import workspace_view
 from ..streams.models.registry import Registry
-from ..streams.runners.embedded import EmbeddedTopics
 from ..streams.storage import removal
 from ..streams.storage.erasures import ERASURES_DONE, Erased
 from ..streams.storage.lock import WorkspaceBusy, is_being_written
-from ..streams.storage.log import Message
 from ..streams.storage.pages import has_heard_of
-from .status import has_view
 from .stores import Stores
 from .workspace import Workspace
 
@@ -81,7 +79,7 @@ def plan_prune(workspace: Workspace, request: PruneRequest) -> Plan:
 def _spellings(workspace: Workspace, typed: str) -> list[str]:
     """A machine that has no copy of the page cannot tell how its address is stored."""
     url = stored_url(workspace.log, typed)
-    return [url] if has_heard_of(workspace.log, url) or not workspace.topics.broker else url_spellings(typed)
+    return [url] if has_heard_of(workspace.log, url) else url_spellings(typed)
 
 
 def _plan_models(workspace: Workspace, plan: Plan, registry: Registry, models: list[str]) -> None:
@@ -114,72 +112,54 @@ def pruning(workspace: Workspace, request: PruneRequest) -> Iterator[Stores | No
                 raise
             yield None
         else:
-            stores = stack.enter_context(closing(Stores(workspace)))
+            stores = stack.enter_context(closing(Stores(workspace.storage)))
             yield stores
-            if has_view(workspace):
-                stores.repair()
+            stores.repair()
 
 
 def carry_out(workspace: Workspace, plan: Plan, stores: Stores | None) -> bool:
     """False if the order to forget the pages still waits for a crawler."""
-    erasure = plan.erasure
-    is_forgotten = not erasure or forget(workspace.storage, workspace.topics, erasure.urls, erasure.hosts)
-    if erasure:
-        erasure = structs.replace(erasure, at=now())  # the crawlers have stopped by now
-    if erasure and workspace.topics.broker:
-        workspace.topics.publish([Message.of(ERASURES, erasure)])
-        workspace.registry()
+    is_forgotten, erasures = True, []
+    if erasure := plan.erasure:
+        is_forgotten = forget(workspace.storage, workspace.topics, erasure.urls, erasure.hosts)
+        erasures = [structs.replace(erasure, at=now())]  # the crawlers have stopped by now
+        workspace.topics.announce(*erasures)
         while not stores and _unobeyed(workspace) and is_being_written(workspace.path):
             time.sleep(_POLL_SECONDS)
     if stores and (plan.records.positions or plan.records.keys):
-        with _removing(workspace, stores, plan.records):
-            view = None if workspace.topics.broker else EmbeddedTopics(workspace.storage).view
-            if view:
-                view.catch_up()
-            _remove(workspace, plan.records)
-            if view and erasure:
-                view.erase(Erased([erasure], whenever_fetched=True))
-            for topic in (CURRENT, JUDGMENTS):
-                removal.compact_topic(workspace.log, topic)
+        _remove(workspace, stores, plan.records, Erased(erasures, whenever_fetched=True))
     return is_forgotten
 
 
-def obey_erasures(workspace: Workspace, stores: Stores) -> None:
-    """Carry out in this workspace those that it has copied from Kafka since the last time."""
+def obey_erasures(workspace: Workspace, stores: Stores) -> bool:
+    """Carry out in this workspace those that it has copied from Kafka since the last time. False if there was none."""
     if erasures := _unobeyed(workspace):
-        records = Erased(erasures).stored(workspace.log)
+        records = (erased := Erased(erasures)).stored(workspace.log)
         if records.positions:
-            with _removing(workspace, stores, records):
-                _remove(workspace, records)
+            _remove(workspace, stores, records, erased)
             logger.info("erased %s URLs", f"{len(records.urls):,}")
         settings = workspace.storage.settings
         settings.set(ERASURES_DONE, (settings.get(ERASURES_DONE, int) or 0) + len(erasures))
+    return bool(erasures)
 
 
 def rebuild(workspace: Workspace) -> None:
     """The log is the truth, and all else is made from it again."""
-    with workspace.writing(), closing(Stores(workspace)) as stores:
-        stores.remake()
+    with workspace.writing(), closing(Stores(workspace.storage)) as stores, stores.remaking():
+        pass
 
 
 def _unobeyed(workspace: Workspace) -> list[Erasure]:
-    return workspace.kafka.erased().erasures[workspace.storage.settings.get(ERASURES_DONE, int) or 0 :]
+    return workspace.topics.erased().erasures[workspace.storage.settings.get(ERASURES_DONE, int) or 0 :]
 
 
-@contextmanager
-def _removing(workspace: Workspace, stores: Stores, records: removal.Removal) -> Iterator[None]:
-    """A workspace that has only sent pages to Kafka has no view, and gets none."""
-    if has_view(workspace):
-        with stores.removing(records):
-            yield
-    else:
-        with workspace.storage.database.transaction():
-            yield
-        workspace.storage.database.compact()
-
-
-def _remove(workspace: Workspace, records: removal.Removal) -> None:
-    pruned = records.carry_out(workspace.log)
-    Revisits(workspace.log).forget(records.urls, pruned)
-    if records.urls:
-        forget_mined(workspace.storage.database)  # it quotes pages, and can be mined again
+def _remove(workspace: Workspace, stores: Stores, records: removal.Removal, erased: Erased) -> None:
+    log = workspace.log
+    with stores.remaking(leave_no_trace=True):
+        stores.catch_up()  # so that `changes` tells of the versions that are about to go
+        Revisits(log).forget(records.urls, records.carry_out(log))
+        if records.urls:
+            forget_mined(log.database)  # it quotes pages, and can be mined again
+            workspace_view(workspace.storage).erase(erased)
+        for topic in (CURRENT, JUDGMENTS):
+            removal.compact_topic(log, topic)

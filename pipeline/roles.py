@@ -12,7 +12,6 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import cast
 
-from ..streams.runners.jobs import Stage
 from ..streams.runners.kafka.cluster import WORKER_PATIENCE_SECONDS
 from ..streams.runners.kafka.metrics import serve_metrics
 from ..streams.runners.kafka.watching import watching
@@ -40,7 +39,7 @@ def processes_for(names: Sequence[str], workers: int, options: Role) -> list[Rol
     names = [name for name in dict.fromkeys(names) for _ in range(1 if name in ("crawler", "sinks") else workers)]
     port = options.metrics_port
     roles = [replace(options, name=name, metrics_port=port and port + n) for n, name in enumerate(names)]
-    # Deployments from before the view have only `sinks`, and may use the next port for something else.
+    # The view worker that `sinks` brings along was not asked for, so it takes no port.
     if "sinks" in names and "view" not in names:
         roles.append(replace(options, name="view", metrics_port=None))
     return roles
@@ -102,7 +101,7 @@ def _run(role: Role) -> None:
         else:
             from ..streams.runners.kafka.stage_worker import run_stage
 
-            run_stage(kafka, cast(Stage, role.name), stopping, role.page_seconds, role.session_seconds)
+            run_stage(kafka, role.name, stopping, role.page_seconds, role.session_seconds)
 
 
 def _stop_on_signals(stopping: threading.Event) -> None:

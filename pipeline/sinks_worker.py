@@ -1,6 +1,7 @@
 """The sinks as a Kafka worker."""
 
 import threading
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -12,12 +13,12 @@ from ..streams.runners.kafka.copying import TopicCopier, copied_until
 from ..streams.runners.kafka.groups import INPUTS
 from ..streams.runners.kafka.poison import UNREADABLE, poison_letter
 from ..streams.runners.kafka.presence import presence
-from ..streams.runners.kafka.topics import KafkaTopics, Requeuer
+from ..streams.runners.kafka.requeuing import KafkaRequeuer
+from ..streams.runners.kafka.topics import KafkaTopics
 from ..streams.storage.log import Message
-from .learning import share_judgments
 from .prune import obey_erasures
 from .workspace import Workspace
-from .writer import sinks_writer
+from .writer import Writer
 
 
 def run_sinks(workspace: Workspace, stopping: threading.Event, session_seconds: float) -> None:
@@ -26,19 +27,20 @@ def run_sinks(workspace: Workspace, stopping: threading.Event, session_seconds: 
     with (
         workspace.writing(),
         presence(kafka, session_seconds) as show_progress,
-        sinks_writer(workspace, Requeuer(kafka).requeue) as sinks,
+        closing(Writer(workspace, KafkaRequeuer(kafka.cluster, storage.log))) as sinks,
     ):
         copier, counter = TopicCopier(kafka.cluster, partial(_checked, kafka)), metrics.RECORDS_IN.labels("sinks")
         unpublished = 0
         while not stopping.is_set():
             # Models first: the view then switches to one only when the log has all its records.
             registry, arrived = kafka.registry(), 0
-            share_judgments(workspace)
-            obey_erasures(workspace, sinks.stores)
+            kafka.copy(topics.JUDGMENTS)
+            if obey_erasures(workspace, sinks.stores):
+                sinks.replayer.restart()
             for copied in copier.catch_up(logs):
                 counter.inc(copied)
                 arrived += copied
-                if sinks.step_while_behind(registry):
+                if sinks.step(registry, is_behind=True):
                     show_progress({partition: copied_until(storage, partition) for partition in logs})
                 if stopping.is_set():
                     break
@@ -50,7 +52,7 @@ def run_sinks(workspace: Workspace, stopping: threading.Event, session_seconds: 
                     show_progress({partition: copied_until(storage, partition) for partition in logs})
                     unpublished = 0
             stopping.wait(0.5 if arrived else 0.3)
-        sinks.step_while_behind(kafka.registry(), at_once=True)
+        sinks.step(kafka.registry(), is_behind=True, at_once=True)
         show_progress({partition: copied_until(storage, partition) for partition in logs})
 
 

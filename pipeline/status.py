@@ -13,11 +13,9 @@ from ..schemas.records import DroppedPage
 from ..sinks.stamps import StoreError, open_store
 from ..sinks.view.counts import view_counts
 from ..sinks.view.lookups import annotator_failures
-from ..sinks.view.updating import stale_urls
 from ..streams.storage.backlog import dead_letters
 from ..streams.storage.lock import is_being_written
-from ..streams.storage.log import SINKS_READER, Log
-from ..streams.storage.outcomes import outcomes_after
+from ..streams.storage.log import STORES_READER, VIEW_READER, Log
 from ..streams.storage.pages import Skip, count_urls, last_skips
 from .workspace import Workspace
 
@@ -63,8 +61,6 @@ class Status(Struct, frozen=True, kw_only=True):
 def read_status(workspace: Workspace) -> Status:
     registry, archive, log, runner = workspace.registry(), workspace.archive, workspace.log, workspace.topics
     counts, lag = {topic: runner.count(topic) for topic in _COUNTED}, runner.lag()
-    if not runner.broker:
-        lag["sinks"] += len(stale_urls(archive.database))
     asked, workers, problems = registry.requested, runner.workers(), store_problems(workspace)
     any_letters = runner.count(topics.DEAD_LETTERS)
     replay = Replay(asked.model, runner.remaining(registry)) if asked else None
@@ -72,7 +68,7 @@ def read_status(workspace: Workspace) -> Status:
         model, view = archive.model or registry.active, view_counts(archive)
 
         def if_known(count: int) -> int | None:
-            return count if has_view(workspace) else None
+            return count if workspace.has_view() else None
 
         return Status(
             broker=runner.broker,
@@ -83,7 +79,7 @@ def read_status(workspace: Workspace) -> Status:
             current=if_known(view.pages),
             mentions=if_known(view.mentions),
             reviews=if_known(view.reviews),
-            dead_letters=if_known(len(dead_letters(log, model))) if has_view(workspace) or any_letters else 0,
+            dead_letters=if_known(len(dead_letters(log, model))) if workspace.has_view() or any_letters else 0,
             topics=counts,
             lag=lag,
             skips=dict(skip_reasons(log, model).most_common()),
@@ -93,19 +89,14 @@ def read_status(workspace: Workspace) -> Status:
         )
 
 
-def has_view(workspace: Workspace) -> bool:
-    """False for a workspace on Kafka that only sends commands, or runs other roles than the sinks."""
-    return not workspace.topics.broker or workspace.archive.model is not None
-
-
 def check_view(workspace: Workspace) -> None:
     """For a reader: refuse a view that was never finished, and warn of one that a killed writer left behind."""
     storage, log = workspace.storage, workspace.log
-    if not has_view(workspace):
+    if not workspace.has_view():
         logger.warning("Warning: no `worker sinks` has written to %s yet, so it has no pages.", workspace.path)
     elif (
-        outcomes_after(log, log.cursor(SINKS_READER, topics.ANNOTATIONS) or 0, 1) or stale_urls(log.database, 1)
-    ) and (not is_being_written(storage.path)):
+        log.unread(VIEW_READER, topics.ANNOTATIONS) or log.unread(STORES_READER, topics.CURRENT)
+    ) and not is_being_written(storage.path):
         cure = "run the command that was stopped again, or `webgloss rebuild`"
         if workspace.archive.model is None:
             raise StoreError(f"the view in {workspace.path} was never finished: {cure}")

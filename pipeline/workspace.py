@@ -13,12 +13,12 @@ from ..streams.runners.embedded import EmbeddedTopics
 from ..streams.runners.kafka.settings import KafkaSettings
 from ..streams.runners.topics import Topics
 from ..streams.storage.lock import writer_lock
-from ..streams.storage.storage import Storage
+from ..streams.storage.storage import WORKSPACE_FORMAT, Storage
 
 if TYPE_CHECKING:
     from ..streams.runners.kafka.topics import KafkaTopics
 
-_TABLE_OWNERS = ("streams/models", "streams/runners", "sinks/view", "crawler", "crawler/ingest")
+_TABLE_OWNERS = ("streams/runners", "sinks/view", "crawler", "crawler/ingest")
 _TABLES = [Path(__file__).parents[1] / owner / "data" / "tables.sql" for owner in _TABLE_OWNERS]
 _KAFKA_SETTING = "kafka"
 
@@ -29,8 +29,12 @@ class Workspace:
     exists = staticmethod(Storage.exists)
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path = path
         self.storage = Storage(path, _TABLES, create=create)
+        if self.storage.format < WORKSPACE_FORMAT:
+            from .upgrading import upgraded
+
+            self.storage = upgraded(self.storage, _TABLES)
+        self.path, self._named_path = self.storage.path, path
         self.log = self.storage.log
         self.archive = Archive(self.storage)
         self.kafka_settings = self.storage.settings.get(_KAFKA_SETTING, KafkaSettings)
@@ -78,6 +82,10 @@ class Workspace:
     def has_pages(self) -> bool:
         return bool(self.log.end(PAGES) or self.topics.count(PAGES))
 
+    def has_view(self) -> bool:
+        """False for a workspace on Kafka that only sends commands, or runs other roles than the sinks."""
+        return not self.topics.broker or self.archive.model is not None
+
     def writing(self) -> AbstractContextManager[None]:
         """Be the one process that writes the sinks."""
-        return writer_lock(self.path)
+        return writer_lock(self._named_path)

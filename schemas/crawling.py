@@ -137,7 +137,7 @@ class Target(Struct, kw_only=True, omit_defaults=True):
     publishing: tuple[str, int] | None = None
     """The fingerprint and time of a version that may have been published just before a kill."""
     head: str | None = None
-    """A hash of the newest version's title. The first release kept none."""
+    """A hash of the newest version's title, where that is known."""
     sketch: bytes = b""
     content_hash: str = ""
     """Of a document's bytes, which spares opening the same ones again."""

@@ -9,7 +9,8 @@ from ..taxonomy.taxonomy import Taxonomy
 class Sink(Protocol):
     """A store that is kept equal to the current view.
 
-    Any call may be repeated: after a kill, all that followed the last `commit` is done again.
+    Any call may be repeated: after a kill, all that followed the last `commit` is done again. A sink rebuilds by
+    being given the whole view while it is empty.
     """
 
     def put(self, annotation: Annotation) -> None:

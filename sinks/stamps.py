@@ -20,8 +20,6 @@ from .view.lookups import has_pages
 STORES = "stores"
 
 _STAMP = "stamp"
-# Also in streams/storage/data/upgrade-from-1.sql.
-_UNSTAMPED = "format-1"
 _TRIES = 4
 
 T = TypeVar("T")
@@ -32,7 +30,7 @@ class StoreError(WebglossError):
 
 
 class StoreState(Struct, frozen=True):
-    """What the stores hold: the view under `model`, and the annotations up to `position`.
+    """What the stores hold: `current` as it was under `model`, and the annotations up to `position`.
 
     They have `stamp`, or else `next_stamp`, while more is being written. `taxonomy` is empty while that is changing.
     """
@@ -57,8 +55,8 @@ def has_stamp(folder: Path, state: StoreState) -> bool:
     try:
         stamp = (folder / _STAMP).read_bytes().decode(errors="replace")
     except (FileNotFoundError, NotADirectoryError):
-        stamp = _UNSTAMPED if folder.is_dir() and folder.suffix != ".new" else None
-    return stamp is not None and stamp in (state.stamp, state.next_stamp)
+        return False
+    return stamp in (state.stamp, state.next_stamp)
 
 
 def write_stamp(folder: Path, stamp: str) -> None:

@@ -1,13 +1,11 @@
 import os
 import re
 import shutil
-import subprocess
 
 import pytest
 from hypothesis import settings
 
 from support.commands import ROOT, Webgloss
-from support.needs import require
 from support.sites import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -40,16 +38,6 @@ def later_release(tmp_path_factory):
     shutil.copytree(ROOT, folder / "webgloss", ignore=shutil.ignore_patterns(".*", "tests", "docs", "build"))
     models = folder / "webgloss" / "schemas" / "models.py"
     models.write_text(re.sub(r"(?m)^(\w+_CODE = )", r"\g<1>1 + ", models.read_text("utf-8")), "utf-8")
-    return {"PYTHONPATH": str(folder)}
-
-
-@pytest.fixture(scope="session")
-def first_release(tmp_path_factory):
-    """The environment for the first release, out of the repository's history."""
-    folder = tmp_path_factory.mktemp("first")
-    source = subprocess.run(["git", "archive", "--prefix=webgloss/", "1ed3dcc"], cwd=ROOT, capture_output=True)
-    require(source.returncode == 0, "the repository's history")
-    subprocess.run(["tar", "-x"], cwd=folder, input=source.stdout, check=True)
     return {"PYTHONPATH": str(folder)}
 
 

@@ -124,7 +124,7 @@ class Ingest:
         return None
 
     def _checked(self, page: Page, *, is_captured: bool) -> Page:
-        check_fit(page, self._topics)
+        check_fit(page, self._topics.largest_record)
         if page.media_type in FORMATS:
             self._documents.check(page)
         else:

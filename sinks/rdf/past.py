@@ -5,11 +5,11 @@ from datetime import datetime
 from pyoxigraph import DefaultGraph, NamedNode, Store
 
 from ...schemas.timestamps import from_micros
-from ...schemas.topics import ANNOTATIONS
+from ...schemas.topics import ANNOTATIONS, CURRENT
 from ...schemas.vocabulary import graph_iri
+from ...streams.storage.log import STORES_READER
 from ..stamps import StoreState, store_state
 from ..view.archive import Archive
-from ..view.updating import stale_urls
 from .default_graph import show_page
 from .triples import in_graph, page_statements
 
@@ -30,8 +30,9 @@ def add_past_view(
         graphs = [NamedNode(graph_iri(url, from_micros(each.fetched_at), each.model)) for url, each in past.items()]
         present = {entry.url: entry.position for entry in archive.entries()}
         then = {url: outcome.position for url, outcome in past.items()}
-        differing = {url for url, _ in present.items() ^ then.items()}.union(stale_urls(archive.database))
+        differing = {url for url, _ in present.items() ^ then.items()}
         is_in_step = state is not None and state.next_stamp is None and state == store_state(archive.storage)
+        is_in_step &= not archive.log.unread(STORES_READER, CURRENT)
         if is_in_step and len(differing) * _COST_OF_A_CHANGE <= len(past):
             for url in differing:
                 missing = show_page(store, url, archive.at(url, at), lambda twin: archive.at(twin, at))

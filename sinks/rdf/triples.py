@@ -1,6 +1,5 @@
 """An annotation as RDF: schema.org for what a page says, PROV for its origin, Web Annotation for its spans."""
 
-import typing
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
@@ -17,10 +16,6 @@ from ...streams.models.annotators import spans_of
 from ...taxonomy.taxonomy import Concept
 
 Statement = tuple[NamedNode, NamedNode, NamedNode | Literal]
-Datatype = typing.Literal[
-    "rdf:JSON", "xsd:date", "xsd:dateTime", "xsd:gYear", "xsd:gYearMonth", "xsd:integer", "xsd:nonNegativeInteger"
-]
-"""Every one whose literals Oxigraph may store as strings. An erasure looks for those, and for none with a language."""
 
 _QUOTE_CONTEXT = 32
 
@@ -31,7 +26,7 @@ def term(name: str) -> NamedNode:
     return NamedNode(PREFIXES[prefix] + local)
 
 
-def typed(value: object, datatype: Datatype) -> Literal:
+def typed(value: object, datatype: str) -> Literal:
     return Literal(str(value), datatype=term(datatype))
 
 

@@ -25,7 +25,7 @@ def _schema() -> Schema:
     for name in ("title", "text"):
         builder.add_text_field(name, tokenizer_name="whitespace")
     builder.add_text_field("entity", tokenizer_name="raw", index_option="freq")
-    for name in ("key", "site", "span"):
+    for name in ("key", "site", "span", "subject"):
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
     builder.add_integer_field("day", fast=True)
     return builder.build()
@@ -50,11 +50,6 @@ def span_term(name: str, text: str | None) -> str:
     return name if text is None else f"{name}={_key(' '.join(text.casefold().split()))}"
 
 
-def subject_term(iri: str) -> str:
-    """It shares a field with the spans, whose names have no spaces, so that an index of any release opens."""
-    return f"about {iri}"
-
-
 def key_term(url: str) -> str:
     return _key(url)
 
@@ -75,10 +70,6 @@ class IndexWriter:
 
     def put(self, annotation: Annotation) -> None:
         self.remove(annotation.url)
-        self.add(annotation)
-
-    def add(self, annotation: Annotation) -> None:
-        """For a URL that it does not have."""
         self._writer.add_document(_document(annotation))
 
     def remove(self, url: str) -> None:
@@ -106,7 +97,7 @@ def _document(annotation: Annotation) -> Document:
     for mention in annotation.mentions:
         document.add_text("entity", mention.iri)
     for subject in annotation.subjects:
-        document.add_text("span", subject_term(subject.iri))
+        document.add_text("subject", subject.iri)
     for name, result in annotation.annotators.items():
         for span in spans_of(result):
             document.add_text("span", span_term(name, None))

@@ -5,7 +5,7 @@ from tantivy import FieldType, Occur, Query
 from ..view.archive import Archive
 from ..view.lookups import urls_on
 from .clauses import AllOf, AnyOf, Clause, Dated, Days, Entities, Near, Not, Site, Spans, Title, Words, parts
-from .index import SCHEMA, day_number, key_term, span_term, subject_term
+from .index import SCHEMA, day_number, key_term, span_term
 from .reading import Reading
 
 _TITLE_BOOST = 2.0
@@ -64,7 +64,7 @@ def proposal(asked: Reading, archive: Archive) -> Query:
 
 def _entities(term: Entities, iris: list[str]) -> Query:
     if term.is_subject:
-        return Query.term_set_query(SCHEMA, "span", list(map(subject_term, iris)))
+        return Query.term_set_query(SCHEMA, "subject", list(iris))
     if term.reach == "entity":
         return _any([Query.term_query(SCHEMA, "entity", iri, "freq") for iri in iris])
     return Query.term_set_query(SCHEMA, "entity", iris)

@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache, partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -13,13 +12,12 @@ from ...schemas.records import Annotation, DroppedPage, Page, Text
 from ...schemas.timestamps import to_micros
 from ...schemas.topics import ANNOTATIONS, DEAD_LETTERS, PAGES, TEXTS
 from ...streams.models.registry import Registry, read_taxonomy
+from ...streams.runners.view import shown_model
 from ...streams.storage.backlog import unannotated
 from ...streams.storage.log import Version
 from ...streams.storage.outcomes import END_OF_TIME, Outcome, outcome_of_each_version
 from ...streams.storage.storage import Storage
 from ...taxonomy.taxonomy import Taxonomy
-
-VIEW_MODEL = "view-model"
 
 
 def day_of(annotation: Annotation) -> str:
@@ -44,17 +42,15 @@ class Archive:
         self.storage = storage
         self.log = storage.log
         self.database = storage.database
-        self.taxonomy_part = lru_cache(2)(partial(read_taxonomy, storage.log))
-        """A taxonomy by its digest. Two are kept: the view's, and the one that a replay brings."""
 
     @property
     def model(self) -> str | None:
         """The model that the current view is under."""
-        return self.storage.settings.get(VIEW_MODEL, str)
+        return shown_model(self.storage)
 
     def taxonomy(self, model: str | None = None) -> Taxonomy:
         model = model or self.model
-        return self.taxonomy_part(Registry.read(self.log).spec(model).taxonomy) if model else Taxonomy([])
+        return read_taxonomy(self.log, Registry.read(self.log).spec(model).taxonomy) if model else Taxonomy([])
 
     def current(self, url: str) -> Annotation | None:
         position = self.database.value("SELECT position FROM view WHERE url = ?", url)

@@ -1,91 +1,60 @@
-"""Keeping the current view in step with the log."""
+"""The view stage on the workspace's log, with the view's tables as its sink."""
 
 from collections import Counter
-from collections.abc import Iterable
+from functools import partial
 
+from ...schemas.models import Activated
 from ...schemas.records import Annotation
 from ...schemas.timestamps import to_micros
 from ...schemas.topics import ANNOTATIONS
 from ...schemas.urls import site_of
+from ...streams.runners.view import View, shown_model
 from ...streams.storage.database import Database
-from ...streams.storage.log import SINKS_READER
-from ...streams.storage.outcomes import newest_outcome, outcomes_after, settled_urls
+from ...streams.storage.log import Log
+from ...streams.storage.outcomes import Outcome
 from ...streams.storage.storage import Storage
-from .archive import VIEW_MODEL, day_of
+from .archive import day_of
 
 _TABLES = ("view", "view_mentions", "view_subjects", "view_failures")
-_RECORDS_PER_TRANSACTION = 500
 
 
-def update_view(storage: Storage, model: str) -> set[str]:
-    """Bring the view up to date under `model`. Returns the models of the outcomes that were new to it.
-
-    A URL's row is always worked out from the log, so neither the order of the records nor a repeat matters.
-    """
-    database, log = storage.database, storage.log
-    seen = 0
-    if storage.settings.get(VIEW_MODEL, str) != model:
-        # One transaction, so that no reader sees half of each model.
-        with database.transaction():
-            for url in sorted({*database.column("SELECT url FROM view"), *settled_urls(log)}):
-                _refresh(storage, url, model)
-            storage.settings.set(VIEW_MODEL, model)
-            seen = log.last_position()
-    models: set[str] = set()
-    while outcomes := outcomes_after(log, log.cursor(SINKS_READER, ANNOTATIONS) or 0, _RECORDS_PER_TRANSACTION):
-        with database.transaction():
-            for url in {outcome.url for outcome in outcomes if outcome.model == model and outcome.position > seen}:
-                _refresh(storage, url, model)
-            log.advance(SINKS_READER, ANNOTATIONS, outcomes[-1].position)
-        models.update(outcome.model for outcome in outcomes)
-    return models
+def workspace_view(storage: Storage) -> View:
+    """It writes `current`, `changes` and the tables in one transaction. Only the workspace's writer may run it."""
+    return View(storage, storage.log.publish, partial(_show, storage.log))
 
 
-def refresh_urls(storage: Storage, urls: Iterable[str], model: str) -> None:
-    """After outcomes of theirs have left the log. The stores are to hear of each one."""
+def update_view(storage: Storage, active: Activated) -> None:
+    view = workspace_view(storage)
+    if shown_model(storage) != active.model:
+        with storage.database.transaction():  # so that no reader sees half of each model
+            while view.switch(active):
+                pass
+    while view.follow(active):
+        pass
+
+
+def remake_view(storage: Storage, active: Activated) -> None:
+    """Empty the tables, and have the view stage show every URL again."""
     with storage.database.transaction():
-        for url in urls:
-            _refresh(storage, url, model)
-            storage.database.execute("INSERT OR IGNORE INTO stale VALUES (?)", url)
-
-
-def forget_view(storage: Storage) -> None:
-    with storage.database.transaction():
-        for table in (*_TABLES, "stale"):
+        for table in _TABLES:
             storage.database.execute(f"DELETE FROM {table}")
-        storage.log.forget_cursor(SINKS_READER)
-        storage.settings.remove(VIEW_MODEL)
+        workspace_view(storage).recheck()
+        update_view(storage, active)
 
 
-def stale_urls(database: Database, limit: int = -1) -> list[str]:
-    """Those whose place in the view has changed since the stores last heard of them."""
-    return database.column("SELECT url FROM stale LIMIT ?", limit)
-
-
-def clear_stale(database: Database) -> None:
-    database.execute("DELETE FROM stale")
-
-
-def _refresh(storage: Storage, url: str, model: str) -> None:
-    database, outcome = storage.database, newest_outcome(storage.log, url, model)
-    position = outcome.position if outcome and outcome.has_page else None
-    shown = database.execute("SELECT position, content FROM view WHERE url = ?", url).fetchone() or (None, None)
-    if position == shown[0]:
-        return
-    content = str(outcome.content or -outcome.position) if outcome and position else ""
-    if content == shown[1]:
-        # Most replays leave most pages as they were, and then the store and the index have nothing to do.
-        database.execute("UPDATE view SET position = ? WHERE url = ?", position, url)
-        return
-    database.execute("INSERT OR IGNORE INTO stale VALUES (?)", url)
-    if shown[0]:
+def _show(log: Log, outcome: Outcome, annotation: Annotation | None) -> None:
+    database, url = log.database, outcome.url
+    if content := database.value("SELECT content FROM view WHERE url = ?", url):
+        if content == outcome.content:
+            database.execute("UPDATE view SET position = ? WHERE url = ?", outcome.position, url)
+            return
         for table in _TABLES:
             database.execute(f"DELETE FROM {table} WHERE url = ?", url)
-    if position:
-        _insert(database, storage.log.record_at(ANNOTATIONS, position), position, content)
+    if outcome.has_page:
+        _insert(database, annotation or log.record_at(ANNOTATIONS, outcome.position), outcome)
 
 
-def _insert(database: Database, annotation: Annotation, position: int, content: str) -> None:
+def _insert(database: Database, annotation: Annotation, outcome: Outcome) -> None:
     url, connection = annotation.url, database.connection
     database.execute(
         "INSERT INTO view VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -94,10 +63,10 @@ def _insert(database: Database, annotation: Annotation, position: int, content: 
         to_micros(annotation.fetched_at),
         day_of(annotation),
         annotation.title,
-        position,
+        outcome.position,
         len(annotation.mentions),
         len(annotation.reviews),
-        content,
+        outcome.content,
         bool(annotation.published),
     )
     labels = {mention.iri: mention.label for mention in annotation.mentions}

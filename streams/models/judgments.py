@@ -1,20 +1,17 @@
 """The answers that a user has given about spots. They are the events of the `judgments` topic."""
 
-from collections.abc import Iterable
-
 import msgspec
 
 from ...schemas.linking import Judgment
 from ...schemas.models import digest
 from ...schemas.topics import JUDGMENTS
-from ..storage.database import Database
 from ..storage.log import Log, Message
 
 
 def stored_judgments(log: Log) -> list[Judgment]:
     """Oldest first. An answer that was changed counts from its change."""
     values: dict[str | None, bytes] = {}
-    for message in (*unpublished(log), *_published(log)):
+    for _, message in log.between(JUDGMENTS, 0, log.end(JUDGMENTS)):
         values.pop(message.key, None)
         values[message.key] = message.value
     return [msgspec.json.decode(value, type=Judgment) for value in values.values() if value]
@@ -30,20 +27,3 @@ def answered(judgment: Judgment) -> Message:
 def withdrawn(judgment: Judgment) -> Message:
     """Whichever way it was answered."""
     return answered(judgment)._replace(value=b"")
-
-
-def unpublished(log: Log) -> list[Message]:
-    """Those that a workspace of format 1 kept in a table, unless the topic has a later word on them."""
-    rows = log.database.execute("SELECT * FROM judgments ORDER BY rowid").fetchall()
-    known = {message.key for message in _published(log)} if rows else set()
-    messages = (answered(Judgment(iri, before, label, after, bool(yes))) for iri, before, label, after, yes in rows)
-    return [message for message in messages if message.key not in known]
-
-
-def forget_unpublished(database: Database) -> None:
-    with database.transaction():
-        database.execute("DELETE FROM judgments")
-
-
-def _published(log: Log) -> Iterable[Message]:
-    return (message for _, message in log.between(JUDGMENTS, 0, log.end(JUDGMENTS)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import msgspec
 
@@ -51,6 +52,10 @@ class Registry:
     def activation(self) -> Activated | None:
         return self.activations[-1] if self.activations else None
 
+    def activation_of(self, model: str | None) -> Activated | None:
+        """Its last one or, if it has none, the active model's."""
+        return next((event for event in reversed(self.activations) if event.model == model), self.activation)
+
     @property
     def active(self) -> str | None:
         return self.activations[-1].model if self.activations else None
@@ -93,7 +98,9 @@ def read_part(log: Log, part: str) -> bytes | None:
     return content if digest(content) == part else None
 
 
+@lru_cache(2)
 def read_taxonomy(log: Log, part: str) -> Taxonomy:
+    """Two are kept: the view's, and the one that a replay brings."""
     if not (content := read_part(log, part)):
         raise WebglossError("a model has lost its taxonomy: run `webgloss replay --taxonomy FILE`")
     return Taxonomy.from_bytes(content)

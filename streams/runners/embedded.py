@@ -3,20 +3,24 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from functools import partial
 from typing import Self
+from uuid import uuid4
 
-from ...schemas.models import Model
-from ...schemas.topics import ANNOTATIONS, CHANGES, CURRENT, PAGES
+from filelock import FileLock, Timeout
+
+from ...schemas.changes import Erasure
+from ...schemas.errors import WebglossError
+from ...schemas.models import Model, digest
+from ...schemas.topics import ANNOTATIONS, CURRENT, PAGES
 from ..models.bundles import read_bundle
 from ..models.registry import Registry
-from ..storage.backlog import stragglers, unprocessed
+from ..storage.backlog import Backlog, unprocessed
 from ..storage.erasures import Erased
-from ..storage.log import BATCH, SINKS_READER, Message, Start, Version
+from ..storage.log import BATCH, STORES_READER, VIEW_READER, Message, Start, Version
 from ..storage.storage import Storage
-from .jobs import Job, Pool, job_for, page_job
-from .view import View
+from .jobs import STAGES, Job, Pool, job_for, page_job, sources
 from .worker import Worker
 
 _BATCH = 12
@@ -24,17 +28,17 @@ _LOOK_AHEAD = 1000
 _FEW_PAGES, _FEW_SECONDS = 200, 5
 _IDLE_SECONDS = 0.05
 _READER = "runner"
+_WORKSPACE_ID = "workspace-id"
 
 
 class EmbeddedTopics:
     """The topics as the workspace's own log."""
 
     broker: str | None = None
+    largest_record: int | None = None
 
     def __init__(self, storage: Storage) -> None:
         self._storage, self._log = storage, storage.log
-        self.view = View(storage, lambda: self.registry().activation, self._log.publish)
-        """Any process may run it, since it writes its records and its state in one transaction."""
 
     def publish(self, messages: Iterable[Message], *, keep: bool = False) -> None:
         self._log.publish(messages)
@@ -42,9 +46,27 @@ class EmbeddedTopics:
     def batches(
         self, topic: str, *, start: Start = "beginning", follow: bool, group: str | None, size: int = BATCH
     ) -> Generator[list[Message], None, None]:
-        if topic in (CURRENT, CHANGES):
-            self.view.catch_up()  # a writer may have been killed, or been of a release that had no view
         return self._log.batches(topic, start=start, follow=follow, group=group, size=size)
+
+    def feed(self, group: str, target: str, *, follow: bool) -> Generator[list[Message], None, None]:
+        """The log has no partitions to share, so the group has one member at a time."""
+        try:
+            with FileLock(self._storage.path / f"sync-{digest(group.encode())[:16]}.lock", timeout=1):
+                yield from self.batches(CURRENT, group=f"webgloss-{group}", follow=follow)
+        except Timeout:
+            raise WebglossError(f"another sync is writing {target} from this workspace: one is enough") from None
+
+    def identity(self) -> str:
+        settings = self._storage.settings
+        with self._log.database.transaction():
+            settings.set(_WORKSPACE_ID, identity := settings.get(_WORKSPACE_ID, str) or uuid4().hex[:16])
+        return identity
+
+    def announce(self, erasure: Erasure) -> None:
+        """There are no workers."""
+
+    def order_crawlers(self, order: bytes) -> Callable[[], bool]:
+        return lambda: True
 
     def erased(self) -> Erased:
         """An erasure here leaves nothing that could bring the pages back."""
@@ -57,24 +79,22 @@ class EmbeddedTopics:
         return self._log.count(topic)
 
     def lag(self) -> dict[str, int]:
-        """The stages are chained, and a reader of `current` runs the view, so a page waits only before the first."""
+        """The stages are chained, so a page waits only before the first."""
         log = self._log
         waiting = unprocessed(log, log.cursor(_READER, PAGES) or 0, log.end(PAGES))
-        unseen = log.count(ANNOTATIONS, log.cursor(SINKS_READER, ANNOTATIONS) or 0)
-        return {"filter": len(waiting), "spot": 0, "annotate": 0, "sinks": unseen, "view": 0}
+        unseen = log.unread(VIEW_READER, ANNOTATIONS)
+        unstored = unseen + log.unread(STORES_READER, CURRENT)
+        return dict.fromkeys(STAGES, 0) | {"filter": len(waiting), "sinks": unstored, "view": unseen}
 
     def remaining(self, registry: Registry) -> int:
         asked = registry.requested
-        return len(stragglers(self._log, asked.model, asked.versions)) if asked else 0
+        return Backlog(self._log, registry.spec(asked.model), asked.versions).size() if asked else 0
 
     def workers(self) -> None:
         return None
 
     def registry(self) -> Registry:
         return Registry.read(self._log)
-
-    def stages(self, pool: Pool) -> "EmbeddedRunner":
-        return EmbeddedRunner(self._storage, pool, take_new_pages=False)
 
 
 class EmbeddedRunner:
@@ -114,11 +134,15 @@ class EmbeddedRunner:
             worker.close()  # one that was starting at the first call
 
     def requeue(self, versions: list[Version], model: Model) -> list[Version]:
+        versions = [version for version in versions if any(sources(self._log, version, model))]
         with self._lock:
             if not self._requeued:
                 self._requeued_at = time.monotonic()
             self._requeued.extend((version, model) for version in versions)
         return versions
+
+    def carry_over(self, versions: list[Version], old: Model, new: Model) -> None:
+        self._log.carry_over(versions, old.id, new.id)
 
     def remaining(self) -> int:
         """How many pages are waiting or in hand. Raises what stopped the pool, if anything did."""

@@ -1,19 +1,53 @@
 """What a runner hands to a worker process, and what comes back."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import zstandard
 
 from ...schemas import topics
 from ...schemas.models import Model
+from ...schemas.records import Record
 from ..storage.log import Log, Version
 
-Stage = Literal["filter", "spot", "annotate"]
+if TYPE_CHECKING:
+    from ..stages.engine import Engine
 
-STAGES: tuple[Stage, ...] = ("filter", "spot", "annotate")
-INPUT_TOPIC: dict[Stage, str] = {"filter": topics.PAGES, "spot": topics.TEXTS, "annotate": topics.SPOTS}
-OUTPUT_TOPIC: dict[Stage, str] = {"filter": topics.TEXTS, "spot": topics.SPOTS, "annotate": topics.ANNOTATIONS}
+
+class Stage(NamedTuple):
+    """A stage's two topics, how to `load` the parts of a model that it needs, and how to `run` it on a record.
+
+    `run` also gets the annotators that were given up on, and a function to call with each one's name as it starts.
+    """
+
+    reads: str
+    writes: str
+    load: Callable[["Engine"], object]
+    run: Callable[["Engine", Any, dict[str, str], Callable[[str], None]], Record]
+
+
+STAGES = {
+    "filter": Stage(
+        reads=topics.PAGES,
+        writes=topics.TEXTS,
+        load=lambda engine: engine.load_names_tagger(),
+        run=lambda engine, page, *_: engine.filter(page),
+    ),
+    "spot": Stage(
+        reads=topics.TEXTS,
+        writes=topics.SPOTS,
+        load=lambda engine: engine.tagger.spot(""),
+        run=lambda engine, text, *_: engine.spot(text),
+    ),
+    "annotate": Stage(
+        reads=topics.SPOTS,
+        writes=topics.ANNOTATIONS,
+        load=lambda engine: (engine.tagger.spot(""), engine.ranker, engine.annotators),
+        run=lambda engine, spots, given_up, announce: engine.annotate(spots, given_up, announce),
+    ),
+}
+"""By name, in their order. The embedded runner chains them in one job; on Kafka each is a role."""
 
 # A step is a stage, or a user's annotator under this prefix.
 ANNOTATOR_STEP = "annotator:"
@@ -30,7 +64,7 @@ class Job:
 
     value: bytes
     model: str
-    stages: tuple[Stage, ...]
+    stages: tuple[str, ...] = tuple(STAGES)
     explain: bool = False
     failed_once: set[str] = field(default_factory=set)
     given_up: dict[str, str] = field(default_factory=dict)
@@ -60,14 +94,24 @@ class Pool:
     step_seconds: float
 
 
+def sources(log: Log, version: Version, model: Model) -> Iterator[tuple[str, int]]:
+    """The topic and position of each record from which the stages could take the version, the quicker first.
+
+    A stored text serves where the model's filter would give the same one.
+    """
+    for topic, filter_id in ((topics.TEXTS, model.filter_id), (topics.PAGES, "")):
+        if position := log.position(topic, version, filter_id):
+            yield topic, position
+
+
 def job_for(log: Log, version: Version, model: Model) -> Job | None:
-    """Start from the stored text where the model's filter would give the same one. None if the page is not here."""
-    if position := log.position(topics.TEXTS, version, model.filter_id):
-        return Job(log.value_at(position), model.id, STAGES[1:])
-    if position := log.position(topics.PAGES, version):
-        return page_job(log, position, model.id)
+    """None if the page is not here."""
+    for topic, position in sources(log, version, model):
+        if topic == topics.PAGES:
+            return page_job(log, position, model.id)
+        return Job(log.value_at(position), model.id, tuple(STAGES)[1:])
     return None
 
 
 def page_job(log: Log, position: int, model: str) -> Job:
-    return Job(log.packed_page_at(position), model, STAGES, is_packed=True)
+    return Job(log.packed_page_at(position), model, is_packed=True)

@@ -1,41 +1,30 @@
 """What the embedded and the Kafka runner have in common."""
 
 from collections.abc import Callable, Generator, Iterable
-from contextlib import AbstractContextManager, closing
+from contextlib import closing
 from itertools import chain
 from typing import Protocol
 
 import msgspec
 
-from ...schemas.changes import Tombstone
-from ...schemas.models import Model
+from ...schemas.changes import Erasure, Tombstone
 from ...schemas.topics import CURRENT
 from ..models.registry import Registry
 from ..storage.erasures import Erased
-from ..storage.log import BATCH, Message, Start, Version
-from .jobs import Pool
+from ..storage.log import BATCH, Message, Start
+
+UNSENT_JUDGMENTS = "unsent-judgments"
+"""A setting: the keys of the judgments that an upgrade has put in the log, and that Kafka may lack."""
 
 _READ_AHEAD = 32
-
-
-class StageRunner(Protocol):
-    """A way for stored versions through the stages. `done` counts those that this process has finished."""
-
-    done: int
-
-    def requeue(self, versions: list[Version], model: Model) -> list[Version]:
-        """Returns those that it could send."""
-        ...
-
-    def remaining(self) -> int:
-        """How many this process still has to finish."""
-        ...
 
 
 class Topics(Protocol):
     """Where a workspace's records are published and read. `broker` is None on the embedded runner."""
 
     broker: str | None
+    largest_record: int | None
+    """In bytes, where there is a limit."""
 
     def publish(self, messages: Iterable[Message], *, keep: bool = False) -> None:
         """Return once the messages are safe. With `keep` they are then in the workspace's own log too."""
@@ -50,6 +39,17 @@ class Topics(Protocol):
         """
         ...
 
+    def feed(self, group: str, target: str, *, follow: bool) -> Generator[list[Message], None, None]:
+        """`current` in batches, for a group whose members all write one `target`: no two have one URL at a time."""
+        ...
+
+    def identity(self) -> str:
+        """The same for all workspaces on these topics, and for no other."""
+        ...
+
+    def announce(self, erasure: Erasure) -> None:
+        """Tell the workers, if there are any. Each then erases what it holds."""
+
     def erased(self) -> Erased:
         """What may not come back, as of the last call of `registry`."""
         ...
@@ -58,6 +58,10 @@ class Topics(Protocol):
         """Bring some small topics up to date in the workspace's own log."""
 
     def count(self, topic: str) -> int: ...
+
+    def order_crawlers(self, order: bytes) -> Callable[[], bool]:
+        """Send it to each crawler worker, if any have been seeded. Returns a test of whether all have taken it."""
+        ...
 
     def lag(self) -> dict[str, int]:
         """How many records wait for each role."""
@@ -72,8 +76,6 @@ class Topics(Protocol):
     def registry(self) -> Registry:
         """The models as the topic has them now. `Registry.read(log)` gives what the workspace last heard."""
         ...
-
-    def stages(self, pool: Pool) -> AbstractContextManager[StageRunner]: ...
 
 
 def read(

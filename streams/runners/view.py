@@ -1,4 +1,4 @@
-"""The view stage at work on one log: a whole workspace's on the embedded runner, and one partition's on Kafka."""
+"""The view stage at work on one log, be it a workspace's or a partition's. It alone says which record is current."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -7,24 +7,27 @@ import msgspec
 from msgspec import Struct
 
 from ...schemas.models import Activated
+from ...schemas.records import Annotation
 from ...schemas.timestamps import iso, now, to_micros
 from ...schemas.topics import ANNOTATIONS, CHANGES, CURRENT
 from ..stages import view
 from ..stages.view import Shown
 from ..storage.erasures import Erased
-from ..storage.log import Message
+from ..storage.log import VIEW_READER, Message
 from ..storage.outcomes import Outcome, outcomes_after, outcomes_since, urls_after
 from ..storage.storage import Storage
 
 TABLES = Path(__file__).parent / "data" / "tables.sql"
 FETCHED_AT_HEADER = "fetched-at"
 
-_READER = "current"
 _SWITCH = "current-switch"
 _BATCH = 100
 
 Send = Callable[[list[Message]], None]
 """Returns once the messages are safe, and makes each one safe before any on another topic that follows it."""
+
+Show = Callable[[Outcome, Annotation | None], None]
+"""Told which outcome is now its URL's current one, with the annotation if that has been read already."""
 
 
 class _Switch(Struct, frozen=True):
@@ -34,47 +37,41 @@ class _Switch(Struct, frozen=True):
     reached: str | None = ""
 
 
+def shown_model(storage: Storage) -> str | None:
+    """The model that all of the view is under. None before it has begun, and while it is being switched."""
+    switch = storage.settings.get(_SWITCH, _Switch)
+    return switch.model if switch and switch.reached is None else None
+
+
 class View:
     """The writer of `current` and `changes`, which follows a log's outcomes under the active model.
 
     A batch is sent inside the transaction that notes it, so a kill can repeat it but never lose it.
     """
 
-    def __init__(self, storage: Storage, active: Callable[[], Activated | None], send: Send) -> None:
-        self._log, self._database, self._settings = storage.log, storage.database, storage.settings
-        self._active, self._send = active, send
+    def __init__(self, storage: Storage, send: Send, show: Show = lambda outcome, annotation: None) -> None:
+        self._storage, self._log, self._database = storage, storage.log, storage.database
+        self._send, self._show = send, show
 
-    @property
-    def model(self) -> str | None:
-        """The model that all of `current` is under. None while it is being switched."""
-        switch = self._settings.get(_SWITCH, _Switch)
-        return switch.model if switch and switch.reached is None else None
-
-    def follow(self) -> list[Outcome]:
-        """Take in a batch of new outcomes, and return it."""
-        if not (self._new_outcomes(1) and self._active()):
-            return []
-        with self._database.transaction():
-            active, _ = self._begin()
-            if outcomes := self._new_outcomes(_BATCH):
+    def follow(self, active: Activated) -> bool:
+        """Take in a batch of new outcomes. False if there was none."""
+        if outcomes := outcomes_after(self._log, self._log.cursor(VIEW_READER, ANNOTATIONS) or 0, _BATCH):
+            with self._database.transaction():
+                self._begin(active)
                 self._refresh(dict.fromkeys(each.url for each in outcomes if each.model == active.model), active)
-                self._log.advance(_READER, ANNOTATIONS, outcomes[-1].position)
-        return outcomes
+                self._log.advance(VIEW_READER, ANNOTATIONS, outcomes[-1].position)
+        return bool(outcomes)
 
-    def switch(self) -> bool:
+    def switch(self, active: Activated) -> bool:
         """Bring a batch of URLs under the active model. False if all were."""
-        if not (active := self._active()) or self.model == active.model:
+        if shown_model(self._storage) == active.model:
             return False
         with self._database.transaction():
-            active, reached = self._begin()
+            reached = self._begin(active)
             urls = [] if reached is None else urls_after(self._log, reached, _BATCH)
             self._refresh(urls, active)
-            self._settings.set(_SWITCH, _Switch(active.model, urls[-1] if urls else None))
+            self._storage.settings.set(_SWITCH, _Switch(active.model, urls[-1] if urls else None))
         return True
-
-    def catch_up(self) -> None:
-        while self.switch() or self.follow():
-            pass
 
     def erase(self, erased: Erased) -> None:
         """Send a tombstone for each URL that it covers. The caller removes their outcomes in the same transaction."""
@@ -96,34 +93,32 @@ class View:
             self._database.execute("DELETE FROM shown WHERE url = ?", url)
 
     def recheck(self) -> None:
-        """Have `switch` go over every URL, after `restore`."""
-        self._settings.set(_SWITCH, _Switch(""))
+        """Have `switch` go over every URL. It shows each again, and sends only what differs."""
+        self._storage.settings.set(_SWITCH, _Switch(""))
 
-    def _begin(self) -> tuple[Activated, str | None]:
-        """The active model as the transaction sees it, and how far the switch to it has come."""
-        active, switch = self._active(), self._settings.get(_SWITCH, _Switch)
-        assert active
+    def _begin(self, active: Activated) -> str | None:
+        """How far the switch to the active model has come."""
+        switch = self._storage.settings.get(_SWITCH, _Switch)
         if switch is None or switch.model != active.model:
             # The first model needs no switch, since `follow` will see all its outcomes.
             switch = _Switch(active.model, None if switch is None else "")
-            self._settings.set(_SWITCH, switch)
-        return active, switch.reached
-
-    def _new_outcomes(self, limit: int) -> list[Outcome]:
-        return outcomes_after(self._log, self._log.cursor(_READER, ANNOTATIONS) or 0, limit)
+            self._storage.settings.set(_SWITCH, switch)
+        return switch.reached
 
     def _refresh(self, urls: Iterable[str], active: Activated) -> None:
         changes, records = [], []
         for url in urls:
             shown, content = before = self._shown(url)
             for outcome in outcomes_since(self._log, url, active.model, to_micros(shown.fetched_at) if shown else None):
-                if content and outcome.content == content:
-                    continue  # as most are after a replay
-                value = self._log.value_at(outcome.position)
-                if step := view.advance(shown, self._log.decode(outcome.topic, value), active.at):
+                if content and outcome.content == content:  # as most are after a replay
+                    self._show(outcome, None)
+                    continue
+                record = self._log.decode(outcome.topic, value := self._log.value_at(outcome.position))
+                if step := view.advance(shown, record, active.at):
                     shown, content = step.shown, outcome.content
                     changes += [Message.of(CHANGES, step.change, url)] if step.change else []
                     records += [_current(url, shown, value)] if step.is_news else []
+                    self._show(outcome, record if outcome.has_page else None)
             if shown and (shown, content) != before:
                 self._save(url, shown, content)
         # `current` is what a restored view goes by, so it comes last: a kill in between repeats the changes.

@@ -9,10 +9,11 @@ import msgspec
 
 from ...schemas import topics
 from ...schemas.errors import Refusal
+from ...schemas.records import Page, Spots
 from ..models.annotators import describe
 from ..models.bundles import Bundle
 from ..storage.log import Message
-from .jobs import ANNOTATOR_STEP, EXPLANATION, INPUT_TOPIC, OUTPUT_TOPIC, Failure, Job
+from .jobs import ANNOTATOR_STEP, EXPLANATION, STAGES, Failure, Job
 from .killable import Clock
 
 if TYPE_CHECKING:
@@ -45,30 +46,21 @@ def run_jobs(
 
 def run_job(job: Job, engine: "Engine", clock: Clock) -> list[Message] | Failure:
     # Loading is not the page's fault, so it happens off the clock.
-    if "filter" in job.stages:
-        engine.load_names_tagger()
-    if job.stages != ("filter",):
-        engine.tagger.spot("")
-    if "annotate" in job.stages:
-        _ = engine.ranker, engine.annotators
+    for name in job.stages:
+        STAGES[name].load(engine)
     clock.begin(job.stages[0])
     try:
         try:
-            record: Any = msgspec.json.decode(job.json, type=topics.RECORD_TYPES[INPUT_TOPIC[job.stages[0]]])
+            record: Any = msgspec.json.decode(job.json, type=topics.RECORD_TYPES[STAGES[job.stages[0]].reads])
         except msgspec.MsgspecError as error:
             raise Refusal("bad-record", str(error)) from None
-        messages, page = [], record if job.stages[0] == "filter" else None
-        for stage in job.stages:
-            clock.begin(stage)
-            if stage == "filter":
-                record = engine.filter(record)
-            elif stage == "spot":
-                record = engine.spot(record)
-                if job.explain:
-                    messages.append(Message(EXPLANATION, msgspec.json.encode(engine.explain(record, page))))
-            else:
-                record = engine.annotate(record, job.given_up, lambda name: clock.begin(ANNOTATOR_STEP + name))
-            messages.append(Message.of(OUTPUT_TOPIC[stage], record))
+        messages, page = [], record if isinstance(record, Page) else None
+        for name in job.stages:
+            clock.begin(name)
+            record = STAGES[name].run(engine, record, job.given_up, lambda each: clock.begin(ANNOTATOR_STEP + each))
+            messages.append(Message.of(STAGES[name].writes, record))
+            if job.explain and isinstance(record, Spots):
+                messages.append(Message(EXPLANATION, msgspec.json.encode(engine.explain(record, page))))
         return messages
     except Refusal as refusal:
         return Failure(clock.step.decode(), refusal.reason, refusal.detail, worth_retrying=False)

@@ -1,7 +1,7 @@
 """Which versions still lack a result under a model."""
 
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
 
 from ...schemas.models import Model
 from .log import Log, Version
@@ -10,54 +10,63 @@ from .outcomes import OUTCOMES
 EXPIRED = "expired-before"
 """A setting: the time at which Kafka was last found to have dropped results before they were copied."""
 
-_NO_OUTCOME = f"NOT EXISTS (SELECT 1 FROM records WHERE {OUTCOMES} AND url = page.url AND fetched_at = page.fetched_at)"
+Versions = Literal["current", "all"]
+
+_SAME_VERSION = "url = row.url AND fetched_at = row.fetched_at"
+_NO_OUTCOME = f"NOT EXISTS (SELECT 1 FROM records WHERE {OUTCOMES} AND {_SAME_VERSION})"
+# Its parameters are the model's id and filter id, whether past versions count, and the time of the expiry.
+_IS_LACKING = f"""topic IN ('pages', 'annotations', 'dead-letters') AND CASE
+    WHEN topic = 'pages' THEN fetched_at <= ?4 AND {_NO_OUTCOME}
+    WHEN model = ?1 THEN topic = 'annotations' AND fetched_at <= ?4
+        AND EXISTS (SELECT 1 FROM records WHERE topic = 'pages' AND {_SAME_VERSION})
+        AND NOT EXISTS (SELECT 1 FROM records
+                        WHERE topic IN ('texts', 'dead-letters') AND {_SAME_VERSION} AND model IN (?1, ?2))
+    ELSE model != ''
+        AND NOT EXISTS (SELECT 1 FROM records WHERE {OUTCOMES} AND {_SAME_VERSION}
+                        AND (model = ?1 OR (model = '' AND reason = 'bad-record')))
+        AND (?3 OR NOT EXISTS (SELECT 1 FROM records
+                               WHERE {OUTCOMES} AND url = row.url AND fetched_at > row.fetched_at AND model != ''))
+    END"""
+
+
+class Backlog(NamedTuple):
+    """The versions in a log that are settled under some model, but not under this one.
+
+    Pages still on their way do not count, unless they were fetched by `expired_before`: then Kafka has dropped their
+    outcome or their text. Each version is found by a record of its own, and known by that record's position.
+    """
+
+    log: Log
+    model: Model
+    versions: Versions = "current"
+    expired_before: int | None = None
+
+    def size(self) -> int:
+        sql = f"SELECT count(*) FROM (SELECT DISTINCT url, fetched_at FROM records row WHERE {_IS_LACKING})"
+        return self._rows(sql)[0][0]
+
+    def between(self, after: int, until: int, limit: int = -1) -> dict[int, Version]:
+        """By position, in order. A version may stand at several."""
+        sql = f"""SELECT position, url, fetched_at FROM records row NOT INDEXED
+                  WHERE position > ?5 AND position <= ?6 AND {_IS_LACKING} ORDER BY position LIMIT ?7"""
+        return {position: Version(url, time) for position, url, time in self._rows(sql, after, until, limit)}
+
+    def among(self, positions: Iterable[int]) -> set[int]:
+        """Those that are still in it."""
+        sql = f"""SELECT position FROM records row NOT INDEXED
+                  WHERE position IN (SELECT value FROM json_each(?5)) AND {_IS_LACKING}"""
+        return {row[0] for row in self._rows(sql, str(list(positions)))}
+
+    def _rows(self, sql: str, *more: object) -> list[Any]:
+        given = self.model.id, self.model.filter_id, self.versions == "all", self.expired_before
+        return self.log.database.execute(sql, *given, *more).fetchall()
 
 
 def unprocessed(log: Log, after: int, until: int) -> list[tuple[int, str]]:
     """The positions and URLs of pages that have no outcome under any model."""
-    sql = f"""SELECT position, url FROM records page WHERE topic = 'pages' AND position > ? AND position <= ?
+    sql = f"""SELECT position, url FROM records row WHERE topic = 'pages' AND position > ? AND position <= ?
               AND {_NO_OUTCOME} ORDER BY position"""
     return log.database.execute(sql, after, until).fetchall()
-
-
-def expired(log: Log, until: int) -> Iterator[Version]:
-    """The versions fetched up to then that have no outcome, which is what Kafka's retention leaves of a page."""
-    sql = f"SELECT url, fetched_at FROM records page WHERE topic = 'pages' AND fetched_at <= ? AND {_NO_OUTCOME}"
-    return map(Version._make, log.database.execute(sql, until))
-
-
-def without_text(log: Log, model: Model, until: int) -> Iterator[Version]:
-    """The versions fetched up to then that have their page and their annotation under `model`, but no text."""
-    sql = """SELECT url, fetched_at FROM records record WHERE topic = 'annotations' AND model = ? AND fetched_at <= ?
-             AND EXISTS (SELECT 1 FROM records
-                         WHERE topic = 'pages' AND url = record.url AND fetched_at = record.fetched_at)
-             AND NOT EXISTS (SELECT 1 FROM records WHERE topic IN ('texts', 'dead-letters') AND url = record.url
-                             AND fetched_at = record.fetched_at AND model IN (?, record.model))"""
-    return map(Version._make, log.database.execute(sql, model.id, until, model.filter_id))
-
-
-def stragglers(log: Log, model: str, versions: Literal["current", "all"] = "current") -> list[Version]:
-    return list(each_straggler(log, model, versions))
-
-
-def each_straggler(log: Log, model: str, versions: Literal["current", "all"]) -> Iterator[Version]:
-    """Versions that are settled under some model but not under this one. Pages still on their way do not count."""
-    grouping = "url" if versions == "current" else "url, fetched_at"
-    rows = log.database.execute(
-        f"""SELECT url, moment
-            FROM (SELECT url, max(fetched_at) AS moment FROM records WHERE {OUTCOMES} AND model != ''
-                  GROUP BY {grouping}) settled
-            WHERE NOT EXISTS (SELECT 1 FROM records
-                              WHERE {OUTCOMES} AND url = settled.url AND fetched_at = moment AND model = ?)""",
-        model,
-    )
-    return map(Version._make, rows)
-
-
-def last_settled(log: Log, url: str) -> Version | None:
-    """The URL's newest version that is settled under some model."""
-    time = log.database.value(f"SELECT max(fetched_at) FROM records WHERE {OUTCOMES} AND url = ? AND model != ''", url)
-    return None if time is None else Version(url, time)
 
 
 def dead_letters(log: Log, model: str | None) -> list[tuple[Version, int]]:

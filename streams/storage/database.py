@@ -41,6 +41,14 @@ class Database:
     def column(self, sql: str, *parameters: Any) -> list[Any]:
         return [row[0] for row in self.execute(sql, *parameters)]
 
+    def run_script(self, file: Path) -> None:
+        """Run a file of SQL inside the open transaction, which `executescript` would commit first."""
+        statement = ""
+        for line in file.read_text("utf-8").splitlines(keepends=True):
+            if sqlite3.complete_statement(statement := statement + line):
+                self.execute(statement)
+                statement = ""
+
     def compact(self) -> None:
         """Write the file anew, so that nothing deleted stays in it."""
         self.execute("VACUUM")

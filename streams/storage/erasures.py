@@ -7,7 +7,7 @@ import msgspec
 
 from ...schemas.changes import Erasure
 from ...schemas.timestamps import from_micros, now
-from ...schemas.topics import CHANGES, CURRENT, ERASURES
+from ...schemas.topics import CHANGES, ERASURES
 from ...schemas.urls import host_names, site_of
 from . import removal
 from .log import Log
@@ -48,8 +48,8 @@ class Erased:
         return at is not None and (self._whenever_fetched or not at < fetched_at < now() + _FUTURE)
 
     def stored(self, log: Log) -> removal.Removal:
-        """All that the log holds of them."""
+        """All that the log holds of them, but for `current`, which loses them by a tombstone and a compaction."""
         named = removal.of_urls(log, self.only_urls, lambda url: bool(self.time_of(url)))
         found = {position: url for position, (url, time) in named.items() if self.covers(url, from_micros(time))}
         urls = set(found.values())
-        return removal.Removal(set(found), {(topic, url) for topic in (CURRENT, CHANGES) for url in urls}, urls)
+        return removal.Removal(set(found), {(CHANGES, url) for url in urls}, urls)

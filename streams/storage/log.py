@@ -21,10 +21,10 @@ _ROWS_PER_READ = 64
 _RECORD_COLUMNS = "topic, url, fetched_at, model, gone, reason, value, content"
 
 BATCH = 500
-SHARING_READER = "sharing"
-"""A cursor that exists while records of format 1 may still hold their own text."""
-SINKS_READER = "view"
-"""The cursor up to which the workspace's current view has read the outcomes."""
+VIEW_READER = "current"
+"""The cursor up to which the view stage has read the outcomes."""
+STORES_READER = "stores"
+"""The cursor up to which the workspace's stores have read `current`."""
 
 Start = Literal["beginning", "end"] | int
 """Where a reader with no saved position starts; a number means that many records before the end."""
@@ -134,25 +134,9 @@ class Log:
             connection.executemany(
                 f"""INSERT OR IGNORE INTO records ({_RECORD_COLUMNS})
                     SELECT topic, url, fetched_at, ?1, gone, reason, value, content FROM records
-                    WHERE topic IN ('spots', 'annotations') AND (url, fetched_at, model) = (?3, ?4, ?2)
-                    AND content NOT NULL""",
+                    WHERE topic IN ('spots', 'annotations') AND (url, fetched_at, model) = (?3, ?4, ?2)""",
                 ((new, old, *version) for version in versions),
             )
-
-    def share_old_contents(self) -> bool:
-        """Move a batch of the records of format 1 to `contents`. False once there is none left."""
-        sql = """SELECT position, topic, url, value FROM records NOT INDEXED
-                 WHERE position > ? AND topic IN ('texts', 'spots', 'annotations') AND content IS NULL LIMIT ?"""
-        with self.database.transaction():
-            rows = self.database.execute(sql, self.cursor(SHARING_READER, "") or 0, BATCH).fetchall()
-            for position, topic, url, packed in rows:
-                content = Content.of(topic, zstandard.decompress(packed)).store(self.database, url)
-                self.database.execute(
-                    "UPDATE records SET value = x'', content = ? WHERE position = ?", content, position
-                )
-            if rows:
-                self.advance(SHARING_READER, "", rows[-1][0])
-        return bool(rows)
 
     def events(self, topic: str, key_prefix: str) -> list[bytes]:
         """The values whose keys start so, in the order of their arrival."""
@@ -210,16 +194,21 @@ class Log:
         with self.database.transaction():
             self.database.execute("INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)", reader, topic, position)
 
-    def forget_cursor(self, reader: str) -> None:
-        with self.database.transaction():
-            self.database.execute("DELETE FROM cursors WHERE reader = ?", reader)
+    def unread(self, reader: str, topic: str) -> int:
+        return self.count(topic, self.cursor(reader, topic) or 0)
 
-    def between(self, topic: str, after: int, until: int) -> Iterator[tuple[int, Message]]:
-        """Positions and messages, read in short steps so that a slow reader holds no transaction open."""
+    def between(self, topic: str, after: int, until: int, *, compacted: bool = False) -> Iterator[tuple[int, Message]]:
+        """Positions and messages, read in short steps so that a slow reader holds no transaction open.
+
+        `compacted` leaves out each event that a later one with its key has replaced.
+        """
         key = "url" if topic in topics.VERSION_TOPICS else "key"
+        is_last = """AND position = (SELECT max(position) FROM events INDEXED BY events_by_key
+                                     WHERE topic = row.topic AND key = row.key)"""
         while rows := self.database.execute(
             f"""SELECT position, row.{key}, {COLUMNS} FROM {_table(topic)} row {JOINS}
-                WHERE topic = ? AND position > ? AND position <= ? ORDER BY position LIMIT ?""",
+                WHERE topic = ? AND position > ? AND position <= ? {is_last if compacted else ""}
+                ORDER BY position LIMIT ?""",
             topic,
             after,
             until,

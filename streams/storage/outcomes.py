@@ -30,16 +30,6 @@ class Outcome(NamedTuple):
         return self.topic == ANNOTATIONS and not self.gone
 
 
-def newest_outcome(log: Log, url: str, model: str) -> Outcome | None:
-    """Of a version that has both, the annotation counts: it came from a retry."""
-    row = log.database.execute(
-        f"SELECT {_COLUMNS} FROM records WHERE {OUTCOMES} AND url = ? AND model = ? ORDER BY fetched_at DESC, topic",
-        url,
-        model,
-    ).fetchone()
-    return row and Outcome(*row)
-
-
 def outcome_of_each_version(log: Log, model: str | None, until: int, url: str | None = None) -> Iterator[Outcome]:
     """By URL and time: each version's outcome under `model`, or else its latest one."""
     rows = log.database.execute(
@@ -76,14 +66,6 @@ def urls_after(log: Log, url: str, limit: int) -> list[str]:
     sql = "SELECT DISTINCT url FROM records WHERE topic = ? AND url > ? ORDER BY url LIMIT ?"
     found = (each for topic in (ANNOTATIONS, DEAD_LETTERS) for each in log.database.column(sql, topic, url, limit))
     return sorted(set(found))[:limit]
-
-
-def is_settled(log: Log, version: Version, model: str) -> bool:
-    return any(log.position(topic, version, model) for topic in (ANNOTATIONS, DEAD_LETTERS))
-
-
-def settled_urls(log: Log) -> list[str]:
-    return log.database.column(f"SELECT DISTINCT url FROM records WHERE {OUTCOMES}")
 
 
 def differing(log: Log, old: str, new: str) -> list[tuple[Version, int, int]]:

@@ -34,12 +34,6 @@ class Removal:
         shared = {part: size for row in rows for part, size in (row[2:4], row[4:6]) if part}
         return Counter(row[0] for row in rows), sum(row[1] for row in rows) + sum(shared.values())
 
-    def outcomes(self, log: Log) -> list[tuple[Version, str]]:
-        """The version and the model of each annotation and dead letter among them."""
-        sql = f"SELECT url, fetched_at, model FROM records WHERE position = ? AND {OUTCOMES}"
-        rows = (row for position in self.positions for row in log.database.execute(sql, position))
-        return [(Version(url, fetched_at), model) for url, fetched_at, model in rows]
-
     def carry_out(self, log: Log) -> set[str]:
         """Returns the URLs that have lost records."""
         with log.database.transaction() as connection:

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from webgloss.pipeline import judging
 from webgloss.pipeline.learning import judgments, withdraw_judgments
-from webgloss.pipeline.replay import request
+from webgloss.pipeline.models import request
 from webgloss.pipeline.workspace import Workspace
 from webgloss.streams.models.recipes import active_recipe
 from webgloss.streams.stages.engine import Engine

@@ -7,6 +7,7 @@ from support.commands import QUICK, wait_for
 from support.sites import chain_of_pages
 from webgloss.crawler.frontier import Frontier
 from webgloss.crawler.steering import forget
+from webgloss.crawler.upgrading import upgrade_frontier
 from webgloss.pipeline.workspace import Workspace
 
 
@@ -76,5 +77,7 @@ def test_a_long_delay_is_undone_by_a_shorter_one(webgloss, new_site, format_1):
     if format_1:
         host.last_request, host.not_before = 0, host.last_request + 86400
     frontier.save([host])
+    if format_1:
+        upgrade_frontier(Workspace(webgloss.workspace).storage)
     webgloss.crawl(site.url)
     assert len(webgloss.view()) == 3

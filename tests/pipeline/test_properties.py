@@ -1,5 +1,6 @@
 import io
 import tempfile
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from rdflib import Dataset
 from support.commands import IRI, TAXONOMY
 from webgloss.pipeline.models import prepare_model
 from webgloss.pipeline.workspace import Workspace
-from webgloss.pipeline.writer import sinks_writer
+from webgloss.pipeline.writer import Writer
 from webgloss.schemas import topics
 from webgloss.schemas.linking import Mention
 from webgloss.schemas.records import Annotation, DroppedPage, Page
@@ -20,6 +21,8 @@ from webgloss.schemas.reviews import Name, Review
 from webgloss.sinks.exports.rdf import write_nif, write_nquads, write_turtle
 from webgloss.sinks.rdf.store import snapshot
 from webgloss.streams.models.recipes import ModelOverrides, make_recipe
+from webgloss.streams.runners.embedded import EmbeddedRunner
+from webgloss.streams.runners.jobs import Pool
 from webgloss.streams.stages.engine import Engine
 from webgloss.streams.storage.log import Message
 
@@ -116,7 +119,7 @@ def sinks_after(*batches):
         workspace = Workspace(Path(folder), create=True)
         prepare_model(workspace, ModelOverrides(taxonomy=(TAXONOMY,)))
         all_messages = messages(workspace.registry().active)
-        with sinks_writer(workspace, lambda versions, model: []) as sinks:
+        with closing(Writer(workspace, EmbeddedRunner(workspace.storage, Pool(1, 1), take_new_pages=False))) as sinks:
             for batch in batches:
                 workspace.log.publish(all_messages[number] for number in batch)
                 sinks.step(workspace.registry(), at_once=True)

@@ -21,7 +21,6 @@ from webgloss import WebglossError, consume, open_workspace
 from webgloss.pipeline.status import read_status
 from webgloss.pipeline.workspace import Workspace
 from webgloss.sinks.rdf.sparql import Limits, Question, ask
-from webgloss.sinks.view.updating import forget_view
 
 SECRET = "https://example.org/secret"
 PAGES = {f"https://example.org/{n}" for n in range(20)}
@@ -125,6 +124,14 @@ def test_the_bureau_answers_during_a_rebuild_and_names_the_cure_for_a_lost_store
     assert (refusal.value.code, "webgloss rebuild" in refusal.value.read().decode()) == (503, True)
 
 
+def forget_view(storage):
+    """As if the writer had been killed before the view began."""
+    storage.database.connection.executescript(
+        """DELETE FROM view; DELETE FROM view_mentions; DELETE FROM view_subjects; DELETE FROM shown;
+        DELETE FROM cursors WHERE reader = 'current'; DELETE FROM settings WHERE name = 'current-switch'"""
+    )
+
+
 def delete(*names):
     return lambda workspace: [shutil.rmtree(workspace / name) for name in names]
 
@@ -179,7 +186,7 @@ def test_a_first_ingest_that_was_killed_is_no_empty_workspace(webgloss):
         "ingest",
         many_pages(webgloss.folder / "a.warc", 20),
         *QUICK,
-        after=("pipeline.embedded", "Pipeline", "finish"),
+        after=("pipeline.writer", "Writer", "close"),
     )
     storage = Workspace(webgloss.workspace).storage
     storage.settings.remove("stores")
@@ -188,13 +195,13 @@ def test_a_first_ingest_that_was_killed_is_no_empty_workspace(webgloss):
     assert "never finished" in webgloss.error("export", "--format", "csv")
 
 
-@pytest.mark.parametrize("kind", ["closed", "killed", "format-1"])
+@pytest.mark.parametrize("kind", ["closed", "killed", "format-1", "format-2"])
 def test_a_read_only_workspace_can_be_read(user, kind):
     if kind == "killed":  # which leaves SQLite's journal
         killing.run(user.folder, "prune", "--url", SECRET, "--yes", after=("pipeline.stores", "Stores", "_build"))
-    elif kind == "format-1":
+    elif kind.startswith("format"):
         shutil.rmtree(user.workspace)
-        with tarfile.open(ROOT / "tests" / "project" / "workspaces" / "format-1.tar.xz") as packed:
+        with tarfile.open(ROOT / "tests" / "project" / "workspaces" / f"{kind}.tar.xz") as packed:
             packed.extractall(user.folder, filter="data")
     paths = [user.workspace, *user.workspace.rglob("*")]
     for path in paths:
@@ -225,3 +232,22 @@ def test_small_runs_leave_no_logs_behind(user):
     for _ in range(3):
         assert killing.run(user.folder, "replay")[0] == 0
     assert [file.name for file in user.workspace.glob("rdf/store/LOG*")] == ["LOG"]
+
+
+@pytest.mark.parametrize("what", [("--url", "https://example.org/a|b"), ("--keep", 1)])
+def test_a_prune_leaves_no_trace_of_a_title_that_the_stores_have_already_replaced(webgloss, what):
+    def version(day, title, url="https://example.org/a|b"):
+        return response(url, html(f"An otter, {'very ' * day}wet.", title=title), f"2020-01-0{day}T00:00:00Z")
+
+    def holders():
+        files = (file for file in webgloss.workspace.rglob("*") if file.is_file())
+        return [file for file in files if re.search(b"QZJXKVWY|Zanzibarquux", file.read_bytes())]
+
+    earlier = version(1, "Xylophagous Zanzibarquux wombats"), version(2, "QZJXKVWY")
+    webgloss("ingest", write_warc(webgloss.folder / "a.warc", *earlier), *QUICK)
+    twin = version(3, "The twin", "https://example.org/a%7Cb")
+    webgloss("ingest", write_warc(webgloss.folder / "b.warc", version(3, "The last title"), twin))
+    assert holders()
+    webgloss("prune", *what, "--yes")
+    assert holders() == []
+    assert "The twin" in webgloss("query", "SELECT ?title { ?page schema:name ?title }").stdout

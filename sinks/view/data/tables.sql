@@ -1,4 +1,4 @@
--- The current view, which the sinks derive from the log.
+-- The current view, as the view stage shows it.
 CREATE TABLE IF NOT EXISTS view (
     url TEXT PRIMARY KEY,
     site TEXT NOT NULL,
@@ -8,7 +8,7 @@ CREATE TABLE IF NOT EXISTS view (
     position INTEGER NOT NULL, -- of the record on `annotations`
     mentions INTEGER NOT NULL,
     reviews INTEGER NOT NULL,
-    content TEXT NOT NULL, -- the same for records that differ only in their model
+    content INTEGER NOT NULL, -- the same for records that differ only in their model
     is_dated INTEGER NOT NULL -- whether `day` is the page's own
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS view_mentions (url TEXT, iri TEXT, label TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (url, iri))
@@ -18,8 +18,6 @@ CREATE TABLE IF NOT EXISTS view_subjects (url TEXT, iri TEXT, label TEXT NOT NUL
     WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS view_subjects_by_entity ON view_subjects (iri, score);
 CREATE TABLE IF NOT EXISTS view_failures (url TEXT, annotator TEXT, cause TEXT NOT NULL, PRIMARY KEY (url, annotator));
--- URLs whose place in the view has changed since the RDF store and the index last heard of them.
-CREATE TABLE IF NOT EXISTS stale (url TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- Running totals, so that an overview costs the same in a view of any size. A row goes with its last page.
 CREATE TABLE IF NOT EXISTS view_sites (

@@ -10,18 +10,18 @@ from kafka.structs import OffsetAndMetadata, TopicPartition
 from ....schemas import topics
 from ....schemas.errors import WebglossError
 from ...storage.log import Message
+from ..jobs import STAGES
 from .cluster import EARLIEST, Cluster
 
 INPUTS = {
     "crawler": (topics.SEEDS,),
+    **{name: (stage.reads,) for name, stage in STAGES.items()},
     "filter": (topics.PAGES, topics.REQUEUED),
-    "spot": (topics.TEXTS,),
-    "annotate": (topics.SPOTS,),
     "sinks": (topics.PAGES, topics.TEXTS, topics.ANNOTATIONS, topics.DEAD_LETTERS, topics.SKIPS),
     "view": (topics.ANNOTATIONS,),
 }
 # The others keep their offsets with their state.
-CHECKPOINTED = ("crawler", "filter", "spot", "annotate")
+CHECKPOINTED = ("crawler", *STAGES)
 # A view worker that is being restored takes records from Faust before it has dealt with them, so it reports here.
 VIEW_PROGRESS = "view-progress"
 
@@ -31,6 +31,11 @@ logger = logging.getLogger(__name__)
 def committed(cluster: Cluster, group: str) -> dict[TopicPartition, OffsetAndMetadata]:
     found = cluster.ask(lambda admin: admin.list_group_offsets([group])).get(group, {})
     return {partition: at for partition, at in found.items() if at.offset >= 0}
+
+
+def has_committed(cluster: Cluster, group: str, end: dict[TopicPartition, int]) -> bool:
+    done = committed(cluster, group)
+    return all(offset <= (done[partition].offset if partition in done else 0) for partition, offset in end.items())
 
 
 def sinks_group(cluster: Cluster, workspace_id: str) -> str:

@@ -13,7 +13,7 @@ from ....schemas.records import DroppedPage, read_record
 from ...models.bundles import read_bundle
 from ...models.registry import Registry
 from ...storage.log import Header, Message
-from ..jobs import Job, Stage
+from ..jobs import Job
 from ..worker import Worker, dead_letter
 from .agent import Received, run_faust
 from .poison import UNREADABLE, poison_letter
@@ -27,9 +27,9 @@ _ENVELOPE_BYTES = 65536
 class StageAgent:
     """What a stage makes of Kafka's messages, under the models that are running."""
 
-    def __init__(self, kafka: KafkaTopics, stage: Stage, worker: Worker) -> None:
+    def __init__(self, kafka: KafkaTopics, stage: str, worker: Worker) -> None:
         self._kafka = kafka
-        self._stage: Stage = stage
+        self._stage = stage
         self._worker = worker
         self._registry = Registry()
         self._models_read_at = 0.0
@@ -96,7 +96,7 @@ class StageAgent:
 
 
 def run_stage(
-    kafka: KafkaTopics, stage: Stage, stopping: threading.Event, step_seconds: float, session_seconds: float
+    kafka: KafkaTopics, stage: str, stopping: threading.Event, step_seconds: float, session_seconds: float
 ) -> None:
     with closing(Worker(partial(read_bundle, kafka.storage), step_seconds)) as worker:
         run_faust(kafka, stage, StageAgent(kafka, stage, worker), stopping, _BATCH, step_seconds, session_seconds)

@@ -1,9 +1,10 @@
 """A workspace's topics on Kafka."""
 
+import logging
 import threading
-from collections.abc import Generator, Iterable
-from contextlib import nullcontext
-from functools import cached_property
+import time
+from collections.abc import Callable, Generator, Iterable
+from functools import cached_property, partial
 from typing import Any
 
 import msgspec
@@ -13,29 +14,33 @@ from ....schemas import topics
 from ....schemas.changes import Erasure
 from ....schemas.errors import WebglossError
 from ....schemas.linking import Judgment
-from ....schemas.models import Model, ModelEvent
+from ....schemas.models import ModelEvent, digest
 from ....schemas.records import read_record
 from ...models.registry import Registry
 from ...storage.erasures import Erased
-from ...storage.log import BATCH, Message, Start, Version
+from ...storage.log import BATCH, Message, Start
 from ...storage.storage import Storage
-from ..jobs import INPUT_TOPIC, Pool, job_for
+from ..topics import UNSENT_JUDGMENTS
 from . import groups
 from .cluster import Cluster
 from .copying import TopicCopier
 from .poison import UNREADABLE, poison_letter
 from .progress import read_progress, remaining
 from .reading import read_batches
-from .settings import KafkaSettings
+from .settings import MAX_MESSAGE_BYTES, KafkaSettings
 
 SINKS_ID = "sinks-id"
 
 _CLUSTER_SETTING = "kafka-cluster"
-_REQUEUE_BATCH = 32
+_FOLLOWERS_POLL_SECONDS = 0.5
+
+logger = logging.getLogger(__name__)
 
 
 class KafkaTopics:
     """A cluster, with the workspace whose log holds a copy of its models and erasures. It connects on first use."""
+
+    largest_record: int | None = MAX_MESSAGE_BYTES
 
     def __init__(self, storage: Storage, settings: KafkaSettings) -> None:
         self.storage = storage
@@ -73,6 +78,29 @@ class KafkaTopics:
     ) -> Generator[list[Message], None, None]:
         return read_batches(self.cluster, topic, start=start, follow=follow, group=group, size=size)
 
+    def feed(self, group: str, target: str, *, follow: bool) -> Generator[list[Message], None, None]:
+        """Followers share the partitions. One that does not follow waits until they have caught up, or are gone."""
+        end = self._end(topics.CURRENT)
+        while not follow and groups.members(self.cluster, group):
+            if groups.has_committed(self.cluster, self.settings.group(group), end):
+                logger.warning("Copies with --follow have kept %s in step.", target)
+                return
+            time.sleep(_FOLLOWERS_POLL_SECONDS)
+        yield from self.batches(topics.CURRENT, group=f"webgloss-{group}", follow=follow)
+
+    def identity(self) -> str:
+        return digest(f"{self.cluster.id} {self.settings.prefix}".encode())[:16]
+
+    def announce(self, erasure: Erasure) -> None:
+        self.publish([Message.of(topics.ERASURES, erasure)])
+        self.copy(topics.ERASURES)
+
+    def order_crawlers(self, order: bytes) -> Callable[[], bool]:
+        if not self.count(topics.SEEDS):
+            return lambda: True
+        self.publish(Message(topics.SEEDS, order, None, p.partition) for p in self.cluster.partitions_of(topics.SEEDS))
+        return partial(groups.has_committed, self.cluster, self.settings.group("crawler"), self._end(topics.SEEDS))
+
     def count(self, topic: str) -> int:
         return self.cluster.count(topic)
 
@@ -90,9 +118,6 @@ class KafkaTopics:
         self.copy(topics.MODELS, topics.ERASURES, topics.SOURCE_ERASURES)
         return Registry.read(self.storage.log)
 
-    def stages(self, pool: Pool) -> "nullcontext[Requeuer]":
-        return nullcontext(Requeuer(self))
-
     @property
     def sinks_id(self) -> str | None:
         """What sets this workspace's sinks apart from another's. None if no sinks worker has run in it."""
@@ -103,13 +128,10 @@ class KafkaTopics:
         is_behind = any(report.model != registry.active for report in read_progress(self.cluster))
         return is_behind and groups.members(self.cluster, "view") > 0
 
-    def annotations_end(self) -> dict[TopicPartition, int]:
-        return self.cluster.offsets(self.cluster.partitions_of(topics.ANNOTATIONS))
-
-    def sinks_have_reached(self, end: dict[TopicPartition, int]) -> bool:
-        """Whether this workspace's readers see the records up to those offsets."""
-        done = groups.committed(self.cluster, groups.sinks_group(self.cluster, self.sinks_id or ""))
-        return all(offset <= (done[partition].offset if partition in done else 0) for partition, offset in end.items())
+    def sinks_test(self) -> Callable[[], bool]:
+        """A test of whether this workspace's readers see all the annotations that there are now."""
+        group = groups.sinks_group(self.cluster, self.sinks_id or "")
+        return partial(groups.has_committed, self.cluster, group, self._end(topics.ANNOTATIONS))
 
     def erased(self) -> Erased:
         if (end := self.storage.log.end(topics.ERASURES)) != self._erased[0]:
@@ -123,6 +145,18 @@ class KafkaTopics:
         with self._copying:
             for _ in self._copier.catch_up(dict.fromkeys(partitions, self.storage)):
                 pass
+        if topics.JUDGMENTS in names:
+            self._send_upgraded_judgments()
+
+    def _send_upgraded_judgments(self) -> None:
+        """Those on which the topic has no later word."""
+        if keys := self.storage.settings.get(UNSENT_JUDGMENTS, list[str]):
+            words = {key: self.storage.log.events(topics.JUDGMENTS, key) for key in keys}
+            self.publish(Message(topics.JUDGMENTS, said[0], key) for key, said in words.items() if len(said) == 1)
+            self.storage.settings.remove(UNSENT_JUDGMENTS)
+
+    def _end(self, topic: str) -> dict[TopicPartition, int]:
+        return self.cluster.offsets(self.cluster.partitions_of(topic))
 
     @cached_property
     def _copier(self) -> TopicCopier:
@@ -139,30 +173,3 @@ class KafkaTopics:
         except UNREADABLE as error:
             return [poison_letter("sinks", record, error)]
         return [Message(topic, value, (record.key or b"").decode(errors="replace"))]
-
-
-class Requeuer:
-    """The stages as seen from outside their workers: it sends them versions, and has nothing left to do."""
-
-    done = 0
-
-    def __init__(self, kafka: KafkaTopics) -> None:
-        self._kafka = kafka
-
-    def requeue(self, versions: list[Version], model: Model) -> list[Version]:
-        """Each goes to the first stage that `model` needs, if its page or text is in the workspace."""
-        log, sent = self._kafka.storage.log, []
-        for start in range(0, len(versions), _REQUEUE_BATCH):
-            jobs = {v: job for v in versions[start : start + _REQUEUE_BATCH] if (job := job_for(log, v, model))}
-            self._kafka.publish(requeued(INPUT_TOPIC[job.stages[0]], job.json, model.id) for job in jobs.values())
-            sent += jobs
-        return sent
-
-    def remaining(self) -> int:
-        return 0
-
-
-def requeued(topic: str, value: bytes, model: str) -> Message:
-    """A page or a text that names the one model under which it is to run."""
-    record = msgspec.structs.replace(msgspec.json.decode(value, type=topics.RECORD_TYPES[topic]), model=model)
-    return Message.of(topics.REQUEUED if topic == topics.PAGES else topic, record)

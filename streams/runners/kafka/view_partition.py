@@ -20,46 +20,51 @@ from ...storage.erasures import ERASURES_DONE, Erased
 from ...storage.log import Header, Message
 from ...storage.storage import Storage
 from .. import view
-from . import metrics, replaying
-from .cluster import Cluster
+from ..replaying import Replayer
+from . import metrics
 from .copying import copied_until, note_copied
 from .poison import UNREADABLE
 from .progress import Progress, plan_of
+from .requeuing import Fetcher, PartitionRequeuer, Pointer
 from .settings import VIEW_TOPICS
+from .topics import KafkaTopics
 
 logger = logging.getLogger(__name__)
 
 
 class ViewPartition:
-    """A partition's state on disk, with the view and the backlog that work on it.
+    """A partition's state on disk, with the view and the replay that work on it.
 
     Its log holds the partition's outcomes, and pointers to its pages and texts. All of that is a copy of the topics,
     and what the view has said is read back from `current`, so any worker can take a partition over.
     """
 
-    def __init__(self, folder: Path, number: int, cluster: Cluster, fetcher: replaying.Fetcher) -> None:
-        self.number, self._cluster = number, cluster
-        self.storage = Storage(folder, [view.TABLES, replaying.TABLES], create=True)
+    def __init__(self, folder: Path, number: int, kafka: KafkaTopics, fetcher: Fetcher) -> None:
+        self.number, self._cluster = number, kafka.cluster
+        self.storage = Storage(folder, [view.TABLES], create=True)
         self.storage.database.execute("PRAGMA secure_delete = ON")
-        self.inputs = {topic: cluster.partitions_of(topic)[number] for topic in VIEW_TOPICS}
+        self.inputs = {topic: kafka.cluster.partitions_of(topic)[number] for topic in VIEW_TOPICS}
         self._registry, self._erased = Registry(), Erased(())
-        self._view = view.View(self.storage, lambda: self._registry.activation, self._send)
-        self._backlog = replaying.Backlog(self.storage, cluster, fetcher, number)
+        self._view = view.View(self.storage, self._send)
+        requeuer = PartitionRequeuer(kafka.cluster, self.storage.log, fetcher, number)
+        self._replayer = Replayer(self.storage, requeuer, kafka.storage.log, takes_requests=True)
         self._is_restored = False
         self._needs_recheck = True
-        self._counted_for: tuple[str, int | None] | None = None
+        self._caught_up_for: tuple[str, int | None] | None = None
+        self._counted_plan: str | None = None
         self._target: dict[TopicPartition, int] | None = None
         self._reached = 0
 
     @property
     def must_catch_up(self) -> bool:
         """Whether it needs all that the topics hold before it can go on: to be restored, or to count its backlog."""
-        return not self._is_restored or self._counted_for != self._task
+        return not self._is_restored or self._caught_up_for != self._task
 
     @property
     def report(self) -> tuple[int, Progress]:
-        plan = None if self.must_catch_up else plan_of(self._registry)
-        return self._reached, Progress(self._view.model if self._is_restored else None, plan, self._backlog.size)
+        is_counted = not self.must_catch_up and self._counted_plan == plan_of(self._registry)
+        model = view.shown_model(self.storage) if self._is_restored else None
+        return self._reached, Progress(model, self._counted_plan if is_counted else None, self._replayer.remaining)
 
     def hear(self, registry: Registry, erased: Erased) -> None:
         """Call it before copying, so that a request is judged on all that was published before it."""
@@ -84,7 +89,7 @@ class ViewPartition:
             return []
         if topic in (topics.PAGES, topics.TEXTS):
             fields = {name: getattr(found, name) for name in Header.__struct_fields__ if hasattr(found, name)}
-            return [Message.of(topic, replaying.Pointer(**fields, offset=record.offset))]
+            return [Message.of(topic, Pointer(**fields, offset=record.offset))]
         return [Message(topic, value)]
 
     def follow(self, seconds: float) -> bool:
@@ -97,23 +102,21 @@ class ViewPartition:
             return True
         self._erase()
         if has_arrived:
-            self._backlog.fill(self._registry)
-            self._counted_for, self._target = self._task, None
-            if self._backlog.size:
-                logger.info("partition %s has %s versions to replay", self.number, f"{self._backlog.size:,}")
-        deadline = time.monotonic() + seconds
-        while True:
-            is_switching, outcomes = self._view.switch(), self._view.follow()
-            if outcomes:
-                self._backlog.note(outcomes, self._registry)
-            elif self._registry.active:
-                self._reached = copied_until(self.storage, self.inputs[topics.ANNOTATIONS])
-            if not (outcomes or is_switching) or time.monotonic() > deadline:
-                return bool(outcomes or is_switching)
+            self._caught_up_for, self._target = self._task, None
+        deadline, active = time.monotonic() + seconds, self._registry.activation
+        while active and (self._view.switch(active) | self._view.follow(active)):
+            if time.monotonic() > deadline:
+                return True
+        if active:
+            self._reached = copied_until(self.storage, self.inputs[topics.ANNOTATIONS])
+        return False
 
     def replay(self, least: int) -> bool:
-        """Call it when the pointers are as new as the outcomes. True if it sent anything."""
-        return not self.must_catch_up and self._backlog.send(self._registry, least)
+        """Call it when the pointers are as new as the outcomes. True if it got any further."""
+        if self.must_catch_up:
+            return False
+        self._counted_plan = plan_of(self._registry)
+        return self._replayer.step(self._registry, least)
 
     @property
     def _task(self) -> tuple[str, int | None]:
@@ -141,7 +144,8 @@ class ViewPartition:
             with database.transaction():
                 self._view.erase(erased := Erased(erasures))
                 erased.stored(self.storage.log).carry_out(self.storage.log)
-                self._backlog.fill(self._registry)
+                self._replayer.restart()
+                self._counted_plan = None
                 self.storage.settings.set(ERASURES_DONE, len(self._erased.erasures))
             database.empty_journal()
 

@@ -1,6 +1,5 @@
 """The `view` role: the partitions that one worker owns, and the activation of a model once all have replayed."""
 
-import logging
 import os
 import shutil
 import threading
@@ -10,14 +9,12 @@ from itertools import groupby
 
 from ....schemas import topics
 from ....schemas.errors import WebglossError
-from ....schemas.models import Activated
-from ....schemas.timestamps import now
-from ...models.registry import Registry
 from ...storage.log import Message
+from ..replaying import activate
 from .agent import Received, run_faust
 from .copying import TopicCopier, copied_until
 from .progress import Progress, read_progress, remaining, report_progress
-from .replaying import Fetcher
+from .requeuing import Fetcher
 from .settings import VIEW_TOPICS
 from .topics import KafkaTopics
 from .view_partition import ViewPartition
@@ -33,8 +30,6 @@ _FAR_BEHIND = 1000
 _REPORT_AGAIN_SECONDS = 3600
 # State that was given up is kept for a while, since a rebalance often brings its partition back.
 _KEEP_SECONDS = 3600
-
-logger = logging.getLogger(__name__)
 
 
 class ViewWorker:
@@ -62,7 +57,7 @@ class ViewWorker:
 
     def own(self, numbers: Collection[int]) -> None:
         self._owned = {
-            number: ViewPartition(self._folder / str(number), number, self._cluster, self._fetcher)
+            number: ViewPartition(self._folder / str(number), number, self._kafka, self._fetcher)
             for number in sorted(numbers)
             if number < self._count
         }
@@ -93,8 +88,9 @@ class ViewWorker:
             if has_all:
                 is_busy |= partition.replay(max(2, _FIRST_RECORDS // len(self._owned)))
         self._report()
-        if 0 in self._owned and registry.requested:
-            self._activate(registry)
+        # The owner of the first partition speaks for all.
+        if 0 in self._owned and registry.requested and remaining(read_progress(self._cluster), registry) == 0:
+            activate(self._kafka, registry.requested)
         self._tidy()
         return is_busy
 
@@ -117,14 +113,6 @@ class ViewWorker:
         if reports != self._reported or time.time() - self._reported_at > _REPORT_AGAIN_SECONDS:
             report_progress(self._cluster, reports)
             self._reported, self._reported_at = reports, time.time()
-
-    def _activate(self, registry: Registry) -> None:
-        """The owner of the first partition speaks for all."""
-        asked = registry.requested
-        is_done = remaining(read_progress(self._cluster), registry) == 0
-        if asked and is_done and self._kafka.registry().requested == asked:
-            self._kafka.publish([Message.of(topics.MODELS, Activated(model=asked.model, at=now()))])
-            logger.info("activated model %s", asked.model)
 
     def _tidy(self) -> None:
         """Workers may share a workspace, so each marks its folders as in use."""

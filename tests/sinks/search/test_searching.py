@@ -200,12 +200,12 @@ def test_publishing_twice_or_after_losing_the_index_gives_each_page_once(own_cor
     workspace, searcher = Workspace(own_corpus.workspace), open_searcher(own_corpus)
 
     def publish():
-        stores = Stores(workspace)
+        stores = Stores(workspace.storage)
         stores.publish()
         stores.close()
         return searcher.search("after:2000").total
 
-    workspace.storage.database.execute("INSERT INTO stale SELECT url FROM view")
+    workspace.log.advance("stores", "current", 0)
     assert publish() == 6
     shutil.rmtree(own_corpus.workspace / "index")
     with pytest.raises(WebglossError, match="is missing"):

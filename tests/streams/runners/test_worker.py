@@ -5,7 +5,7 @@ from support.sites import html
 from webgloss.schemas.records import Page
 from webgloss.schemas.timestamps import now
 from webgloss.streams.models.recipes import ModelOverrides, make_recipe
-from webgloss.streams.runners.jobs import STAGES, Job
+from webgloss.streams.runners.jobs import Job
 from webgloss.streams.runners.worker import run_here
 from webgloss.streams.stages.engine import Engine
 
@@ -18,7 +18,7 @@ class FaultyEngine(Engine):
 def test_a_dead_letter_keeps_its_whole_traceback():
     engine = FaultyEngine(make_recipe(ModelOverrides(taxonomy=(TAXONOMY,))).bundle)
     page = Page.of("https://example.org/", now(), b"<p>Brazil")
-    [message] = run_here(engine, [Job(msgspec.json.encode(page), engine.model.id, STAGES)])
+    [message] = run_here(engine, [Job(msgspec.json.encode(page), engine.model.id)])
     letter = msgspec.json.decode(message.value)
     assert (message.topic, letter["stage"], len(letter["detail"])) == ("dead-letters", "spot", 300)
     assert "test_worker.py" in letter["traceback"]

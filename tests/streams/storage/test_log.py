@@ -1,7 +1,3 @@
-import shutil
-import sqlite3
-import tarfile
-from contextlib import closing
 from datetime import UTC, datetime
 
 import msgspec
@@ -10,8 +6,6 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import killing
-from support.commands import ROOT
 from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas import topics
 from webgloss.schemas.models import digest, part_key
@@ -73,24 +67,6 @@ def test_a_text_is_stored_once_and_goes_with_its_last_record(tmp_path):
         0,
         0,
     )
-
-
-@pytest.mark.parametrize("step", [1, 2, 3, 4, 6, None])
-def test_the_upgrade_from_format_1_survives_a_kill(webgloss, step):
-    with tarfile.open(ROOT / "tests" / "project" / "workspaces" / "format-1.tar.xz") as packed:
-        packed.extractall(webgloss.folder, filter="data")
-    with closing(sqlite3.connect(shutil.copy(webgloss.workspace / "log.sqlite", webgloss.folder))) as released:
-        rows = released.execute("SELECT topic, value FROM records ORDER BY position").fetchall()
-    expected = {topic: [zstandard.decompress(value) for its, value in rows if its == topic] for topic, _ in rows}
-
-    for options in ({"at_step": step}, {}):
-        status, said = killing.run(webgloss.folder, "rebuild", **options)
-        assert status == (-9 if options.get("at_step") else 0), said
-        log = Workspace(webgloss.workspace).log
-        assert {topic: values(log, topic) for topic in expected} == expected
-    texts = {msgspec.json.decode(value)["text"] for value in expected[topics.TEXTS]} - {""}
-    assert [stored_texts(log, msgspec.json.encode(text).decode()) for text in texts] == [1] * 6
-    assert log.database.value("SELECT count(*) FROM records WHERE topic = 'annotations' AND content IS NULL") == 0
 
 
 def test_two_versions_of_a_large_part_share_most_of_their_chunks(tmp_path):

@@ -14,7 +14,7 @@ from kafka.admin import ACL, ACLOperation, ACLPermissionType, ACLResourcePattern
 
 from support.archives import many_pages, response, write_warc
 from support.broker import free_port
-from support.commands import EXAMPLES, IRI, QUICK, TAXONOMY, entities, modelless, timeless, upserted, wait_for
+from support.commands import EXAMPLES, QUICK, TAXONOMY, entities, modelless, timeless, wait_for
 from support.sites import Answer, chain_of_pages, html
 from support.workers import QUICK_SESSION, STAGES, wait_for_no_lag, wait_for_view
 from webgloss import consume
@@ -228,33 +228,6 @@ def test_a_worker_stops_at_a_model_that_needs_other_code(webgloss, kafka, broker
     assert "needs stage code" in worker.log.read_text().splitlines()[-1]
     assert "Traceback" not in worker.log.read_text()
     assert webgloss.status()["lag"]["filter"] == 1, "the record waits for a worker that can run it"
-
-
-def test_a_cluster_of_the_first_release_is_upgraded_as_the_docs_say(new_webgloss, kafka, first_release, tmp_path):
-    user, stranger = new_webgloss(), new_webgloss()
-    user.env = first_release
-    user("ingest", many_pages(tmp_path / "a.warc", 2), *QUICK, *kafka)
-    worker = user.start("worker", *STAGES, "sinks", *QUICK_SESSION)
-    old = wait_for_no_lag(user)["model"]
-    (tmp_path / "judgments.csv").write_text(f"iri,before,label,after,correct\n{IRI}jaguar-cat,a,Jaguar,hunts,no\n")
-    user("judge", "--import", tmp_path / "judgments.csv")
-    worker.terminate()
-    worker.wait(90)
-    before = wait_for(lambda: user.view())
-
-    # Two partitions are not the default, and only the topics say so to a new workspace.
-    user.env = {}
-    view = stranger.start("worker", "view", *kafka[:4], *QUICK_SESSION)
-    wait_for(lambda: "Running" in view.log.read_text())
-    wait_for(lambda: upserted(consume("current", workspace=stranger.workspace)) == modelless(before))
-    view.terminate()
-
-    user("replay", "--no-wait")
-    user("ingest", many_pages(tmp_path / "b.warc", 3))
-    wait_for_view(user, 3, user.start("worker", *STAGES, "sinks", *QUICK_SESSION))
-    wait_for(lambda: old not in {record["model"] for record in user.view().values()})
-    wait_for(lambda: upserted(consume("current", workspace=user.workspace)) == modelless(user.view()))
-    assert "Jaguar,hunts,no" in stranger("judge", "--export").stdout
 
 
 def test_tls_sasl_and_topics_made_by_an_administrator(webgloss, new_webgloss, broker, prefix, tmp_path):

@@ -1,0 +1,175 @@
+"""The driver of a replay over one log, be it a workspace's or a partition's."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+from msgspec import structs
+
+from ...schemas.models import Activated, Model, Requested
+from ...schemas.records import Annotation
+from ...schemas.timestamps import now
+from ...schemas.topics import ANNOTATIONS, MODELS
+from ..models.registry import Registry, read_taxonomy
+from ..storage.backlog import EXPIRED, Backlog
+from ..storage.log import Log, Message, Version
+from ..storage.storage import Storage
+from .topics import Topics
+
+# As much is on its way as came back in this time, so a live page waits about this long behind a replay.
+_HORIZON_SECONDS = 5
+_MOST_SENT_AT_ONCE = 256
+_MOST_READ_AT_ONCE = 500
+_SEND_AGAIN_SECONDS = 600
+
+logger = logging.getLogger(__name__)
+
+
+class Requeuer(Protocol):
+    """A runner's two ways to give stored versions their records under a model. The records may come later."""
+
+    def requeue(self, versions: list[Version], model: Model) -> list[Version]:
+        """Send them through the stages. Returns those that it could send."""
+        ...
+
+    def carry_over(self, versions: list[Version], old: Model, new: Model) -> None:
+        """Repeat their records under the new model."""
+
+
+class _Awaited(NamedTuple):
+    position: int
+    since: float
+    is_carried: bool
+
+
+@dataclass
+class _Walk:
+    """A backlog that has been read up to `reached`. About `ahead` of its versions lie beyond that."""
+
+    backlog: Backlog
+    reached: int
+    ahead: int
+    awaited: dict[Version, _Awaited] = field(default_factory=dict)
+
+
+class Replayer:
+    """Follows a log, and sees that each version gets an outcome under each running model.
+
+    It stores nothing: what is left to do can always be read from the log. `models` is the log with the taxonomies.
+    Unless it `takes_requests` it serves only the active model, which a page can miss by being on its way at the
+    activation.
+    """
+
+    def __init__(self, storage: Storage, requeuer: Requeuer, models: Log, *, takes_requests: bool) -> None:
+        self._settings, self._log = storage.settings, storage.log
+        self._requeuer, self._models, self._takes_requests = requeuer, models, takes_requests
+        self._walks: list[_Walk] = []
+        self._returned_at: deque[float] = deque()
+
+    @property
+    def remaining(self) -> int:
+        """As of the last `step`. It is 0 only if no version lacks an outcome that it could get."""
+        return sum(walk.ahead + len(walk.awaited) for walk in self._walks)
+
+    def restart(self) -> None:
+        """Call it when records have left the log."""
+        self._walks = []
+
+    def step(self, registry: Registry, least: int) -> bool:
+        """Cross off what has come back, and send as many more, or else the `least`. True if it got any further."""
+        backlogs, has_moved = self._backlogs(registry), False
+        if backlogs != [walk.backlog for walk in self._walks]:
+            self._walks = [self._begin(backlog) for backlog in backlogs]
+        room = min(_MOST_SENT_AT_ONCE, least - sum(map(self._cross_off, self._walks)) + len(self._returned_at))
+        for walk in self._walks:
+            has_moved |= self._advance(walk, registry.spec(registry.active or walk.backlog.model.id), room)
+        if backlogs and backlogs[0].expired_before and not self.remaining:
+            self._settings.remove(EXPIRED)
+        return has_moved
+
+    def _backlogs(self, registry: Registry) -> list[Backlog]:
+        asked, expired_before = self._takes_requests and registry.requested, self._settings.get(EXPIRED, int)
+        versions = {registry.active: "current"} | ({asked.model: asked.versions} if asked else {})
+        return [
+            Backlog(self._log, registry.spec(model), "all" if versions[model] == "all" else "current", expired_before)
+            for model in registry.running
+            if model in versions
+        ]
+
+    def _begin(self, backlog: Backlog) -> _Walk:
+        end = self._log.last_position()
+        if size := backlog.size():
+            logger.info("%s versions lack a record under model %s", f"{size:,}", backlog.model.id)
+        return _Walk(backlog, 0 if size else end, size)
+
+    def _cross_off(self, walk: _Walk) -> int:
+        """Returns how many are still in the stages."""
+        moment, lacking = time.monotonic(), walk.backlog.among(each.position for each in walk.awaited.values())
+        for version, (position, since, is_carried) in list(walk.awaited.items()):
+            if position not in lacking:
+                del walk.awaited[version]
+                self._returned_at += [] if is_carried else [moment]
+            elif moment - since > _SEND_AGAIN_SECONDS:
+                del walk.awaited[version]
+                walk.reached, walk.ahead = min(walk.reached, position - 1), walk.ahead + 1
+        while self._returned_at and self._returned_at[0] < moment - _HORIZON_SECONDS:
+            self._returned_at.popleft()
+        return sum(not each.is_carried for each in walk.awaited.values())
+
+    def _advance(self, walk: _Walk, active: Model, room: int) -> bool:
+        model, end, start = walk.backlog.model, self._log.last_position(), walk.reached
+        is_full = room <= 0 or sum(each.is_carried for each in walk.awaited.values()) > _MOST_READ_AT_ONCE
+        found = walk.backlog.between(start, end, 1 if is_full else _MOST_READ_AT_ONCE)
+        carried: dict[Version, int] = {}
+        requeued: dict[Version, int] = {}
+        for position, version in found.items():
+            if is_full or len(requeued) >= room:
+                break
+            walk.reached = position
+            if not any(version in taken for taken in (walk.awaited, carried, requeued)):
+                (carried if self._stays(version, active, model) else requeued)[version] = position
+        else:
+            walk.reached = end if len(found) < _MOST_READ_AT_ONCE else walk.reached
+        walk.ahead = 0 if walk.reached == end else max(1, walk.ahead - len(carried) - len(requeued))
+        self._send(walk, active, carried, requeued)
+        return bool(found) and walk.reached > start
+
+    def _send(self, walk: _Walk, active: Model, carried: dict[Version, int], requeued: dict[Version, int]) -> None:
+        model, moment = walk.backlog.model, time.monotonic()
+        sent = self._requeuer.requeue(list(requeued), model) if requeued else []
+        walk.awaited |= {version: _Awaited(requeued[version], moment, is_carried=False) for version in sent}
+        for version in requeued.keys() - sent:
+            logger.warning("%s keeps its record: its page is not there to be annotated again", version.url)
+        if carried:
+            self._requeuer.carry_over(list(carried), active, model)
+            walk.awaited |= {version: _Awaited(at, moment, is_carried=True) for version, at in carried.items()}
+            logger.debug("carried %s of %s versions over to %s", len(carried), len(carried) + len(requeued), model.id)
+
+    def _stays(self, version: Version, old: Model, new: Model) -> bool:
+        """Whether its record under `old` holds under `new`. An annotator that failed gets another try."""
+        if not (affects := _test_of_edit(self._models, old, new)):
+            return False
+        annotation = self._log.record(ANNOTATIONS, version, old.id)
+        return annotation is not None and not annotation.annotator_failures and not affects(annotation)
+
+
+@lru_cache(2)
+def _test_of_edit(log: Log, old: Model, new: Model) -> Callable[[Annotation], bool] | None:
+    """None unless the two differ only by an edit to the taxonomy that leaves most pages alone."""
+    if old.taxonomy == new.taxonomy or structs.replace(old, taxonomy=new.taxonomy) != new:
+        return None
+    from ..stages.edits import TaxonomyEdit
+
+    edit = TaxonomyEdit(read_taxonomy(log, old.taxonomy), read_taxonomy(log, new.taxonomy))
+    return None if edit.is_global else edit.affects
+
+
+def activate(topics: Topics, asked: Requested) -> None:
+    """For when nothing remains of the request. Another may have replaced it meanwhile."""
+    if topics.registry().requested == asked:
+        topics.publish([Message.of(MODELS, Activated(model=asked.model, at=now()))])
+        logger.info("activated model %s", asked.model)

@@ -1,0 +1,40 @@
+"""The part of an upgrade that changes the SQLite file's tables. The caller holds a transaction."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import zstandard
+
+from ...schemas.linking import Judgment
+from .contents import Content
+from .database import Database
+from .log import BATCH
+from .storage import TABLES, WORKSPACE_FORMAT, Storage
+
+
+def upgrade_tables(storage: Storage, tables: Sequence[Path]) -> None:
+    """Run the scripts `upgrade-from-N.sql` beside each file of `tables`. A table that they drop is made anew."""
+    database, tables, found = storage.database, [TABLES, *tables], storage.format
+    steps = [file.with_name(f"upgrade-from-{n}.sql") for n in range(found, WORKSPACE_FORMAT) for file in tables]
+    for script in (*tables, *filter(Path.exists, steps), *tables):
+        database.run_script(script)
+    _share_contents(database)
+    database.execute(f"PRAGMA user_version = {WORKSPACE_FORMAT}")
+
+
+def take_judgments(database: Database) -> list[Judgment]:
+    """Drop the table in which format 1 kept judgments, and return what was left in it."""
+    rows = database.execute("SELECT iri, before, label, after, correct FROM judgments ORDER BY rowid").fetchall()
+    database.execute("DROP TABLE judgments")
+    return [Judgment(iri, before, label, after, bool(correct)) for iri, before, label, after, correct in rows]
+
+
+def _share_contents(database: Database) -> None:
+    """Each record of format 1 holds its own text. Move that to `contents`."""
+    sql = """SELECT position, topic, url, value FROM records NOT INDEXED
+             WHERE position > ? AND topic IN ('texts', 'spots', 'annotations') AND content IS NULL LIMIT ?"""
+    position = 0
+    while rows := database.execute(sql, position, BATCH).fetchall():
+        for position, topic, url, packed in rows:
+            content = Content.of(topic, zstandard.decompress(packed)).store(database, url)
+            database.execute("UPDATE records SET value = x'', content = ? WHERE position = ?", content, position)
