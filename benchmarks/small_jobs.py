@@ -48,9 +48,7 @@ def overview_seconds(workspace: Path) -> float:
     def cpu_after(requests: int) -> float:
         for _ in range(requests):
             urllib.request.urlopen(address).read()
-        return sum(map(int, Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15])) / os.sysconf(
-            "SC_CLK_TCK"
-        )
+        return server.cpu_so_far()
 
     try:
         address = _address(server)

@@ -1,13 +1,11 @@
 """The whole pipeline's speed and memory, as ratios within one run. CPU time includes child processes.
 
 Usage: python benchmarks/throughput.py PAGES.warc.gz TAXONOMY [PART...]
-The parts are ingest, workers, kafka, faults, crawl, scale, start and stages; the default is all.
+The parts are ingest, workers, kafka, faults, crawl, scale, start and stages; the default is all. It needs Linux.
 """
 
-import gzip
 import os
 import random
-import signal
 import subprocess
 import sys
 import tempfile
@@ -42,6 +40,8 @@ from support.sites import Site, html  # noqa: E402
 @dataclass(frozen=True)
 class Cost:
     cpu: float
+    own_cpu: float
+    """Without the child processes."""
     wall: float
     megabytes: float
     """The peak of the largest process."""
@@ -59,7 +59,12 @@ class Running:
     def output_so_far(self) -> str:
         return os.pread(self._output.fileno(), 1 << 20, 0).decode()
 
+    def cpu_so_far(self) -> float:
+        return _cpu_with_children(self.process.pid)
+
     def cost(self) -> Cost:
+        os.waitid(os.P_PID, self.process.pid, os.WEXITED | os.WNOWAIT)
+        own_cpu = _cpu(self.process.pid)
         _, status, usage = os.wait4(self.process.pid, 0)
         self.process.returncode = status
         self._output.seek(0)
@@ -67,10 +72,21 @@ class Running:
             sys.exit(f"{self.process.args} failed: {self._output.read()}")
         return Cost(
             usage.ru_utime + usage.ru_stime,
+            own_cpu,
             time.monotonic() - self.started,
             usage.ru_maxrss / 1024,
             self._output.read(),
         )
+
+
+def _cpu(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def _cpu_with_children(pid: int) -> float:
+    children = (child for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split())
+    return _cpu(pid) + sum(_cpu_with_children(int(child)) for child in children)
 
 
 def webgloss(*arguments: object) -> Running:
@@ -87,10 +103,12 @@ class Benchmark:
         os.environ["WEBGLOSS_CACHE"] = str(scratch / "cache")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
         self.count = sum(1 for _ in self.pages())
+        # This also fills the cache, so that no job pays for compiling.
+        self.concepts = Taxonomy.from_bytes(compile_taxonomy([str(taxonomy)]).content).concepts.values()
 
     def pages(self) -> Iterator[Page]:
         captures = (record for record in read_archive(self.archive, SizeLimits()) if isinstance(record, Capture))
-        return (capture.outcome for capture in captures if isinstance(capture.outcome, Page))
+        return (page for capture in captures if isinstance(page := capture.read(), Page))
 
     def ingest_into(self, name: str, *options: object, archive: Path | None = None) -> Cost:
         where = "--workspace", self.scratch / name
@@ -98,70 +116,64 @@ class Benchmark:
 
     @cached_property
     def fast(self) -> Cost:
-        """The first to run, so it also pays for compiling the taxonomy."""
         return self.ingest_into("fast", "--filter", "fast")
 
     @cached_property
-    def default(self) -> Cost:
-        return self.ingest_into("default", "--workers", 2)
+    def one_worker(self) -> Cost:
+        return self.ingest_into("default", "--workers", 1)
+
+    @cached_property
+    def rare_label(self) -> tuple[object, ...]:
+        """The options for the taxonomy with a second file, which has one label."""
+        label = '<https://example.org/a> <http://www.w3.org/2004/02/skos/core#prefLabel> "Kubernetes" .'
+        (second := self.scratch / "second.ttl").write_text(label)
+        return "--taxonomy", self.taxonomy, "--taxonomy", second
 
     def ingest(self) -> None:
-        fast, default = self.fast, self.default
-        concepts = Taxonomy.from_bytes(compile_taxonomy([str(self.taxonomy)]).content).concepts.values()
-        labels = self.scratch / "labels.txt"
-        labels.write_text(
-            "\n".join({" ".join(label.split()) for concept in concepts for label in concept.labels} - {""})
-        )
-        bare = Running(HERE / "baselines.py", "bare_loop", self.archive, labels).cost()
-        report("the bare loop, pages per CPU-second", self.count / bare.cpu, f"{bare.cpu:.1f} s")
-        for name, cost in (("ingest --filter fast", fast), ("ingest with the default filter", default)):
-            detail = f"{cost.cpu:.1f} s of CPU, {self.count / cost.wall:.0f} pages/s, {cost.megabytes:.0f} MB"
-            report(f"{name} / bare loop", bare.cpu / cost.cpu, detail)
+        """The bare loop runs at the same time on the other core, so that both meet the machine at one speed."""
+        labels, log = self.scratch / "labels.txt", self.scratch / "default" / "log.sqlite"
+        names = {" ".join(label.split()) for concept in self.concepts for label in concept.labels}
+        labels.write_text("\n".join(names - {""}))
+        loop = Running(HERE / "baselines.py", "bare_loop", self.archive, labels)
+        ingest, before = self.one_worker, log.stat().st_size
         for part in ("log.sqlite*", "rdf/store/*", "index/*"):
-            size = sum(file.stat().st_size for file in (self.scratch / "default").glob(part))
+            size = sum(file.stat().st_size for file in log.parent.glob(part))
             report(f"kB a page in {part}", size / self.count / 1000, "")
-
-        label = b'\n<https://example.org/%b> <http://www.w3.org/2004/02/skos/core#prefLabel> "%b" .\n'
-        (second := self.scratch / "second.ttl").write_bytes(label % (b"a", b"Kubernetes"))
-        edited, turtle = self.scratch / "edited.ttl", self.taxonomy.read_bytes()
-        edited.write_bytes(
-            (gzip.decompress(turtle) if self.taxonomy.suffix == ".gz" else turtle) + label % (b"b", b"Redis")
-        )
-        for name, workspace, files in (
-            ("a second file", "default", [self.taxonomy, second]),
-            ("the file itself", "fast", [edited]),
-        ):
-            log = self.scratch / workspace / "log.sqlite"
-            before, options = log.stat().st_size, [word for file in files for word in ("--taxonomy", file)]
-            replay = webgloss("replay", *options, "--workspace", log.parent).cost()
-            report(f"replay of one label in {name} / bare loop", bare.cpu / replay.cpu, f"{replay.cpu:.1f} s of CPU")
-            report("growth of the log in that replay, percent", 100 * (log.stat().st_size / before - 1), "")
+        replay = webgloss("replay", *self.rare_label, "--workers", 1, "--workspace", log.parent).cost()
+        bare = loop.cost()
+        report("the bare loop, pages per CPU-second", self.count / bare.cpu, f"{bare.cpu:.1f} s")
+        report("ingest / bare loop", bare.cpu / ingest.cpu, f"{ingest.cpu:.1f} s of CPU, {ingest.megabytes:.0f} MB")
+        report("the main process's share, percent", 100 * ingest.own_cpu / ingest.cpu, f"{ingest.own_cpu:.1f} s")
+        report("replay of one rare label / bare loop", bare.cpu / replay.cpu, f"{replay.cpu:.1f} s of CPU")
+        report("growth of the log in that replay, percent", 100 * (log.stat().st_size / before - 1), "")
 
     def workers(self) -> None:
-        two, one = self.default, self.ingest_into("one", "--workers", 1)
+        two, one = self.ingest_into("two", "--workers", 2), self.ingest_into("one", "--workers", 1)
         report("two workers / one, wall clock", one.wall / two.wall, f"{two.wall:.1f} s and {one.wall:.1f} s")
 
     def kafka(self) -> None:
         embedded, broker = self.fast, Broker(self.scratch / "kafka").start()
+        sinks = Workspace(self.scratch / "sinks", create=True)
+        where = "--broker", broker.address, "--workspace", sinks.path
+        stages, others = webgloss("worker", "filter", "spot", "annotate", *where), webgloss("worker", "sinks", *where)
         try:
-            sinks = Workspace(self.scratch / "sinks", create=True)
-            workers = webgloss(
-                "worker", "filter", "spot", "annotate", "sinks", "--broker", broker.address, "--workspace", sinks.path
-            )
             ingest = self.ingest_into("producer", "--filter", "fast", "--broker", broker.address)
-            while view_counts(sinks.archive).pages < self.count and workers.process.poll() is None:
+            while view_counts(sinks.archive).pages < self.count and stages.process.poll() is None:
                 time.sleep(0.2)
-            wall = time.monotonic() - workers.started
-            workers.process.send_signal(signal.SIGTERM)
-            cpu = ingest.cpu + workers.cost().cpu
+            wall, cpu = time.monotonic() - stages.started, ingest.cpu + stages.cpu_so_far() + others.cpu_so_far()
+            detail = f"{cpu:.1f} s of CPU, {self.count / wall:.0f} pages/s"
+            report("Kafka / embedded, CPU of our processes (fast)", embedded.cpu / cpu, detail)
+            self._compare_with_embedded(sinks)
+            spent = [stages.cpu_so_far()]
+            for options in (self.rare_label, ("--min-score", 0.4)):
+                webgloss("replay", *options, *where).cost()
+                spent.append(stages.cpu_so_far())
+            few, every = spent[1] - spent[0], spent[2] - spent[1]
+            report("stages' CPU: replay of one rare label / of every page", few / every, f"{few:.1f} s, {every:.1f} s")
         finally:
+            stages.process.kill()
+            others.process.kill()
             broker.kill()
-        report(
-            "Kafka / embedded, CPU of our processes (fast)",
-            embedded.cpu / cpu,
-            f"{cpu:.1f} s of CPU, {self.count / wall:.0f} pages/s",
-        )
-        self._compare_with_embedded(sinks)
 
     def faults(self) -> None:
         """Kill each role in mid-stream, add a second worker, and restart the broker."""

@@ -1,4 +1,4 @@
-"""The whole pipeline in one process: the embedded runner, with the view and the sinks behind it."""
+"""The whole pipeline under one command: the embedded runner, with the view and the sinks behind it."""
 
 import logging
 import time
@@ -20,6 +20,7 @@ from .writer import Writer
 
 _POLL_SECONDS = 0.1
 _FIRST_REQUEUED = 200
+_MANY_PAGES = 50
 
 logger = logging.getLogger(__name__)
 
@@ -107,7 +108,9 @@ class EmbeddedPipeline:
         with closing(Writer(workspace, runner)) as writer, runner:
 
             def tick(published: int = 0, *, at_once: bool = False) -> None:
-                report(runner.done, runner.remaining())
+                report(runner.done, remaining := runner.remaining())
+                if runner.done + remaining > _MANY_PAGES:
+                    writer.use_process()
                 writer.step(workspace.registry(), at_once=at_once)
 
             yield tick

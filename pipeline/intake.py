@@ -58,7 +58,7 @@ class Intake:
 
         with self._running() as (summary, tick):
             reader = Ingest(self.workspace.storage, self.workspace.topics, limits, summary.tally, tick)
-            reader.run(paths, base_url)
+            reader.run(paths, base_url, self.pool.workers)
             summary.flaws = reader.flaws
         return summary
 

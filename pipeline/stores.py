@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -37,6 +38,7 @@ It raises an OSError, a RuntimeError or a ValueError if it finds the store damag
 
 _LEFTOVERS = "has-leftovers"
 _BATCH = 64
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 2, 60
 
 logger = logging.getLogger(__name__)
 
@@ -51,9 +53,21 @@ class Stores:
         self._storage, self._log, self._archive = storage, storage.log, Archive(storage)
         self._folders = [storage.path / name for name in SINKS]
         self._sinks: list[Sink] = []
+        self._next_publishing = time.monotonic() + _SHORTEST_PAUSE
         self.had_leftovers = bool(storage.settings.get(_LEFTOVERS, bool))
         """Whether a removal had been stopped before its last traces were gone. They are gone now."""
         self._tidy()
+
+    def follow(self, active: Activated | None, at_once: bool) -> bool:
+        """Take what is new into the view. True if the stores got it too, as they do now and then, or `at_once`."""
+        if active:
+            update_view(self._storage, active)
+        if (started := time.monotonic()) < self._next_publishing and not at_once:
+            return False
+        self.publish()
+        # However large the workspace grows, commits take at most a tenth of the time.
+        self._next_publishing = started + min(_LONGEST_PAUSE, max(_SHORTEST_PAUSE, 10 * (time.monotonic() - started)))
+        return True
 
     def publish(self) -> None:
         """Apply what is new on `current`, and let readers see it."""
@@ -120,7 +134,7 @@ class Stores:
         self._storage.settings.set(STORES, structs.replace(state, next_stamp=wanted.stamp, taxonomy=held))
         for folder in self._folders:
             stamps.write_stamp(folder, wanted.stamp)
-        end = self._follow(state.taxonomy, wanted.taxonomy, self._log.cursor(STORES_READER, CURRENT) or 0)
+        end = self._fill(state.taxonomy, wanted.taxonomy, self._log.cursor(STORES_READER, CURRENT) or 0)
         self._note(wanted, end)
 
     def _build(self) -> None:
@@ -132,11 +146,11 @@ class Stores:
             draft.mkdir()
             stamps.write_stamp(draft, state.stamp)
         self._sinks = self._open(drafts, None)
-        end = self._follow("", state.taxonomy, 0)
+        end = self._fill("", state.taxonomy, 0)
         self.close()
         self._note(state, end)
 
-    def _follow(self, held: str, taxonomy: str, after: int) -> int:
+    def _fill(self, held: str, taxonomy: str, after: int) -> int:
         """Give the sinks all that `current` has after a position, and return where it ends."""
         follower, end = Follower(self._sinks, self._log), self._log.end(CURRENT)
         if held != taxonomy:

@@ -1,15 +1,12 @@
 """The workspace's writer: the view and the stores follow its log, and the log gets the records that it lacks."""
 
-import time
-
-from ..sinks.view.updating import update_view
 from ..streams.models.registry import Registry
 from ..streams.runners.replaying import Replayer, Requeuer
 from .stores import Stores
+from .stores_process import StoresProcess
 from .workspace import Workspace
 
 _FIRST_REQUEUED = 200
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 2, 60
 
 
 class Writer:
@@ -19,7 +16,7 @@ class Writer:
         self._storage, self._archive = workspace.storage, workspace.archive
         self.stores = Stores(workspace.storage)
         self.replayer = Replayer(workspace.storage, requeuer, workspace.log, takes_requests=False)
-        self._next_publishing = 0.0
+        self._process: StoresProcess | None = None
 
     def step(self, registry: Registry, *, is_behind: bool = False, at_once: bool = False) -> bool:
         """Take in what is new. True if readers now see it all, which comes about now and then, or `at_once`.
@@ -30,15 +27,14 @@ class Writer:
             pass
         # The view takes up a model only when the log has all its records.
         is_early = is_behind or self.replayer.remaining
-        if active := registry.activation_of(self._archive.model if is_early else None):
-            update_view(self._storage, active)
-        if (started := time.monotonic()) < self._next_publishing and not at_once:
-            return False
-        self.stores.publish()
-        # However large the workspace grows, commits take at most a tenth of the time.
-        pause = min(_LONGEST_PAUSE, max(_SHORTEST_PAUSE, 10 * (time.monotonic() - started)))
-        self._next_publishing = started + pause
-        return True
+        active = registry.activation_of(self._archive.model if is_early else None)
+        return (self._process or self.stores).follow(active, at_once)
+
+    def use_process(self) -> None:
+        """From now on, have the view and the stores written in a process of their own. It pays in a long run."""
+        self._process = self._process or StoresProcess(self._storage.path, self.stores)
 
     def close(self) -> None:
+        if self._process:
+            self._process.close()
         self.stores.close()

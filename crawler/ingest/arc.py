@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import partial
 from typing import IO
 
 from ...schemas.errors import Refusal
@@ -30,4 +31,5 @@ def read_record(stream: IO[bytes], header: re.Match[bytes], limits: SizeLimits) 
     except ValueError:
         raise Refusal("damaged-archive", f"the record of {url[:200]} has no valid date") from None
     content_type = None if block.startswith(b"HTTP/") else header["type"].decode("latin-1")
-    return Capture(url, fetched_at, read_payload(url, fetched_at, block, content_type, limits, is_cut=is_cut))
+    read = partial(read_payload, url, fetched_at, block, content_type, limits, is_cut=is_cut)
+    return Capture(url, fetched_at, read, len(block))

@@ -1,6 +1,7 @@
 """What an archive holds, and how a stored HTTP response becomes a page."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import IO
@@ -24,15 +25,17 @@ _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
 
 @dataclass(frozen=True)
 class Capture:
-    """A response in an archive.
+    """A response in an archive, or a file, of `size` bytes. `read` makes a page of it, in whichever process.
 
     `names` are the payload digest and record id, by which a revisit record may refer to it.
     """
 
     url: str
     fetched_at: datetime
-    outcome: Page | Refusal
+    read: Callable[[], Page | Refusal]
+    size: int
     names: tuple[str, ...] = ()
+    is_file: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """The records of a WARC file."""
 
 import io
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import IO
 
 from msgspec import structs
@@ -49,19 +51,24 @@ def read_record(stream: IO[bytes], first_line: bytes, limits: SizeLimits) -> Cap
     if fetched_at is None:
         raise Refusal("damaged-archive", f"the record of {url[:200]} has no valid WARC-Date")
     if kind == "revisit" and (refusal := _not_a_page(block)):
-        return Capture(url, fetched_at, refusal)
+        return Capture(url, fetched_at, partial(Refusal, refusal.reason, refusal.detail), 0)
     if kind == "revisit":
         original = _address(header, "WARC-Refers-To-Target-URI") or url, _moment(header, "WARC-Refers-To-Date")
         return RevisitRecord(url, fetched_at, digest, header.get_header("WARC-Refers-To"), *original)
     content_type = (
         None if kind == "response" and block.startswith(b"HTTP/") else header.get_header("Content-Type") or ""
     )
-    page = read_payload(url, fetched_at, block, content_type, limits, is_cut=is_cut)
-    if not isinstance(page, Page):
-        return Capture(url, fetched_at, page)
+    read = partial(read_payload, url, fetched_at, block, content_type, limits, is_cut=is_cut)
     day, is_truncated = _moment(header, PUBLISHED_HEADER), header.get_header("WARC-Truncated") is not None
-    page = structs.replace(page, published=day.date().isoformat() if day else None, truncated=is_truncated)
-    return Capture(url, fetched_at, page, tuple(filter(None, (digest, header.get_header("WARC-Record-ID")))))
+    names = tuple(filter(None, (digest, header.get_header("WARC-Record-ID"))))
+    return Capture(url, fetched_at, partial(_marked, read, day, is_truncated), len(block), names)
+
+
+def _marked(read: Callable[[], Page | Refusal], day: datetime | None, is_truncated: bool) -> Page | Refusal:
+    """The page, with what the record's own header says of it."""
+    if isinstance(page := read(), Refusal):
+        return page
+    return structs.replace(page, published=day.date().isoformat() if day else None, truncated=is_truncated)
 
 
 def _not_a_page(block: bytes) -> Refusal | None:

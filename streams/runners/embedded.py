@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
 from typing import Self
 from uuid import uuid4
@@ -18,7 +18,7 @@ from ..models.bundles import read_bundle
 from ..models.registry import Registry
 from ..storage.backlog import Backlog, unprocessed
 from ..storage.erasures import Erased
-from ..storage.log import BATCH, STORES_READER, VIEW_READER, Message, Start, Version
+from ..storage.log import BATCH, STORES_READER, VIEW_READER, Message, Packed, Start, Version
 from ..storage.storage import Storage
 from .jobs import STAGES, Job, Pool, job_for, page_job, sources
 from .worker import Worker
@@ -40,8 +40,11 @@ class EmbeddedTopics:
     def __init__(self, storage: Storage) -> None:
         self._storage, self._log = storage, storage.log
 
-    def publish(self, messages: Iterable[Message], *, keep: bool = False) -> None:
+    def publish(self, messages: Iterable[Message]) -> None:
         self._log.publish(messages)
+
+    def publish_and_keep(self, pages: Sequence[Packed]) -> None:
+        self._log.add(pages)
 
     def batches(
         self, topic: str, *, start: Start = "beginning", follow: bool, group: str | None, size: int = BATCH
@@ -167,7 +170,7 @@ class EmbeddedRunner:
                 if not requeued and not pages:
                     self._stopping.wait(_IDLE_SECONDS)
                     continue
-                self._log.publish(worker.run(self._jobs(requeued, [at for at, _ in pages])))
+                self._log.add(worker.run_for_log(self._jobs(requeued, [at for at, _ in pages])))
                 with self._lock:
                     self._urls_in_hand -= {url for _, url in pages}
                     self._in_hand -= len(requeued) + len(pages)

@@ -20,6 +20,7 @@ from ...schemas.loading import PAUSE_CLOCK
 
 _WATCH_SECONDS = 0.2
 _LOADING_SECONDS = 300
+_NO_LIMIT = 10**8
 
 T = TypeVar("T")
 
@@ -66,7 +67,7 @@ class KillableProcess:
     parent. One thread uses it at a time, but any thread may close it.
     """
 
-    def __init__(self, seconds: float, context: SpawnContext | ForkServerContext | None = None) -> None:
+    def __init__(self, seconds: float = _NO_LIMIT, context: SpawnContext | ForkServerContext | None = None) -> None:
         self._seconds = seconds
         self._context = context or multiprocessing.get_context("spawn")
         self._child: tuple[BaseProcess, Connection, Clock] | None = None

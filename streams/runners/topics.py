@@ -1,6 +1,6 @@
 """What the embedded and the Kafka runner have in common."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from itertools import chain
 from typing import Protocol
@@ -11,7 +11,7 @@ from ...schemas.changes import Erasure, Tombstone
 from ...schemas.topics import CURRENT
 from ..models.registry import Registry
 from ..storage.erasures import Erased
-from ..storage.log import BATCH, Message, Start
+from ..storage.log import BATCH, Message, Packed, Start
 
 UNSENT_JUDGMENTS = "unsent-judgments"
 """A setting: the keys of the judgments that an upgrade has put in the log, and that Kafka may lack."""
@@ -26,8 +26,11 @@ class Topics(Protocol):
     largest_record: int | None
     """In bytes, where there is a limit."""
 
-    def publish(self, messages: Iterable[Message], *, keep: bool = False) -> None:
-        """Return once the messages are safe. With `keep` they are then in the workspace's own log too."""
+    def publish(self, messages: Iterable[Message]) -> None:
+        """Return once the messages are safe."""
+
+    def publish_and_keep(self, pages: Sequence[Packed]) -> None:
+        """Publish pages and skips, and have them in the workspace's own log too."""
 
     def batches(
         self, topic: str, *, start: Start = "beginning", follow: bool, group: str | None, size: int = BATCH

@@ -3,7 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
@@ -11,13 +11,15 @@ from ...schemas.errors import WebglossError
 from ...schemas.records import DroppedPage
 from ...schemas.topics import DEAD_LETTERS
 from ..models.bundles import Bundle
-from ..storage.log import Header, Message
+from ..storage.log import Header, Message, Packed
 from .jobs import ANNOTATOR_STEP, Failure, Job
 from .killable import Clock, KillableProcess, ProcessLost
 from .worker_process import MODELS_HELD, run_job, run_jobs
 
 if TYPE_CHECKING:
     from ..stages.engine import Engine
+
+T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
@@ -33,14 +35,21 @@ class Worker:
 
     def run(self, jobs: Iterable[Job]) -> list[Message]:
         """Each job's records, or its dead letter. A step that fails is tried once more."""
+        return self._run(jobs, Message._make)
+
+    def run_for_log(self, jobs: Iterable[Job]) -> list[Packed]:
+        """As `run`, and the worker packs them."""
+        return self._run(jobs, Packed.of)
+
+    def _run(self, jobs: Iterable[Job], finish: Callable[[Message], T]) -> list[T]:
         waiting, messages = deque(jobs), []
         while waiting:
-            for answer in self._answers(list(waiting)):
+            for answer in self._answers(list(waiting), finish):
                 if not isinstance(answer, Failure):
                     waiting.popleft()
                     messages += answer
                 elif not _try_again(waiting[0], answer):
-                    messages.append(_give_up(waiting.popleft(), answer))
+                    messages.append(finish(_give_up(waiting.popleft(), answer)))
         return messages
 
     @property
@@ -50,7 +59,7 @@ class Worker:
     def close(self) -> None:
         self._process.close()
 
-    def _answers(self, jobs: list[Job]) -> Iterator[list[Message] | Failure]:
+    def _answers(self, jobs: list[Job], finish: Callable[[Message], T]) -> Iterator[list[T] | Failure]:
         """One for each job in turn, up to the first failure."""
         held = self._models if self._process.is_running else []
         needed = list(dict.fromkeys(job.model for job in jobs))
@@ -59,7 +68,7 @@ class Worker:
             logger.info("took up model %s", bundle.model.id)
         self._models = list(dict.fromkeys(needed + held))[: max(MODELS_HELD, len(needed))]
         try:
-            yield from self._process.stream(run_jobs, self._models, bundles, jobs)
+            yield from self._process.stream(run_jobs, self._models, bundles, jobs, finish)
         except ProcessLost as lost:
             cause = f"the worker process ended with status {lost.status}"
             if lost.step is None:

@@ -2,8 +2,8 @@
 
 import gc
 import traceback
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
@@ -25,12 +25,14 @@ MODELS_HELD = 2
 # More than most pages make. Nearly all are freed with the page, so Python's 700 would have them visited in vain.
 _OBJECTS_PER_COLLECTION = 20_000
 
+T = TypeVar("T")
+
 _engines: dict[str, "Engine"] = {}
 
 
 def run_jobs(
-    clock: Clock, keep: list[str], bundles: list[Bundle], jobs: list[Job]
-) -> Iterator[list[Message] | Failure]:
+    clock: Clock, keep: list[str], bundles: list[Bundle], jobs: list[Job], finish: Callable[[Message], T]
+) -> Iterator[list[T] | Failure]:
     """Answer each job in turn, up to a failure. `keep` names the models to hold, of which `bundles` are new."""
     from ..stages.engine import Engine
 
@@ -39,9 +41,10 @@ def run_jobs(
         del _engines[model]
     _engines.update({bundle.model.id: Engine(bundle) for bundle in bundles})
     for job in jobs:
-        yield (answer := run_job(job, _engines[job.model], clock))
-        if isinstance(answer, Failure):
+        if isinstance(answer := run_job(job, _engines[job.model], clock), Failure):
+            yield answer
             return
+        yield list(map(finish, answer))
 
 
 def run_job(job: Job, engine: "Engine", clock: Clock) -> list[Message] | Failure:

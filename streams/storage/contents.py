@@ -30,36 +30,53 @@ class _Contexts(threading.local):
         self.compress, self.decompress = zstandard.ZstdCompressor(1).compress, zstandard.ZstdDecompressor().decompress
 
 
-_contexts = _Contexts()
+zstd = _Contexts()
+
+
+class Part(NamedTuple):
+    """A row of `contents`: some JSON, compressed, and the digest by which a repeat of it is found."""
+
+    digest: bytes
+    packed: bytes
+
+    @classmethod
+    def of(cls, value: bytes, text: "Part | None" = None) -> "Part":
+        return cls(part_digest(value, text.digest if text else None), zstd.compress(value))
 
 
 class Content(NamedTuple):
     """A record's JSON, split into its text and the rest."""
 
-    body: bytes
-    text: bytes
+    body: Part
+    text: Part | None
 
     @classmethod
     def of(cls, topic: str, value: bytes) -> "Content":
         """The fields keep their order and their spelling. A text's model is its own; the others' is their row's."""
         fields = _fields(value)
-        text = bytes(fields.get(_bulk(topic), b""))
+        text = Part.of(bytes(fields[_bulk(topic)])) if _bulk(topic) in fields else None
         blanks = (_bulk(topic),) if topic == topics.TEXTS else (_bulk(topic), "model")
-        return cls(msgspec.json.encode(fields | {name: _NULL for name in blanks if name in fields}), text)
+        return cls(
+            Part.of(msgspec.json.encode(fields | {name: _NULL for name in blanks if name in fields}), text), text
+        )
 
     def store(self, database: Database, url: str) -> int:
         """Records have the same id exactly when they differ in nothing but their model."""
-        text = _store(database, url, self.text, None) if self.text else None
-        return _store(database, url, self.body, text)
+        return _store(database, url, self.body, _store(database, url, self.text, None) if self.text else None)
+
+
+def part_digest(value: bytes, text_digest: bytes | None) -> bytes:
+    """That of a record's body covers its text too."""
+    return hashlib.sha256(b"%b:%b" % (text_digest or b"0", value)).digest()[:16]
 
 
 def joined(topic: str, value: bytes, model: str | None, body: bytes | None, text: bytes | None) -> bytes:
     """The record's JSON, from its `COLUMNS`."""
     if body is None:
-        return _contexts.decompress(value)
-    fields = _fields(_contexts.decompress(body))
+        return zstd.decompress(value)
+    fields = _fields(zstd.decompress(body))
     if text:
-        fields[_bulk(topic)] = Raw(_contexts.decompress(text))
+        fields[_bulk(topic)] = Raw(zstd.decompress(text))
     if topic != topics.TEXTS and model:
         fields["model"] = Raw(msgspec.json.encode(model))
     return msgspec.json.encode(fields)
@@ -83,9 +100,8 @@ def _bulk(topic: str) -> str:
     return "content" if topic == topics.MODELS else "text"
 
 
-def _store(database: Database, url: str, value: bytes, text: int | None) -> int:
-    digest = hashlib.sha256(b"%d:%b" % (text or 0, value)).digest()[:16]
-    if known := database.value("SELECT id FROM contents WHERE url = ? AND digest = ?", url, digest):
+def _store(database: Database, url: str, part: Part, text: int | None) -> int:
+    if known := database.value("SELECT id FROM contents WHERE url = ? AND digest = ?", url, part.digest):
         return known
     sql = "INSERT INTO contents (url, digest, text, value) VALUES (?, ?, ?, ?)"
-    return database.execute(sql, url, digest, text, _contexts.compress(value)).lastrowid or 0
+    return database.execute(sql, url, part.digest, text, part.packed).lastrowid or 0

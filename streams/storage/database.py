@@ -54,6 +54,10 @@ class Database:
         self.execute("VACUUM")
         self.empty_journal()
 
+    def overwrite_deleted(self) -> None:
+        """From now on, what this thread deletes is overwritten with zeros, so the file needs no `compact`."""
+        self.execute("PRAGMA secure_delete = ON")
+
     def empty_journal(self) -> None:
         """It holds pages as they were before a deletion. This waits for the readers that still need them."""
         self.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from ...schemas.errors import WebglossError
 
@@ -31,9 +31,16 @@ def writer_lock(workspace: Path) -> Iterator[None]:
         ) from None
     try:
         holder.write_text(f"`webgloss {''.join(sys.argv[1:2])}` (process {os.getpid()})", "utf-8")
+        with child_lock(workspace):
+            pass
         yield
     finally:
         lock.release()
+
+
+def child_lock(workspace: Path) -> BaseFileLock:
+    """Held by a child that writes for the writer. It can outlive a kill by a moment, so the next writer waits."""
+    return FileLock(workspace / "writer.child.lock")
 
 
 def is_being_written(workspace: Path) -> bool:

@@ -7,13 +7,12 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 import msgspec
-import zstandard
 
 from ...schemas import topics
 from ...schemas.models import Chunk, ModelEvent
 from ...schemas.records import Page, Record
 from ...schemas.timestamps import to_micros
-from .contents import COLUMNS, JOINS, SHARING_TOPICS, Content, joined
+from .contents import COLUMNS, JOINS, SHARING_TOPICS, Content, joined, zstd
 from .database import Database
 
 _POLL_SECONDS = 0.2
@@ -69,8 +68,11 @@ class Version(NamedTuple):
         return cls(url, to_micros(fetched_at))
 
 
-class _Row(NamedTuple):
-    """A message, made ready before the log is locked. It has a `header` if it is about a version."""
+class Packed(NamedTuple):
+    """A message as the log stores it: compressed, in `value` or in `content`. One about a version has a `header`.
+
+    Packing needs no log, so a worker process can do it.
+    """
 
     topic: str
     key: str
@@ -79,7 +81,7 @@ class _Row(NamedTuple):
     content: Content | None
 
     @classmethod
-    def of(cls, message: Message) -> "_Row":
+    def of(cls, message: Message) -> "Packed":
         topic, value, key = message.topic, message.value, message.key or ""
         is_shared = topic in SHARING_TOPICS and bool(value)
         has_header = is_shared or topic in topics.VERSION_TOPICS
@@ -89,7 +91,7 @@ class _Row(NamedTuple):
             key, is_shared = event.key, isinstance(event, Chunk)
         if is_shared:
             return cls(topic, key, header, b"", Content.of(topic, value))
-        return cls(topic, key, header, zstandard.compress(value, 1), None)
+        return cls(topic, key, header, zstd.compress(value), None)
 
 
 def _table(topic: str) -> str:
@@ -108,7 +110,9 @@ class Log:
         self.database = database
 
     def publish(self, messages: Iterable[Message]) -> None:
-        rows = list(map(_Row.of, messages))
+        self.add(list(map(Packed.of, messages)))
+
+    def add(self, rows: Iterable[Packed]) -> None:
         with self.database.transaction():
             for row in rows:
                 if row.header and row.topic in topics.VERSION_TOPICS:
@@ -118,7 +122,7 @@ class Log:
                     sql = "INSERT INTO events (topic, key, model, content, value) VALUES (?, ?, ?, ?, ?)"
                     self.database.execute(sql, row.topic, row.key, row.header and row.header.model, content, row.value)
 
-    def _add_record(self, row: _Row, header: Header) -> None:
+    def _add_record(self, row: Packed, header: Header) -> None:
         version = Version.of(header.url, header.fetched_at)
         model = header.filter_id if row.topic == topics.TEXTS else header.model or ""
         if not self.position(row.topic, version, model):

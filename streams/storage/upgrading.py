@@ -6,7 +6,7 @@ from pathlib import Path
 import zstandard
 
 from ...schemas.linking import Judgment
-from .contents import Content
+from .contents import Content, part_digest
 from .database import Database
 from .log import BATCH
 from .storage import TABLES, WORKSPACE_FORMAT, Storage
@@ -18,6 +18,7 @@ def upgrade_tables(storage: Storage, tables: Sequence[Path]) -> None:
     steps = [file.with_name(f"upgrade-from-{n}.sql") for n in range(found, WORKSPACE_FORMAT) for file in tables]
     for script in (*tables, *filter(Path.exists, steps), *tables):
         database.run_script(script)
+    _renew_digests(database)
     _share_contents(database)
     database.execute(f"PRAGMA user_version = {WORKSPACE_FORMAT}")
 
@@ -27,6 +28,15 @@ def take_judgments(database: Database) -> list[Judgment]:
     rows = database.execute("SELECT iri, before, label, after, correct FROM judgments ORDER BY rowid").fetchall()
     database.execute("DROP TABLE judgments")
     return [Judgment(iri, before, label, after, bool(correct)) for iri, before, label, after, correct in rows]
+
+
+def _renew_digests(database: Database) -> None:
+    """In format 2, the digest of a record's body covers the id of its text, and not that text's digest."""
+    database.connection.create_function("renewed", 2, lambda body, text: part_digest(zstandard.decompress(body), text))
+    database.execute(
+        """UPDATE contents AS body SET digest = renewed(value, (SELECT digest FROM contents WHERE id = body.text))
+           WHERE text IS NOT NULL"""
+    )
 
 
 def _share_contents(database: Database) -> None:

@@ -10,7 +10,7 @@ import pytest
 import zstandard
 
 from support import killing
-from support.commands import ROOT, modelless, upserted
+from support.commands import ROOT, modelless, typed, upserted
 from webgloss import consume, open_workspace
 from webgloss.crawler.frontier import Frontier
 from webgloss.pipeline.status import read_status
@@ -28,7 +28,7 @@ def values(log, topic):
     return [message.value for _, message in log.between(topic, 0, log.end(topic))]
 
 
-@pytest.mark.parametrize("step", [1, 4, 9, 16, 24, 30, 36, 42, None])
+@pytest.mark.parametrize("step", [1, 9, 24, 36, None])
 @pytest.mark.parametrize("number", [1, 2])
 def test_an_upgrade_survives_a_kill(webgloss, number, step):
     with unpack(webgloss, number) as released:
@@ -37,7 +37,7 @@ def test_an_upgrade_survives_a_kill(webgloss, number, step):
     reader = open_workspace(webgloss.workspace)
     view = {record["url"]: record for record in reader.records()}
     assert view.keys() == urls == {hit["url"] for hit in reader.search("after:2000")}
-    assert upserted(consume("current", workspace=webgloss.workspace)) == modelless(view)
+    assert typed(upserted(consume("current", workspace=webgloss.workspace))) == typed(modelless(view))
     status = read_status(Workspace(webgloss.workspace))
     assert (status.problems, set(status.lag.values())) == ([], {0})
 

@@ -9,6 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import msgspec
+
 from . import forking
 
 ROOT = Path(__file__).parents[2]
@@ -126,6 +128,13 @@ def timeless(view):
 def modelless(view):
     """`current` does not send a record again that differs only in its model."""
     return {url: record | {"model": None} for url, record in view.items()}
+
+
+def typed(view):
+    """A stored record lacks the fields that were added since, which so get their defaults."""
+    from webgloss.schemas.records import Annotation
+
+    return {url: msgspec.json.decode(json.dumps(record), type=Annotation) for url, record in view.items()}
 
 
 def upserted(records):

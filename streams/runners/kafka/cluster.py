@@ -91,7 +91,7 @@ class Cluster:
         """With its key, its partition and, for a record that has a model, that header."""
         key, headers = message.key, message.headers
         if message.topic in (*topics.VERSION_TOPICS, topics.REQUEUED):
-            header = msgspec.json.decode(message.value, type=Header)
+            header = message.about or msgspec.json.decode(message.value, type=Header)
             key, headers = header.url, {"model": header.model} if header.model else {}
         partition = self.partition_of(message.topic, key or "") if message.partition is None else message.partition
         return Message(message.topic, message.value, key, partition, headers)

@@ -3,11 +3,12 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
 import msgspec
+import zstandard
 from kafka.structs import TopicPartition
 
 from ....schemas import topics
@@ -18,7 +19,7 @@ from ....schemas.models import ModelEvent, digest
 from ....schemas.records import read_record
 from ...models.registry import Registry
 from ...storage.erasures import Erased
-from ...storage.log import BATCH, Message, Start
+from ...storage.log import BATCH, Message, Packed, Start
 from ...storage.storage import Storage
 from ..topics import UNSENT_JUDGMENTS
 from . import groups
@@ -62,7 +63,7 @@ class KafkaTopics:
             )
         return cluster
 
-    def publish(self, messages: Iterable[Message], *, keep: bool = False) -> None:
+    def publish(self, messages: Iterable[Message]) -> None:
         messages = list(messages)
         if self.settings.pages_from is not None and any(message.topic == topics.PAGES for message in messages):
             raise WebglossError(
@@ -70,8 +71,10 @@ class KafkaTopics:
                 " crawl or ingest with that team's --topic-prefix, in another --workspace"
             )
         self.cluster.publish(messages)
-        if keep:
-            self.storage.log.publish(messages)
+
+    def publish_and_keep(self, pages: Sequence[Packed]) -> None:
+        self.publish(Message(page.topic, zstandard.decompress(page.value), about=page.header) for page in pages)
+        self.storage.log.add(pages)
 
     def batches(
         self, topic: str, *, start: Start = "beginning", follow: bool, group: str | None, size: int = BATCH

@@ -42,7 +42,7 @@ class ViewPartition:
     def __init__(self, folder: Path, number: int, kafka: KafkaTopics, fetcher: Fetcher) -> None:
         self.number, self._cluster = number, kafka.cluster
         self.storage = Storage(folder, [view.TABLES], create=True)
-        self.storage.database.execute("PRAGMA secure_delete = ON")
+        self.storage.database.overwrite_deleted()
         self.inputs = {topic: kafka.cluster.partitions_of(topic)[number] for topic in VIEW_TOPICS}
         self._registry, self._erased = Registry(), Erased(())
         self._view = view.View(self.storage, self._send)

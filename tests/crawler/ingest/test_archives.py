@@ -48,7 +48,7 @@ def read(path, content):
     path.write_bytes(content)
     assert is_archive(path)
     return [
-        (each.url, each.fetched_at.year, each.outcome.content) if isinstance(each, Capture) else each.reason
+        (each.url, each.fetched_at.year, each.read().content) if isinstance(each, Capture) else each.reason
         for each in read_archive(path, SizeLimits())
     ]
 

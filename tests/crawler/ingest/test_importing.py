@@ -30,7 +30,7 @@ def outcomes(path, max_bytes=10**6):
         return outcome.content if isinstance(outcome, Page) else outcome.reason
 
     return [
-        summary(each.outcome if isinstance(each, Capture) else each)
+        summary(each.read() if isinstance(each, Capture) else each)
         for each in read_archive(path, SizeLimits(max_bytes, max_bytes))
     ]
 

@@ -33,7 +33,7 @@ def stored_texts(log, text):
 @given(st.text(), st.text(min_size=1) | st.none(), st.sampled_from([topics.TEXTS, topics.ANNOTATIONS]))
 def test_a_record_comes_back_byte_for_byte(text, model, topic):
     value = msgspec.json.encode(Annotation(url=URL, fetched_at=AT, model=model, text=text, annotators={"text": text}))
-    assert joined(topic, b"", model, *map(zstandard.compress, Content.of(topic, value))) == value
+    assert joined(topic, b"", model, *(part.packed for part in Content.of(topic, value))) == value
 
 
 def test_a_text_is_stored_once_and_goes_with_its_last_record(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from support.archives import many_pages
 from support.clusters import restore_topics
-from support.commands import ROOT, modelless, upserted, wait_for
+from support.commands import ROOT, modelless, typed, upserted, wait_for
 from support.workers import QUICK_SESSION, STAGES, wait_for_no_lag, wait_for_view
 from webgloss import consume
 from webgloss.streams.storage.storage import WORKSPACE_FORMAT
@@ -30,17 +30,18 @@ def test_a_released_cluster_is_upgraded_as_the_docs_say(new_webgloss, broker, tm
     kafka = "--broker", broker.address, "--topic-prefix", f"format-{number}."
     view = stranger.start("worker", "view", *kafka, *QUICK_SESSION)
     wait_for(lambda: "Running" in view.log.read_text())
-    wait_for(lambda: upserted(current()) == modelless(before) and not stranger.status()["lag"]["view"])
+    wait_for(lambda: upserted(current()).keys() == before.keys() and not stranger.status()["lag"]["view"])
+    assert typed(upserted(current())) == typed(modelless(before))
     assert len(current()) == len(before) == 3, "nothing is repeated"
     view.terminate()
     assert [site["pages"] for site in user.lines("crawls", "--json", *kafka)] == [1]
-    assert all(user.view()[url].items() >= record.items() for url, record in before.items())
+    assert typed(user.view()) == typed(before)
 
     user("replay", "--min-score", 0.4, "--no-wait")
     user("ingest", many_pages(tmp_path / "b.warc", 3))
     wait_for_view(user, 4, user.start("worker", *STAGES, "sinks", *QUICK_SESSION))
     old = {record["model"] for record in before.values()}
     wait_for(lambda: old.isdisjoint(record["model"] for record in user.view().values()))
-    wait_for(lambda: upserted(current()) == modelless(user.view()))
+    wait_for(lambda: typed(upserted(current())) == typed(modelless(user.view())))
     assert wait_for_no_lag(user)["problems"] == []
     assert "Jaguar,hunts,no" in stranger("judge", "--export").stdout

@@ -3,6 +3,7 @@ import shutil
 import time
 from collections import Counter
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
@@ -11,7 +12,7 @@ from kafka.admin import ConfigResource
 from support.archives import many_pages, response, write_warc
 from support.commands import IRI, QUICK, TAXONOMY, entities, modelless, upserted, wait_for
 from support.sites import html
-from support.story import CHANGES, SENT, story, told
+from support.story import CHANGES, OTTER, SENT, story, told
 from support.workers import QUICK_SESSION, STAGES, wait_for_no_lag, wait_for_view
 from webgloss import consume
 from webgloss.pipeline.status import read_status
@@ -104,6 +105,26 @@ def test_the_view_needs_no_sinks_and_says_what_the_embedded_one_says(new_webglos
             ),
         ).stderr
     )
+
+
+def test_after_one_rare_label_the_stages_see_only_the_pages_that_have_it(new_webgloss, kafka, tmp_path):
+    user, fresh, taxonomy = new_webgloss(), new_webgloss(), tmp_path / "taxonomy.csv"
+    river = response("https://example.org/river", html("We saw an otter in Brazil."))
+    archives = many_pages(tmp_path / "a.warc", 20), write_warc(tmp_path / "b.warc", river)
+    user("ingest", *archives, *QUICK, *kafka)
+    worker = user.start("worker", *STAGES, "view", *QUICK_SESSION)
+    wait_for_current(user, 21, worker)
+    taxonomy.write_text(Path(TAXONOMY).read_text() + OTTER)
+    user("replay", "--taxonomy", taxonomy)
+    fresh("ingest", *archives, "--taxonomy", taxonomy, "--filter", "none")
+    expected, model = fresh.view(), fresh.status()["model"]
+    wait_for_current(user, expected, worker)
+
+    def under_the_new_model(topic):
+        return {record["url"]: record for record in read(user, topic) if record["model"] == model}
+
+    assert list(under_the_new_model("texts")) == list(under_the_new_model("spots")) == ["https://example.org/river"]
+    assert under_the_new_model("annotations") == expected
 
 
 def test_live_pages_do_not_wait_behind_a_replay(webgloss, kafka, tmp_path):

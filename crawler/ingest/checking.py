@@ -1,0 +1,68 @@
+"""Decoding, checking and compressing pages on their way in, in processes beside the one that stores them."""
+
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from itertools import cycle
+
+from ...document.formats import FORMATS
+from ...schemas.errors import Refusal
+from ...schemas.records import Page
+from ...schemas.topics import PAGES
+from ...streams.runners.killable import KillableProcess, ProcessLost
+from ...streams.storage.log import Message, Packed
+from ..admission import check_fit
+from ..stand_ins import check_stored
+from .captures import Capture
+
+_BATCH_BYTES = 4 * 1024 * 1024
+_BATCH_CAPTURES = 200
+
+Verdict = Packed | Page | Refusal
+"""A page that is ready for the log, a document or a truncated page that needs a further look, or a refusal."""
+
+
+def checked(
+    captures: Iterable[Capture], processes: int, largest_record: int | None
+) -> Generator[tuple[Capture, Verdict], None, None]:
+    """In their order. What does not fill a batch is checked here, so a small job starts no process."""
+
+    def verdicts(process: KillableProcess, batch: list[Capture]) -> Iterable[tuple[Capture, Verdict]]:
+        try:
+            found = process.call(_check_all, batch, largest_record)
+        except ProcessLost:
+            found = _check_all(batch, largest_record)
+        return zip(batch, found, strict=True)
+
+    with ThreadPoolExecutor(processes) as threads, ExitStack() as stack:
+        in_turn = cycle([stack.enter_context(closing(KillableProcess())) for _ in range(processes)])
+        pending: deque[Future[Iterable[tuple[Capture, Verdict]]]] = deque()
+        batch, size = [], 0
+        for capture in captures:
+            batch.append(capture)
+            if (size := size + capture.size) >= _BATCH_BYTES or len(batch) == _BATCH_CAPTURES:
+                done = pending.popleft().result() if len(pending) == processes else ()
+                pending.append(threads.submit(verdicts, next(in_turn), batch))
+                batch, size = [], 0
+                yield from done
+        for future in pending:
+            yield from future.result()
+        yield from zip(batch, _check_all(batch, largest_record), strict=True)
+
+
+def _check_all(captures: list[Capture], largest_record: int | None) -> list[Verdict]:
+    return [_check(capture, largest_record) for capture in captures]
+
+
+def _check(capture: Capture, largest_record: int | None) -> Verdict:
+    try:
+        if isinstance(page := capture.read(), Refusal):
+            return page
+        check_fit(page, largest_record)
+        if page.media_type in FORMATS:
+            return page
+        check_stored(page, is_captured=not capture.is_file)
+    except Refusal as refusal:
+        return refusal
+    return page if page.truncated else Packed.of(Message.of(PAGES, page))
