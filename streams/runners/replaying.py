@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
+import msgspec
 from msgspec import structs
 
 from ...schemas.models import Activated, Model, Requested
-from ...schemas.records import Annotation
+from ...schemas.records import Annotation, Text
+from ...schemas.reviews import Findings
 from ...schemas.timestamps import now
 from ...schemas.topics import ANNOTATIONS, MODELS
 from ..models.registry import Registry, read_taxonomy
@@ -154,11 +156,17 @@ class Replayer:
         if not (affects := _test_of_edit(self._models, old, new)):
             return False
         annotation = self._log.record(ANNOTATIONS, version, old.id)
-        return annotation is not None and not annotation.annotator_failures and not affects(annotation)
+        return annotation is not None and not annotation.annotator_failures and not affects(_text_of(annotation))
+
+
+def _text_of(annotation: Annotation) -> Text:
+    """What the linker read of the page. A partition's log has no texts to ask."""
+    text = msgspec.convert(annotation, Text, from_attributes=True)
+    return structs.replace(text, findings=Findings(reviews=annotation.reviews))
 
 
 @lru_cache(2)
-def _test_of_edit(log: Log, old: Model, new: Model) -> Callable[[Annotation], bool] | None:
+def _test_of_edit(log: Log, old: Model, new: Model) -> Callable[[Text], bool] | None:
     """None unless the two differ only by an edit to the taxonomy that leaves most pages alone."""
     if old.taxonomy == new.taxonomy or structs.replace(old, taxonomy=new.taxonomy) != new:
         return None

@@ -7,7 +7,7 @@ has. Whatever else a stage comes to read of the taxonomy must be compared here.
 from itertools import islice
 
 from ...document.language import TextLanguages
-from ...schemas.records import Annotation
+from ...schemas.records import Text
 from ...taxonomy.packing import collector_paused
 from ...taxonomy.taxonomy import Concept, Taxonomy
 from .subjects.loose_matches import LooseMatcher
@@ -31,7 +31,7 @@ class TaxonomyEdit:
         self.is_global = touched is None or len(touched) > _MOST_CONCEPTS
         self._finders = [_Finder(each, touched) for each in (before, after) if touched and not self.is_global]
 
-    def affects(self, page: Annotation) -> bool:
+    def affects(self, page: Text) -> bool:
         """If not, its spots, mentions, names and subjects are the same under both."""
         return self.is_global or any(finder.finds_in(page) for finder in self._finders)
 
@@ -47,12 +47,12 @@ class _Finder:
         self._tokens = _KeyTokens(part)
         self._loosely, self._language_of = LooseMatcher(part), LooseMatcher(whole).language_of
 
-    def finds_in(self, page: Annotation) -> bool:
+    def finds_in(self, page: Text) -> bool:
         if self._rules.owners(page.url):
             return True
         if self._is_empty:
             return False
-        if self._spots(page.text, page.lang) or any(self._spots(each.body, None) for each in page.reviews):
+        if self._spots(page.text, page.lang) or any(self._spots(each.body, None) for each in page.findings.reviews):
             return True
         return bool(self._languages and self._loosely.read(page.text, self._language_of(page.text, page.lang)).matches)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from webgloss.schemas.linking import LinkOptions
-from webgloss.schemas.records import Annotation, Spots
+from webgloss.schemas.records import Spots, Text
 from webgloss.streams.stages.edits import TaxonomyEdit
 from webgloss.streams.stages.stages import link_spots
 from webgloss.streams.stages.subjects.ranking import SubjectRanker
@@ -19,7 +19,7 @@ from webgloss.taxonomy.taxonomy import Concept, Label, Taxonomy
 NAMES = ["Zorblax", "Ada Lovelace", "Jaguar", "Paris", "Texas", "Acme Inc.", "WHO", "person", "city"]
 TERMS = ["state aid", "heat pumps", "embryonic stem cell", "aid", "pump price"]
 PAGES = [
-    Annotation(
+    Text(
         url=f"https://example.org/{number}",
         fetched_at=datetime(2026, 1, 1, tzinfo=UTC),
         model="",
