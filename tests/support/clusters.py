@@ -1,10 +1,11 @@
 """A prefix's topics and groups as JSON, and back again on another broker."""
 
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.admin import ConfigResource
-from kafka.errors import NoError
+from kafka.errors import KafkaError, NoError
 from kafka.structs import OffsetAndMetadata
 
 from support.commands import wait_for
@@ -57,5 +58,11 @@ def restore_topics(broker, dumped):
             assert sent.get().offset == record["offset"]
         for group, rows in dumped["offsets"].items():
             offsets = {TopicPartition(topic, n): OffsetAndMetadata(at, note, -1) for topic, n, at, note in rows}
-            # A new broker takes a moment to find the group's coordinator.
-            wait_for(lambda: set(admin.alter_group_offsets(group, offsets).values()) <= {NoError})  # noqa: B023
+            wait_for(partial(_has_set, admin, group, offsets))
+
+
+def _has_set(admin, group, offsets):
+    """A new broker takes a moment to find a group's coordinator."""
+    with suppress(KafkaError):
+        return set(admin.alter_group_offsets(group, offsets).values()) <= {NoError}
+    return False

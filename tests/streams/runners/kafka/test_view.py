@@ -12,7 +12,7 @@ from kafka.admin import ConfigResource
 from support.archives import many_pages, response, write_warc
 from support.commands import IRI, QUICK, TAXONOMY, entities, modelless, upserted, wait_for
 from support.sites import html
-from support.story import CHANGES, OTTER, SENT, story, told
+from support.story import CHANGES, SENT, story, told
 from support.workers import QUICK_SESSION, STAGES, wait_for_no_lag, wait_for_view
 from webgloss import consume
 from webgloss.pipeline.status import read_status
@@ -109,12 +109,12 @@ def test_the_view_needs_no_sinks_and_says_what_the_embedded_one_says(new_webglos
 
 def test_after_one_rare_label_the_stages_see_only_the_pages_that_have_it(new_webgloss, kafka, tmp_path):
     user, fresh, taxonomy = new_webgloss(), new_webgloss(), tmp_path / "taxonomy.csv"
-    river = response("https://example.org/river", html("We saw an otter in Brazil."))
+    river = response("https://example.org/river", html("We saw a heron in Brazil."))
     archives = many_pages(tmp_path / "a.warc", 20), write_warc(tmp_path / "b.warc", river)
     user("ingest", *archives, *QUICK, *kafka)
     worker = user.start("worker", *STAGES, "view", *QUICK_SESSION)
     wait_for_current(user, 21, worker)
-    taxonomy.write_text(Path(TAXONOMY).read_text() + OTTER)
+    taxonomy.write_text(Path(TAXONOMY).read_text() + f"{IRI}heron,heron,,{IRI}animal,\n")
     user("replay", "--taxonomy", taxonomy)
     fresh("ingest", *archives, "--taxonomy", taxonomy, "--filter", "none")
     expected, model = fresh.view(), fresh.status()["model"]
