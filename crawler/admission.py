@@ -25,7 +25,7 @@ _ENVELOPE_BYTES = 64 * 1024
 
 
 class SizeLimits(NamedTuple):
-    """In bytes: for HTML and text, and for PDF and Word."""
+    """The largest sizes in bytes: of HTML and text, and of PDF and Word."""
 
     page: int = MAX_PAGE_BYTES
     document: int = MAX_DOCUMENT_BYTES
@@ -38,7 +38,10 @@ class SizeLimits(NamedTuple):
 
 
 def stated_type(header: str) -> str:
-    """Of several content types the last counts, as in browsers, with the parameters that any of its repeats has."""
+    """The content type that a header states.
+
+    Of several the last counts, as in browsers, with the parameters that any of its repeats has.
+    """
     values = [(found[1].lower(), value) for value in _VALUE.findall(header) if (found := _MEDIA_TYPE.match(value))]
     repeats = [value for kind, value in reversed(values) if kind == values[-1][0]]
     return max(repeats, key=lambda value: "charset" in value.lower(), default=header).strip()
@@ -76,14 +79,14 @@ def admit(url: str, fetched_at: datetime, content: bytes, content_type: str, lim
 
 
 def admit_content(url: str, fetched_at: datetime, content: str | bytes, limits: SizeLimits) -> Page:
-    """For what comes with no content type, and is a document, HTML or else plain text."""
+    """The page for content that has no stated type: a document, HTML or else plain text."""
     body = content.encode(errors="replace") if isinstance(content, str) else content
     charset = "; charset=utf-8" if isinstance(content, str) else ""
     return admit(url, fetched_at, body, ("text/html" if looks_like_html(body) else "text/plain") + charset, limits)
 
 
 def check_fit(page: Page, largest_record: int | None) -> None:
-    """Raised limits can let in more than Kafka takes, and that must cost one page."""
+    """Refuse a page that is too large for one record, as raised limits allow on Kafka."""
     if largest_record is None or 6 * len(page.body) <= largest_record:
         return
     if len(Message.of(PAGES, page).value) > largest_record - _ENVELOPE_BYTES:

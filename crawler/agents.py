@@ -27,7 +27,7 @@ _BROWSERS = frozenset(
 
 
 def leading_token(name: str) -> str:
-    """How a site's name for a crawler is read: `WebGloss/1.0` is `webgloss`, and `web` is another."""
+    """The token by which robots.txt names a crawler: `WebGloss/1.0` is `webgloss`, and `web` is another."""
     found = _TOKEN.match(name.strip().lower())
     return found[0] if found else ""
 

@@ -65,7 +65,10 @@ class ClusterOutput(CrawlOutput):
         return self.partition_of(site) in self.partitions
 
     async def commit(self, update: FrontierUpdate) -> None:
-        """A crawler that has lost touch with its group waits here, until it is confirmed or its sites are dropped."""
+        """Store the update.
+
+        A crawler that has lost touch with its group first waits until it is confirmed or its sites are dropped.
+        """
         while time.monotonic() > self.lease_until:
             await asyncio.sleep(0.05)
         await super().commit(update)
@@ -86,7 +89,10 @@ class ClusterOutput(CrawlOutput):
             metrics.RECORDS_OUT.labels("crawler", message.topic).inc()
 
     async def forget(self, urls: Sequence[str], sites: Sequence[str]) -> None:
-        """A site's own tombstone goes last: a crawler that is killed before it finds the site again, and goes on."""
+        """Remove URLs and sites from the topics and the cache.
+
+        A site's own tombstone goes last, so that a crawler which is killed before it finds the site again and goes on.
+        """
         touched = {site_of(url) for url in urls} - set(sites)
         for site, doomed in (*((site_of(url), [url]) for url in urls), *((s, self.frontier.urls(s)) for s in sites)):
             for start in range(0, len(doomed), 10_000):
@@ -98,7 +104,7 @@ class ClusterOutput(CrawlOutput):
         self.uncounted |= touched
 
     async def publish_queues(self) -> None:
-        """Only a site's owner has its URLs, so it counts them for `crawls` and `status`."""
+        """Publish how many URLs wait on each site, for `crawls` and `status`. Only a site's owner can count them."""
         sites, self.uncounted = self.uncounted, set()
         hosts = [host for site in sites if (host := self.frontier.hosts.get(site)) and self.owns(site)]
         changed: list[Target | Host] = []
@@ -209,7 +215,7 @@ class _Member(ConsumerRebalanceListener):
         return [each for each in self._cluster.partitions_of(topic) if each.partition in partitions]
 
     async def _obey(self, partition: int, records: Sequence[Any], spider: FrontierSpider) -> None:
-        """In the topic's order, so that a seed which was sent before an order does not undo it."""
+        """Carry out the seeds and orders of a partition in its order, so that an earlier seed does not undo an order."""
         letters, links = list[Message](), dict[Scope, list[Link]]()
         for record in records:
             try:
@@ -242,7 +248,7 @@ class _Member(ConsumerRebalanceListener):
             await self._output.store(update)
 
     def _commit_seeds(self) -> None:
-        """Kafka takes a commit only from a present member, and counts it as a heartbeat. So it renews the lease."""
+        """Commit the position on `seeds`, and so renew the lease: Kafka takes a commit only from a present member."""
         asked_at = time.monotonic()
         try:
             positions = {p: self.seeds.position(p, timeout_ms=_ANSWER_MS) for p in self.seeds.assignment()}

@@ -52,7 +52,10 @@ class DownloadHandler(HTTP11DownloadHandler):
 
 
 def trusted_authorities() -> dict[str, str]:
-    """Those that the user or the system names, or else Mozilla's. pyOpenSSL's own paths hold nothing on a Mac."""
+    """The variables that name the certificates to trust: the user's or the system's, or else Mozilla's.
+
+    pyOpenSSL's own paths hold nothing on a Mac.
+    """
     paths = ssl.get_default_verify_paths()
     return {"SSL_CERT_FILE": paths.cafile or certifi.where()} | ({"SSL_CERT_DIR": paths.capath} if paths.capath else {})
 

@@ -33,7 +33,7 @@ def original_to_visit(frontier: Frontier, host: Host, target: Target, reading: P
 
 
 def refusal_of_copy(frontier: Frontier, target: Target, reading: ParsedReply) -> Refusal | None:
-    """Where the canonical page is not stored, the first of its copies stands for the others."""
+    """The refusal of a page that copies a stored one: its canonical page, or else the first copy of that."""
     if not (reading.canonical and reading.page and (signature := reading.signature)):
         return None
     for other in (frontier.target(reading.canonical), *frontier.naming(reading.canonical, _MOST_COMPARED)):
@@ -43,7 +43,7 @@ def refusal_of_copy(frontier: Frontier, target: Target, reading: ParsedReply) ->
 
 
 def stored_copies(frontier: Frontier, url: str, signature: Signature) -> list[Target]:
-    """Those that were stored before the page at their canonical `url`, queued so that a visit retires them."""
+    """The copies that were stored before the page at their canonical `url`, queued so that a visit retires them."""
     return [
         structs.replace(other, state="queued", due=0, etag=None, last_modified=None)
         for other in frontier.naming(url, _MOST_COMPARED)
@@ -52,5 +52,5 @@ def stored_copies(frontier: Frontier, url: str, signature: Signature) -> list[Ta
 
 
 def _is_same(signature: Signature, other: Target) -> bool:
-    """By their sketches or, where the stored page has none, by their fingerprints."""
+    """Whether two pages have one text, by their sketches or, if the stored one has none, their fingerprints."""
     return is_copy(signature.sketch, other.sketch) if other.sketch else signature.fingerprint == other.fingerprint

@@ -15,7 +15,10 @@ T = TypeVar("T")
 
 
 class DocumentProcess(KillableProcess):
-    """A document that gets no verdict here is let in. The filter stage then meets it under the user's time limit."""
+    """The process that opens documents.
+
+    One that gets no verdict here is let in, and the filter stage then meets it under the user's time limit.
+    """
 
     def __init__(self) -> None:
         super().__init__(PAGE_SECONDS)

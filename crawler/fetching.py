@@ -71,7 +71,10 @@ class Fetcher:
         any_type: bool = False,
         posted: bytes | None = None,
     ) -> Reply:
-        """Unless `any_type` is wanted, a document has the scope's limit for documents in place of `max_bytes`."""
+        """Make one request.
+
+        Unless `any_type` is wanted, a document has the scope's limit for documents in place of `max_bytes`.
+        """
         request = Request(
             url,
             method="GET" if posted is None else "POST",
@@ -96,7 +99,7 @@ class Fetcher:
         return Reply(response.status, _as_text(response.headers), response.body, now(), site in self._jars)
 
     def _stop_unless_wanted(self, headers: Headers, request: Request) -> None:
-        """A film is not worth downloading to find out that it is one."""
+        """Stop a download whose headers show a type that we do not read, such as a film."""
         kind, meta = media_type(_as_text(headers).get("content-type", "")), request.meta
         if meta["any_type"]:
             return

@@ -16,7 +16,7 @@ _decode_host = msgspec.json.Decoder(Host).decode
 
 
 def last_visit(database: Database, url: str) -> float:
-    """In seconds since 1970; 0 for a URL that the crawler has not visited."""
+    """When the crawler last visited the URL, in seconds since 1970, or 0 if it never has."""
     return database.value("SELECT json_extract(entry, '$.visited_at') FROM targets WHERE url = ?", url) or 0
 
 
@@ -47,7 +47,7 @@ class Frontier:
         return _decode_target(entry) if entry else None
 
     def depths(self, urls: Sequence[str]) -> dict[str, int]:
-        """Of those `urls` that are known."""
+        """The depth of each of `urls` that the frontier knows."""
         sql = "SELECT url, depth FROM targets WHERE url IN (SELECT value FROM json_each(?))"
         return dict(self.database.execute(sql, msgspec.json.encode(urls).decode()))
 
@@ -58,7 +58,7 @@ class Frontier:
         return self.database.column("SELECT url FROM targets WHERE site = ?", site)
 
     def next_new(self, site: str, now: float) -> Target | None:
-        """Breadth first."""
+        """The site's next queued URL that is due, breadth first."""
         return self._first(
             "INDEXED BY targets_queued WHERE site = ? AND state = 'queued' AND due <= ? ORDER BY depth, rowid",
             site,
@@ -84,7 +84,7 @@ class Frontier:
         return self.database.value("SELECT sum(spent) FROM hosts WHERE crawl = ?", crawl) or 0
 
     def has_budget(self, host: Host, in_hand: int = 0) -> bool:
-        """For one more page, beside those of the crawl that are `in_hand`."""
+        """Whether the crawl may fetch one more page of the site, beside the pages that are `in_hand`."""
         scope = host.scope
         if scope.max_pages_per_host is not None and host.spent + host.shells >= scope.max_pages_per_host:
             return False

@@ -13,7 +13,7 @@ _CANONICAL_HEADER = re.compile(r"""<([^>]*)>[^<]*;\s*rel\s*=\s*"?canonical""", r
 
 
 def page_links(tree: Document, source: Link, encoding: str, *, routes: bool) -> tuple[Link, ...]:
-    """With `routes`, a fragment such as `#/guide` names a page of its own, as it does where scripts build the pages."""
+    """The links to follow. With `routes`, a fragment such as `#/guide` names a page of its own."""
     base = _base(tree, source.url)
     hrefs = [a.attr("href") for a in tree.select('a[href]:not([rel~="nofollow" i]), area[href]')]
     hrefs += [frame.attr("src") for frame in tree.select("frame[src], iframe[src]")]
@@ -35,7 +35,7 @@ def refresh_links(header: str, source: Link) -> tuple[Link, ...]:
 
 
 def canonical_url(url: str, tree: Document | None, link_header: str) -> str | None:
-    """None where the page names none, or itself."""
+    """The canonical URL that a page or its header names. None if it names none, or itself."""
     if tree is not None and (element := tree.select_one('link[rel~="canonical" i][href]')) is not None:
         named = resolve(_base(tree, url), element.attr("href") or "")
     else:
@@ -49,7 +49,7 @@ def _base(tree: Document, url: str) -> str:
 
 
 def _as_browsers_send(href: str, encoding: str) -> str:
-    """A path is always in UTF-8, but a query is in the page's own encoding."""
+    """The link with its query escaped in the page's own encoding. A path is always in UTF-8."""
     if href.isascii() or encoding.startswith("utf"):
         return href
     path, mark, query = href.partition("?")

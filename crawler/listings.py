@@ -52,7 +52,7 @@ class Entry(NamedTuple):
     entry: FeedEntry | None = None
 
     def modified_at(self, now: float) -> float | None:
-        """A bare date may mean any time of that day, so it counts as the latest that has come."""
+        """When the page was last changed. A bare date counts as the latest time of that day which has come."""
         with suppress(WebglossError):
             first, last = (parse_timestamp(self.modified or "", end_of_day=end).timestamp() for end in (False, True))
             return min(last, now) if first < last and first < now + _AHEAD_OF_UTC else first
@@ -60,7 +60,10 @@ class Entry(NamedTuple):
 
 
 def read_listing(content: bytes, *, expected: bool) -> list[Entry] | None:
-    """None if `content` is not a listing. Only where one is `expected` do plain lines of addresses count."""
+    """The entries of a sitemap or a feed, or None if `content` is neither.
+
+    Plain lines of addresses count only where a listing is `expected`.
+    """
     if content.startswith(b"\x1f\x8b"):
         try:
             content = gzip.GzipFile(fileobj=BytesIO(content)).read(MAX_LISTING_BYTES + 1)
@@ -98,7 +101,10 @@ def _entries(content: bytes, prolog: bytes) -> Iterator[Entry]:
 
 
 def _as_numbers(match: re.Match[bytes]) -> bytes:
-    """After one flaw, such as a bare & or an &nbsp;, libxml2 drops every &amp;. It keeps numeric references."""
+    """An entity or a bare & as numeric references.
+
+    After one flaw, such as an &nbsp;, libxml2 drops every &amp; but keeps those.
+    """
     if match[0].startswith(b"<"):
         return match[0]
     name = match[1] or b""
@@ -119,7 +125,7 @@ def _feed_link(entry: Any) -> str | None:
 
 
 def _under(base: str | None, href: str) -> str:
-    """Both may be relative, and then so is the result."""
+    """`href` resolved against `base`. Both may be relative, and then so is the result."""
     if not base:
         return href
     if href.startswith(("/", "?")) or "://" in href.partition("?")[0]:
@@ -143,7 +149,7 @@ def _text(element: Any) -> str:
 
 
 def _day(stamp: str) -> str | None:
-    """In the publisher's own time zone, as a page would state it."""
+    """The date of a timestamp in the publisher's own time zone, as a page would state it."""
     for read in (parsedate_to_datetime, lambda stamp: datetime.fromisoformat(stamp[:10])):
         with suppress(ValueError, OverflowError):
             moment = read(stamp.strip())

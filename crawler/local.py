@@ -22,7 +22,7 @@ from .spider import Crawl, FrontierSpider, run_crawl
 def crawl(
     storage: Storage, topics: Topics, requests: Sequence[CrawlRequest], tally: Counter[str], tick: Callable[[], None]
 ) -> None:
-    """The requests share one scope."""
+    """Add the requests, which share one scope, to the frontier, and crawl until nothing of theirs is due."""
     if requests[0].scope.render != "never":
         find_browser()
     with _output(storage, topics) as output:
@@ -47,7 +47,7 @@ def recrawl(
 
 @contextmanager
 def _output(storage: Storage, topics: Topics) -> Iterator[CrawlOutput]:
-    """On Kafka a crawl runs beside the sinks, which hold the workspace, so the frontier has a lock of its own."""
+    """Hold the frontier. It has a lock of its own, since on Kafka a crawl runs beside the sinks."""
     try:
         with frontier_lock(storage).acquire(timeout=1):
             output = CrawlOutput(topics, storage)

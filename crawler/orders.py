@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 
 async def obey(order: Order, hosts: Sequence[Host], output: CrawlOutput, spider: "FrontierSpider | None") -> None:
-    """Carry it out on those of `hosts` that it concerns. Doing so twice does no harm."""
+    """Carry out an order on those of `hosts` that it concerns. Doing so twice does no harm."""
     if isinstance(order, Revisit):
         await output.store(FrontierUpdate([entry for host in hosts for entry in revisit(output.frontier, host, order)]))
         return
@@ -48,7 +48,7 @@ async def obey(order: Order, hosts: Sequence[Host], output: CrawlOutput, spider:
 
 
 def _steer(frontier: Frontier, host: Host, order: Steer) -> list[Target | Host]:
-    """A cancelled site keeps its URLs, held, so that a new seed doubles no page."""
+    """The entries that an order changes. A cancelled site keeps its URLs, held, so that a new seed doubles no page."""
     if order.action == "cancel":
         host.halted, host.queued = "cancelled", 0
         queued = (target for target in frontier.targets(host.site) if target.state == "queued")
@@ -59,7 +59,7 @@ def _steer(frontier: Frontier, host: Host, order: Steer) -> list[Target | Host]:
 
 
 def frontier_lock(storage: Storage) -> BaseFileLock:
-    """A crawl keeps its sites in memory, so only the holder of this lock may change the frontier."""
+    """The lock that a process needs to change the frontier, since a crawl keeps its sites in memory."""
     return FileLock(storage.path / "frontier.lock")
 
 
@@ -68,13 +68,13 @@ def waiting(storage: Storage) -> list[Steer | Forget]:
 
 
 def leave(storage: Storage, order: Steer | Forget) -> None:
-    """For whoever holds the frontier's lock, now or next."""
+    """Store an order for whoever holds the frontier's lock, now or next."""
     with storage.database.transaction():
         storage.settings.set(_WAITING, [*waiting(storage), order])
 
 
 async def obey_waiting(storage: Storage, output: CrawlOutput, spider: "FrontierSpider | None") -> None:
-    """The caller holds the frontier's lock."""
+    """Carry out the stored orders. The caller holds the frontier's lock."""
     for order in waiting(storage):
         await obey(order, list(output.frontier.hosts.values()), output, spider)
         with storage.database.transaction():
@@ -82,6 +82,6 @@ async def obey_waiting(storage: Storage, output: CrawlOutput, spider: "FrontierS
 
 
 def obey_at_rest(storage: Storage, output: CrawlOutput) -> None:
-    """The same, where no spider runs. The loop is a private one, since Scrapy takes over the thread's own."""
+    """As `obey_waiting`, where no spider runs. The loop is a private one, since Scrapy takes over the thread's."""
     with closing(asyncio.new_event_loop()) as loop:
         loop.run_until_complete(obey_waiting(storage, output, None))

@@ -37,7 +37,7 @@ class CrawlOutput:
             self.storing.discard(task)
 
     async def store(self, update: FrontierUpdate) -> None:
-        """The records first: a URL counts as done only once its page is safe."""
+        """Publish the records and then save the frontier, so that a URL counts as done only once its page is safe."""
         await self.publish(update.messages)
         if skips := [message for message in update.messages if message.topic == SKIPS]:
             self.log.publish(skips)  # the closing summary counts them, and the sinks may be on another machine

@@ -141,7 +141,10 @@ class _Tab:
             task.cancel()
 
     async def _navigate(self, route: "Route") -> None:
-        """Frames and other pages are the frontier's to fetch. Status 204 leaves the browser where it is."""
+        """Answer the browser's request for a page.
+
+        Frames and other pages are left to the frontier: they get status 204, at which the browser stays where it is.
+        """
         from playwright.async_api import Error
 
         is_ours = False
@@ -207,6 +210,9 @@ def _texts(document: Document) -> set[str]:
 
 
 def _passed_on(reply: Reply, url: str) -> dict[str, str]:
-    """Where a server names no origin that may read its answer, Playwright would let every page read it."""
+    """A reply's headers for the browser.
+
+    They always name an origin that may read it, or Playwright would let every page do so.
+    """
     headers = {name: value.replace("\n", ", ") for name, value in reply.headers.items() if name not in _OF_THE_TRANSFER}
     return {"access-control-allow-origin": origin_of(url)} | headers

@@ -92,7 +92,7 @@ class ParsedReply:
 
 
 def read_reply(link: Link, reply: Reply, scope: Scope, asked_at: float) -> ParsedReply:
-    """For any reply but one that means "try again later"."""
+    """What a reply holds. It must not be one that means "try again later"."""
     try:
         if reply.status == 304:
             return ParsedReply()
@@ -171,7 +171,7 @@ def _with_content(reading: ParsedReply, document: Document, link: Link, reply: R
 
 
 def _with_article(page: Page, source: str, text: str) -> Page:
-    """The feed's text becomes part of the stored page, as a script's would."""
+    """The page with the feed's text added to it as an article."""
     paragraphs = "".join(f"<p>{html.escape(line)}</p>" for line in text.split("\n"))
     body = f'{source}\n<article data-webgloss="feed">{paragraphs}</article>\n'
     return structs.replace(page, body=body, body_encoding="utf-8", content_type="text/html; charset=utf-8")

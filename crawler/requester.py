@@ -51,7 +51,10 @@ class Requester:
         return rules
 
     async def fetch_page(self, target: Target, rules: Rules) -> Reply:
-        """A redirect that only hands out a session or a cookie is followed here. The frontier takes all others."""
+        """Request a page.
+
+        A redirect that only hands out a session or a cookie is followed here, and all others through the frontier.
+        """
         link, seconds = target.link, self.host.scope.fetch_timeout
         validators = {"If-None-Match": target.etag, "If-Modified-Since": target.last_modified}
         headers = {name: value for name, value in validators.items() if value and target.fingerprint}
@@ -83,7 +86,10 @@ class Requester:
     async def _fetch(
         self, url: str, seconds: float, headers: Mapping[str, str] = {}, *, robots: bool = False, large: bool = False
     ) -> Reply:
-        """A hiccup gets a second try and a request to slow down a third, if the wait is short. A time-out gets none."""
+        """Make a request, and repeat it if the wait is short.
+
+        A passing failure gets a second try, a request to slow down a third, and a time-out none.
+        """
         scope, deadline = self.host.scope, time.time() + PATIENCE_SECONDS
         max_bytes = max(scope.max_page_bytes, MAX_LISTING_BYTES if large or robots else 0)
         attempt = 0

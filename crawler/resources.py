@@ -38,7 +38,7 @@ class Resources:
         self._cached_bytes, self._cached_since = 0, time.monotonic()
 
     def note_page(self, url: str, rules: Rules) -> None:
-        """The page has just been fetched under these rules."""
+        """Remember that the page has just been fetched under these rules, so that its resources wait their turn."""
         if len(self._origins) > _MOST_ORIGINS:
             self._origins.clear()
         origin = self._origins.setdefault(origin_of(url), _Origin())
@@ -56,7 +56,7 @@ class Resources:
     async def fetch(
         self, url: str, scope: Scope, headers: Mapping[str, str], posted: bytes | None, deadline: float
     ) -> Reply:
-        """Redirects are followed here, so that each hop meets the rules."""
+        """Fetch a resource. Redirects are followed here, so that each hop meets the rules."""
         for _ in range(MOST_REDIRECTS):
             reply = await self._fetch_once(url, scope, headers, posted, deadline)
             if not reply.location:

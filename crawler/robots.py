@@ -31,7 +31,7 @@ class Rules:
 
     @classmethod
     def parse(cls, text: str, agent: str) -> Self:
-        """Protego matches agents by their first letters, so it is told outright which groups are ours."""
+        """Read a robots.txt. Protego matches agents by their first letters, so it is told which groups are ours."""
         token = product_token(agent)
 
         def renamed(line: re.Match[str]) -> str:
@@ -52,7 +52,7 @@ class Rules:
 
 
 async def fetch_rules(origin: str, agent: str, get: Callable[[str], Awaitable[Reply]]) -> Rules:
-    """A missing file allows everything. A server's error means "not now", and raises."""
+    """Fetch a site's robots.txt. A missing file allows everything; a server's error means "not now", and raises."""
     url = f"{origin}/robots.txt"
     for _ in range(_MOST_REDIRECTS + 1):
         reply = await get(url)

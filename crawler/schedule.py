@@ -19,7 +19,10 @@ def bounds_for(url: str, bounds: Sequence[RevisitInterval]) -> RevisitInterval:
 def observe(
     history: ChangeHistory, seconds: float, *, changed: bool, typical: float = TYPICAL_INTERVAL
 ) -> ChangeHistory:
-    """A visit that comes so early that finding no change would pass for a sign of change adds only its time."""
+    """The history with one more visit.
+
+    If that came so early that finding no change would raise the estimated rate of change, only its time is added.
+    """
     seconds = max(0, seconds)
     later = ChangeHistory(
         history.visits * _MEMORY + 1, history.changes * _MEMORY + changed, history.seconds * _MEMORY + seconds
@@ -30,10 +33,10 @@ def observe(
 
 
 def interval(history: ChangeHistory, bounds: RevisitInterval, typical: float = TYPICAL_INTERVAL) -> float:
-    """Grows with the square root of the time between changes.
+    """The time until the next visit, which grows with the square root of the time between changes.
 
-    Visiting in proportion to the rate of change would spend the fetches on pages that are stale again at once,
-    and keeps a collection less fresh than a fixed interval does.
+    Visiting in proportion to the rate of change would spend the fetches on pages that are stale again at once, and
+    keeps a collection less fresh than a fixed interval does.
     """
     typical = min(max(typical, bounds.shortest), bounds.longest)
     return min(max(math.sqrt(typical * _between_changes(history, typical)), bounds.shortest), bounds.longest)

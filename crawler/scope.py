@@ -33,14 +33,14 @@ class FrontierUpdate:
 
 
 def covers(frontier: Frontier, scope: Scope, link: Link) -> bool:
-    """A seed's redirect brings its site into the crawl."""
+    """Whether the link's site belongs to the crawl. A seed's redirect brings its site in."""
     site = site_of(link.url)
     host = frontier.hosts.get(site)
     return link.seed or site in scope.allow_hosts or (host is not None and host.scope.crawl == scope.crawl)
 
 
 def add_links(frontier: Frontier, scope: Scope, links: Sequence[Link], update: FrontierUpdate) -> None:
-    """The links are all covered by `scope`, and on sites that this frontier owns."""
+    """Add links to the frontier. All must be covered by `scope`, and on sites that this frontier owns."""
     depths, seen = frontier.depths([link.url for link in links]), set()
     for link in links:
         known = depths.get(link.url)
@@ -80,7 +80,7 @@ def revisit(frontier: Frontier, host: Host, order: Revisit) -> list[Target | Hos
 
 
 def _host_for(frontier: Frontier, scope: Scope, link: Link, update: FrontierUpdate) -> Host:
-    """A site has one scope: that of the last crawl to be seeded on it."""
+    """The link's site, which is added if it is new. Its scope is that of the last crawl to be seeded on it."""
     site, typed = site_of(link.url), link.seed and not link.via
     host = frontier.hosts.get(site)
     if host is None:
@@ -158,14 +158,17 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpda
 
 
 def kept_entry(target: Target, entry: FeedEntry | None) -> FeedEntry | None:
-    """A feed's text is dropped once the URL has given a page with text of its own."""
+    """What the frontier keeps of a feed's entry. Its text goes once the URL has given a page with text of its own."""
     if entry is None or target.needs_scripts or not target.fingerprint:
         return entry
     return FeedEntry(entry.published) if entry.published else None
 
 
 def _admits(host: Host, link: Link) -> bool:
-    """Seeds are always fetched. Listings need not match `include`, since they lead to the pages that do."""
+    """Whether the site's scope lets a link in.
+
+    Seeds are always fetched, and listings need not match `include`, since they lead to the pages that do.
+    """
     scope = host.scope
     if host.halted == "cancelled":
         return False

@@ -37,7 +37,7 @@ Rows = list[tuple[int, list[str]]]
 
 
 def typed_url(text: str) -> str:
-    """With no scheme it is https, or http for localhost, an IP address or a port of its own."""
+    """The URL that a user typed. With no scheme it is https, or http for localhost, an IP address or a given port."""
     typed = text.translate(_INVISIBLE).strip().strip(_QUOTES)
     if _SCHEME.match(typed):
         url = normalise(typed)
@@ -64,7 +64,7 @@ def stored_url(log: Log, text: str) -> str:
 
 
 def url_spellings(text: str) -> list[str]:
-    """Exactly as typed, as the crawler would spell it, or as a file's."""
+    """The URLs that a text may mean: exactly as typed, as the crawler would spell it, or as a file's."""
     spellings = [text, text.partition("#")[0]]
     with suppress(WebglossError):
         url = typed_url(text)
@@ -96,7 +96,7 @@ def crawl_id(seeds: Iterable[str]) -> str:
 
 
 def _rows(text: str, delimiter: str | None) -> Rows:
-    """With their line numbers, and without empty rows and comments."""
+    """The file's rows with their line numbers, less empty rows and comments."""
     if delimiter is None:
         rows = [(number, [line.rstrip(",; \t")]) for number, line in enumerate(text.splitlines(), 1)]
     else:
@@ -116,7 +116,7 @@ def _split(rows: Rows) -> tuple[list[list[str]], Rows]:
 
 
 def _named_columns(rows: Rows) -> Rows:
-    """Where a header says which columns hold the addresses, a logo's address or the name Booking.com is no seed."""
+    """The rows with only the columns that a header names as addresses, so that a logo's address is no seed."""
     head, body = _split(rows)
     named = {place for cells in head for place, cell in enumerate(cells) if len(cells) > 1 and _HEADER.fullmatch(cell)}
     places = [place for place in sorted(named) if any(_addresses(cells[place : place + 1]) for _, cells in body)]
@@ -130,7 +130,10 @@ def _named_columns(rows: Rows) -> Rows:
 
 
 def _is_table(rows: Rows, delimiter: str) -> bool:
-    """Commas and semicolons also occur within addresses, so it takes a header, or the delimiter in every row."""
+    """Whether `delimiter` separates columns.
+
+    Commas and semicolons also occur within addresses, so that takes a header, or the delimiter in every row.
+    """
     head, numbered = _split(rows)
     body = [cells for _, cells in numbered]
     widths = {len(cells) for cells in body}
@@ -145,7 +148,7 @@ def _is_table(rows: Rows, delimiter: str) -> bool:
 
 
 def _addresses(cells: list[str]) -> list[str]:
-    """Every cell that starts with a scheme, or else the first that looks most like an address."""
+    """A row's addresses: every cell that starts with a scheme, or else the first that looks most like one."""
     bare = sorted(filter(_ADDRESS.match, cells), key=lambda cell: not cell.lower().startswith("www."))
     found = [cell for cell in cells if re.match(r"[a-zA-Z]+://", cell)] or bare[:1]
     return [part for cell in found for part in re.split(r"[,;]?\s+(?=https?://)", cell)]

@@ -22,7 +22,10 @@ _LEAST_SHARED = 100
 
 
 class Signature(NamedTuple):
-    """`head` is a hash of what `fingerprint` leaves out: the title, and an article that is embedded as data."""
+    """The hashes of a page's content.
+
+    `head` covers what `fingerprint` leaves out: the title, and an article that is embedded as data.
+    """
 
     fingerprint: str
     head: str
@@ -47,7 +50,10 @@ def is_new_version(found: Signature, target: Target) -> bool:
 
 
 def is_copy(sketch: bytes, original: bytes) -> bool:
-    """A copy may leave things out or add a few. Pages differ if each has its own names or a sentence of its own."""
+    """Whether one sketch is of a copy of the other's page, which may leave things out or add a few.
+
+    Pages differ if each has its own names or a sentence of its own.
+    """
     if not (sketch and original):
         return False
     if all(a and b and a != b for a, b in zip(_NAMES.unpack_from(sketch), _NAMES.unpack_from(original), strict=True)):

@@ -16,7 +16,7 @@ from .browser import find_browser
 
 
 def fetch_one(url: str, scope: Scope, *, trust_host: bool) -> Page:
-    """`trust_host` lets the URL's own host be private, as a seed's may be. Each call runs in a process of its own."""
+    """Fetch a page, in a process of its own. With `trust_host` the URL's host may be private, as a seed's may."""
     if scope.render != "never":
         find_browser()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:

@@ -101,7 +101,7 @@ class FrontierSpider(Spider):
                 return
 
     def _awaits_resume(self) -> bool:
-        """A run waits for a site that was paused under its hands, and leaves out one that it found paused."""
+        """Whether a site with work left was paused during this run. One that was paused before it is left out."""
         return any(visitor.host.halted == "paused" and self._next(visitor.host) for visitor in self._visitors.values())
 
     def _start_sites(self) -> None:
@@ -123,7 +123,10 @@ class FrontierSpider(Spider):
             await asyncio.sleep(0)  # a run of disallowed URLs awaits nothing else
 
     def _until(self) -> float:
-        """A run that ends by itself does what was due at its start, and so tries nothing twice."""
+        """The time by which a URL must be due.
+
+        A run that ends by itself goes by its start, so it tries nothing twice.
+        """
         return time.time() if self.job.revisit == "always" else self._started_at
 
     def _next(self, host: Host) -> Target | None:
@@ -137,7 +140,7 @@ class FrontierSpider(Spider):
 
 
 def run_crawl(job: Crawl) -> None:
-    """Twisted's reactor cannot be restarted, so a process can call this once."""
+    """Run the spider to its end. A process can do so only once, since Twisted's reactor cannot be restarted."""
     logging.getLogger().addHandler(logging.NullHandler())
     process = AsyncCrawlerProcess(SCRAPY_SETTINGS)
     started = process.crawl(FrontierSpider, job)

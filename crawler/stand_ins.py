@@ -107,7 +107,7 @@ def refuse_stand_in(document: Document) -> None:
 
 
 def check_stored(page: Page, *, is_captured: bool) -> None:
-    """For `ingest`. A user's own file is no wall and no error page."""
+    """Refuse a page for `ingest` that is only a stand-in. A user's own file is never a wall or an error page."""
     document = _parsed_if_short(page)
     if document and is_captured:
         refuse_stand_in(document)
@@ -125,7 +125,7 @@ def scripts_refusal() -> Refusal:
 
 
 def _parsed_if_short(page: Page) -> Document | None:
-    """Counting paragraphs spares most pages a parse."""
+    """The parsed page, or None if it is long. Counting paragraphs spares most pages a parse."""
     if "html" not in page.media_type or _has_many_paragraphs(page):
         return None
     try:

@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 10.0
 
 
 def steer(storage: Storage, topics: Topics, action: Literal["pause", "resume", "cancel"], hosts: Sequence[str]) -> bool:
-    """`hosts` are as typed. False if the order still waits for a crawler."""
+    """Pause, resume or cancel the crawl of `hosts`, as typed. False if the order still waits for a crawler."""
     known = known_hosts(storage.database, topics)
     for typed in hosts:
         sites = typed_sites([typed])

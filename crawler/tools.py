@@ -19,7 +19,7 @@ class Tools:
         self._documents, self._turn = DocumentProcess(), asyncio.Lock()
 
     async def document_signature(self, page: Page, known: Target) -> Signature:
-        """By its text, since many servers make a document anew for each request; failing that, by its bytes."""
+        """A document's signature: of its text, since many servers make it anew for each request, or else of its bytes."""
         content_hash = digest(page.content)[:32]
         if known.fingerprint and content_hash == known.content_hash:
             return Signature(known.fingerprint, known.head or "", known.sketch, content_hash)

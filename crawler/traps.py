@@ -19,7 +19,7 @@ _DATE_WORDS = re.compile(
 
 
 def grows_without_end(url: str) -> bool:
-    """Relative links that resolve one level deeper each time, and parameters that pile up."""
+    """Whether a URL looks endless: from relative links that go one level deeper each time, or piled-up parameters."""
     if len(url) > _LONGEST_URL:
         return True
     if url.count("/") + url.count("&") <= _MOST_REPEATS_IN_URL + 2:

@@ -40,7 +40,7 @@ def resolve(base: str, href: str) -> str | None:
 
 
 def joined(base: str, href: str) -> str:
-    """`urljoin` would drop the empty segment of a path such as /web/2020/https://example.org/."""
+    """`href` resolved against `base`. `urljoin` would drop the empty segment of /web/2020/https://example.org/."""
     reference = urlsplit(href)
     if not reference.path or reference.scheme or href.startswith("/"):
         return urljoin(base, href)
@@ -66,7 +66,7 @@ def split_route(href: str, *, routes: bool = True) -> tuple[str, str]:
 
 
 def escaped(text: str, encoding: str) -> str:
-    """With what is not ASCII as the bytes that it has in `encoding`, which are the ones that the server expects."""
+    """The text with all that is not ASCII percent-encoded in `encoding`, as the server expects it."""
     return quote(text, safe=string.printable, encoding=encoding, errors="replace")
 
 
@@ -81,7 +81,7 @@ def with_session(url: str, location: str) -> str | None:
 
 @lru_cache(4096)
 def normalise(url: str) -> str | None:
-    """Without fragment, credentials, default port, dot segments, tracking parameters and session ids."""
+    """The URL without fragment, credentials, default port, dot segments, tracking parameters and session ids."""
     try:
         parts = urlsplit(safe_url_string(url))
         host, port = parts.hostname, parts.port
@@ -112,7 +112,7 @@ def is_root(url: str) -> bool:
 
 
 def typed_sites(hosts: Iterable[str]) -> frozenset[str]:
-    """Hosts or addresses, both as they are typed, which an archive may state, and in the crawler's ASCII."""
+    """The sites of typed hosts or addresses, each as typed, as an archive may have it, and in the crawler's ASCII."""
     urls = [host if "://" in host else f"http://{host}" for host in map(str.strip, hosts)]
     return frozenset(site_of(spelling) for url in urls for spelling in (url, normalise(url)) if spelling)
 

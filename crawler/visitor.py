@@ -47,7 +47,7 @@ class Visitor:
         )
 
     async def visit(self, target: Target, asked_at: float) -> None:
-        """The scope is asked again: it may have changed while this URL, or a page that links to it, was in hand."""
+        """Fetch a URL and store the result, unless the scope has changed since and excludes it."""
         if not is_wanted(self.host, target):
             return await self._output.commit(FrontierUpdate([structs.replace(target, state="held", due=0)]))
         with suppress(Withdrawn):
@@ -96,7 +96,7 @@ class Visitor:
         return reply, reading
 
     async def _block_site(self, target: Target, refusal: Refusal) -> None:
-        """Without robots.txt nothing may be fetched, so the whole site stays queued."""
+        """Note that robots.txt could not be read. Nothing may be fetched without it, so the site stays queued."""
         self.host.failures += 1
         self._rest(refusal)
         await self._output.commit(
@@ -162,7 +162,10 @@ class Visitor:
         await self._output.commit(update)
 
     async def _add_version(self, target: Target, page: Page, fingerprint: str, update: FrontierUpdate) -> None:
-        """The version's time is stored first. Fetched again after a kill, it keeps that time, and so is not doubled."""
+        """Publish a new version.
+
+        Its time is stored first, so that a fetch after a kill keeps that time and doubles nothing.
+        """
         if target.publishing and target.publishing[0] == fingerprint:
             page = structs.replace(page, fetched_at=from_micros(target.publishing[1]))
         else:

@@ -30,7 +30,7 @@ class AnnotationResult:
 
 
 def annotate_page(run: Run, page: Page, model: str, *, explain: bool = False) -> AnnotationResult:
-    """Raises a Refusal where the pipeline would file a dead letter."""
+    """Take one page through the stages. Raises a Refusal where the pipeline would file a dead letter."""
     result = _results(run, Job(msgspec.json.encode(page), model, explain=explain))
     return AnnotationResult(
         result(TEXTS, Text), result(ANNOTATIONS, Annotation), result(EXPLANATION, Reasons) if explain else None
@@ -38,7 +38,7 @@ def annotate_page(run: Run, page: Page, model: str, *, explain: bool = False) ->
 
 
 def spot_text(run: Run, text: str, model: str) -> tuple[Spots, Reasons]:
-    """For bare text whose offsets must stay the caller's own, so that it passes no filter."""
+    """Spot labels in bare text. It passes no filter, so the offsets stay the caller's own."""
     from ..document.language import detected_language
 
     record = Text(url=UNNAMED_URL, fetched_at=now(), text=text, lang=detected_language(text))

@@ -32,7 +32,7 @@ class ChangeFilter:
 def changes(
     workspace: Workspace, wanted: ChangeFilter, *, newest_first: bool = False
 ) -> Generator[VersionPair, None, None]:
-    """From one state of the workspace, which is held until the iterator ends or is closed."""
+    """The wanted changes, from one state of the workspace, which is held until the iterator ends or is closed."""
     archive = workspace.archive
     with archive.database.snapshot():
         versions = fetched_between(archive, wanted.since, wanted.until, newest_first=newest_first)
@@ -40,14 +40,14 @@ def changes(
 
 
 def changes_after(workspace: Workspace, position: int) -> Iterator[VersionPair]:
-    """Those of the pages that were stored after the log stood there."""
+    """The changes of the pages that were stored after the log stood at `position`."""
     with workspace.archive.database.snapshot():
         yield from changes_among(workspace.archive, Bookmark(position).unseen(workspace.log))
 
 
 @contextmanager
 def unseen_changes(workspace: Workspace, wanted: ChangeFilter, group: str) -> Iterator[Iterator[VersionPair]]:
-    """Those that the group has not been given. It moves on only if the block ends well."""
+    """The changes that the group has not been given. Its place moves on only if the block ends without an error."""
     if wanted.until:
         raise WebglossError("a group would never see what is after --until: leave out one of the two")
     if workspace.storage.is_read_only:

@@ -16,7 +16,7 @@ class Dominant(NamedTuple):
 
 
 def dominant_concept(archive: Archive) -> Dominant | None:
-    """One with a quarter of the links, and with three times its even share if the taxonomy is small."""
+    """The concept that has a quarter of all links and, in a small taxonomy, three times its even share."""
     top = max(counts.top_entities(archive, _CANDIDATES), key=lambda entity: entity.mentions, default=None)
     if (
         not top

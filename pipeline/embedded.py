@@ -83,7 +83,7 @@ class EmbeddedPipeline:
 
     @contextmanager
     def _as_writer_or_beside_one(self) -> Iterator[None]:
-        """Add records to the log inside. They then reach the stores, through a crawl if one holds the workspace."""
+        """A block in which to add records to the log. They then reach the stores, through a crawl if one is running."""
         workspace = self.workspace
         with ExitStack() as stack:
 

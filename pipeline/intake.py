@@ -70,7 +70,7 @@ class Intake:
         return summary
 
     def recrawl(self, order: Revisit, *, watch: bool) -> Summary | None:
-        """The cluster's crawlers are told, if there are any. None if there is nothing to crawl from here."""
+        """Revisit what was crawled from here, and tell any cluster's crawlers to. None if nothing was crawled here."""
         from ..crawler import local
 
         workspace = self.workspace
@@ -88,7 +88,7 @@ class Intake:
 
     @contextmanager
     def _running(self) -> Iterator[tuple[Summary, Callable[[], None]]]:
-        """Inside, publish pages, count them in the summary, and call the function now and then."""
+        """A block in which to publish pages, count them in the summary, and call the function now and then."""
         workspace, summary = self.workspace, Summary()
         started, position = time.monotonic(), workspace.log.last_position()
         with open_pipeline(workspace, self.pool, self.progress).taking_pages(self._choose_model) as tick:
@@ -102,7 +102,7 @@ class Intake:
 
 
 def seed(workspace: Workspace, requests: Sequence[CrawlRequest]) -> None:
-    """Queue them for the cluster's crawlers."""
+    """Queue requests for the cluster's crawlers."""
     from ..crawler.cluster import request_message
 
     workspace.kafka.publish(map(request_message, requests))

@@ -54,7 +54,7 @@ class QuestionQueue:
         """The positions of the records that have nothing more to ask about."""
 
     def next(self) -> Question | NoQuestion:
-        """The same one until it is answered or passed."""
+        """The question to ask, which stays the same until it is answered or passed, or why there is none."""
         settled = [*judgments(self._workspace), *self._passed]
         if not self._settled.issubset(settled):
             self._waiting, self._spent = [], set()
@@ -78,7 +78,10 @@ class QuestionQueue:
         return NoQuestion(len(entries), sum(1 for _ in unread), passed)
 
     def _entries(self) -> list[Entry]:
-        """Those that mention the concept first. A hash of the URL keeps the order, and mixes the sites."""
+        """The view's pages, those that mention the concept first.
+
+        A hash of the URL fixes the order, and mixes sites.
+        """
         archive = self._workspace.archive
         first = set(urls_mentioning(archive, self._concept)) if self._concept else set()
         return sorted(archive.entries(), key=lambda entry: (entry.url not in first, digest(entry.url.encode())))
@@ -89,7 +92,7 @@ class QuestionQueue:
 
 
 def page_at(workspace: Workspace, place: Place) -> Annotation | None:
-    """None once `prune` has erased it."""
+    """The record in which a question's spot stands. None once `prune` has erased it."""
     page = workspace.log.record(ANNOTATIONS, Version.of(place.url, place.fetched_at), place.model)
     if page and not 0 <= place.start < place.end <= len(page.text):
         raise WebglossError(f"{place.url} has no text from {place.start} to {place.end}: load the page again")
@@ -108,5 +111,5 @@ def undo(workspace: Workspace, answered: Answered) -> None:
 
 
 def judgment_of(known: Iterable[Judgment], question: Question) -> Judgment | None:
-    """The one that settles the question."""
+    """The judgment that settles the question, if there is one."""
     return Verdicts(known).find(question.iri, question.before, question.label, question.after)

@@ -40,13 +40,13 @@ def learn(workspace: Workspace, overrides: ModelOverrides, sample: int) -> Learn
 
 
 def judgments(workspace: Workspace) -> list[Judgment]:
-    """Oldest first."""
+    """The workspace's judgments, oldest first."""
     workspace.topics.copy(JUDGMENTS)
     return known_judgments(workspace)
 
 
 def known_judgments(workspace: Workspace) -> list[Judgment]:
-    """As the workspace last heard, which needs no broker."""
+    """The judgments as the workspace last heard them, which needs no broker."""
     return stored_judgments(workspace.log)
 
 
@@ -55,7 +55,7 @@ def add_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
 
 
 def withdraw_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
-    """Their spots are then as if they had never been judged."""
+    """Remove the answers, so that their spots are as if they had never been judged."""
     _publish(workspace, map(withdrawn, answers))
 
 

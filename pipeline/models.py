@@ -93,7 +93,7 @@ def request_upgrade(workspace: Workspace) -> bool:
 
 
 def upgrade_model(workspace: Workspace, model: str) -> str:
-    """The id under which this release runs `model`, which is registered if it is new."""
+    """The id of `model` on the installed stage code, which is registered if it is new."""
     recipe = stored_recipe(workspace.storage, model)
     recipe.bundle.check_code()
     if recipe.bundle.model.id != model:
@@ -105,7 +105,7 @@ def needs_replay(workspace: Workspace, overrides: ModelOverrides) -> bool:
     """Whether `overrides`, or edits to the active model's files, would make another model."""
     active = active_recipe(workspace.storage)
     if not active or active.bundle.model.code != (FILTER_CODE, TAGGING_CODE):
-        return False  # against a later release's model, we cannot tell
+        return False  # a model on other stage code cannot be compared
     try:
         return make_recipe(overrides, active).bundle.model.id != active.bundle.model.id
     except WebglossError:

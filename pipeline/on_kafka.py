@@ -34,10 +34,10 @@ class KafkaPipeline:
             yield lambda published: report(published, 0)
 
     def upgrade(self) -> None:
-        """Only the user knows when every worker has been upgraded."""
+        """Nothing to do: the user starts that replay, once every worker has been upgraded."""
 
     def complete(self) -> None:
-        """Once the model is active, only workers that are alive are waited for."""
+        """Wait for the activation, and then for the view and the sinks, if they have live workers."""
         kafka, most = self.workspace.kafka, 0
         with self.progress("Replaying") as report:
             while (registry := kafka.registry()).requested:

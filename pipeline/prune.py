@@ -77,7 +77,7 @@ def plan_prune(workspace: Workspace, request: PruneRequest) -> Plan:
 
 
 def _spellings(workspace: Workspace, typed: str) -> list[str]:
-    """A machine that has no copy of the page cannot tell how its address is stored."""
+    """The URLs that a typed one stands for: the stored one or, if this machine has no copy, every spelling."""
     url = stored_url(workspace.log, typed)
     return [url] if has_heard_of(workspace.log, url) else url_spellings(typed)
 
@@ -118,7 +118,7 @@ def pruning(workspace: Workspace, request: PruneRequest) -> Iterator[Stores | No
 
 
 def carry_out(workspace: Workspace, plan: Plan, stores: Stores | None) -> bool:
-    """False if the order to forget the pages still waits for a crawler."""
+    """Remove what the plan names. False if the order to forget the pages still waits for a crawler."""
     is_forgotten, erasures = True, []
     if erasure := plan.erasure:
         is_forgotten = forget(workspace.storage, workspace.topics, erasure.urls, erasure.hosts)
@@ -132,7 +132,7 @@ def carry_out(workspace: Workspace, plan: Plan, stores: Stores | None) -> bool:
 
 
 def obey_erasures(workspace: Workspace, stores: Stores) -> bool:
-    """Carry out in this workspace those that it has copied from Kafka since the last time. False if there was none."""
+    """Carry out the erasures that have come from Kafka since the last call. False if there was none."""
     if erasures := _unobeyed(workspace):
         records = (erased := Erased(erasures)).stored(workspace.log)
         if records.positions:
@@ -144,7 +144,7 @@ def obey_erasures(workspace: Workspace, stores: Stores) -> bool:
 
 
 def rebuild(workspace: Workspace) -> None:
-    """The log is the truth, and all else is made from it again."""
+    """Make the view and the stores anew from the log."""
     with workspace.writing(), closing(Stores(workspace.storage)) as stores, stores.remaking():
         pass
 

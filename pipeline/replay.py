@@ -23,7 +23,7 @@ from .workspace import Workspace
 
 
 def rollback_target(workspace: Workspace, named: str | None) -> str:
-    """The model to go back to, as this release runs it."""
+    """The id of the model to go back to, on the installed stage code."""
     registry = workspace.registry()
     # While a replay is unfinished, that is the one that is still active.
     replaying = registry.requested and registry.requested.model != registry.previous

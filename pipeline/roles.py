@@ -46,7 +46,7 @@ def processes_for(names: Sequence[str], workers: int, options: Role) -> list[Rol
 
 
 def run_roles(roles: list[Role], surround: Surround) -> None:
-    """When one ends, so do the others: whatever restarts this command then restarts them all."""
+    """Run the roles until one ends, and then stop the others, so that a supervisor restarts them all."""
     if len(roles) == 1:
         with surround(roles[0].name):
             return _run(roles[0])

@@ -21,7 +21,7 @@ class Pipeline(Protocol):
     """The stages, the view and the sinks of one workspace."""
 
     def taking_pages(self, choose_model: Callable[[], None]) -> AbstractContextManager[Tick]:
-        """Publish pages inside, and call the function now and then."""
+        """A block in which to publish pages. The function that it gives must be called now and then."""
         ...
 
     def upgrade(self) -> None:
@@ -31,5 +31,5 @@ class Pipeline(Protocol):
         """Return when no replay is outstanding, and readers see the result."""
 
     def retry(self, versions: list[Version], model: Model) -> int:
-        """Send them through the stages again. Returns how many had a page to send."""
+        """Send versions through the stages again. Returns how many had a page to send."""
         ...

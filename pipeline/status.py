@@ -134,7 +134,7 @@ def dropped_pages(workspace: Workspace) -> Iterator[DroppedPage]:
 
 
 def _standing_skips(log: Log, after: int) -> Iterator[Skip]:
-    """A skip also ends with a later visit that went well and had nothing to store: a 304, a sitemap."""
+    """The skips that no later visit has ended, be it one that had nothing to store, such as a 304."""
     for skip in last_skips(log, after):
         if last_visit(log.database, skip.url) <= skip.fetched_at / 1e6 + _SAME_VISIT_SECONDS:
             yield skip

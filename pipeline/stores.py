@@ -87,7 +87,7 @@ class Stores:
         return self._tidy()
 
     def repair(self) -> None:
-        """For a writer that runs no pipeline: bring the view and the stores up to the log."""
+        """Bring the view and the stores up to the log, for a writer that runs no pipeline."""
         self.catch_up()
         self.publish()
 
@@ -117,7 +117,10 @@ class Stores:
             self._sinks.pop().close()
 
     def _model_to_show(self) -> Activated | None:
-        """The active one, once the log has all its records. A workspace that only sends pages to Kafka has no view."""
+        """The activation that the view should follow: the newest, once the log has all its records.
+
+        None in a workspace that only sends pages to Kafka.
+        """
         registry, shown = Registry.read(self._log), self._archive.model
         if not (registry.active and (shown or self._log.end(ANNOTATIONS))):
             return None

@@ -18,7 +18,10 @@ _PAUSE_SECONDS = 0.5
 
 
 class StoresProcess:
-    """It takes over from `stores`. If it fails they go on, and so meet any lasting error where it can be reported."""
+    """A child process that takes over from `stores`.
+
+    If it fails they go on, and so meet any lasting error where it can be reported.
+    """
 
     def __init__(self, workspace: Path, stores: Stores) -> None:
         stores.close()
@@ -59,7 +62,7 @@ def _opened(workspace: Path) -> tuple[Stores, BaseFileLock]:
 
 
 def _follow(workspace: Path, active: Activated | None, at_once: bool) -> bool:
-    """False if it failed."""
+    """Run `Stores.follow` in the child. False if it failed."""
     with suppress(Exception):
         _opened(workspace)[0].follow(active, at_once)
         return True

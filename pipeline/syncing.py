@@ -63,7 +63,7 @@ class Sync:
         return filling
 
     def _fill(self, target: Target, filling: str) -> bool:
-        """False if the target has been emptied meanwhile, or another copy has begun a filling of its own."""
+        """Write `current` to the target. False if it was emptied meanwhile, or another copy began a new filling."""
         follower, next_look = Follower([target], self._workspace.log), 0.0
         with closing(
             self._workspace.topics.feed(f"sync-{filling}", str(self._address), follow=self._follow)
@@ -93,7 +93,7 @@ class Sync:
         logger.debug("wrote %d pages and removed %d", written, removed)
 
     def _follow_taxonomy(self, follower: Follower, target: Target) -> None:
-        """A new model may move a concept and change no record."""
+        """Write the active taxonomy if the target has another. A new one may move a concept and change no record."""
         registry = self._workspace.registry()
         if registry.active and target.note("taxonomy") != (wanted := registry.spec(registry.active).taxonomy):
             logger.info("writing the taxonomy of model %s", registry.active)

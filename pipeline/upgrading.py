@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 def upgraded(storage: Storage, tables: Sequence[Path]) -> Storage:
-    """The same storage or, if that is read-only, a private copy that lasts as long as this process."""
+    """The storage, upgraded or, if it is read-only, an upgraded copy that lasts as long as this process."""
     if not storage.is_read_only:
         _upgrade(storage, tables)
         return storage
@@ -35,7 +35,7 @@ def upgraded(storage: Storage, tables: Sequence[Path]) -> Storage:
 
 
 def _upgrade(storage: Storage, tables: Sequence[Path]) -> None:
-    """One transaction, which a kill undoes. All that can be derived from the log is made anew."""
+    """Upgrade in one transaction, which a kill undoes. All that can be derived from the log is made anew."""
     with storage.format_lock():
         if storage.format == WORKSPACE_FORMAT:
             return  # another process was first
@@ -47,7 +47,10 @@ def _upgrade(storage: Storage, tables: Sequence[Path]) -> None:
 
 
 def _move_judgments(storage: Storage) -> None:
-    """From their table to the log, unless that has a later word on them. Kafka gets them when it is next reached."""
+    """Move judgments from their table to the log, unless that has a later answer.
+
+    Kafka gets them when it is next reached.
+    """
     log = storage.log
     messages = [
         each for each in map(answered, take_judgments(log.database)) if not log.events(JUDGMENTS, each.key or "")

@@ -28,7 +28,7 @@ class Waiting:
 
 
 def what_waits(workspace: Workspace) -> Waiting:
-    """Quick enough for every web page: the model's parts and files are read again only when they change."""
+    """The changes that wait. It is quick, since the model's parts and files are read again only when they change."""
     registry = Registry.read(workspace.log)
     if not (registry.active and registry.newest):
         return Waiting()
@@ -46,7 +46,7 @@ def what_waits(workspace: Workspace) -> Waiting:
 
 @lru_cache(32)
 def learned_judgments(workspace: Workspace, part: str | None) -> frozenset[Judgment]:
-    """Those in a model's `learned` part."""
+    """The judgments in a model's `learned` part."""
     content = read_part(workspace.log, part) if part else None
     return frozenset(Learned.from_bytes(content).judgments if content else ())
 

@@ -45,7 +45,7 @@ class Workspace:
 
     @cached_property
     def kafka(self) -> "KafkaTopics":
-        """For what only Kafka can do."""
+        """The topics on Kafka, for what only that runner can do. It is an error if the workspace has no broker."""
         from ..streams.runners.kafka.topics import KafkaTopics
 
         if self.kafka_settings is None:
@@ -53,7 +53,7 @@ class Workspace:
         return KafkaTopics(self.storage, self.kafka_settings)
 
     def on_kafka(self) -> "Workspace":
-        """Itself, for a command that is of no use without a broker that answers."""
+        """This workspace, once its broker has answered."""
         _ = self.kafka.cluster
         return self
 
@@ -83,9 +83,9 @@ class Workspace:
         return bool(self.log.end(PAGES) or self.topics.count(PAGES))
 
     def has_view(self) -> bool:
-        """False for a workspace on Kafka that only sends commands, or runs other roles than the sinks."""
+        """Whether the view is kept here. On Kafka that takes a sinks worker in this workspace."""
         return not self.topics.broker or self.archive.model is not None
 
     def writing(self) -> AbstractContextManager[None]:
-        """Be the one process that writes the sinks."""
+        """Hold the lock that makes this process the one which writes the sinks."""
         return writer_lock(self._named_path)

@@ -20,7 +20,7 @@ class Follower:
         self.sinks, self._log = sinks, log
 
     def take(self, batch: Iterable[Message]) -> tuple[int, int]:
-        """Only each URL's last message counts. Returns how many pages were written, and how many removed."""
+        """Apply each URL's last message. Returns how many pages were written, and how many removed."""
         newest: dict[str, Annotation | None] = {}
         for message in batch:
             try:
@@ -37,7 +37,7 @@ class Follower:
         return written, len(newest) - written
 
     def change_taxonomy(self, held: str | None, wanted: str) -> None:
-        """Both are digests. `held` is that of the one which the sinks have, where that is known."""
+        """Give the sinks the taxonomy with the digest `wanted`. `held` is that of theirs, where it is known."""
         old, new = read_taxonomy(self._log, held) if held else None, read_taxonomy(self._log, wanted)
         for sink in self.sinks:
             sink.change_taxonomy(old, new)

@@ -14,15 +14,15 @@ class Sink(Protocol):
     """
 
     def put(self, annotation: Annotation) -> None:
-        """Its URL is now this record."""
+        """Store a record in place of any that its URL has."""
 
     def remove(self, url: str) -> None:
-        """This URL is gone."""
+        """Remove the URL's record, if there is one."""
 
     def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
-        """`old` is the one that the store holds, where that is known."""
+        """Store the `new` taxonomy. `old` is the one that the store holds, where that is known."""
 
     def commit(self) -> None:
-        """Make all this last, and let readers see it."""
+        """Save all changes, and let readers see them."""
 
     def close(self) -> None: ...

@@ -99,7 +99,7 @@ def reading(folder: Path) -> Iterator[None]:
 
 
 def is_damage(error: BaseException) -> bool:
-    """A panic in a Rust library is no Exception, and its class cannot be imported."""
+    """Whether a library's error means damaged files. A Rust panic is no Exception, and can only be told by name."""
     return isinstance(error, OSError | RuntimeError | ValueError) or type(error).__name__ == "PanicException"
 
 

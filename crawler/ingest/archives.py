@@ -27,7 +27,7 @@ def is_archive(path: Path) -> bool:
 
 
 def read_archive(path: Path, limits: SizeLimits) -> Iterator[Capture | RevisitRecord | Refusal]:
-    """A Refusal by itself is a flaw of the archive."""
+    """The archive's captures and revisits, with a Refusal for each flaw of the archive itself."""
     try:
         with path.open("rb") as file:
             yield from _read_file(file, limits)
@@ -59,7 +59,7 @@ def _is_in_wacz(name: str) -> bool:
 
 
 def _read_records(stream: IO[bytes], limits: SizeLimits) -> Iterator[Capture | RevisitRecord | Refusal]:
-    """The records are walked here, and not by a library, to outlive damage."""
+    """The records of one stream. They are walked here, and not by a library, so that damage costs only a few."""
     lost = is_arc = False
     while True:
         try:

@@ -68,7 +68,7 @@ def present(data: bytes) -> bytes:
 def read_payload(
     url: str, fetched_at: datetime, block: bytes, content_type: str | None, limits: SizeLimits, *, is_cut: bool
 ) -> Page | Refusal:
-    """Without a `content_type`, the block is an HTTP response."""
+    """The page in a record's block, or why there is none. Without a `content_type`, the block is an HTTP response."""
     try:
         content = block
         if content_type is None:
@@ -88,7 +88,7 @@ def read_payload(
 
 
 def http_header(stream: IO[bytes]) -> StatusAndHeaders:
-    """The final one, after any such as 103 Early Hints."""
+    """The response's final header, after any such as 103 Early Hints."""
     header = HEADER_PARSER.parse(stream)
     while header.get_statuscode() in ("100", "102", "103"):
         try:
@@ -99,7 +99,7 @@ def http_header(stream: IO[bytes]) -> StatusAndHeaders:
 
 
 def _body(stream: IO[bytes], header: StatusAndHeaders, max_bytes: int) -> bytes:
-    """Some archives store the body decoded, and keep the headers that say it is not."""
+    """The response's body, less its codings. Some archives store it decoded under headers that say otherwise."""
     chunked = "chunked" in (header.get_header("Transfer-Encoding") or "").lower()
     body = (ChunkedDataReader(stream) if chunked else stream).read()
     coding = (header.get_header("Content-Encoding") or "").lower()

@@ -26,7 +26,10 @@ Verdict = Packed | Page | Refusal
 def checked(
     captures: Iterable[Capture], processes: int, largest_record: int | None
 ) -> Generator[tuple[Capture, Verdict], None, None]:
-    """In their order. What does not fill a batch is checked here, so a small job starts no process."""
+    """Each capture with its verdict, in order.
+
+    A batch that is not full is checked here, so a small job starts no process.
+    """
 
     def verdicts(process: KillableProcess, batch: list[Capture]) -> Iterable[tuple[Capture, Verdict]]:
         try:

@@ -34,7 +34,7 @@ def file_url(file: Path, folder: Path, base_url: str | None) -> str:
 
 
 def read_file(file: Path, url: str, limits: SizeLimits, *, named: bool) -> Page:
-    """In a folder, the name says what is a page. A file that the user has `named` is tried whatever it is called."""
+    """The file as a page. In a folder its name must be a page's, but one that the user has `named` is always tried."""
     zipped = file.suffix.lower() == ".gz"
     suffix = (file.with_suffix("") if zipped else file).suffix.lower()
     if suffix and suffix not in _TYPES and not named:

@@ -137,7 +137,7 @@ class Ingest:
         return None
 
     def _take_truncated(self) -> None:
-        """The start of a page is better than nothing, but not than a whole version, whose mentions would seem gone."""
+        """Store the truncated pages, except where a whole version came before, whose mentions would then seem gone."""
         self._truncated.seek(0)
         for line in self._truncated:
             page = json.decode(line, type=Page)
@@ -182,7 +182,7 @@ class Ingest:
         self._tick()
 
     def _resolve_revisits(self) -> None:
-        """One whose original has not come yet waits for a later `ingest`."""
+        """Store a page for each revisit record. One whose original has not come yet waits for a later `ingest`."""
         for version, original in self._revisits.waiting():
             url, time = version.url, from_micros(version.fetched_at)
             if original is None:
@@ -193,7 +193,7 @@ class Ingest:
         self._revisits.drop_resolved()
 
     def _retire_missing(self) -> None:
-        """A capture that says "not here any more" retires a URL that had a page before it, whichever came first."""
+        """Retire each URL that has a page and a later capture which says that it is gone, in whatever order they came."""
         for url, time, reason, position in skips_after_a_page(self._log, list(_RETIRING)):
             if self._log.record_at(SKIPS, position).stage == "ingest":  # the crawler retires its own
                 self._take_page(retirement(url, from_micros(time), _RETIRING[reason]))

@@ -22,7 +22,7 @@ _BLOCK_BYTES = 64 * 1024
 
 
 class _Codec(NamedTuple):
-    """`step` is so few bytes that they cannot unpack to more than some 16 MB."""
+    """A compression format. It is fed `step` bytes at a time, which cannot unpack to more than some 16 MB."""
 
     magic: bytes
     start: Callable[[], Any]
@@ -76,7 +76,7 @@ def _dictionary(file: IO[bytes]) -> zstandard.ZstdCompressionDict:
 
 
 def _pieces(file: IO[bytes], codec: _Codec) -> Iterator[bytes | Refusal]:
-    """Seeks only after damage, since that is slow within a zip file."""
+    """The unpacked bytes, with a Refusal at each flaw. It seeks only after damage, as that is slow in a zip file."""
     data = b""
     while (data := data or file.read(codec.step)).strip(b"\0"):
         # A piece is held back until the next has come, so that a member's last piece has passed its checksum.

@@ -28,7 +28,7 @@ class Revisits:
             self._database.execute("INSERT OR IGNORE INTO revisits VALUES (?, ?, ?, ?, ?, ?)", *row)
 
     def waiting(self) -> Iterator[tuple[Version, Page | None]]:
-        """Oldest first, each with its original if that has come."""
+        """The unresolved revisits, oldest first, each with its original if that has come."""
         for url, time, *reference in self._database.execute("SELECT * FROM revisits ORDER BY fetched_at").fetchall():
             yield Version(url, time), self._original(time, *reference)
 

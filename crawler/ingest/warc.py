@@ -83,7 +83,7 @@ def _not_a_page(block: bytes) -> Refusal | None:
 
 
 def _address(header: StatusAndHeaders, name: str) -> str:
-    """wget puts angle brackets around it."""
+    """The URL in a header, less the angle brackets that wget puts around it."""
     address = header.get_header(name) or ""
     address = address[1:-1] if address.startswith("<") and address.endswith(">") else address
     return "".join(split_route(address))

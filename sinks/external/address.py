@@ -27,7 +27,7 @@ class Address:
 
     @classmethod
     def parse(cls, typed: str) -> "Address":
-        """No error repeats what was typed: in a mistyped address the password may be anywhere."""
+        """Read a typed address. No error repeats it, since in a mistyped one the password may be anywhere."""
         typed = typed.strip()
         if typed.startswith("file:"):
             return cls("file", url2pathname(urlsplit(typed).path))
@@ -46,11 +46,11 @@ class Address:
 
     @property
     def url(self) -> str:
-        """Without user and password."""
+        """The address without user and password."""
         return f"{self.scheme}://{self.rest}"
 
     def __str__(self) -> str:
-        """Also without the query, which may hold a token."""
+        """The address without user, password and query, which may hold a token."""
         return self.rest if self.scheme == "file" else self.url.partition("?")[0]
 
     def quoting(self, cause: object) -> str:

@@ -25,7 +25,7 @@ _WRONG_ADDRESS = "give the address of its Graph Store, such as /store in Oxigrap
 
 
 def page_graph(url: str) -> str:
-    """The URL itself, where that is an IRI. Escaping it would give `a|b` and `a%7Cb` one graph."""
+    """The name of a page's graph: its URL, where that is an IRI. Escaping would give `a|b` and `a%7Cb` one graph."""
     return url if as_iri(url) == url else "urn:webgloss:page:" + quote(url, safe="")
 
 
@@ -69,12 +69,12 @@ class GraphStore:
         self._replace(_NOTES + name, f"<{_NOTES}{name}> {term('rdf:value')} {Literal(value)} .\n".encode())
 
     def clear(self) -> None:
-        """The protocol cannot list graphs, so the pages stay, each until it is replaced or removed."""
+        """Remove our notes. The protocol cannot list graphs, so each page stays until it is replaced or removed."""
         for name in get_args(Note):
             self._replace(_NOTES + name, None)
 
     def tidy(self, *, leaving: bool) -> None:
-        """The store does its own."""
+        """Nothing to do: the store tidies itself."""
 
     def close(self) -> None:
         self._http.clear()
@@ -83,7 +83,7 @@ class GraphStore:
         self._request("DELETE" if triples is None else "PUT", graph, triples)
 
     def _request(self, method: str, graph: str, body: bytes | None = None) -> bytes:
-        """A graph that is not there is an empty one."""
+        """The body of the store's answer about a graph. A graph that is not there is an empty one."""
         address = self._address
         url = f"{address.url}{'&' if '?' in address.url else '?'}graph={quote(graph, safe='')}"
         headers = self._headers | ({} if body is None else {"Content-Type": "text/turtle; charset=utf-8"})

@@ -56,7 +56,7 @@ class ParquetFolder:
         self._rows[url] = {"url": url, "gone": True}
 
     def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
-        """The files hold pages only, so that the folder is one table."""
+        """Nothing to do: the files hold pages only, so that the folder is one table."""
 
     def commit(self) -> None:
         if not self._rows:
@@ -79,14 +79,16 @@ class ParquetFolder:
         self._folder.write(_NOTE + name, value.encode())
 
     def clear(self) -> None:
-        """There is always a file of pages: readers find the columns in it, and we see that nobody took it away."""
+        """Delete our files, and write an empty one, from which readers get the columns and we see that it is still
+        ours.
+        """
         for name in sorted(self._folder.list()):
             if name.startswith((_NOTE, _LEASE)) or _BATCH.fullmatch(name) or _PAGES.fullmatch(name):
                 self._folder.delete(name)
         self._write(_new_name(), _SCHEMA.empty_table())
 
     def tidy(self, *, leaving: bool) -> None:
-        """Merging reads every file's URLs, so a follower spends no more than a tenth of its time on it."""
+        """Merge the batches. That reads every file's URLs, so a follower spends at most a tenth of its time on it."""
         if not (leaving or time.monotonic() >= self._next_merge):
             return
         started = time.monotonic()
@@ -102,7 +104,7 @@ class ParquetFolder:
         """Nothing stays open."""
 
     def _batches(self) -> dict[str, int]:
-        """Oldest first, with their sequence numbers."""
+        """The files that are not merged yet, oldest first, with their sequence numbers."""
         return {name: int(match[1]) for name in sorted(self._folder.list()) if (match := _BATCH.fullmatch(name))}
 
     def _merge(self, batches: list[str]) -> None:
@@ -146,7 +148,10 @@ class ParquetFolder:
 
     @contextmanager
     def _only_merger(self) -> Iterator[bool]:
-        """S3 has no locks. But of two who each leave a file and then look, at least one sees the other's."""
+        """Gives whether no other copy is merging.
+
+        S3 has no locks, but of two who each leave a file and then look, at least one sees the other's.
+        """
         self._folder.write(self._lease, b"")
         self._renewed = time.monotonic()
         try:

@@ -65,7 +65,7 @@ class Postgres:
         return None if "has-pages" in notes and not rows[0][2] else notes.get(name)
 
     def clear(self) -> None:
-        """The tables are kept, and with them the user's own views, indexes and grants."""
+        """Empty the tables, or make them. They are never dropped, so the user's views, indexes and grants stay."""
         with self._transaction(alone=True) as run:
             if (encoding := self._connection.info.parameter_status("server_encoding")) not in ("UTF8", "SQL_ASCII"):
                 raise WebglossError(f"{self._address} has the encoding {encoding}: pages need a database in UTF8")
@@ -92,7 +92,7 @@ class Postgres:
         self._pages, self._notes, self._taxonomy = {}, {}, None
 
     def tidy(self, *, leaving: bool) -> None:
-        """The server does its own."""
+        """Nothing to do: the server tidies itself."""
 
     def close(self) -> None:
         self._connection.close()
@@ -126,7 +126,7 @@ class Postgres:
 
     @contextmanager
     def _transaction(self, *, alone: bool) -> Iterator[Any]:
-        """Copies of `sync` write pages side by side, but take turns at the tables and the taxonomy."""
+        """A transaction. Copies of `sync` write pages side by side, but change the tables and the taxonomy `alone`."""
         try:
             with self._connection.transaction():
                 lock = "SELECT pg_advisory_xact_lock(%s)" if alone else "SELECT pg_advisory_xact_lock_shared(%s)"
@@ -165,7 +165,7 @@ def _page_id(url: str) -> UUID:
 
 
 def _storable(value: Any) -> Any:
-    """PostgreSQL's text cannot hold NUL. One character for another keeps the offsets right."""
+    """The value with each NUL, which PostgreSQL cannot store, replaced by one character, so that offsets hold."""
     if isinstance(value, str):
         return value.replace("\0", "\ufffd")
     if isinstance(value, dict):
@@ -179,7 +179,10 @@ def _concept_rows(taxonomy: Taxonomy) -> Iterator[Row]:
 
 
 def _ancestor_rows(taxonomy: Taxonomy) -> Iterator[Row]:
-    """A concept is its own ancestor, at no steps, so that one join finds a class with all that is under it."""
+    """A row for each concept and ancestor.
+
+    A concept is its own ancestor too, so that one join finds a class with all that is under it.
+    """
     for iri in taxonomy.concepts:
         steps = {iri: 0}
         for ancestor in (iri, *taxonomy.ancestors(iri)):

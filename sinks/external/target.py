@@ -19,11 +19,11 @@ class Target(Sink, Protocol):
     """
 
     def note(self, name: Note) -> str | None:
-        """None if it was never set, or if the target has been emptied since."""
+        """A note's value. None if it was never set, or if the target has been emptied since."""
         ...
 
     def set_note(self, name: Note, value: str) -> None:
-        """It lasts no sooner than all that came before it, and at the latest with the next `commit`."""
+        """Store a note. It is saved no sooner than all that came before it, and at the latest by the next `commit`."""
 
     def clear(self) -> None:
         """Remove our notes and pages, and make what a new target lacks."""

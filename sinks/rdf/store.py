@@ -129,7 +129,7 @@ def snapshot(storage: Storage) -> Iterator[Path | None]:
 
 
 def remove_dead_readers(workspace: Path) -> None:
-    """A reader that was killed leaves its links, which would keep erased pages on the disk."""
+    """Remove the links of readers that were killed, which would keep erased pages on the disk."""
     for lock in (workspace / READERS).glob("*/reader.lock"):
         with suppress(Timeout, FileNotFoundError), FileLock(lock, timeout=0):
             if any(path.is_dir() for path in lock.parent.iterdir()):

@@ -19,7 +19,7 @@ _TABLES = ("view", "view_mentions", "view_subjects", "view_failures")
 
 
 def workspace_view(storage: Storage) -> View:
-    """It writes `current`, `changes` and the tables in one transaction. Only the workspace's writer may run it."""
+    """The view stage that writes `current`, `changes` and the tables in one transaction, for the writer alone."""
     return View(storage, storage.log.publish, partial(_show, storage.log))
 
 

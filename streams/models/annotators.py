@@ -42,7 +42,7 @@ def absolute(reference: str) -> str:
 
 
 def find_code(reference: str) -> AnnotatorCode:
-    """`reference` is `file.py:function`, or the name of an installed entry point."""
+    """The code of an annotator, named as `file.py:function` or by an installed entry point."""
     file, colon, function = reference.rpartition(":")
     if colon:
         path = Path(file).resolve()
@@ -100,7 +100,7 @@ def call(annotator: Annotator, annotation: Annotation, html: str, results: Mappi
 
 
 def spans_of(result: Any) -> list[dict[str, Any]]:
-    """A span is an object with whole numbers at `start` and `end`: the result itself, or an item of it."""
+    """The spans in a result: itself or its items, where they have whole numbers at `start` and `end`."""
     items = result if isinstance(result, list) else [result]
     return [
         item for item in items if isinstance(item, dict) and type(item.get("start")) is type(item.get("end")) is int

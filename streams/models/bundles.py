@@ -48,6 +48,6 @@ def read_bundle(storage: Storage, model: str) -> Bundle:
 
 
 def keep_annotators(storage: Storage, annotators: tuple[AnnotatorCode, ...]) -> None:
-    """The workspace keeps their code, so that a model still runs after its files are edited."""
+    """Store the annotators' code in the workspace, so that a model still runs after its files are edited."""
     for code in annotators:
         storage.settings.set(f"annotator:{code.spec.code}", code)

@@ -9,7 +9,7 @@ from ..storage.log import Log, Message
 
 
 def stored_judgments(log: Log) -> list[Judgment]:
-    """Oldest first. An answer that was changed counts from its change."""
+    """The judgments that stand, oldest first. An answer that was changed counts from its change."""
     values: dict[str | None, bytes] = {}
     for _, message in log.between(JUDGMENTS, 0, log.end(JUDGMENTS)):
         values.pop(message.key, None)
@@ -18,12 +18,16 @@ def stored_judgments(log: Log) -> list[Judgment]:
 
 
 def answered(judgment: Judgment) -> Message:
-    """A new answer to the same question replaces the old one, even after a spreadsheet has trimmed its cells."""
+    """The message that stores a judgment.
+
+    Its key is the question, less spacing, so a new answer replaces the old one even after a spreadsheet has trimmed its
+    cells.
+    """
     context = {name: " ".join(getattr(judgment, name).split()) for name in ("before", "label", "after")}
     key = digest(msgspec.json.encode([judgment.iri, *context.values()]))[:32]
     return Message.of(JUDGMENTS, msgspec.structs.replace(judgment, **context), key)
 
 
 def withdrawn(judgment: Judgment) -> Message:
-    """Whichever way it was answered."""
+    """The message that removes the answer to a judgment's question, whichever it was."""
     return answered(judgment)._replace(value=b"")

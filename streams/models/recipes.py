@@ -81,7 +81,7 @@ class Recipe:
 
 
 def stored_recipe(storage: Storage, model: str) -> Recipe:
-    """As this release would run it: a model of an earlier release gets our stage code, and so another id."""
+    """A stored model's recipe on the installed stage code, which may give the model another id."""
     sources = storage.settings.get(f"sources:{model}", Sources) or Sources()
     name = Registry.read(storage.log).models[model].taxonomy_name
     return Recipe(read_bundle(storage, model).upgraded(), sources, name)
@@ -150,7 +150,7 @@ def make_recipe(overrides: ModelOverrides, base: Recipe | None = None) -> Recipe
 
 
 def choose_recipe(overrides: ModelOverrides, base: Recipe | None) -> Recipe:
-    """For a command that stores nothing: `base` exactly as it is, unless there are overrides."""
+    """The recipe for a command that stores nothing: `base` exactly as it is, unless there are overrides."""
     return base if base and not overrides else make_recipe(overrides, base)
 
 
@@ -159,5 +159,5 @@ def _is_here(source: str) -> bool:
 
 
 def _with(options: Any, **overrides: Any) -> Any:
-    """An empty string takes an option away."""
+    """The options with those overrides that are given. An empty string unsets an option."""
     return structs.replace(options, **{k: None if v == "" else v for k, v in overrides.items() if v is not None})

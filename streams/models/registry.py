@@ -53,7 +53,7 @@ class Registry:
         return self.activations[-1] if self.activations else None
 
     def activation_of(self, model: str | None) -> Activated | None:
-        """Its last one or, if it has none, the active model's."""
+        """The model's last activation or, if it has none, the active model's."""
         return next((event for event in reversed(self.activations) if event.model == model), self.activation)
 
     @property
@@ -100,14 +100,14 @@ def read_part(log: Log, part: str) -> bytes | None:
 
 @lru_cache(2)
 def read_taxonomy(log: Log, part: str) -> Taxonomy:
-    """Two are kept: the view's, and the one that a replay brings."""
+    """The taxonomy with that digest. Two are cached: the view's, and the one that a replay brings."""
     if not (content := read_part(log, part)):
         raise WebglossError("a model has lost its taxonomy: run `webgloss replay --taxonomy FILE`")
     return Taxonomy.from_bytes(content)
 
 
 def chunks(content: bytes) -> Iterator[Message]:
-    """Cut at its frames, so that the log can store once what two versions of a large taxonomy have in common."""
+    """A part as messages. It is cut at its frames, so that the log stores once what two taxonomies have in common."""
     pieces = [frame[at : at + _CHUNK_BYTES] for frame in frames(content) for at in range(0, len(frame), _CHUNK_BYTES)]
     part = digest(content)
     for index, piece in enumerate(pieces):

@@ -52,7 +52,7 @@ class EmbeddedTopics:
         return self._log.batches(topic, start=start, follow=follow, group=group, size=size)
 
     def feed(self, group: str, target: str, *, follow: bool) -> Generator[list[Message], None, None]:
-        """The log has no partitions to share, so the group has one member at a time."""
+        """`current` in batches, for one member of the group at a time, since the log has no partitions to share."""
         try:
             with FileLock(self._storage.path / f"sync-{digest(group.encode())[:16]}.lock", timeout=1):
                 yield from self.batches(CURRENT, group=f"webgloss-{group}", follow=follow)
@@ -66,23 +66,23 @@ class EmbeddedTopics:
         return identity
 
     def announce(self, erasure: Erasure) -> None:
-        """There are no workers."""
+        """Nothing to do: there are no workers to tell."""
 
     def order_crawlers(self, order: bytes) -> Callable[[], bool]:
         return lambda: True
 
     def erased(self) -> Erased:
-        """An erasure here leaves nothing that could bring the pages back."""
+        """No URLs: an erasure here leaves nothing that could bring the pages back."""
         return Erased(())
 
     def copy(self, *names: str) -> None:
-        """The log is the topics."""
+        """Nothing to do: the topics are in the log already."""
 
     def count(self, topic: str) -> int:
         return self._log.count(topic)
 
     def lag(self) -> dict[str, int]:
-        """The stages are chained, so a page waits only before the first."""
+        """How many records wait for each role. The stages are chained, so a page waits only before the first."""
         log = self._log
         waiting = unprocessed(log, log.cursor(_READER, PAGES) or 0, log.end(PAGES))
         unseen = log.unread(VIEW_READER, ANNOTATIONS)
@@ -179,7 +179,10 @@ class EmbeddedRunner:
             self._error = self._error or error
 
     def _is_needed(self, worker: Worker) -> bool:
-        """To load a large model takes seconds, so a few requeued pages are left to the first worker, for a while."""
+        """Whether a worker should take requeued pages.
+
+        To load a large model takes seconds, so a few are left to the first worker for a while.
+        """
         is_much = len(self._requeued) > _FEW_PAGES or time.monotonic() - self._requeued_at > _FEW_SECONDS
         return worker is self._workers[0] or worker.is_running or is_much
 

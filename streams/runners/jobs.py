@@ -105,7 +105,7 @@ def sources(log: Log, version: Version, model: Model) -> Iterator[tuple[str, int
 
 
 def job_for(log: Log, version: Version, model: Model) -> Job | None:
-    """None if the page is not here."""
+    """The job that gives a stored version its records under `model`. None if its page is not in the log."""
     for topic, position in sources(log, version, model):
         if topic == topics.PAGES:
             return page_job(log, position, model.id)

@@ -35,11 +35,11 @@ class Requeuer(Protocol):
     """A runner's two ways to give stored versions their records under a model. The records may come later."""
 
     def requeue(self, versions: list[Version], model: Model) -> list[Version]:
-        """Send them through the stages. Returns those that it could send."""
+        """Send versions through the stages. Returns those that could be sent."""
         ...
 
     def carry_over(self, versions: list[Version], old: Model, new: Model) -> None:
-        """Repeat their records under the new model."""
+        """Repeat the versions' records under the new model."""
 
 
 class _Awaited(NamedTuple):
@@ -74,15 +74,15 @@ class Replayer:
 
     @property
     def remaining(self) -> int:
-        """As of the last `step`. It is 0 only if no version lacks an outcome that it could get."""
+        """How many versions were left at the last `step`. It is 0 only if none lacks an outcome that it could get."""
         return sum(walk.ahead + len(walk.awaited) for walk in self._walks)
 
     def restart(self) -> None:
-        """Call it when records have left the log."""
+        """Read the backlog afresh at the next step, as is needed when records have left the log."""
         self._walks = []
 
     def step(self, registry: Registry, least: int) -> bool:
-        """Cross off what has come back, and send as many more, or else the `least`. True if it got any further."""
+        """Cross off the versions that have come back, and send as many more, or at least `least`. True on progress."""
         backlogs, has_moved = self._backlogs(registry), False
         if backlogs != [walk.backlog for walk in self._walks]:
             self._walks = [self._begin(backlog) for backlog in backlogs]
@@ -109,7 +109,7 @@ class Replayer:
         return _Walk(backlog, 0 if size else end, size)
 
     def _cross_off(self, walk: _Walk) -> int:
-        """Returns how many are still in the stages."""
+        """Stop waiting for the versions that have their outcome, and return how many are still in the stages."""
         moment, lacking = time.monotonic(), walk.backlog.among(each.position for each in walk.awaited.values())
         for version, (position, since, is_carried) in list(walk.awaited.items()):
             if position not in lacking:
@@ -167,7 +167,10 @@ def _text_of(annotation: Annotation) -> Text:
 
 @lru_cache(2)
 def _test_of_edit(log: Log, old: Model, new: Model) -> Callable[[Text], bool] | None:
-    """None unless the two differ only by an edit to the taxonomy that leaves most pages alone."""
+    """A test of whether the change of model can affect a page.
+
+    None unless it is only an edit to the taxonomy that leaves most pages alone.
+    """
     if old.taxonomy == new.taxonomy or structs.replace(old, taxonomy=new.taxonomy) != new:
         return None
     from ..stages.edits import TaxonomyEdit
@@ -177,7 +180,7 @@ def _test_of_edit(log: Log, old: Model, new: Model) -> Callable[[Text], bool] | 
 
 
 def activate(topics: Topics, asked: Requested) -> None:
-    """For when nothing remains of the request. Another may have replaced it meanwhile."""
+    """Activate the requested model, unless another request has replaced it meanwhile."""
     if topics.registry().requested == asked:
         topics.publish([Message.of(MODELS, Activated(model=asked.model, at=now()))])
         logger.info("activated model %s", asked.model)

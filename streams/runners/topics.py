@@ -47,14 +47,14 @@ class Topics(Protocol):
         ...
 
     def identity(self) -> str:
-        """The same for all workspaces on these topics, and for no other."""
+        """An id that is the same for all workspaces on these topics, and for no other."""
         ...
 
     def announce(self, erasure: Erasure) -> None:
-        """Tell the workers, if there are any. Each then erases what it holds."""
+        """Tell the workers of an erasure, if there are any. Each then erases what it holds."""
 
     def erased(self) -> Erased:
-        """What may not come back, as of the last call of `registry`."""
+        """The erasures whose pages may not come back, as of the last call of `registry`."""
         ...
 
     def copy(self, *names: str) -> None:
@@ -63,7 +63,7 @@ class Topics(Protocol):
     def count(self, topic: str) -> int: ...
 
     def order_crawlers(self, order: bytes) -> Callable[[], bool]:
-        """Send it to each crawler worker, if any have been seeded. Returns a test of whether all have taken it."""
+        """Send an order to each crawler worker, if any were seeded. Returns a test of whether all have taken it."""
         ...
 
     def lag(self) -> dict[str, int]:

@@ -74,7 +74,7 @@ class View:
         return True
 
     def erase(self, erased: Erased) -> None:
-        """Send a tombstone for each URL that it covers. The caller removes their outcomes in the same transaction."""
+        """Send a tombstone for each erased URL. The caller removes their outcomes in the same transaction."""
         changes, tombstones = [], []
         with self._database.transaction():
             for url in filter(erased.time_of, erased.only_urls or self._database.column("SELECT url FROM shown")):
@@ -97,7 +97,7 @@ class View:
         self._storage.settings.set(_SWITCH, _Switch(""))
 
     def _begin(self, active: Activated) -> str | None:
-        """How far the switch to the active model has come."""
+        """Begin the switch to the active model if need be, and return the URL that it has reached. None at its end."""
         switch = self._storage.settings.get(_SWITCH, _Switch)
         if switch is None or switch.model != active.model:
             # The first model needs no switch, since `follow` will see all its outcomes.
@@ -134,6 +134,6 @@ class View:
 
 
 def _current(url: str, shown: Shown, value: bytes) -> Message:
-    """A tombstone says in its headers which version it stands for, so that the view can be restored from it."""
+    """The message for `current`. A tombstone names its version in its headers, so that a view can be restored."""
     headers = {"model": shown.model or "", FETCHED_AT_HEADER: iso(shown.fetched_at)}
     return Message(CURRENT, value if shown.content else b"", url, headers=headers)

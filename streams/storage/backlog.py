@@ -46,13 +46,13 @@ class Backlog(NamedTuple):
         return self._rows(sql)[0][0]
 
     def between(self, after: int, until: int, limit: int = -1) -> dict[int, Version]:
-        """By position, in order. A version may stand at several."""
+        """The versions at positions in that range, by position. A version may stand at several."""
         sql = f"""SELECT position, url, fetched_at FROM records row NOT INDEXED
                   WHERE position > ?5 AND position <= ?6 AND {_IS_LACKING} ORDER BY position LIMIT ?7"""
         return {position: Version(url, time) for position, url, time in self._rows(sql, after, until, limit)}
 
     def among(self, positions: Iterable[int]) -> set[int]:
-        """Those that are still in it."""
+        """The positions whose versions are still in the backlog."""
         sql = f"""SELECT position FROM records row NOT INDEXED
                   WHERE position IN (SELECT value FROM json_each(?5)) AND {_IS_LACKING}"""
         return {row[0] for row in self._rows(sql, str(list(positions)))}

@@ -24,7 +24,7 @@ _fields = msgspec.json.Decoder(dict[str, Raw]).decode
 
 
 class _Contexts(threading.local):
-    """To make one takes longer than to pack or unpack a small record, and two threads must not share it."""
+    """A compressor and a decompressor for each thread. To make one takes longer than to pack a small record."""
 
     def __init__(self) -> None:
         self.compress, self.decompress = zstandard.ZstdCompressor(1).compress, zstandard.ZstdDecompressor().decompress
@@ -52,7 +52,10 @@ class Content(NamedTuple):
 
     @classmethod
     def of(cls, topic: str, value: bytes) -> "Content":
-        """The fields keep their order and their spelling. A text's model is its own; the others' is their row's."""
+        """Split a record, keeping its fields' order and spelling.
+
+        Its model is left to the log's row, except in a text.
+        """
         fields = _fields(value)
         text = Part.of(bytes(fields[_bulk(topic)])) if _bulk(topic) in fields else None
         blanks = (_bulk(topic),) if topic == topics.TEXTS else (_bulk(topic), "model")
@@ -61,12 +64,14 @@ class Content(NamedTuple):
         )
 
     def store(self, database: Database, url: str) -> int:
-        """Records have the same id exactly when they differ in nothing but their model."""
+        """Store the parts that are new, and return the body's id, which is equal for records that differ only in their
+        model.
+        """
         return _store(database, url, self.body, _store(database, url, self.text, None) if self.text else None)
 
 
 def part_digest(value: bytes, text_digest: bytes | None) -> bytes:
-    """That of a record's body covers its text too."""
+    """The digest of a text, or of a record's body together with its text."""
     return hashlib.sha256(b"%b:%b" % (text_digest or b"0", value)).digest()[:16]
 
 

@@ -59,12 +59,12 @@ class Database:
         self.execute("PRAGMA secure_delete = ON")
 
     def empty_journal(self) -> None:
-        """It holds pages as they were before a deletion. This waits for the readers that still need them."""
+        """Empty the journal, which holds pages as they were before a deletion. It waits for readers that need them."""
         self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing. A transaction opened inside another joins it."""
+        """A write transaction. One that is opened inside another joins it."""
         with self._turn, self._begin("BEGIN IMMEDIATE") as connection:
             yield connection
 

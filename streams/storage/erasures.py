@@ -35,7 +35,7 @@ class Erased:
 
     @classmethod
     def read(cls, log: Log) -> "Erased":
-        """Those that the log has copied from Kafka. The embedded runner keeps none."""
+        """The erasures that the log has copied from Kafka. The embedded runner keeps none."""
         return cls(msgspec.json.decode(value, type=Erasure) for value in log.events(ERASURES, ""))
 
     def time_of(self, url: str) -> datetime | None:
@@ -43,12 +43,12 @@ class Erased:
         return max(filter(None, (self._urls.get(url), *of_hosts)), default=None)
 
     def covers(self, url: str, fetched_at: datetime) -> bool:
-        """A page that was fetched again afterwards is a new one. One dated in the future cannot show that it was."""
+        """Whether a version is erased. One fetched after the erasure is not, unless it is dated in the future."""
         at = self.time_of(url)
         return at is not None and (self._whenever_fetched or not at < fetched_at < now() + _FUTURE)
 
     def stored(self, log: Log) -> removal.Removal:
-        """All that the log holds of them, but for `current`, which loses them by a tombstone and a compaction."""
+        """All that the log holds of the erased pages, except on `current`, where a tombstone and a compaction do it."""
         named = removal.of_urls(log, self.only_urls, lambda url: bool(self.time_of(url)))
         found = {position: url for position, (url, time) in named.items() if self.covers(url, from_micros(time))}
         urls = set(found.values())

@@ -18,7 +18,7 @@ class WorkspaceBusy(WebglossError):
 
 @contextmanager
 def writer_lock(workspace: Path) -> Iterator[None]:
-    """The system frees the lock when its holder dies."""
+    """Hold the workspace's lock, or say who does. The system frees it when its holder dies."""
     if not os.access(workspace, os.W_OK):
         raise WebglossError(f"the workspace in {workspace} is read-only: copy it, or use another --workspace")
     lock, holder = FileLock(workspace / "writer.lock", thread_local=False), workspace / "writer.txt"
@@ -39,7 +39,7 @@ def writer_lock(workspace: Path) -> Iterator[None]:
 
 
 def child_lock(workspace: Path) -> BaseFileLock:
-    """Held by a child that writes for the writer. It can outlive a kill by a moment, so the next writer waits."""
+    """The lock of a child that writes for the writer. It can outlive a kill by a moment, so the next writer waits."""
     return FileLock(workspace / "writer.child.lock")
 
 

@@ -161,7 +161,7 @@ class Log:
         return joined(*self.database.execute(sql, position).fetchone())
 
     def packed_page_at(self, position: int) -> bytes:
-        """A page shares nothing, so this is all of its JSON, compressed with zstd."""
+        """A page's JSON as it is stored, compressed with zstd."""
         return self.database.value("SELECT value FROM records WHERE position = ?", position)
 
     def record_at(self, topic: str, position: int) -> Any:
@@ -179,7 +179,7 @@ class Log:
         return self.database.value(f"SELECT max(position) FROM {_table(topic)} WHERE topic = ?", topic) or 0
 
     def last_position(self) -> int:
-        """Of the newest record on any topic."""
+        """The position of the newest record on any topic."""
         return self.database.value("SELECT max(position) FROM records") or 0
 
     def count(self, topic: str, after: int = 0) -> int:

@@ -44,13 +44,13 @@ def outcome_of_each_version(log: Log, model: str | None, until: int, url: str | 
 
 
 def outcomes_after(log: Log, position: int, limit: int) -> list[Outcome]:
-    """In the order of their arrival."""
+    """The outcomes after a position, in the order of their arrival."""
     sql = f"SELECT {_COLUMNS} FROM records NOT INDEXED WHERE position > ? AND {OUTCOMES} ORDER BY position LIMIT ?"
     return [Outcome(*row) for row in log.database.execute(sql, position, limit)]
 
 
 def outcomes_since(log: Log, url: str, model: str, fetched_at: int | None) -> list[Outcome]:
-    """The URL's versions from that time on, in the order of their arrival. A retry's annotation hides the letter."""
+    """The URL's outcomes under `model` from that time on, in the order of arrival. A retry's hides its letter."""
     rows = log.database.execute(
         f"""SELECT {_COLUMNS} FROM records WHERE {OUTCOMES} AND url = ? AND fetched_at >= ? AND model = ?
             ORDER BY fetched_at, topic""",

@@ -40,7 +40,7 @@ def last_skips(log: Log, after: int) -> list[Skip]:
 
 
 def skips_after_a_page(log: Log, reasons: Sequence[str]) -> list[Skip]:
-    """Those whose URL had a page before them, and has none at their own time."""
+    """The skips for those reasons whose URL had a page before them, and has none at their own time."""
     sql = f"""{_SKIPS} AND reason IN ({", ".join("?" * len(reasons))})
         AND EXISTS (SELECT 1 FROM records
                     WHERE topic = 'pages' AND url = skip.url AND fetched_at < skip.fetched_at AND NOT gone)

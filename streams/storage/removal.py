@@ -24,7 +24,7 @@ class Removal:
         self.urls |= other.urls
 
     def totals(self, log: Log) -> tuple[Counter[str], int]:
-        """How many there are on each topic, and about how many bytes they take."""
+        """How many records are to go on each topic, and about how many bytes they take."""
         execute = log.database.execute
         columns = "topic, length(row.value), body.id, length(body.value), text.id, length(text.value)"
         of_record = f"SELECT {columns} FROM records row {JOINS} WHERE position = ?"
@@ -35,7 +35,7 @@ class Removal:
         return Counter(row[0] for row in rows), sum(row[1] for row in rows) + sum(shared.values())
 
     def carry_out(self, log: Log) -> set[str]:
-        """Returns the URLs that have lost records."""
+        """Delete the records, and return the URLs that have lost some."""
         with log.database.transaction() as connection:
             urls = {log.database.value("SELECT url FROM records WHERE position = ?", each) for each in self.positions}
             connection.executemany("DELETE FROM records WHERE position = ?", [(each,) for each in self.positions])
@@ -60,7 +60,7 @@ def of_old_versions(log: Log, before: int | None, keep: int) -> list[int]:
 
 
 def of_urls(log: Log, urls: Iterable[str] | None, is_chosen: Callable[[str], bool]) -> dict[int, Version]:
-    """Each position with its version, of the chosen among `urls`, or among all."""
+    """The position and version of each record whose URL is chosen, among `urls` or among all."""
     sql, execute = "SELECT position, url, fetched_at FROM records", log.database.execute
     if urls is None:
         rows = execute(sql)

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class Settings:
-    """JSON values by name. The names are stored, so a name that has been released keeps its meaning."""
+    """JSON values by name. To change a name or its meaning takes an upgrade step."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -54,7 +54,7 @@ class Storage:
         return self.database.value("PRAGMA user_version")
 
     def format_lock(self) -> FileLock:
-        """Held while the file is made or upgraded."""
+        """The lock that is held while the file is made or upgraded."""
         return FileLock(self.path / "create.lock")
 
     def _create(self, file: Path, tables: Sequence[Path]) -> None:
@@ -75,7 +75,7 @@ class Storage:
             draft.path.replace(file)
 
     def _open_read_only(self, file: Path) -> Database:
-        """SQLite can read a journal only through its index. Where that is missing, it takes a private copy."""
+        """Open the file without writing to its folder. A journal whose index is missing is read from a private copy."""
         journal, index = (file.with_name(f"{file.name}-{suffix}") for suffix in ("wal", "shm"))
         if not journal.exists() or index.exists():
             return Database(file, "mode=ro" if journal.exists() else "immutable=1")

@@ -15,7 +15,7 @@ def settled_between(log: Log, first: int, last: int, *, newest_first: bool) -> I
 
 
 def outcomes_of(log: Log, version: Version) -> list[Outcome]:
-    """Under any model, in the order of their arrival."""
+    """The version's outcomes under any model, in the order of their arrival."""
     sql = f"""SELECT url, fetched_at, model, topic, gone, position, content FROM records
               WHERE {OUTCOMES} AND url = ? AND fetched_at = ? AND model != ''"""
     return sorted(map(Outcome._make, log.database.execute(sql, *version)), key=lambda outcome: outcome.position)
@@ -29,7 +29,7 @@ def annotated_before(log: Log, version: Version) -> Version | None:
 
 
 def later_positions(log: Log, version: Version) -> list[int]:
-    """Those of the pages and annotations of the URL's later versions."""
+    """The positions of the pages and annotations of the URL's later versions."""
     sql = "SELECT position FROM records WHERE topic IN ('pages', 'annotations') AND url = ? AND fetched_at > ?"
     return log.database.column(sql, *version)
 

@@ -31,7 +31,7 @@ def take_judgments(database: Database) -> list[Judgment]:
 
 
 def _renew_digests(database: Database) -> None:
-    """In format 2, the digest of a record's body covers the id of its text, and not that text's digest."""
+    """Make each body's digest cover its text's digest. In format 2 it covers the id of that text."""
     database.connection.create_function("renewed", 2, lambda body, text: part_digest(zstandard.decompress(body), text))
     database.execute(
         """UPDATE contents AS body SET digest = renewed(value, (SELECT digest FROM contents WHERE id = body.text))
@@ -40,7 +40,7 @@ def _renew_digests(database: Database) -> None:
 
 
 def _share_contents(database: Database) -> None:
-    """Each record of format 1 holds its own text. Move that to `contents`."""
+    """Move the text, which each record of format 1 holds for itself, to `contents`."""
     sql = """SELECT position, topic, url, value FROM records NOT INDEXED
              WHERE position > ? AND topic IN ('texts', 'spots', 'annotations') AND content IS NULL LIMIT ?"""
     position = 0

@@ -44,14 +44,14 @@ class Agent(Protocol):
     """The work of one role. Its methods block, and one thread calls them all."""
 
     def own(self, numbers: Collection[int]) -> None:
-        """These are now its partitions."""
+        """Take these partitions, and give up all others."""
 
     def take(self, batch: Sequence[Received]) -> list[Message]:
-        """Returns what is to be sent, before the batch counts as done."""
+        """Work on a batch, and return the messages that must be sent before it counts as done."""
         ...
 
     def work(self) -> bool:
-        """Called between batches. True if it wants to be called again at once."""
+        """Do the work that falls between batches. True to be called again at once."""
         ...
 
 
@@ -61,7 +61,10 @@ class _Runner(faust.Worker):
     stopping: threading.Event
 
     def install_signal_handlers(self) -> None:
-        """Its own would end with its loop, and a second signal would then kill us before the last checkpoint."""
+        """Poll `stopping` instead.
+
+        Faust's handlers end with its loop, and a second signal would then kill us before the last checkpoint.
+        """
         if self.stopping.is_set():
             self._on_sigterm()
         else:

@@ -88,7 +88,7 @@ class Cluster:
         return self.partition_of(topics.SEEDS, site)
 
     def addressed(self, message: Message) -> Message:
-        """With its key, its partition and, for a record that has a model, that header."""
+        """The message with its key, its partition and, if its record has a model, that header."""
         key, headers = message.key, message.headers
         if message.topic in (*topics.VERSION_TOPICS, topics.REQUEUED):
             header = message.about or msgspec.json.decode(message.value, type=Header)
@@ -128,7 +128,10 @@ class Cluster:
         )
 
     def offsets(self, partitions: list[TopicPartition], which: int = _LATEST) -> dict[TopicPartition, int]:
-        """Asked through the admin client: a consumer leaves out the partitions whose leader it does not know yet."""
+        """Each partition's end, or its start.
+
+        The admin client is asked, since a consumer leaves out the partitions whose leader it does not know yet.
+        """
         found = self.ask(lambda admin: admin.list_partition_offsets(dict.fromkeys(partitions, which)))
         return {partition: at.offset for partition, at in found.items()}
 
@@ -156,7 +159,7 @@ class Cluster:
         self.ask(alter)
 
     def publish(self, messages: Iterable[Message]) -> list[Any]:
-        """Return once Kafka has acknowledged them all. That wait is the back-pressure: the producer has none."""
+        """Send messages, and wait until Kafka has acknowledged them. The producer has no other back-pressure."""
         with self._lock:
             producer = self._producer
         try:
@@ -172,7 +175,7 @@ class Cluster:
             ) from None
 
     def partitions_now(self) -> dict[str, int] | None:
-        """None if the broker does not answer."""
+        """How many partitions each topic has now. None if the broker does not answer."""
         try:
             with self._lock:
                 return partition_counts(self._admin, self.settings, list(self.partitions))

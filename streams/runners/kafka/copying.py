@@ -59,7 +59,7 @@ class TopicCopier:
             yield sum(map(len, polled.values()))
 
     def store(self, storage: Storage, partition: TopicPartition, records: Sequence[Any], position: int) -> None:
-        """`records` are all that the partition has between what was copied and `position`."""
+        """Add `records` to the log: all that the partition has between what was copied and `position`."""
         with storage.database.transaction():
             # Another process of this workspace may have copied them meanwhile.
             reached = copied_until(storage, partition)

@@ -39,12 +39,12 @@ def has_committed(cluster: Cluster, group: str, end: dict[TopicPartition, int]) 
 
 
 def sinks_group(cluster: Cluster, workspace_id: str) -> str:
-    """Each workspace takes every record, so each has a group of its own."""
+    """The group of one workspace's sinks. Each has its own, since each takes every record."""
     return cluster.settings.group(f"sinks.{workspace_id}")
 
 
 def groups_of(cluster: Cluster, role: str, workspace_id: str | None) -> list[str]:
-    """For the sinks, the group of the workspace that asks, or if that has no sinks, those of all workspaces."""
+    """A role's groups. For the sinks that is the asking workspace's or, if it has none, those of all workspaces."""
     if role != "sinks":
         return [cluster.settings.group(role)]
     if workspace_id:
@@ -82,7 +82,7 @@ class Checkpoints:
         self._last: object = None
 
     def restore(self) -> None:
-        """Call it before joining the group."""
+        """Set the group's offsets from the copy if Kafka has dropped them. Call it before joining the group."""
         present = committed(self._cluster, self._group)
         if not present and (saved := _saved(self._cluster, self._group)):
             logger.info("Kafka has dropped the offsets of the group %s: going on from its checkpoint", self._group)
@@ -91,7 +91,7 @@ class Checkpoints:
                 self._cluster.commit(self._group, offsets)
 
     def save(self) -> None:
-        """A reader that may not write to the cluster goes without."""
+        """Copy the offsets, unless we may not write to the cluster."""
         with suppress(KafkaError, WebglossError):
             offsets = sorted((*partition, at.offset) for partition, at in committed(self._cluster, self._group).items())
             if offsets and offsets != self._last:

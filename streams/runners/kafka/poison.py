@@ -13,7 +13,7 @@ UNREADABLE = (msgspec.MsgspecError, UnicodeDecodeError)
 
 
 def poison_letter(stage: str, record: Any, cause: Exception) -> Message:
-    """A record that cannot be read has no URL, so its place on the topic stands in for one."""
+    """The dead letter for an unreadable record. Its place on the topic stands in for a URL."""
     dropped = DroppedPage(
         url=f"kafka:{record.topic}/{record.partition}/{record.offset}",
         fetched_at=from_micros(max(0, record.timestamp) * 1000),

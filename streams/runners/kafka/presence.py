@@ -18,7 +18,10 @@ _ANSWER_MS = 5000
 
 @contextmanager
 def presence(kafka: KafkaTopics, session_seconds: float) -> Iterator[Callable[[dict[TopicPartition, int]], None]]:
-    """Gives a function that takes the offsets to show. The sinks read by their own offsets, and never by these."""
+    """Be a member of the sinks' group inside.
+
+    It gives a function that takes the offsets to show there; the sinks never read by those.
+    """
     if kafka.sinks_id is None:
         kafka.storage.settings.set(SINKS_ID, uuid.uuid4().hex[:12])
     group, finished = sinks_group(kafka.cluster, kafka.sinks_id or ""), threading.Event()

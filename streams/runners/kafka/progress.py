@@ -31,7 +31,7 @@ def plan_of(registry: Registry) -> str:
 
 
 def report_progress(cluster: Cluster, reports: Mapping[int, tuple[int, Progress]]) -> None:
-    """Each partition's number, with the offset on `annotations` that its view has reached."""
+    """Publish each partition's report, with the offset on `annotations` that its view has reached."""
     partitions = cluster.partitions_of(topics.ANNOTATIONS)
     offsets = {
         partitions[number]: OffsetAndMetadata(offset, msgspec.json.encode(progress).decode(), -1)
@@ -47,6 +47,6 @@ def read_progress(cluster: Cluster) -> list[Progress]:
 
 
 def remaining(reports: list[Progress], registry: Registry) -> int | None:
-    """None until every partition has counted."""
+    """How many versions the replay has still to do. None until every partition has counted."""
     plan = plan_of(registry)
     return sum(report.remaining for report in reports) if all(report.plan == plan for report in reports) else None

@@ -16,7 +16,7 @@ _READ_ON_RECORDS = 100
 
 
 class KafkaRequeuer:
-    """For a log that holds its pages and texts."""
+    """A `Requeuer` that sends to Kafka's workers, from a log that holds its pages and texts."""
 
     def __init__(self, cluster: Cluster, log: Log) -> None:
         self._cluster, self._log = cluster, log
@@ -31,7 +31,7 @@ class KafkaRequeuer:
         return sent
 
     def carry_over(self, versions: list[Version], old: Model, new: Model) -> None:
-        """`spots` gets nothing, since the annotate workers would take it for work."""
+        """Repeat the records on `annotations`. `spots` gets none, since the annotate workers would take it for work."""
         records = (self._log.record(topics.ANNOTATIONS, version, old.id) for version in versions)
         self._cluster.publish(Message.of(topics.ANNOTATIONS, structs.replace(each, model=new.id)) for each in records)
 
@@ -60,7 +60,7 @@ class Fetcher:
         self._consumer = cluster.consumer(fetch_max_wait_ms=20, max_poll_records=1)
 
     def value_at(self, partition: TopicPartition, offset: int) -> bytes | None:
-        """None if the record has expired."""
+        """The value of the record at an offset. None if it has expired."""
         consumer = self._consumer
         if consumer.assignment() != {partition}:
             consumer.assign([partition])
@@ -75,7 +75,7 @@ class Fetcher:
 
 
 class PartitionRequeuer(KafkaRequeuer):
-    """For a partition's log, which holds only pointers to them."""
+    """A `Requeuer` for a partition's log, which holds only pointers to pages and texts."""
 
     def __init__(self, cluster: Cluster, log: Log, fetcher: Fetcher, partition: int) -> None:
         super().__init__(cluster, log)

@@ -99,7 +99,7 @@ class KafkaSettings(Struct, frozen=True, omit_defaults=True):
         return configs | {"cleanup.policy": "delete"} | retention
 
     def client_options(self) -> dict[str, Any]:
-        """In kafka-python's terms; the Faust agents take their credentials from the same."""
+        """The options for kafka-python's clients. The Faust agents take their credentials from the same."""
         options: dict[str, Any] = {"bootstrap_servers": self.broker.split(",")}
         # The default of 30 s would outlast a worker's session after every restart of the broker.
         options["reconnect_backoff_max_ms"] = 1000

@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 def ensure_topics(admin: Any, settings: KafkaSettings) -> dict[str, int]:
-    """Create those that are missing. Returns the number of partitions of each, by its name less the prefix."""
+    """Create the missing topics. Returns the number of partitions of each, by its name less the prefix."""
     specs, present = settings.topic_specs(), set(admin.list_topics())
     shared = [topics.PAGES, topics.SOURCE_ERASURES] if settings.pages_from is not None else []
     if shared and settings.name(topics.PAGES) not in present:
@@ -57,7 +57,7 @@ def _create(admin: Any, wanted: dict[str, dict[str, Any]]) -> None:
 
 
 def _compact_sooner(admin: Any, settings: KafkaSettings) -> None:
-    """For topics from before `current`, which have Kafka's defaults. They work without, if we may not alter them."""
+    """Upgrade topics that have Kafka's default compaction. They work as they are, if we may not alter them."""
     names = map(settings.name, (topics.FRONTIER, topics.HOSTS))
     with suppress(KafkaError):
         admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, name, dict(COMPACTION)) for name in names])

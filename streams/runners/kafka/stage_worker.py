@@ -41,7 +41,7 @@ class StageAgent:
                 bundle.check_annotators()
 
     def own(self, numbers: Collection[int]) -> None:
-        """A stage keeps no state, so any partition is as good as another."""
+        """Nothing to do: a stage keeps no state for a partition."""
 
     def work(self) -> bool:
         return False

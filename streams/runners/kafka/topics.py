@@ -82,7 +82,10 @@ class KafkaTopics:
         return read_batches(self.cluster, topic, start=start, follow=follow, group=group, size=size)
 
     def feed(self, group: str, target: str, *, follow: bool) -> Generator[list[Message], None, None]:
-        """Followers share the partitions. One that does not follow waits until they have caught up, or are gone."""
+        """`current` in batches.
+
+        Followers share the partitions, and a reader that does not follow waits until they have caught up or are gone.
+        """
         end = self._end(topics.CURRENT)
         while not follow and groups.members(self.cluster, group):
             if groups.has_committed(self.cluster, self.settings.group(group), end):
@@ -117,7 +120,7 @@ class KafkaTopics:
         return {role: groups.members(self.cluster, role, self.sinks_id) for role in groups.INPUTS}
 
     def registry(self) -> Registry:
-        """This also copies the erasures, so that `erased` is as fresh."""
+        """The models as the topic has them now. It also copies the erasures, so that `erased` is as fresh."""
         self.copy(topics.MODELS, topics.ERASURES, topics.SOURCE_ERASURES)
         return Registry.read(self.storage.log)
 
@@ -152,7 +155,7 @@ class KafkaTopics:
             self._send_upgraded_judgments()
 
     def _send_upgraded_judgments(self) -> None:
-        """Those on which the topic has no later word."""
+        """Publish the judgments that an upgrade put in the log, unless the topic has a later answer."""
         if keys := self.storage.settings.get(UNSENT_JUDGMENTS, list[str]):
             words = {key: self.storage.log.events(topics.JUDGMENTS, key) for key in keys}
             self.publish(Message(topics.JUDGMENTS, said[0], key) for key, said in words.items() if len(said) == 1)

@@ -67,7 +67,7 @@ class ViewPartition:
         return self._reached, Progress(model, self._counted_plan if is_counted else None, self._replayer.remaining)
 
     def hear(self, registry: Registry, erased: Erased) -> None:
-        """Call it before copying, so that a request is judged on all that was published before it."""
+        """Take in the models and erasures. Call it before copying, so that a request counts all that came before it."""
         if plan_of(registry) != plan_of(self._registry):
             self._target = None
         self._registry, self._erased = registry, erased
@@ -112,7 +112,7 @@ class ViewPartition:
         return False
 
     def replay(self, least: int) -> bool:
-        """Call it when the pointers are as new as the outcomes. True if it got any further."""
+        """Take a step of the replay, once the pointers are as new as the outcomes. True on progress."""
         if self.must_catch_up:
             return False
         self._counted_plan = plan_of(self._registry)
@@ -123,7 +123,7 @@ class ViewPartition:
         return plan_of(self._registry), self.storage.settings.get(EXPIRED, int)
 
     def _restore(self, record: Any) -> None:
-        """Our own records are never read back, so this one is from another owner."""
+        """Note a record on `current`. It is another owner's, since our own are never read back."""
         if self._is_restored:
             self._is_restored, self._target = False, None
         if self._needs_recheck:

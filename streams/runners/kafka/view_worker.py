@@ -76,7 +76,7 @@ class ViewWorker:
         return []
 
     def work(self) -> bool:
-        """Do a slice of all else. True if more is waiting."""
+        """Copy, follow, replay and report for a slice of time. True if more is waiting."""
         if not self._owned:
             return False
         registry = self._kafka.registry()
@@ -95,7 +95,7 @@ class ViewWorker:
         return is_busy
 
     def _copy(self) -> bool:
-        """False if the time ran out."""
+        """Copy what the partitions lack. False if the time ran out."""
         logs = {
             source: partition.storage
             for number, partition in self._owned.items()
@@ -115,7 +115,7 @@ class ViewWorker:
             self._reported, self._reported_at = reports, time.time()
 
     def _tidy(self) -> None:
-        """Workers may share a workspace, so each marks its folders as in use."""
+        """Mark our folders as in use, since workers may share a workspace, and delete those that nobody has marked."""
         if time.time() - self._tidied_at > _KEEP_SECONDS / 60:
             self._tidied_at = time.time()
             for partition in self._owned.values():

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def watching(kafka: KafkaTopics, role: str, stopping: threading.Event, *, measure_lag: bool) -> Iterator[None]:
-    """If partitions are added, this sets `stopping` for the work inside, and then says why."""
+    """Watch the cluster in a thread. If partitions are added, it sets `stopping` and, after the block, says why."""
     cluster, finished, reasons = kafka.cluster, threading.Event(), list[str]()
     checkpoints = groups.Checkpoints(cluster, kafka.settings.group(role)) if role in groups.CHECKPOINTED else None
     if grown := [topic for topic, count in cluster.partitions.items() if count > cluster.layout[topic]]:
