@@ -215,7 +215,7 @@ class _Member(ConsumerRebalanceListener):
         return [each for each in self._cluster.partitions_of(topic) if each.partition in partitions]
 
     async def _obey(self, partition: int, records: Sequence[Any], spider: FrontierSpider) -> None:
-        """Carry out the seeds and orders of a partition in its order, so that an earlier seed does not undo an order."""
+        """Carry out a partition's seeds and orders in sequence, so that an earlier seed does not undo an order."""
         letters, links = list[Message](), dict[Scope, list[Link]]()
         for record in records:
             try:

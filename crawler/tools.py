@@ -19,7 +19,7 @@ class Tools:
         self._documents, self._turn = DocumentProcess(), asyncio.Lock()
 
     async def document_signature(self, page: Page, known: Target) -> Signature:
-        """A document's signature: of its text, since many servers make it anew for each request, or else of its bytes."""
+        """The signature of a document's text, since servers may make its bytes anew each time, or else of those."""
         content_hash = digest(page.content)[:32]
         if known.fingerprint and content_hash == known.content_hash:
             return Signature(known.fingerprint, known.head or "", known.sketch, content_hash)

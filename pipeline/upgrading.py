@@ -12,6 +12,8 @@ from pathlib import Path
 from ..crawler.upgrading import upgrade_frontier
 from ..schemas.topics import JUDGMENTS
 from ..streams.models.judgments import answered
+from ..streams.runners import view
+from ..streams.runners.kafka.settings import VIEW_FOLDER
 from ..streams.runners.topics import UNSENT_JUDGMENTS
 from ..streams.storage.lock import writer_lock
 from ..streams.storage.storage import DATABASE, WORKSPACE_FORMAT, Storage
@@ -42,8 +44,18 @@ def _upgrade(storage: Storage, tables: Sequence[Path]) -> None:
         logger.warning("The workspace is from an earlier release, so it is upgraded first.")
         with writer_lock(storage.path), closing(Stores(storage)) as stores, stores.remaking(leave_no_trace=True):
             upgrade_tables(storage, tables)
+            _upgrade_partitions(storage)
             upgrade_frontier(storage)
             _move_judgments(storage)
+
+
+def _upgrade_partitions(storage: Storage) -> None:
+    """Upgrade the logs of a view worker, each in a transaction of its own."""
+    for file in (storage.path / VIEW_FOLDER).glob(f"*/{DATABASE}"):
+        if (partition := Storage(file.parent)).format < WORKSPACE_FORMAT:
+            partition.database.overwrite_deleted()
+            with partition.database.transaction():
+                upgrade_tables(partition, [view.TABLES])
 
 
 def _move_judgments(storage: Storage) -> None:

@@ -193,7 +193,7 @@ class Ingest:
         self._revisits.drop_resolved()
 
     def _retire_missing(self) -> None:
-        """Retire each URL that has a page and a later capture which says that it is gone, in whatever order they came."""
+        """Retire each URL that has a page and a later capture that says it is gone, whichever was read first."""
         for url, time, reason, position in skips_after_a_page(self._log, list(_RETIRING)):
             if self._log.record_at(SKIPS, position).stage == "ingest":  # the crawler retires its own
                 self._take_page(retirement(url, from_micros(time), _RETIRING[reason]))

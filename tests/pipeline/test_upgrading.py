@@ -15,7 +15,9 @@ from webgloss import consume, open_workspace
 from webgloss.crawler.frontier import Frontier
 from webgloss.pipeline.status import read_status
 from webgloss.pipeline.workspace import Workspace
+from webgloss.streams.storage.contents import Content
 from webgloss.streams.storage.lock import writer_lock
+from webgloss.streams.storage.storage import WORKSPACE_FORMAT, Storage
 
 
 def unpack(user, number):
@@ -64,6 +66,20 @@ def test_format_2_repeats_nothing_to_a_consumer(webgloss):
         before = [position for (position,) in released.execute(sql)]
     assert before
     assert Workspace(webgloss.workspace).log.database.column(sql) == before
+
+
+@pytest.mark.parametrize("kind", ["workspaces", "clusters"])
+def test_a_record_of_format_2_is_still_stored_only_once(webgloss, kind):
+    with tarfile.open(ROOT / "tests" / "project" / kind / "format-2.tar.xz") as packed:
+        packed.extractall(webgloss.folder, filter="data")
+    Workspace(webgloss.workspace)
+    logs = [Storage(file.parent) for file in webgloss.workspace.rglob("log.sqlite")]
+    assert [storage.format for storage in logs] == [WORKSPACE_FORMAT] * (3 if kind == "clusters" else 1)
+    sql = "SELECT position, topic, url, content FROM records WHERE content IS NOT NULL"
+    records = [(storage.log, *row) for storage in logs for row in storage.database.execute(sql).fetchall()]
+    assert records
+    for log, position, topic, url, content in records:
+        assert Content.of(topic, log.value_at(position)).store(log.database, url) == content
 
 
 def test_a_workspace_that_is_being_written_is_not_upgraded(webgloss):

@@ -16,6 +16,8 @@ MAX_MESSAGE_BYTES = 64 * 1024 * 1024
 
 VIEW_TOPICS = (topics.ANNOTATIONS, topics.DEAD_LETTERS, topics.PAGES, topics.TEXTS, topics.CURRENT)
 """One worker reads the same partition of each."""
+VIEW_FOLDER = "view"
+"""Where in its workspace a view worker keeps a log for each partition."""
 SINGLE_PARTITION = (topics.MODELS, topics.ERASURES, topics.JUDGMENTS, topics.CHECKPOINTS)
 
 _EXPIRING = (topics.TEXTS, topics.SPOTS, topics.ANNOTATIONS, topics.REQUEUED, topics.CHANGES)

@@ -15,11 +15,9 @@ from .agent import Received, run_faust
 from .copying import TopicCopier, copied_until
 from .progress import Progress, read_progress, remaining, report_progress
 from .requeuing import Fetcher
-from .settings import VIEW_TOPICS
+from .settings import VIEW_FOLDER, VIEW_TOPICS
 from .topics import KafkaTopics
 from .view_partition import ViewPartition
-
-FOLDER = "view"
 
 _BATCH = 200
 _SLICE_SECONDS = 1.0
@@ -47,7 +45,7 @@ class ViewWorker:
                 f"the topic {kafka.settings.name(odd[0])} has {layout[odd[0]]} partitions, and the view needs as many"
                 f" as `annotations` has ({self._count}): create the topics as `webgloss topics` prints"
             )
-        self._folder = kafka.storage.path / FOLDER
+        self._folder = kafka.storage.path / VIEW_FOLDER
         self._owned: dict[int, ViewPartition] = {}
         self._copier = TopicCopier(self._cluster, lambda record: self._owned[record.partition].convert(record))
         self._fetcher = Fetcher(self._cluster)

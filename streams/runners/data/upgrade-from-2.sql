@@ -1,0 +1,2 @@
+-- A partition's replay is read from its log.
+DROP TABLE IF EXISTS backlog;
