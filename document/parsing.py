@@ -14,6 +14,7 @@ from ..schemas.errors import Refusal
 from ..schemas.limits import MAX_NESTING
 from ..schemas.records import Page
 from .formats import FORMATS
+from .json_ld import Scripts, scripts_of
 from .language import declared_language, detected_language
 from .outline import Outline, outline_of
 from .tree import build_tree, nests_deeper
@@ -75,6 +76,10 @@ class Document:
     @cached_property
     def outline(self) -> Outline:
         return Outline() if self.tree is None else outline_of(self.tree)
+
+    @cached_property
+    def json_ld(self) -> Scripts:
+        return {} if self.tree is None else scripts_of(self.tree)
 
 
 def parse(page: Page, max_nesting: int = MAX_NESTING) -> Document:

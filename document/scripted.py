@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate
-from typing import Any
 
 import turbohtml
 
+from .json_ld import main_things
 from .outline import Outline, Passage, outline_of
 from .parsing import Document
 from .tree import build_tree
@@ -94,12 +94,11 @@ def needs_scripts(document: Document) -> bool:
 
 def embedded_article(document: Document) -> list[str]:
     """The paragraphs of the article in a page's JSON-LD, under its headline, if the page has no text of its own."""
-    source = document.source
-    if document.tree is None or has_own_text(document) or not ('"articleBody"' in source or '"text":' in source):
+    if has_own_text(document):
         return []
     articles = (
         [*lines_of(headline if isinstance(headline := item.get("headline"), str) else ""), *lines]
-        for item in _json_ld_items(document.tree)
+        for item in main_things(document.json_ld.values())
         for body in (item.get("articleBody") or item.get("text"),)
         if (lines := lines_of("\n".join(map(str, body)) if isinstance(body, list) else str(body or "")))
     )
@@ -130,16 +129,3 @@ def _is_placeholder(text: str) -> bool:
 def _is_vacant(element: turbohtml.Element) -> bool:
     text = element.to_text().strip()
     return (not text or _is_placeholder(text)) and element.select_one("iframe, form, video") is None
-
-
-def _json_ld_items(tree: turbohtml.Document) -> Iterator[dict[str, Any]]:
-    try:
-        items: list[object] = list(tree.json_ld())
-    except RecursionError:
-        return
-    for item in items:  # grows as it goes
-        if isinstance(item, list):
-            items.extend(item)
-        elif isinstance(item, dict):
-            yield item
-            items.extend(item[key] for key in ("@graph", "mainEntity") if key in item)

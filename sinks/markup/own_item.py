@@ -2,12 +2,14 @@
 
 import json
 import re
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Element
 
-from ...streams.stages.reviews.own_markup import json_ld, main_type, short_name, things_in
+from ...document.json_ld import scripts_of
+from ...streams.stages.reviews.own_markup import main_type, short_name, things_in
 from .edits import Edit, add_attributes
 from .sheet import Sheet
 
@@ -30,17 +32,18 @@ def own_item(sheet: Sheet) -> OwnItem:
     new_id = f"{sheet.address}#reviewed-item"
     first = next(sheet.new_reviews(), None)
     item_type = sheet.annotation.reviews[first[0]].item_type if first else None
+    scripts = scripts_of(sheet.tree)
     for element in sheet.tree.select("script[type*='ld+json' i], [itemtype], [typeof]") if item_type else ():
-        reader = _in_script if element.tag == "script" else _in_attributes
+        reader = partial(_in_script, scripts.get(element)) if element.tag == "script" else _in_attributes
         if element.source_location and (found := reader(element, item_type, new_id)):
             return found
     return OwnItem(new_id)
 
 
-def _in_script(script: Element, item_type: str | None, new_id: str) -> OwnItem | None:
+def _in_script(data: object, script: Element, item_type: str | None, new_id: str) -> OwnItem | None:
     assert script.source_location is not None
     text = script.text
-    for number, (thing, _, key) in enumerate(things_in(json_ld(text))):
+    for number, (thing, _, key) in enumerate(things_in(data)):
         if main_type(thing, key) != item_type:
             continue
         if isinstance(thing.get("@id"), str):

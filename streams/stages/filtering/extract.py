@@ -48,13 +48,13 @@ def extract(document: Document, filter_name: str, *, with_comments: bool = False
     if article := embedded_article(document):
         text = "\n".join(article)
         lang = declared_language(tree) or detected_language(text)
-        return Extraction(title, published_of(tree), lang, text, (Block(0, len(text), NO_NODE),))
+        return Extraction(title, published_of(document), lang, text, (Block(0, len(text), NO_NODE),))
     kept = _choose(filter_name, document, title or "")
     if with_comments:
         nodes = {passage.node for passage in (*kept, *comments(document.outline))}
         kept = [passage for passage in document.outline.passages if passage.node in nodes]
     text = "\n".join(passage.text for passage in kept)
-    return Extraction(title, published_of(tree), document.lang, text, _blocks(kept))
+    return Extraction(title, published_of(document), document.lang, text, _blocks(kept))
 
 
 def _choose(filter_name: str, document: Document, title: str) -> list[Passage]:

@@ -6,6 +6,9 @@ from datetime import date
 
 import turbohtml
 
+from ....document.json_ld import main_things
+from ....document.parsing import Document
+
 # In order of trust. Dates of modification are not among them.
 # fmt: off
 _DATE_NAMES = (
@@ -50,37 +53,26 @@ def _titles(tree: turbohtml.Document) -> Iterator[str]:
         yield heading.text
 
 
-def published_of(tree: turbohtml.Document) -> str | None:
+def published_of(document: Document) -> str | None:
     """The day that the page states as its own, as YYYY-MM-DD. One like 01/06/2025 is not guessed at."""
-    return next(filter(None, map(_day, _stated_dates(tree))), None)
+    return next(filter(None, map(_day, _stated_dates(document))), None)
 
 
-def _stated_dates(tree: turbohtml.Document) -> Iterator[str]:
+def _stated_dates(document: Document) -> Iterator[str]:
+    if (tree := document.tree) is None:
+        return
     metas: dict[str, str] = {}
     for meta in tree.iter_elements("meta"):
         metas.setdefault((meta.attr("property") or meta.attr("name") or "").lower(), meta.attr("content") or "")
     yield from (metas[name] for name in _DATE_NAMES if name in metas)
-    yield from _json_ld_dates(tree)
+    things = main_things(document.json_ld.values(), _FOREIGN_TYPES)
+    yield from (stated for thing in things if isinstance(stated := thing.get("datePublished"), str))
     for element in _own(tree.select(_MARKED_TIMES)):
         yield _stated(element)
     # Unmarked dates count only if they agree: several are those of a list's entries.
     times = [_stated(element) for element in _own(tree.select("time:not(.updated, [itemprop~=dateModified])"))]
     if len(set(filter(None, map(_day, times)))) == 1:
         yield from times
-
-
-def _json_ld_dates(tree: turbohtml.Document) -> Iterator[str]:
-    try:
-        items: list[object] = list(tree.json_ld())
-    except RecursionError:
-        return
-    for item in items:  # grows as it goes, so that outer items come first
-        if isinstance(item, list):
-            items.extend(item)
-        elif isinstance(item, dict) and item.get("@type") not in _FOREIGN_TYPES:
-            if isinstance(stated := item.get("datePublished"), str):
-                yield stated
-            items.extend(item[key] for key in ("@graph", "mainEntity") if key in item)
 
 
 def _own(elements: list[turbohtml.Element]) -> list[turbohtml.Element]:

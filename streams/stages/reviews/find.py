@@ -36,13 +36,14 @@ def find_reviews(document: Document, options: FilterOptions) -> Findings:
     if tree is None or body is None:
         return Findings()
     hotspots, calendar = find_hotspots(body), _calendar(document)
-    own = read_own_markup(tree, calendar) if hotspots or may_rate(tree) else OwnMarkup()
+    own = read_own_markup(document, calendar) if may_rate(tree) else OwnMarkup()
     readings = [] if own.reviews or not hotspots else select_reviews(hotspots, calendar)
     roots = {node for reading in readings for node in reading.card.nodes}
     aggregate = own.aggregate_rating or aggregate_rating(body, hotspots, roots)
     if not (own.reviews or readings):
         return Findings(aggregate_rating=aggregate, rated_type=own.rated_type)
 
+    own = own if own.reviews else read_own_markup(document, calendar)  # for the item, if it rates nothing
     item = own.item or item_name(tree, document.url)
     if own.reviews:
         reviews = _told_apart(own.reviews, item)
@@ -66,7 +67,7 @@ def find_reviews(document: Document, options: FilterOptions) -> Findings:
 def explain_reviews(document: Document) -> tuple[ReviewCandidate, ...]:
     """Each part of the page that was weighed as a review. A page with Review markup of its own has none."""
     tree, body, calendar = document.tree, _body(document), _calendar(document)
-    if tree is None or body is None or read_own_markup(tree, calendar).reviews:
+    if tree is None or body is None or read_own_markup(document, calendar).reviews:
         return ()
     return tuple(
         ReviewCandidate(
@@ -84,7 +85,7 @@ def explain_reviews(document: Document) -> tuple[ReviewCandidate, ...]:
 def stated_item_type(document: Document) -> str | None:
     """The type that the page itself gives its item, which outranks the user's."""
     tree = document.tree
-    return (read_own_markup(tree, _calendar(document)).item_type or declared_type(tree)) if tree else None
+    return (read_own_markup(document, _calendar(document)).item_type or declared_type(tree)) if tree else None
 
 
 def _body(document: Document) -> Element | None:

@@ -1,7 +1,6 @@
 """Reads the Review markup that a page already has: JSON-LD, microdata, RDFa and hReview."""
 
 import html
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,14 +11,13 @@ import turbohtml
 from turbohtml import Element
 from turbohtml.extract import MicrodataItem, RdfaItem
 
+from ....document.json_ld import Thing
+from ....document.parsing import Document
 from ....schemas.reviews import AggregateRating, Review
 from .dates import Calendar, dates_in
 from .item_types import is_topic
 from .limits import LONGEST_ATTRIBUTE_LABEL, LONGEST_FIGURE
 from .ratings import Rating, number, on_scale, rating_in_label, rating_in_name, whole
-
-Thing = dict[str, Any]
-"""An item of any syntax, shaped like JSON-LD."""
 
 _REVIEW_TYPES = frozenset({"review", "userreview", "criticreview", "employerreview"})
 _MARKED = "script[type*='ld+json' i], [itemtype], [typeof], .hreview, .h-review"
@@ -32,8 +30,6 @@ _MICROFORMAT = {
     "datePublished": ".dtreviewed .value-title, .dtreviewed, .dt-published",
     "itemReviewed": ".item .fn, .p-item",
 }
-_JSON_START = re.compile(r"(?<!CDATA)\[\s*+\{|\{")
-_STRING_OR_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[}\]])', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -50,19 +46,6 @@ class OwnMarkup:
 def short_name(term: str) -> str:
     """`https://schema.org/Review` and `v:Review` give `Review`."""
     return re.split("[/#:]", term.strip().rstrip("/"))[-1]
-
-
-def json_ld(script: str) -> Any:
-    """The script's data, forgiving comment marks around it, raw newlines and trailing commas; None if broken."""
-    opening = _JSON_START.search(script)
-    start = opening.start() if opening else 0
-    decoder = json.JSONDecoder(strict=False)
-    for repair in (str, lambda text: _STRING_OR_COMMA.sub(lambda found: found[1] or "", text)):
-        try:
-            return decoder.raw_decode(repair(script[start:]))[0]
-        except (ValueError, RecursionError):
-            continue
-    return None
 
 
 def things_in(data: Any) -> Iterator[tuple[Thing, Thing | None, str]]:
@@ -93,8 +76,8 @@ def may_rate(tree: turbohtml.Document) -> bool:
     return any("eview" in text or "Rating" in text for text in texts)
 
 
-def read_own_markup(tree: turbohtml.Document, calendar: Calendar) -> OwnMarkup:
-    things = list(things_in(_sources(tree)))
+def read_own_markup(document: Document, calendar: Calendar) -> OwnMarkup:
+    things = list(things_in(_sources(document)))
     by_id = {thing["@id"]: thing for thing, _, _ in things if isinstance(thing.get("@id"), str) and len(thing) > 1}
     reviews, aggregate, rated_type, item = {}, None, None, None
     for thing, holder, key in things:
@@ -117,12 +100,14 @@ def main_type(thing: Thing, key: str) -> str | None:
     return next((name for name in types_of(thing) if is_topic(name)), None)
 
 
-def _sources(tree: turbohtml.Document) -> list[Any]:
+def _sources(document: Document) -> list[Any]:
+    if (tree := document.tree) is None:
+        return []
     sources: list[Any] = []
     has_microdata = has_rdfa = False
     for element in tree.select(_MARKED):
         if element.tag == "script":
-            sources.append(json_ld(element.text))
+            sources.append(document.json_ld.get(element))
         elif element.has_class("hreview") or element.has_class("h-review"):
             sources.append(_microformat(element))
         has_microdata |= element.attr("itemtype") is not None

@@ -34,6 +34,7 @@ def test_title(page, title):
         '<meta itemprop="datePublished" content="2025-06-01">',
         json_ld({"@graph": [{"@type": "WebSite"}, {"@type": ["Article"], "datePublished": "2025-06-01"}]}),
         '<script type="application/ld+json">{broken</script><time datetime="2025-06-01">June</time>',
+        '<script type="application/ld+json">//<![CDATA[\n{"datePublished": "2025-06-01",}\n//]]></script>',
         '<time class=updated datetime="2025-07-01"></time><time datetime="2025-06-01"></time>',
         '<time datetime="2025-06-01"></time><div id=comments><time datetime="2025-07-01"></time></div>',
         '<meta name="date" content="0001-01-01"><time pubdate datetime="2025-06-01"></time><time>2020-01-01</time>',
