@@ -70,13 +70,14 @@ def print_cost(archive: Path) -> None:
             content = record.content_stream().read()
             started = time.process_time()
             document = document_of(record.rec_headers["WARC-Target-URI"], content)
+            _ = document.outline, document.json_ld  # the filter has made these already
             parsed = time.process_time()
             with_reviews += bool(find_reviews(document, FilterOptions()).reviews)
             parsing.append(parsed - started)
             finding.append(time.process_time() - parsed)
     mean, median = (1000 * average(finding) for average in (statistics.mean, statistics.median))
     print(f"\n{len(finding)} pages, {with_reviews} with reviews: {mean:.1f} ms of CPU a page (median {median:.1f}),")
-    print(f"{sum(finding) / sum(parsing):.1f} times the cost of decoding and parsing them.")
+    print(f"{sum(finding) / sum(parsing):.1f} times the cost of decoding, parsing and outlining them.")
 
 
 def main() -> None:

@@ -282,11 +282,7 @@ def _in_named_element(card: Card, taken: list[Span]) -> Iterator[Byline]:
         opening = (box for box in reversed(within) if box.start <= outer.start + _INNER_NAME_REACH)
         box = next((box for box in opening if box.hints & _STRONG_HINTS), outer)
         for piece in [piece for piece in card.pieces if box.start <= piece.start < box.end]:
-            name = None if _is_decoration(piece.box, box) else _name_at(card, piece.start, piece.end, taken)
+            name = _name_at(card, piece.start, piece.end, taken)
             text = card.text_of(name) if name else ""
             if name and _could_be_name(text) and not pattern(r"(?:<written>\s)?<by>\b").match(text):
                 yield Byline(name, name, certain=True)
-
-
-def _is_decoration(inner: Box, outer: Box) -> bool:
-    return bool(inner.hints & {"avatar", "initials", "initial", "label"} - outer.hints) and not inner.hints & _HINTS

@@ -1,16 +1,16 @@
-"""Hotspot finders. Each is eager, and quick on a page that has nothing for it: they run on every page."""
+"""Hotspot finders: each points at elements where a review may stand. They run on every page, so must be quick."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, compress, islice, repeat, takewhile
-from typing import NamedTuple, cast
+from itertools import chain, compress, islice, repeat
+from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, Implementation
 from turbohtml import Element, Node, Text
 
 from .card import HEADINGS, child_elements, hints_of, is_only_child, word_set
 from .haystack import Haystack
-from .likeness import are_alike, repeated_children
+from .likeness import repeated_children
 from .limits import LONGEST_ATTRIBUTE_LABEL, LONGEST_FIGURE
 from .pictures import MOST_BAR_LAYERS, Pictures
 from .prose import names_a_section
@@ -75,10 +75,11 @@ def _pictures(elements: Iterable[Node | None], pictures: Pictures) -> Iterator[H
 
 def named_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
     """Elements whose classes speak of ratings or reviews. One named for a rating may hold a bar, or be in a row."""
-    names = _values(body, "class")
+    elements = body.select("[class]")
+    names = [element.attr("class") or "" for element in elements]
     distinct = list(set(names))
     wanted = {distinct[at] for at in Haystack(distinct).holding(_ANY_STEM) if _NAME.search(lowered(distinct[at]))}
-    named = compress(body.select("[class]"), map(wanted.__contains__, names)) if wanted else ()
+    named = compress(elements, map(wanted.__contains__, names))
     rated: list[Node | None] = []
     for element in named:
         hints = hints_of(element)
@@ -94,11 +95,6 @@ def named_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
             members = repeated_children(element) if hints & _LIST_HINTS else []
             yield from (Hotspot(member, is_rating=False) for member in (element, *members))
     yield from _pictures(rated, pictures)
-
-
-def _values(body: Element, attribute: str) -> list[str]:
-    """The attribute of each element that has it, read without making the elements."""
-    return cast(list[str], body.xpath(f"descendant::*/@{attribute}"))
 
 
 def _has_prose(element: Element) -> bool:
@@ -179,18 +175,7 @@ def headed_sections(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
                 yield from (Hotspot(member, is_rating=False) for member in members)
                 break
             if element.tag in ("blockquote", "figure", "article") or element.parent == heading.parent:
-                members = [element, *_following_alike(element)]
-                yield from (Hotspot(member, is_rating=False) for member in members if _has_prose(member))
-                if len(members) > 1:
-                    break
-
-
-def _following_alike(element: Element) -> Iterator[Element]:
-    siblings = (sibling for sibling in element.next_siblings if isinstance(sibling, Element))
-    section = takewhile(lambda sibling: sibling.tag not in HEADINGS, siblings)
-    first = next((sibling for sibling in islice(section, 2) if are_alike(element, sibling)), None)
-    if first is not None:
-        yield from (first, *(sibling for sibling in section if are_alike(element, sibling)))
+                yield from [Hotspot(element, is_rating=False)] if _has_prose(element) else ()
 
 
 def is_section_heading(heading: Element) -> bool:

@@ -16,7 +16,6 @@ from .ratings import (
     HALF_STAR,
     RATING_HINTS,
     TEN_POINTS,
-    Rating,
     Shown,
     Trust,
     number,
@@ -61,8 +60,6 @@ def counted_rating(row: Element, counted: dict[str, Shown | None]) -> Shown | No
 
 
 def _count(row: Element, children: list[Element]) -> Shown | None:
-    if len(children) == 2 and (lit := _lit_glyphs(*children)):
-        return Shown(Rating(lit, FIVE_STARS), Trust.COUNT)
     icons = _icons_among(children)
     if not (0 < len(icons) <= FIVE_STARS or len(icons) == TEN_POINTS):
         return None
@@ -81,15 +78,6 @@ def _count(row: Element, children: list[Element]) -> Shown | None:
     rating = on_scale(value, max(len(icons), FIVE_STARS)) if value else None
     trust = Trust.SHAPE if not is_named else Trust.COUNT if value < len(icons) else Trust.ROW
     return Shown(rating, trust) if rating else None
-
-
-def _lit_glyphs(first: Element, second: Element) -> int:
-    """Five stars in two elements, of which a style sheet dims the second."""
-    if child_elements(first, 1) or child_elements(second, 1):
-        return 0
-    lit, unlit = first.text.strip(), second.text.strip()
-    is_row = bool(unlit) and lit + unlit == "★" * FIVE_STARS
-    return len(lit) if is_row and _look(first).rstrip("★") != _look(second).rstrip("★") else 0
 
 
 def _lit_icons(looks: list[str], are_stars: bool) -> float:

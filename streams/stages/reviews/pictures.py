@@ -135,8 +135,6 @@ def _named(element: Element) -> Shown | None:
     if not split_hints(" ".join(names)) & (STAR_HINTS | {"bubble"}):
         return None
     rating = next(filter(None, map(rating_in_name, names)), None)
-    if rating and element.tag != "div" and _is_one_of_many(element, "class") and _is_in_row(element):
-        return None
     return Shown(rating, Trust.NAME) if rating and len(brief_text(element)) < _LONGEST_CAPTION else None
 
 
@@ -148,7 +146,3 @@ def _is_illustration(image: Element) -> bool:
     """A file of stars is a strip, or a small badge: "star3.svg" at 300 by 300 is somebody's third drawing."""
     width, height = (number(image.attr(side) or "") or 0 for side in ("width", "height"))
     return height > _TALLEST_BADGE and width < 2 * height
-
-
-def _is_in_row(element: Element) -> bool:
-    return isinstance(element.parent, Element) and len(child_elements(element.parent, FIVE_STARS)) == FIVE_STARS

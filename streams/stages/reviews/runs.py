@@ -46,7 +46,7 @@ def split_into_runs(parent: Element, like: Node, rated: Container[Node]) -> list
         return []
     # An overall rating may come first, so the last two show the pattern.
     between = {tag_of(node) for node in nodes[marks[-2] + 1 : marks[-1] + 1]}
-    opening = next((at + 1 for at in reversed(range(marks[0])) if _opens_section(nodes[at], between)), 0)
+    opening = next((at + 1 for at in reversed(range(marks[0])) if is_landmark(nodes[at])), 0)
     after = range(marks[-1] + 1, len(nodes))
     closing = next((at for at in after if tag_of(nodes[at]) in _TITLES | {"hr"} or is_landmark(nodes[at])), len(nodes))
     if "hr" in between:
@@ -58,10 +58,6 @@ def split_into_runs(parent: Element, like: Node, rated: Container[Node]) -> list
     else:
         starts = _by_period(nodes, marks, opening, closing)
     return [nodes[start:end] for start, end in pairwise([*starts, closing])]
-
-
-def _opens_section(node: Node, between: set[str]) -> bool:
-    return is_landmark(node) or (tag_of(node) == "hr" and "hr" not in between)
 
 
 def _follows_blank_line(node: Node) -> bool:

@@ -183,11 +183,7 @@ def _is_label(line: str, written: Written) -> bool:
     is_last = len(line) < 2 * _NEARBY and not line[written.end :].strip(".")
     if is_last and says("rating", line[: written.start]):
         return True
-    return stands_apart(line, written) and (written.explicit or not _counts_people(line, written))
-
-
-def _counts_people(text: str, written: Written) -> bool:
-    return says("furniture", text[written.end : written.end + 2 * _NEARBY])
+    return stands_apart(line, written)
 
 
 def _bare(card: Card) -> list[Score]:

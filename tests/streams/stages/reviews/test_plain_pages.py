@@ -96,7 +96,6 @@ def icons(*names, tag="i"):
         ("★☆☆☆☆", 1, 5),
         ("&#9733;&#9733;&#9733;&frac12;&#9734;", 3.5, 5),
         ("⭐️⭐️⭐️⭐️", 4, 5),
-        ('<span class="a">★★</span><span class="b">★★★</span>', 2, 5),
         ('<span class="a">★</span>' * 3 + "<span>★</span>" * 2, 3, 5),
         ('<span role="img" aria-label="Rated 3 out of 5"></span>', 3, 5),
         ('<span title="4 stars"></span>', 4, 5),
