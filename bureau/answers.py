@@ -99,7 +99,7 @@ def change(backend: TheBackend, reverse: Field = "", withdraw: Field = "", back:
 
 
 def _back_to(address: str, anchor: str) -> Response:
-    """Only ever to one of our own pages."""
+    """A redirect to `address` if that is one of our pages with buttons, and otherwise to the list of answers."""
     path, _, query = address.partition("?")
     target = f"{path}?{query}".removesuffix("?") if path in _PAGES_WITH_BUTTONS else "/judge/answers"
     return RedirectResponse(f"{target}#{anchor}".removesuffix("#"), 303)

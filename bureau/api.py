@@ -156,7 +156,7 @@ def annotate(
 
 
 def _told_apart(name: Completion, field: str, labels: DistinctLabels) -> Completion:
-    """Whoever picks one of several namesakes means that one."""
+    """The completion, with a qualified label and its IRI as the term if other concepts have the same label."""
     label = labels(name.iri, name.label)
     return name if label == name.label else Completion(name.iri, label, f"{field}:<{name.iri}>")
 

@@ -49,7 +49,7 @@ class Settings:
 
 
 class SpottedText(NamedTuple):
-    """A bare text's spots, and each with all its candidates."""
+    """The spots in a plain text, and the explanation of each with all its candidates."""
 
     taxonomy: Taxonomy
     spots: tuple[Spot, ...]
@@ -72,7 +72,7 @@ class Backend:
 
     @property
     def model(self) -> str:
-        """The active model on this release's stage code or, in a workspace that has none yet, the default one."""
+        """The id of the active model under the installed stage code, or of the default model if there is none."""
         registry = Registry.read(self.workspace.log)
         return (registry.spec(registry.active).upgraded() if registry.active else self._default_bundle.model).id
 
@@ -97,7 +97,7 @@ class Backend:
         return stored_url(self.workspace.log, typed)
 
     def read(self, query: str) -> Reading | None:
-        """None for an empty query."""
+        """The search that `query` asks for, or None if it is empty."""
         return self.searcher.read(query) if query.strip() else None
 
     def stored(self, url: str, at: str | None) -> Annotation:
@@ -108,7 +108,7 @@ class Backend:
         return found
 
     def fetch(self, typed: str) -> Page:
-        """Whoever can reach the bureau can ask this, so a host is trusted only if the workspace's user seeded it."""
+        """Fetch one page. Any client can ask for this, so a private host is allowed only if the user seeded it."""
         url = typed_url(typed)
         host = Frontier(self.workspace.storage.database).hosts.get(site_of(url))
         user_agent = host.scope.user_agent if host else None
@@ -122,12 +122,12 @@ class Backend:
             self._fetching.release()
 
     def annotate(self, page: Page) -> AnnotationResult:
-        """Through the stages, in a process of their own and under the time limit. Nothing is stored."""
+        """Take a page through the stages in the worker process, under the time limit. Nothing is stored."""
         with self._working:
             return annotate_page(self._worker.run, page, self.model)
 
     def spot(self, text: str) -> SpottedText:
-        """Under the same time limit. The spots that are `kept` are what `annotate` finds in the same text."""
+        """Spot and explain a text in the worker process. The spots that are `kept` are what `annotate` finds."""
         if len(text) > MAX_TEXT_CHARACTERS:
             raise HTTPException(413, f"the text has more than {MAX_TEXT_CHARACTERS:,} characters: send it in parts")
         model = self.model

@@ -85,7 +85,7 @@ def _filter(backend: Backend, q: str, since: str, until: str) -> ChangeFilter:
 
 
 def _slice(backend: Backend, wanted: ChangeFilter, page: int, size: int) -> tuple[list[WebChange], int]:
-    """One page of them, newest first, and how many were counted: at most one beyond it."""
+    """One page of the changes, newest first, and how many were counted: at most one beyond that page."""
     found, counted = [], 0
     with closing(changes(backend.workspace, wanted, newest_first=True)) as pairs:
         for counted, pair in enumerate(islice(pairs, page * size + 1), 1):

@@ -41,7 +41,7 @@ class Chart:
 
 
 def chart(pages_by: Callable[[Unit], Counter[Period]]) -> Chart | None:
-    """By the finest unit that shows nearly all the pages. A period that has not begun is left out."""
+    """The chart by the finest unit that shows nearly all the pages, less the periods that have not begun."""
     tomorrow = now().date() + timedelta(days=1)  # which has begun somewhere
     for unit in (DAY, MONTH, YEAR):
         pages = pages_by(unit)

@@ -41,7 +41,7 @@ class _ModelChoice(NamedTuple):
 def diff(
     request: Request, backend: TheBackend, old: str = "", new: str = "", about: str = "", page: PageNumber = 1
 ) -> Response:
-    """`about` is the IRI of an entity, or the name of an annotator, whose changes alone are listed."""
+    """The changes between two models. `about` narrows the list to an entity's IRI or an annotator's name."""
     archive, registry = backend.archive, Registry.read(backend.workspace.log)
     replay = backend.status().replay if registry.requested else None
     coming = replay.model if replay and replay.model != registry.active else None
@@ -76,7 +76,7 @@ def diff(
 
 @lru_cache(1)
 def _models(workspace: Workspace, registered: tuple[str, ...]) -> dict[str, _ModelChoice]:
-    """This reads each taxonomy, so it is kept until a model comes or goes."""
+    """The models to choose from. This reads each taxonomy, so it is cached until a model comes or goes."""
     choices = {}
     for number, line in enumerate(describe_models(Registry.read(workspace.log), workspace.log), 1):
         judged = len(learned_judgments(workspace, line.spec.learned))
@@ -110,7 +110,7 @@ def _markable(backend: Backend, marks: Marks, change: Change, old: str, new: str
 
 @lru_cache(4)
 def _compared(archive: Archive, old: str, new: str, about: str, log_state: object) -> tuple[Totals, list[Change]]:
-    """This reads every page twice, so it is kept for as long as the log stays as it is."""
+    """The totals and the first changes. This reads every page twice, so it is cached until the log changes."""
     kept: list[Change] = []
 
     def keeping_the_first() -> Iterator[Change]:

@@ -1,4 +1,4 @@
-"""Who may ask, and how much they may send. Every request passes here."""
+"""Access control, size limits and security headers for every request to the bureau."""
 
 import base64
 import secrets
@@ -83,7 +83,7 @@ def _names_loopback(host: str) -> bool:
 
 
 def _is_from_another_site(method: str, headers: Headers) -> bool:
-    """Browsers say where a request comes from, and a page cannot make them lie. Other clients say nothing."""
+    """Whether a browser sent this for another site's page, by headers that the page cannot forge."""
     if site := headers.get("sec-fetch-site"):
         is_link = method == "GET" and headers.get("sec-fetch-dest") == "document"
         return site not in ("same-origin", "none") and not is_link

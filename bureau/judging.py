@@ -54,7 +54,7 @@ class JudgingState:
             return self._queue(concept).next()
 
     def settle(self, question: Question, correct: bool | None, previous: str) -> str:
-        """With no answer nothing is stored. Gives the name by which this step, after `previous`, is undone."""
+        """Store an answer, or with None pass the question. Returns the id by which this step is undone."""
         with self._lock:
             if correct is None:
                 self._passed.add(question.answer(False))
@@ -71,7 +71,7 @@ class JudgingState:
         return self._steps.get(step, (None, ""))[0]
 
     def undo(self, step: str) -> tuple[Question, str]:
-        """The step's question, and the step before it."""
+        """Undo a step. Returns its question, and the id of the step before it."""
         with self._lock:
             if step not in self._steps:
                 raise HTTPException(409, "that answer can no longer be undone here: change it in the list of answers")
@@ -96,7 +96,7 @@ State = Annotated[JudgingState, Depends(_state)]
 
 
 def unpacked(field: str, kind: type[T]) -> T:
-    """Forms carry JSON, since a browser rewrites the line breaks in a plain field."""
+    """Decode a form field from JSON, which we use since a browser rewrites the line breaks in a plain field."""
     try:
         return msgspec.json.decode(field, type=kind)
     except msgspec.DecodeError as error:
@@ -105,7 +105,7 @@ def unpacked(field: str, kind: type[T]) -> T:
 
 @router.get("/judge")
 def next_spot(request: Request, backend: TheBackend, state: State, concept: str = "", last: str = "") -> Response:
-    """`concept` is the one entity to ask about, and `last` the step that can be undone."""
+    """Go to the next question. `concept` is the one entity to ask about, and `last` the step that can be undone."""
     concept = concept_called(backend.archive, concept) if concept.strip() else ""
     question = state.next(concept or None)
     if isinstance(question, NoQuestion):

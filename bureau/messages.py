@@ -91,7 +91,7 @@ async def _fields(request: Request) -> ImmutableMultiDict[str, str]:
 
 
 def _form_fields(body: bytes) -> list[tuple[str, str]]:
-    """Starlette garbles UTF-8 that is not percent-encoded, which is how `curl -d` sends it."""
+    """Parse a form. Starlette garbles UTF-8 that is not percent-encoded, which is how `curl -d` sends it."""
     try:
         pairs = parse_qsl(
             body.decode("latin-1"), keep_blank_values=True, encoding="latin-1", max_num_fields=_MOST_FIELDS

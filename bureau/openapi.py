@@ -1,4 +1,4 @@
-"""Describing the API where FastAPI cannot see it: msgspec's types and hand-read bodies. And the page that shows it."""
+"""The `/docs` page, and the parts of the OpenAPI description that FastAPI cannot derive."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -41,7 +41,7 @@ class _Piece(NamedTuple):
 
 @router.get("/page")
 def page(request: Request, backend: TheBackend, url: str = "", at: str | None = None, q: str = "") -> Response:
-    """`q` is the search that led here."""
+    """A stored page with its mentions, versions and last change. The matches of the search `q` are highlighted."""
     archive, log, url, until = backend.archive, backend.workspace.log, backend.url(url), timestamp(at)
     versions = history(archive, url, dead_letters=True)
     earlier = [line for line in versions if until is None or line.fetched_at <= until]

@@ -67,7 +67,7 @@ def create_app(backend: Backend) -> FastAPI:
 
 
 def run(workspace: Workspace, settings: Settings, listener: socket.socket, announce: Callable[[str], None]) -> None:
-    """Until Ctrl-C or SIGTERM."""
+    """Serve the bureau until Ctrl-C or SIGTERM."""
     host, port = listener.getsockname()[:2]
     with closing(Backend(workspace, settings)) as backend, suppress(KeyboardInterrupt):
         config = uvicorn.Config(
@@ -89,7 +89,7 @@ async def _health() -> str:
 
 
 def _explain(request: Request, error: Exception) -> Response:
-    """A page for a browser, and `{"error": …}` for anyone else."""
+    """The reply to an error: a page for a browser, and `{"error": …}` for any other client."""
     headers = None
     match error:
         case HTTPException():

@@ -187,7 +187,7 @@ def _next_rank(spot: Explanation, rank: int) -> str:
 
 
 def _java_offsets(text: str) -> Callable[[int], str]:
-    """Spotlight counts in UTF-16, where an emoji is two."""
+    """A function from our offsets to Spotlight's, which count in UTF-16, where an emoji is two."""
     doubles = [match.start() for match in _ASTRAL.finditer(text)]
     return lambda offset: str(offset + bisect_left(doubles, offset))
 

@@ -68,7 +68,7 @@ def _show(request: Request, status: int, form: _Form, **values: Any) -> Response
 
 
 def _latest(fields: Fields) -> _Form:
-    """The form comes back with its last page still in it: a new address replaces old HTML, and new HTML an address."""
+    """The form as it is meant: it comes back filled in, so a new address replaces old HTML, and the reverse."""
     form = _Form(
         fields.get("html", ""),
         fields.get("url", "").strip(),
@@ -110,7 +110,7 @@ def _pasted(backend: Backend, form: _Form) -> Page:
 
 
 def _changed_scripts(source: str, markup: str) -> list[str]:
-    """Our JSON-LD script, and the page's own if that was given an identifier. None if an element was given it."""
+    """The JSON-LD scripts to paste: ours, and the page's own if we changed it. None if we changed a tag."""
     if len(_IDENTIFIED.findall(markup)) > len(_IDENTIFIED.findall(source)):
         return []
     own = set(_SCRIPT.findall(source))

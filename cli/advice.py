@@ -1,4 +1,4 @@
-"""Telling the user what to run next."""
+"""Hints on what to run next, and warnings about the model."""
 
 import shlex
 from dataclasses import fields

@@ -1,4 +1,4 @@
-"""`annotate`."""
+"""The command `annotate`."""
 
 import re
 import sys

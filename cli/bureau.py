@@ -1,4 +1,4 @@
-"""`search`, `query` and `serve`."""
+"""The commands `search`, `query` and `serve`."""
 
 import sys
 from datetime import datetime
@@ -19,12 +19,11 @@ from .options import (
     timestamp_option,
     workspace_options,
 )
-from .output import counted, data_output, printable, say, show_json
+from .output import counted, data_output, highlighted, printable, say, show_json
 from .searching import explain
 
 if TYPE_CHECKING:
     from ..sinks.rdf.sparql import Limits
-    from ..sinks.search.searcher import Hit
     from ..streams.models.recipes import ModelOverrides
 
 
@@ -67,17 +66,11 @@ def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, where
         if as_json:
             show_json(hit)
         else:
-            click.echo(f"{click.style(printable(hit.url), fg='cyan')}  {_highlighted(hit)}")
+            snippet = highlighted(hit.snippet, hit.highlights, "yellow")
+            click.echo(f"{click.style(printable(hit.url), fg='cyan')}  {snippet}")
     explain(results.notes, results.named)
     rest = "; --limit and --offset give the others" if len(results.hits) < results.total else ""
     say(f"{'More than ' * results.more}{counted(results.total, 'hit')}{rest}.")
-
-
-def _highlighted(hit: "Hit") -> str:
-    text = printable(hit.snippet)
-    for start, end in reversed(hit.highlights):
-        text = text[:start] + click.style(text[start:end], bold=True, fg="yellow") + text[end:]
-    return text
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""`changes`."""
+"""The command `changes`."""
 
 import sys
 from collections import Counter
@@ -13,10 +13,10 @@ from ..schemas.changes import PageChange
 from ..schemas.errors import WebglossError
 from ..schemas.timestamps import parse_moment
 from .options import WorkspaceOptions, json_option, workspace_options
-from .output import counted, printable, say, show_json
+from .output import counted, highlighted, printable, say, show_json
 
 if TYPE_CHECKING:
-    from ..sinks.view.changes import WebChange
+    from ..sinks.view.changes import HistoryLine, WebChange
     from ..streams.stages.passages import Excerpt
 
 _PASSAGES = 3
@@ -70,8 +70,8 @@ def changes(
         say("No changes.")
 
 
-def entities_line(change: PageChange, most: int = _ENTITIES) -> str:
-    """Those that came and those that went, each side cut short by itself."""
+def entities_line(change: "PageChange | HistoryLine", most: int = _ENTITIES) -> str:
+    """The entities that came and went, as "+Paris (2), -Rome", with at most `most` of each kind."""
     words = []
     for sign, entities in (("+", change.added), ("-", change.removed)):
         words += [f"{sign}{each.label}" + (f" ({each.count})" if each.count > 1 else "") for each in entities[:most]]
@@ -92,7 +92,4 @@ def _lines(change: "WebChange") -> Iterator[str]:
 
 def _quoted(sign: str, block: "Excerpt") -> str:
     block = block.shortened(_PASSAGE_CHARACTERS)
-    text = printable(block.text)
-    for start, end in reversed(block.marks):
-        text = text[:start] + click.style(text[start:end], fg=_COLOURS[sign], bold=True) + text[end:]
-    return f"  {click.style(sign, fg=_COLOURS[sign])} {text}"
+    return f"  {click.style(sign, fg=_COLOURS[sign])} {highlighted(block.text, block.marks, _COLOURS[sign])}"

@@ -1,4 +1,4 @@
-"""`seed`, `worker` and `topics`."""
+"""The commands `seed`, `worker` and `topics`."""
 
 import shlex
 from typing import TYPE_CHECKING

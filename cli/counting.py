@@ -1,4 +1,4 @@
-"""`count`."""
+"""The command `count`."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""`crawl`, `recrawl` and `crawls`."""
+"""The commands `crawl`, `recrawl` and `crawls`."""
 
 from typing import TYPE_CHECKING, Any
 

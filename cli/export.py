@@ -1,4 +1,4 @@
-"""`export`."""
+"""The command `export`."""
 
 from collections.abc import Iterable
 from datetime import datetime

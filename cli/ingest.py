@@ -1,4 +1,4 @@
-"""`ingest`."""
+"""The command `ingest`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

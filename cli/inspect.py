@@ -1,4 +1,4 @@
-"""`status`, `tail` and `history`."""
+"""The commands `status`, `tail` and `history`."""
 
 import sys
 from contextlib import closing
@@ -9,6 +9,7 @@ import click
 from ..schemas.errors import WebglossError
 from ..schemas.timestamps import iso
 from ..schemas.topics import RECORD_TYPES
+from .changes import entities_line
 from .options import WorkspaceOptions, json_option, workspace_options
 from .output import counted, data_output, listed, show, show_json, table, view_counts
 
@@ -126,10 +127,5 @@ def history(url: str, as_json: bool, where: WorkspaceOptions) -> None:
         if as_json:
             show_json(line)
             continue
-        changes = [
-            f"{sign}{entity.label}" + (f" ({entity.count})" if entity.count > 1 else "")
-            for sign, entities in (("+", line.added), ("-", line.removed))
-            for entity in entities
-        ]
         state = "gone" if line.gone else "dead letter" if line.failure else counted(line.mentions, "mention")
-        show(f"{iso(line.fetched_at):27}  {state:12}  {line.failure or ', '.join(changes)}".rstrip())
+        show(f"{iso(line.fetched_at):27}  {state:12}  {line.failure or entities_line(line, sys.maxsize)}".rstrip())

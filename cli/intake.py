@@ -54,7 +54,7 @@ def summarise(workspace: Workspace, summary: Summary, *, names_changes: bool = F
 
 
 def _name_changes(workspace: Workspace, summary: Summary) -> None:
-    """The first few of each kind."""
+    """Print the first few pages that are new, changed and gone."""
     kinds, named = Counter[str | None](), list[WebChange]()
     for pair in changes_after(workspace, summary.position):
         kinds[kind := pair.brief and pair.brief.change] += 1

@@ -1,4 +1,4 @@
-"""`learn`, `judge` and `evaluate`."""
+"""The commands `learn`, `judge` and `evaluate`."""
 
 import sys
 from itertools import chain

@@ -1,4 +1,4 @@
-"""`mine`."""
+"""The command `mine`."""
 
 import shlex
 from collections.abc import Callable, Sequence

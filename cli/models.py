@@ -1,4 +1,4 @@
-"""`replay`, `diff` and `models`."""
+"""The commands `replay`, `diff` and `models`."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING

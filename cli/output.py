@@ -19,6 +19,13 @@ def printable(text: object) -> str:
     return _CONTROL.sub(" ", str(text))
 
 
+def highlighted(text: str, ranges: Sequence[tuple[int, int]], colour: str) -> str:
+    text = printable(text)
+    for start, end in reversed(ranges):
+        text = text[:start] + click.style(text[start:end], bold=True, fg=colour) + text[end:]
+    return text
+
+
 def show(line: str = "") -> None:
     click.echo(printable(line))
 
@@ -54,7 +61,7 @@ def show_json(value: Any) -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], write: Callable[[str], None] = show) -> None:
-    """Numbers to the right, words to the left, and nothing cut or wrapped."""
+    """Print aligned columns, with numbers to the right and nothing cut or wrapped."""
     body = list(rows)
     numeric = [any(isinstance(row[n], int | float) for row in body) for n in range(len(header))]
     cells = [list(header), *([_cell(value) for value in row] for row in body)]

@@ -1,4 +1,4 @@
-"""`report`."""
+"""The command `report`."""
 
 from contextlib import nullcontext
 from pathlib import Path

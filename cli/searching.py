@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def read_query(workspace: "Workspace", query: str | None, *, quietly: bool = False) -> "Reading | None":
-    """Says how it was read. `quietly`, it says so only where there is doubt."""
+    """Read a query and tell the user how it was read; `quietly`, only where there is doubt."""
     if query is None:
         return None
     from ..sinks.search.entities import Mentioned

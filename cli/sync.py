@@ -1,4 +1,4 @@
-"""`sync`."""
+"""The command `sync`."""
 
 import signal
 import sys

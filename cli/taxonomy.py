@@ -1,4 +1,4 @@
-"""`taxonomy`."""
+"""The command `taxonomy`."""
 
 from typing import TYPE_CHECKING
 

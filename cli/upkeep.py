@@ -1,4 +1,4 @@
-"""`retry`, `prune` and `rebuild`."""
+"""The commands `retry`, `prune` and `rebuild`."""
 
 import sys
 from datetime import datetime

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class DocumentProcess(KillableProcess):
-    """The process that opens documents.
+    """The process that opens documents. One that crashes or hangs it is let in, for the filter stage to judge.
 
     One that gets no verdict here is let in, and the filter stage then meets it under the user's time limit.
     """

@@ -56,7 +56,7 @@ def mine_aliases(archive: Archive, min_pages: int = MIN_PAGES) -> list[Suggestio
 
 
 def write_additions(rows: Iterable[Suggestion], output: BinaryIO) -> None:
-    """A taxonomy table. Its loader passes over the columns after the third."""
+    """Write the suggestions as a taxonomy table, whose loader ignores the columns after the third."""
     header = ("id", "label", "aliases", "source", "pages", "sites", "mentions", "example", "url")
     cells = (
         (r.iri, r.label, "" if r.name == r.label else r.name, r.source, r.pages, r.sites, r.mentions, r.example, r.url)
@@ -78,7 +78,7 @@ class _Adviser:
         self._archive = archive
 
     def suggestions(self) -> list[Suggestion]:
-        """One for each name, from its most telling clue. The user's own concepts come first, then their offshoots."""
+        """One suggestion for each name, from its best clue: first aliases, then names that extend a label."""
         rows, taken = [], set(self._known)
         for row in (*self._from_acronyms(), *self._from_anchors(), *self._from_variants(), *self._from_names()):
             key = skeleton(row.name)
@@ -120,7 +120,7 @@ class _Adviser:
                 yield self._suggest(name, iri, "anchor", used, linking)
 
     def _extends_a_name(self, name: str, iri: str) -> bool:
-        """As "Shell Careers" does, which is not Shell."""
+        """Whether the name adds words to one of the concept's, as "Shell Careers" does to Shell."""
         words = set(name.split())
         has_label = any(set(label.split()) < words for label in self._taxonomy.concepts[iri].labels)
         return has_label or (len(words) > 1 and iri in map(self._meaning, words))
@@ -151,13 +151,13 @@ class _Adviser:
         return Tally(unlinked.mentions + len(urls) - unlinked.pages, urls)
 
     def _is_name(self, name: str) -> bool:
-        """By the corpus's own use of capitals."""
+        """Whether the corpus capitalises it in mid-sentence, and more often than it writes it in lower case."""
         proofs = self._evidence.mid_sentence[name]
         is_word = name.istitle() and self._evidence.lower_case[name.lower()] > proofs
         return proofs >= _MID_SENTENCE_SHARE * self._evidence.names[name].mentions and not is_word
 
     def _is_borne_out(self, acronym: Tally, iri: str) -> bool:
-        """For an acronym that one page defines. Organisations go by their initials; places and people seldom do."""
+        """Whether one page's definition is enough: for an organisation, or if the two often share a page."""
         together = sum(iri in entities_on(self._archive, url) for url in acronym.urls)
         is_likely = self._vocabulary.kind(self._taxonomy.concepts[iri]) == "other" and _speak_for(2, acronym)
         return is_likely or together >= min(2, acronym.pages / 2)
@@ -196,7 +196,7 @@ def _speak_for(clues: int, used: Tally) -> bool:
 
 
 def _may_spell_out(long_form: str, acronym: str, concept: Concept) -> bool:
-    """The news channel CNN is no convolutional neural network."""
+    """Whether the long form fits the concept: the news channel CNN is no convolutional neural network."""
     described = set(WORD.findall(concept.description.lower()))
     words = {word for word in WORD.findall(long_form.lower()) if len(word) > 3}
     return concept.label == acronym and (not described or bool(described & words))

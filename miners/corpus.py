@@ -1,4 +1,4 @@
-"""The corpus as evidence, in which nothing that was only said once counts twice."""
+"""The current pages as the miners read them: without mirrors, and without the lines that a site repeats."""
 
 from collections.abc import Iterator
 from itertools import groupby

@@ -42,7 +42,7 @@ class Tally:
 
 
 class Evidence:
-    """What the corpus shows of names."""
+    """The names, acronym definitions and anchor texts that the corpus has, each with where it was seen."""
 
     def __init__(self, archive: Archive) -> None:
         self.names: defaultdict[str, Tally] = defaultdict(Tally)
@@ -103,7 +103,7 @@ def clear_winner(votes: Counter[str]) -> str | None:
 
 
 def _is_linked(line: Line, start: int, end: int) -> bool:
-    """A mention that is only a part of the name does not link it: "Google" in "Google Analytics"."""
+    """Whether a mention covers the name. One that is only a part of it, as in "Google Analytics", does not."""
     following = bisect_right(line.mentions, start, key=lambda mention: mention.end)
     if following == len(line.mentions) or (mention := line.mentions[following]).start >= end:
         return False

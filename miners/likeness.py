@@ -53,7 +53,7 @@ def similarity(one: Wording, other: Wording) -> float:
 
 
 def share_only_a_template(one: Wording, other: Wording, boilerplate: Container[int]) -> bool:
-    """Of two similar pages. `boilerplate` has the keys of the lines that a site repeats."""
+    """Whether two similar pages are different texts. `boilerplate` has the keys of a site's repeated lines."""
     if min(len(one.words), len(other.words)) < _SHORT_WORDS:
         if one.title != other.title:
             return True
@@ -69,7 +69,7 @@ def share_only_a_template(one: Wording, other: Wording, boilerplate: Container[i
 
 
 def _has_own_subject(page: Wording, other: Wording) -> bool:
-    """As "Plumbers in Leeds" has beside "Plumbers in York"."""
+    """Whether its title or mentions have words that the other page lacks, such as another town's name."""
     uses = sum(page.counts[word] for word in page.subject if word not in other.counts)
     return uses >= _OWN_SUBJECT_SHARE * len(page.words)
 

@@ -42,7 +42,7 @@ def address_of(url: str) -> str:
 
 
 def loosely(address: str) -> str:
-    """Without what servers commonly redirect over: the scheme, `www.`, a closing slash and an index file."""
+    """The address less what servers commonly redirect over: scheme, `www.`, closing slash and index file."""
     return _INDEX_FILE.sub("", _ORIGIN_VARIANTS.sub("", address))
 
 

@@ -32,7 +32,7 @@ def variant_of(name: str, meaning: Meaning) -> str | None:
 
 
 def extends_a_label(name: str, meaning: Meaning) -> bool:
-    """As a product's name does its maker's: "Google Cloud"."""
+    """Whether the name starts with a label, as "Google Cloud" does."""
     words = name.split()
     return any(meaning(" ".join(words[:count])) for count in range(1, len(words)))
 

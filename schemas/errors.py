@@ -1,4 +1,4 @@
-"""The two ways in which webgloss says no."""
+"""The errors: one that stops a command, and one that costs a single page."""
 
 import errno
 
@@ -17,6 +17,6 @@ class Refusal(Exception):
 
 
 def is_disk_full(error: BaseException) -> bool:
-    """Libraries in other languages say so only in words."""
+    """Whether the error says that the disk is full, which libraries in other languages do only in words."""
     no_room = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     return no_room or any(words in str(error) for words in ("disk is full", "No space left", "File too large"))

@@ -1,4 +1,4 @@
-"""Telling whoever times a page that the work in hand is not the page's fault.
+"""Pausing a page's time limit while something is loaded that serves every page.
 
 Which dictionary, index or library a stage needs shows only when a page comes. If loading it counted, a large one
 would time out on every page, since each time-out ends the process that had begun to load it.
@@ -12,5 +12,5 @@ PAUSE_CLOCK: ContextVar[Callable[[], AbstractContextManager[None]]] = ContextVar
 
 
 def loading() -> AbstractContextManager[None]:
-    """For what is loaded once, and then serves every page."""
+    """A block whose time does not count against the page in hand."""
     return PAUSE_CLOCK.get()()

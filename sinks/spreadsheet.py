@@ -11,12 +11,12 @@ _LONGEST_CELL = 32_000
 
 
 def as_text(cell: str) -> str:
-    """An apostrophe keeps a spreadsheet from running a page's words as a formula."""
+    """The cell, behind an apostrophe if a spreadsheet would run it as a formula."""
     return f"'{cell}" if cell.startswith(("\t", "\r")) or cell.lstrip().startswith(_FORMULA_STARTS) else cell
 
 
 def write_spreadsheet(header: Sequence[str], rows: Iterable[Sequence[object]], output: BinaryIO) -> None:
-    """With a byte-order mark, without which Excel does not take the file for UTF-8."""
+    """Write CSV with a byte-order mark, without which Excel does not take it for UTF-8."""
     writer = csv.writer(codecs.getwriter("utf-8-sig")(output))
     writer.writerow(header)
     for row in rows:

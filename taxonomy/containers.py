@@ -53,7 +53,7 @@ def unpacked(content: bytes, name: str) -> list[tuple[str, bytes]]:
 
 
 def is_workbook(content: bytes) -> bool:
-    """Of what `unpacked` gives."""
+    """Whether this is an Office or zip file. Of what `unpacked` gives, only a workbook is."""
     return content.startswith((_ZIP, _OLD_OFFICE))
 
 
@@ -78,14 +78,14 @@ def sheets(content: bytes, name: str) -> dict[str, str]:
 
 
 def _typed(cell: object) -> object:
-    """A fraction gets a fourth digit, so that 1.125 is not taken for 1,125."""
+    """The cell as it would be typed. A fraction gets a fourth digit, so that 1.125 is not taken for 1,125."""
     if not isinstance(cell, float):
         return cell
     return int(cell) if cell.is_integer() else re.sub(r"(\.\d{3})$", r"\g<1>0", repr(cell))
 
 
 def _vocabularies(members: list[str], name: str) -> list[str]:
-    """All RDF and OBO files, as a thesaurus may come in parts. Failing those, the one table."""
+    """The members to read: all RDF and OBO files, as a thesaurus may come in parts, or else the one table."""
     if document := next((kind for member, kind in _DOCUMENTS.items() if member in members), None):
         raise WebglossError(f"{name} is {document}, which webgloss does not read: save the list as .xlsx or CSV.")
     files = [member for member in members if not member.endswith("/") and not _ABOUT_THE_ARCHIVE.search(member)]

@@ -12,7 +12,7 @@ _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def decode(content: bytes, name: str, on_guess: Callable[[str], None] | None = None) -> str:
-    """UTF-8, or UTF-16 with its mark. Given `on_guess`, also Excel's plain CSV, whose encoding varies by country.
+    """Decode UTF-8 or UTF-16 or, given `on_guess`, also Excel's plain CSV, whose encoding varies by country.
 
     `on_guess` gets a notice that names the encoding which was detected.
     """
@@ -32,7 +32,7 @@ def decode(content: bytes, name: str, on_guess: Callable[[str], None] | None = N
 
 
 def _is_damaged_utf8(content: bytes) -> bool:
-    """A detector rules UTF-8 out at the first stray byte, and would then garble every other accented letter."""
+    """Whether this is UTF-8 with stray bytes, which a detector would take for another encoding and garble."""
     text = content.decode("utf-8", "surrogateescape")
     strays = len(_STRAY_BYTE.findall(text))
     sound = len(text) - len(text.encode("ascii", "ignore")) - strays

@@ -23,7 +23,7 @@ csv.field_size_limit(2**31 - 1)
 
 
 class Row(Struct, frozen=True):
-    """`cells` has the non-empty cells of the known columns; a repeated column gives several.
+    """A table's row. `cells` has the non-empty cells of the known columns; a repeated column gives several.
 
     A column whose header has a language is there twice: as "label", and as "label@de".
     """
@@ -40,7 +40,7 @@ class Row(Struct, frozen=True):
 
 
 class Table(Struct, frozen=True):
-    """`width` counts the unknown columns too. `rows` are read as they are asked for, and only once."""
+    """A table with a header. `width` counts unknown columns too. `rows` are read lazily, and only once."""
 
     columns: frozenset[str]
     rows: Iterable[Row]
@@ -48,7 +48,7 @@ class Table(Struct, frozen=True):
 
 
 def header_key(header: str) -> str:
-    """'Alt Labels', 'alt_labels' and '?altLabels' are one header."""
+    """A header as it is compared: 'Alt Labels', 'alt_labels' and '?altLabels' are one."""
     return "".join(filter(str.isalnum, header.casefold()))
 
 
@@ -58,7 +58,7 @@ def header_spellings(**columns: str) -> dict[str, str]:
 
 
 def read_table(text: str, name: str, headers: Mapping[str, str], required: Collection[str]) -> Table | None:
-    """`headers` maps each `header_key` to its column. None if no row near the top names the `required` columns."""
+    """Find the header and the delimiter; None if no early row has the `required` columns of `headers`."""
     found = []
     for delimiter in _DELIMITERS:
         most_above = 0

@@ -13,7 +13,7 @@ _STREAMS = ("/dev/std", "/dev/fd/", "/proc/")
 
 @contextmanager
 def replacing(file: Path) -> Iterator[BinaryIO]:
-    """What `file` held stays until the block ends well. A link stays a link; a pipe or a device is written to."""
+    """A stream that replaces `file` if the block ends well. A link stays a link; a pipe or device is written to."""
     if str(file).startswith(_STREAMS) or (file.exists() and not file.is_file()):
         with file.open("ab") as stream:
             yield stream

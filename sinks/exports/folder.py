@@ -114,7 +114,7 @@ def _copy_files(folder: Path, mirror: Path, leave_out: list[Path]) -> None:
 
 
 def _copy_path(url: str, output: Path, taken: set[str]) -> Path:
-    """Folders never end in .html and files always do, so `/a` and `/a/b` can both be written."""
+    """The file for a crawled page. Only files end in .html, so `/a` and `/a/b` can both be written."""
     site = site_of(url)
     *parents, last = [site or "files", *(url.partition("://")[2].partition("/")[2].split("/"))]
     names = [re.sub(r"(?i)\.html$", "_html", _safe(parent)) for parent in parents[:_DEEPEST] if parent]

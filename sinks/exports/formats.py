@@ -45,7 +45,7 @@ class Selection:
         return (not first or day_of(page) >= first) and (not last or day_of(page) <= last)
 
     def records(self, archive: "Archive") -> Iterator[Annotation]:
-        """In the order of the URLs. The index holds only the present, so each past record is put to the search."""
+        """The selected records, by URL. The index holds only the present, so past ones are matched one by one."""
         if self.search and not (self.at or self.all_versions):
             return filter(self.has_day_of, _hits(archive, self.search))
         pages = filter(self.has_day_of, archive.versions(until=self.at) if self.all_versions else archive.view(self.at))
@@ -139,7 +139,7 @@ def write_export(archive: "Archive", selection: Selection, kind: str, output: Bi
 
 
 def write_page(page: Page, text: Text, annotation: Annotation, kind: str, output: BinaryIO) -> None:
-    """One page in one of `PAGE_FORMATS`."""
+    """Write one page in one of `PAGE_FORMATS`."""
     if kind == "json":
         output.write(msgspec.json.encode(annotation) + b"\n")
     elif kind in STYLES:

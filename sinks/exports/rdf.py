@@ -13,7 +13,7 @@ from ..rdf.triples import Statement, all_statements, graph_node, in_graph
 
 
 def write_nquads(annotations: Iterable[Annotation], output: BinaryIO) -> None:
-    """One named graph for each version and model."""
+    """Write a named graph for each version and model."""
     for annotation in annotations:
         output.write(
             serialize(in_graph(all_statements(annotation), graph_node(annotation)), None, RdfFormat.N_QUADS) or b""

@@ -79,7 +79,7 @@ def make_report(archive: Archive, by: By, unit: Unit, search: Reading | None, co
 
 
 def _by_site(archive: Archive, search: Reading | None, compared: Sequence[str]) -> Grouping:
-    """A site takes in its subdomains. Where the search asks for entities, the mentions are theirs."""
+    """The grouping by site, with subdomains. If the search asks for entities, only their mentions count."""
     hosts = {host for _, host in count(archive, Grouping("site"))}
     named = [site_of(name if "://" in name else f"http://{name}") for name in compared]
     if missing := next((name for name in named if not any(name in site_names(host) for host in hosts)), None):
@@ -89,7 +89,7 @@ def _by_site(archive: Archive, search: Reading | None, compared: Sequence[str]) 
 
 
 def _by_concept(archive: Archive, groups: Groups, by: By, compared: Sequence[str]) -> Grouping:
-    """A class takes in all that is under it. An entity's name stands for the most mentioned of those that have it."""
+    """The grouping by entity or class. Of several entities with one name, the most mentioned is meant."""
     concepts, present, named = archive.taxonomy().concepts, mentioned(archive), set[str]()
     for found in map(groups.called, compared):
         named.update([most_mentioned(archive, found)] if by == "entity" else found)

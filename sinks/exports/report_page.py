@@ -63,7 +63,7 @@ def report_body(report: Report) -> str:
 
 
 def _window(report: Report, present: int, most_series: int) -> _Window:
-    """It ends with the last period that has begun, so that a page dated 2099 does not empty it."""
+    """The periods to draw. They end with the last that has begun, so a page dated 2099 cannot empty the chart."""
     begun = [period for period in report.dated if period <= present]
     recent = [period for period in begun if period > begun[-1] - _MOST_PERIODS[report.unit.name]]
     periods = range(min(recent[0], recent[-1] - _FEWEST_PERIODS + 1), recent[-1] + 1) if recent else range(0)
@@ -77,7 +77,7 @@ def _window(report: Report, present: int, most_series: int) -> _Window:
 
 
 def _distinct(labels: dict[str, str]) -> dict[str, str]:
-    """Namesakes are told apart by the end of their IRIs."""
+    """The labels, with the end of the IRI added to those that several keys have."""
     uses = Counter(labels.values())
     return {
         key: label if uses[label] == 1 else f"{label} ({key.rstrip('/').rpartition('/')[2]})"

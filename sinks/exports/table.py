@@ -23,7 +23,7 @@ _SUBJECT_COLUMNS = (*_PAGE_COLUMNS, "rank", "subject", "class", "score", "mentio
 
 
 def write_csv(annotations: Iterable[Annotation], taxonomy: Taxonomy, output: BinaryIO, *, every_page: bool) -> None:
-    """With `every_page`, one that has no mention gets a row too."""
+    """Write a row for each mention and, with `every_page`, for each page that has none."""
 
     def rows(page: Annotation) -> Iterator[tuple[object, ...]]:
         nothing = [((None,) * len(_MENTION_COLUMNS), None)] if every_page and not page.gone else []
@@ -46,7 +46,7 @@ def _subject_rows(page: Annotation, taxonomy: Taxonomy) -> Iterator[tuple[object
 
 
 def _findings(page: Annotation, taxonomy: Taxonomy) -> Iterator[tuple[tuple[object, ...], tuple[int, int] | None]]:
-    """Each one's cells and place. An annotator's results follow the mentions, with its name as their class."""
+    """The cells and place of each mention, and then of each annotator's result, with its name as the class."""
     text, subjects = page.text, {subject.iri: (rank, subject.score) for rank, subject in enumerate(page.subjects, 1)}
     for mention in page.mentions:
         start, end = place = mention.start, mention.end

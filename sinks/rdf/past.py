@@ -21,7 +21,7 @@ _COST_OF_A_CHANGE = 4
 def add_past_view(
     store: Store, state: StoreState | None, archive: Archive, at: datetime
 ) -> tuple[NamedNode | DefaultGraph, list[NamedNode]]:
-    """Returns the one graph that holds it, which joins far faster than a union, and its versions' own graphs.
+    """Add the view at a time to the store. Returns one graph with all of it, for fast joins, and each version's.
 
     `state` is what the stores held just before the copy was taken.
     """

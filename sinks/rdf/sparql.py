@@ -116,7 +116,7 @@ def _answer(source: _Source, question: Question, max_rows: int) -> Answer:
 
 
 def _writable(folder: Path) -> Store:
-    """Our snapshot is links. RocksDB never changes a table file, so only its few small files need copying."""
+    """Open the snapshot for writing. Its files are links, so all but RocksDB's unchanging tables are copied."""
     for file in [file for file in folder.iterdir() if file.suffix != ".sst"]:
         content = file.read_bytes()
         file.unlink()
@@ -125,7 +125,7 @@ def _writable(folder: Path) -> Store:
 
 
 def _shortened(error: Exception) -> str:
-    """Oxigraph goes on to list every character that could have come next."""
+    """The error on one line, less Oxigraph's list of every character that could have come next."""
     message = " ".join(str(error).split())
     if "Prefix not found" in message:
         return f"{message.partition(': ')[0]}: a prefix that has no PREFIX line"

@@ -81,7 +81,7 @@ def written(
 
 
 def fit_for_xml(text: str) -> str:
-    """XML has no way to write control characters, and one on any page would spoil the whole reply."""
+    """The text with spaces for control characters, which XML has no way to write."""
     return _NOT_XML.sub(" ", text)
 
 

@@ -48,7 +48,7 @@ def check_graph(iri: str) -> None:
 
 
 def _refuse_service(query: str) -> None:
-    """Oxigraph would make the request and has no switch for that, and a second parser might read the query otherwise.
+    """Raise if the query has SERVICE. Oxigraph has no switch for it, and another parser might disagree with it.
 
     So Oxigraph itself is asked. Misspelling the word harms no name, string or comment: only the keyword.
     """

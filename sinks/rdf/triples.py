@@ -31,7 +31,7 @@ def typed(value: object, datatype: str) -> Literal:
 
 
 def describe(subject: NamedNode, kind: str | None, properties: dict[str, Any]) -> Iterator[Statement]:
-    """A property whose value is None is left out."""
+    """The statements of a node's type and properties, less those whose value is None."""
     if kind:
         yield subject, term("rdf:type"), term(kind)
     for name, value in properties.items():
@@ -52,7 +52,7 @@ def in_graph(statements: Iterable[Statement], graph: NamedNode | DefaultGraph) -
 
 
 def quad_lines(statements: Iterable[Statement], graph: NamedNode | None) -> list[str]:
-    """N-Quads, which Oxigraph parses in less time than it takes to build a `Quad`."""
+    """The statements as N-Quads, which Oxigraph parses in less time than it takes to build a `Quad`."""
     ending = f" {graph or ''} .\n"
     return [f"{subject!s} {predicate!s} {value!s}{ending}" for subject, predicate, value in statements]
 
@@ -207,7 +207,7 @@ def _review(iri: str, review: Review) -> Iterator[Statement]:
 
 
 def _date(day: str | None) -> Literal | None:
-    """A page's own markup may give only a month or a year."""
+    """A date as a literal, typed by whether it gives a day, or only a month or a year."""
     return typed(day, ("xsd:gYear", "xsd:gYearMonth", "xsd:date")[min(day.count("-"), 2)]) if day else None
 
 

@@ -122,7 +122,7 @@ def parts(clause: Clause, *, negated: bool = True) -> Iterator[Clause]:
 
 
 def path_of(url: str) -> str:
-    """With its query, unescaped, in lower case and without a closing slash, since people type it in all those ways."""
+    """The URL's path and query as compared: unescaped, in lower case and without a closing slash."""
     address = url.partition("://")[2].partition("#")[0]
     start = min((place for mark in "/?" if (place := address.find(mark)) >= 0), default=len(address))
     return unquote(address[start:]).rstrip("/").casefold()

@@ -23,7 +23,7 @@ _PAGES_REMEMBERED = 20_000
 
 
 def kilometres_between(one: tuple[float, float], other: tuple[float, float]) -> float:
-    """By the haversine formula, from (latitude, longitude) in degrees."""
+    """The great-circle distance between two (latitude, longitude) pairs in degrees."""
     north, east, other_north, other_east = map(math.radians, (*one, *other))
     across = math.cos(north) * math.cos(other_north) * math.sin((other_east - east) / 2) ** 2
     return 2 * _EARTH_RADIUS_KM * math.asin(min(1, math.sqrt(math.sin((other_north - north) / 2) ** 2 + across)))
@@ -78,7 +78,7 @@ class Mentioned:
 
     @cached_property
     def _pages_under(self) -> Counter[str]:
-        """Good for ranking only, since a page counts once for each of its entities."""
+        """The sum of the pages of the entities under each group. It counts some pages twice, so only ranks."""
         counts = Counter[str]()
         for iri, pages in self._pages.items():
             counts.update(dict.fromkeys(self._groups.of(iri) - {iri}, pages))
@@ -112,7 +112,7 @@ class Mentioned:
         return EntitySet(named, frozenset(filter(has, present)), has)
 
     def completing(self, field: str, start: str, limit: int) -> list[Completion]:
-        """For a `field` such as `entity:`. What the view mentions most comes first."""
+        """The completions of a name for a `field` such as `entity:`, the most mentioned first."""
         classes = field.endswith("class:")
         iris = names_in(self.taxonomy, classes).completing(start, self._pages_under if classes else self._pages, limit)
         return [Completion(iri, self.label(iri), self.written(field, iri)) for iri in iris]
@@ -136,7 +136,7 @@ class Mentioned:
         return field + (quoted(label) if iri in self._groups.named(label) else f"<{iri}>")
 
     def only_groups(self, iri: str) -> bool:
-        """What only groups other concepts is never mentioned, nor a subject itself."""
+        """Whether this is a class or a collection, which no page mentions or has as a subject."""
         return iri not in self.taxonomy.concepts or self.taxonomy.concepts[iri].is_class
 
     def _groups_on(self, url: str) -> frozenset[str]:

@@ -35,7 +35,7 @@ SCHEMA = _schema()
 
 
 def open_index(folder: Path, *, read_only: bool = False) -> Searcher:
-    """A reader takes a lock inside the folder, so where it cannot write it reads through links from elsewhere."""
+    """Open the index to search it. That takes a lock in its folder, so a read-only one is opened through links."""
     with TemporaryDirectory() if read_only else nullcontext(str(folder)) as place:
         for file in folder.iterdir() if read_only else ():
             if file.suffix != ".lock":
@@ -46,7 +46,7 @@ def open_index(folder: Path, *, read_only: bool = False) -> Searcher:
 
 
 def span_term(name: str, text: str | None) -> str:
-    """For any span of the annotator, or for one that reads `text`, whatever its case and spacing."""
+    """The index's term for any span of the annotator, or for one that reads `text` in any case and spacing."""
     return name if text is None else f"{name}={_key(' '.join(text.casefold().split()))}"
 
 
@@ -106,5 +106,5 @@ def _document(annotation: Annotation) -> Document:
 
 
 def _key(text: str) -> str:
-    """tantivy silently drops a very long term."""
+    """A short digest of the text, since tantivy silently drops a very long term."""
     return digest(text.encode(errors="replace"))[:24]

@@ -43,7 +43,7 @@ class PageMatcher:
         return FoldedText(self._page.title or "")
 
     def matches(self, clause: Clause) -> bool:
-        """As the index would say, if it held this record."""
+        """Whether the page matches the clause, as the index would say if it held this record."""
         page = self._page
         match clause:
             case Words(words):
@@ -70,7 +70,7 @@ class PageMatcher:
                 return not self.matches(other)
 
     def has(self, near: Near) -> bool:
-        """As `any(pairs)`. This is asked of every candidate, so it reads only around mentions and spans if it can."""
+        """Whether the page has the two terms near each other. Where it can, it reads only around mentions and spans."""
         text = self._page.text
         match near.one, near.other:
             case (Words(words), Entities() | Spans() as anchor) | (Entities() | Spans() as anchor, Words(words)):
@@ -137,7 +137,7 @@ class PageMatcher:
                 return self._places(clause)
 
     def _places(self, clause: Clause) -> list[Range]:
-        """In order, as ranges of the folded text."""
+        """Where the clause stands, in order, as ranges of the folded text."""
         match clause:
             case Words(words):
                 return list(self._text.find(words))
@@ -149,7 +149,7 @@ class PageMatcher:
                 return []
 
     def _marked(self, term: Entities | Spans) -> list[Range]:
-        """In order, as ranges of the page's text."""
+        """The term's mentions or spans, in order, as ranges of the page's text."""
         if isinstance(term, Entities):
             wanted = self._entities[term]
             if term.is_subject:
@@ -180,7 +180,7 @@ def _neighbours(ones: list[Range], others: list[Range]) -> Iterator[tuple[Range,
 
 
 def _passage(text: str, focus: Range) -> Range:
-    """From the start of the block if that is close, and cut between words where the script has spaces."""
+    """The range of the snippet around `focus`: from its block's start if that is close, and cut between words."""
     start = max(0, focus[0] - _LEAD_CHARACTERS)
     if (line := text.rfind("\n", start, focus[0])) >= 0:
         start = line + 1

@@ -1,4 +1,4 @@
-"""A query as the index takes it. The index knows nothing of distances, nor whose a page's date is."""
+"""The index's query for a search. It cannot test distances, or whether a page's date is its own."""
 
 from tantivy import FieldType, Occur, Query
 
@@ -19,7 +19,7 @@ def is_exact(clause: Clause) -> bool:
 
 
 def proposal(asked: Reading, archive: Archive) -> Query:
-    """It finds at least every page that matches."""
+    """A query that finds at least every page that matches."""
 
     def query(clause: Clause) -> Query:
         match clause:

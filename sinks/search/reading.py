@@ -64,7 +64,7 @@ class Reading:
 
     @property
     def absences(self) -> list[Note]:
-        """For a search of the present: the entities that no page mentions, with those like them that some do."""
+        """Notes on the entities that no current page mentions, with similar ones that some page does."""
         return list(self._dead_ends(self._absent))
 
     def _dead_ends(self, explain: Callable[[Entities], tuple[str, list[str]] | None]) -> Iterator[Note]:

@@ -94,7 +94,7 @@ class Match(NamedTuple):
 
 @dataclass
 class _State:
-    """What holds until the index or the model changes."""
+    """The open index and the caches that are valid until it or the model changes."""
 
     stamp: tuple[object, ...]
     index: tantivy.Searcher | None
@@ -104,7 +104,7 @@ class _State:
     characters: int = 0
 
     def page(self, archive: Archive, position: int) -> Annotation:
-        """Reading is half of what NEAR costs, and the next page of hits, or a facet, asks for the same records."""
+        """The record at `position`, cached: reading is half of what NEAR costs, and paging asks for it again."""
         if (page := self.pages.get(position)) is None:
             page = archive.log.record_at(ANNOTATIONS, position)
             if self.characters + len(page.text) <= _CHARACTERS_KEPT:
@@ -121,7 +121,7 @@ class Searcher:
         self._state = _State((), None, Mentioned(archive))
 
     def read(self, query: str) -> Reading:
-        """This needs no index."""
+        """Parse a query and resolve its names, which needs no index."""
         return Reading(query, self._mentioned())
 
     def search(self, query: str | Reading, *, limit: int = 10, offset: int = 0, facets: bool = False) -> Results:
@@ -141,14 +141,14 @@ class Searcher:
         return _ranked(list(self._matches(self._current_state(), asked, sys.maxsize)))
 
     def urls(self, asked: Reading) -> list[str]:
-        """Of every page that matches, mirrors included."""
+        """The URL of every page that matches, mirrors included."""
         return [match.url for match in self._matches(self._current_state(), asked, sys.maxsize)]
 
     def complete(self, field: str, start: str, limit: int) -> list[Completion]:
         return self._mentioned().completing(field, start, limit)
 
     def _mentioned(self) -> Mentioned:
-        """Kept with the index where that can be read, since it takes some time to find."""
+        """The view's entities. They take time to find, so are cached with the index if that can be read."""
         with suppress(StoreError):
             return self._current_state().mentioned
         return Mentioned(self._archive)
@@ -166,7 +166,7 @@ class Searcher:
         return _State(stamp, open_index(folder, read_only=self._archive.storage.is_read_only), Mentioned(self._archive))
 
     def _matches(self, state: _State, asked: Reading, wanted: int) -> Iterator[Match]:
-        """In the index's order. What it cannot tell is checked in the pages themselves."""
+        """The pages that match, in the index's order. Clauses that it cannot test are checked in the records."""
         if not (state.index and state.index.num_docs):
             return
         unsure = [clause for clause in asked.query.clauses if not is_exact(clause)]
@@ -196,7 +196,7 @@ class Searcher:
 
 
 def _ranked(matches: Sequence[Match]) -> list[Match]:
-    """A copy stands for itself only where its master does not match, as under site:."""
+    """The matches, best first, less each mirror whose master matches too."""
     urls = {match.url for match in matches}
     return sorted((match for match in matches if match.master not in urls), key=lambda m: (-m.score, m.url))
 
@@ -212,7 +212,7 @@ def _sites(matches: Sequence[Match]) -> list[Facet]:
 
 
 def _narrowed(matches: Sequence[Match], values_of: Callable[[Match], frozenset[str]]) -> Counter[str]:
-    """For each value, the hits that a term for it would leave. A copy is one where its master lacks the value."""
+    """For each facet value, the hits that choosing it would leave. A mirror counts if its master lacks it."""
     values = {match.url: values_of(match) for match in matches}
     own = (values[m.url] - values[m.master] if m.master in values else values[m.url] for m in matches)
     return Counter(chain.from_iterable(own))

@@ -67,7 +67,7 @@ class Query:
         return [each.clause for each in self.written]
 
     def without(self, clause: Clause) -> str:
-        """The other clauses mean what they meant."""
+        """The query's text less one clause, with the meaning of the others kept."""
         return " ".join(self.text[start:end] for each, start, end in self.written if each != clause)
 
     def with_other(self, part: Written, text: str) -> str:
@@ -75,7 +75,7 @@ class Query:
 
 
 def parse(query: str, standing: Callable[[Entities], int] = lambda term: 0) -> Query:
-    """`standing` tells where a name without quotes ends: it is 0 for an unknown one, and higher for a likelier one."""
+    """Parse a query. `standing` rates a name (0 if unknown), which tells where one without quotes ends."""
     if len(query) > MAX_QUERY_CHARACTERS:
         raise WebglossError(f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters: shorten it")
     parser = _Parser(" ".join(query.encode(errors="replace").decode().split()), standing)
@@ -93,7 +93,7 @@ class _Parser:
         self.notes: list[Note] = []
 
     def sequence(self, field: str, depth: int) -> list[Written]:
-        """Up to the closing bracket or the end. `field` is that of terms which name none, as in `site:(a OR b)`."""
+        """The clauses up to the closing bracket or the end. `field` is the default, as in `site:(a OR b)`."""
         done: list[Written] = []
         operator, previous, operators = None, None, list[re.Match[str]]()
         is_bare = False  # whether the last clause is a NEAR or has a minus, outside brackets
@@ -131,7 +131,7 @@ class _Parser:
         return done
 
     def _skip_space(self) -> bool:
-        """False at the end."""
+        """Move past a space, and say whether any text is left."""
         self._at += self.text.startswith(" ", self._at)
         return self._at < len(self.text)
 
@@ -178,7 +178,7 @@ class _Parser:
         )
 
     def _value(self, depth: int) -> tuple[str, bool]:
-        """And whether it is bare: neither in quotes nor in angle brackets."""
+        """Read a value, and say whether it is bare: neither in quotes nor in angle brackets."""
         if found := _QUOTED.match(self.text, self._at):
             if not found[2]:
                 self._close('\\"' if (len(found[1]) - len(found[1].rstrip("\\"))) % 2 else '"', "quote")
@@ -195,7 +195,7 @@ class _Parser:
         return end if (end := self.text.find(" ", start)) >= 0 else len(self.text)
 
     def _bare(self, start: int, end: int, depth: int) -> str:
-        """Up to a bracket that closes a group. Those of `401(k)` belong to the word."""
+        """Read a word, up to a bracket that closes a group. Those of `401(k)` belong to the word."""
         opened = 0
         for place in range(start, end if depth else start):
             opened += {"(": 1, ")": -1}.get(self.text[place], 0)
@@ -222,7 +222,7 @@ class _Parser:
         return term
 
     def _whole_name(self, term: Entities, start: int, value_start: int, depth: int) -> Entities:
-        """The name takes in the words after it where that gives a likelier one."""
+        """Extend a name without quotes by the words after it, where that gives a likelier name."""
         ends = [self._at]
         while len(ends) < _WORDS_IN_A_NAME and ends[-1] < len(self.text):
             ends.append(self._word_end(ends[-1] + 1))

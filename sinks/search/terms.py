@@ -14,7 +14,7 @@ PERIOD = r"([0-9]{4})(?:-([0-9]{1,2})(?:-([0-9]{1,2}))?)?"
 
 
 def term_of(field: str, value: str) -> Term | None:
-    """`field` is one of `FIELDS`, `within:Nkm`, or empty for words. None for mere punctuation."""
+    """The term for a value, or None for punctuation. `field` is in `FIELDS`, `within:Nkm`, or empty for words."""
     if not field:
         return Words(words) if (words := tuple(fold(value).split())) else None
     if not value:
@@ -42,7 +42,7 @@ def term_of(field: str, value: str) -> Term | None:
 
 
 def quoted(value: str) -> str:
-    """As a query must have it, to be read as one value."""
+    """The value in quotes and escaped, so that a query reads it as one."""
     return '"' + re.sub(r'(["“”„«»\\])', r"\\\1", value) + '"'
 
 

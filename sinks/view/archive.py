@@ -68,7 +68,7 @@ class Archive:
         return None if annotation is None or annotation.gone else annotation
 
     def view(self, at: datetime | None = None) -> Iterator[Annotation]:
-        """In the order of the URLs, and from one state of the workspace, however long the reading takes."""
+        """The view's records by URL, all from one state of the workspace, however long the reading takes."""
         with self.database.snapshot():
             for page in self.entries() if at is None else self.outcomes_at(at):
                 yield self.log.record_at(ANNOTATIONS, page.position)
@@ -79,7 +79,7 @@ class Archive:
         return (newest for _, versions in by_url if (newest := list(versions)[-1]).has_page)
 
     def entries(self) -> Iterator[Entry]:
-        """In the order of the URLs."""
+        """The pages of the current view, by URL."""
         rows = self.database.execute("SELECT url, site, fetched_at, day, position FROM view ORDER BY url")
         return (Entry(*row) for row in rows)
 
@@ -121,6 +121,6 @@ class Archive:
         return record
 
     def _positions(self, until: int, url: str | None = None) -> Iterator[tuple[str, int | None]]:
-        """Of each version's annotation; None for a dead letter."""
+        """Each version's URL and the position of its annotation, which is None for a dead letter."""
         for outcome in outcome_of_each_version(self.log, self.model, until, url):
             yield outcome.url, None if outcome.topic == DEAD_LETTERS else outcome.position

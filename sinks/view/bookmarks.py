@@ -1,4 +1,4 @@
-"""How far a reader of changes has come. It goes by arrival, so a page that is fetched early and stored late is news."""
+"""How far a reader of changes has come, by order of arrival: a page fetched early but stored late is still news."""
 
 from msgspec import Struct
 
@@ -21,7 +21,7 @@ class Bookmark(Struct, frozen=True):
         return Bookmark(max(self.position, log.last_position()), awaiting_annotation(log, self.position, self.waiting))
 
     def unseen(self, log: Log) -> list[Version]:
-        """By fetch time. A capture that is older than one already seen is no news."""
+        """The versions that came after the bookmark, by fetch time, less those older than one already seen."""
         versions, position, waiting = set[Version](), self.position, set(self.waiting)
         while outcomes := outcomes_after(log, position, BATCH):
             versions.update(Version(outcome.url, outcome.fetched_at) for outcome in outcomes)

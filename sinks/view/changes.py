@@ -37,7 +37,7 @@ class WebChange(PageChange, frozen=True, kw_only=True):
 
     @property
     def remark(self) -> str | None:
-        """In words, what the passages do not show."""
+        """A sentence on what changed that the passages do not show."""
         if self.failure:
             return f"This version could not be read ({self.failure})."
         if self.moved_to:
@@ -117,7 +117,7 @@ def fetched_between(
 def changes_among(
     archive: Archive, versions: Iterable[Version], matches: Callable[[Annotation], bool] | None = None
 ) -> Iterator[VersionPair]:
-    """Those that changed a page which `matches`, before or after. An erasure counts even before it is carried out."""
+    """The versions that changed a page which `matches`, before or after. Pending erasures are left out."""
     erased, model = Erased.read(archive.log), archive.model
     for version in versions:
         if not erased.covers(version.url, from_micros(version.fetched_at)):

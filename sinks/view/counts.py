@@ -63,7 +63,7 @@ class Grouping(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """By subject, `mentions` is the sum of the scores, in thousandths."""
+    """A number of pages and their mentions. By subject, `mentions` is the sum of the scores, in thousandths."""
 
     pages: int = 0
     mentions: int = 0
@@ -85,7 +85,7 @@ class ViewCounts(NamedTuple):
 def count(
     archive: Archive, grouping: Grouping, urls: Collection[str] | None = None, unit: Unit | None = None
 ) -> dict[Cell, Figure]:
-    """Over `urls`, or the whole view. With no `unit`, every period is None."""
+    """The figures of `urls`, or of the whole view, by period and group. With no `unit`, every period is None."""
     pages, mentions = Counter[Cell](), Counter[Cell]()
     with archive.database.snapshot():
         if urls is None and _has_totals(grouping, unit):
@@ -119,7 +119,7 @@ def pages_by_period(archive: Archive, urls: Collection[str] | None, unit: Unit) 
 
 
 def top_sites(archive: Archive, limit: int, urls: Collection[str] | None = None) -> list[Top]:
-    """Each with its subdomains."""
+    """The sites with the most pages, each with its subdomains."""
     hosts = {host for _, host in count(archive, Grouping("site"), urls) if host}
     figures = count(archive, Grouping("site", lambda site: hosts & site_names(site)), urls)
     return _top(figures, {host: host for host in hosts}, limit)
@@ -144,7 +144,7 @@ def top_companions(archive: Archive, iri: str, urls: list[str], limit: int) -> l
 
 
 def view_counts(archive: Archive) -> ViewCounts:
-    """All that the view holds, mirrors included."""
+    """The totals of the view, mirrors included."""
     sql = "SELECT coalesce(sum(pages), 0), coalesce(sum(mentions), 0), coalesce(sum(reviews), 0) FROM view_sites"
     return ViewCounts(*archive.database.execute(sql).fetchone())
 
@@ -155,7 +155,7 @@ def _top(figures: dict[Cell, Figure], labels: dict[str, str], limit: int) -> lis
 
 
 def _has_totals(grouping: Grouping, unit: Unit | None) -> bool:
-    """Running totals add up only where no page is in two of them, and only those of all pages are kept by day."""
+    """Whether the stored totals can answer: no page may be in two of a group's, and only `page` has days."""
     if grouping.by == "page":
         return True
     return unit is None and (grouping.entities is None if grouping.by == "site" else grouping.groups_of is None)

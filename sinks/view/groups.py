@@ -49,7 +49,7 @@ class Groups:
         return collection.label if collection else self._taxonomy.label(group)
 
     def named(self, name: str) -> list[str]:
-        """By IRI, by label, or by the id in the user's table. Concepts come before collections."""
+        """The concepts, then the collections, that have this IRI, label or id in the user's table."""
         wanted = " ".join(name.split()).casefold()
         collections = self._taxonomy.collections.values()
         alike = [each.iri for each in collections if name == each.iri or wanted == each.label.casefold()]
@@ -85,7 +85,7 @@ class Groups:
 
 
 def concepts_named(taxonomy: Taxonomy, name: str) -> list[str]:
-    """By IRI, by label, or by the id in the user's table. The likeliest comes first."""
+    """The concepts that have this IRI, label or id in the user's table, the likeliest first."""
     from ...taxonomy.identifiers import concept_iri  # loads Oxigraph, which a search for words can do without
 
     if name in taxonomy.concepts:

@@ -64,7 +64,7 @@ class SiteCount(NamedTuple):
 
 
 def entity_mentions(archive: Archive, iri: str, limit: int, offset: int) -> tuple[EntityMentions, list[Annotation]]:
-    """With the records of its `pages`."""
+    """One slice of an entity's mentions, and the records of the pages in it."""
     with archive.database.snapshot():
         pages = pages_with(archive, "entity", iri)
         records = [record for url, _ in pages[offset : offset + limit] if (record := archive.current(url))]
@@ -87,7 +87,7 @@ def has_pages(database: Database) -> bool:
 
 
 def has_subjects(archive: Archive) -> bool:
-    """False while the view is under a model whose code ranks none."""
+    """Whether the view's model ranks subjects. One with older stage code does not, until it is replayed."""
     model = archive.model
     return not model or Registry.read(archive.log).spec(model).tagging_code >= _FIRST_CODE_WITH_SUBJECTS
 
@@ -113,7 +113,7 @@ def subject_scores(archive: Archive, iris: Iterable[str]) -> dict[str, float]:
 
 
 def urls_mentioning(archive: Archive, iri: str) -> list[str]:
-    """Mirrors included, and those that mention it most first."""
+    """The pages that mention an entity, mirrors included, and those that do so most first."""
     return archive.database.column("SELECT url FROM view_mentions WHERE iri = ? ORDER BY count DESC", iri)
 
 
@@ -125,7 +125,7 @@ def site_counts(archive: Archive) -> list[SiteCount]:
 
 
 def annotator_failures(archive: Archive) -> Counter[str]:
-    """Pages by annotator and cause."""
+    """The number of pages on which an annotator failed, by annotator and cause."""
     return Counter(archive.database.column("SELECT annotator || ': ' || cause FROM view_failures"))
 
 
@@ -146,7 +146,7 @@ def entities_on(archive: Archive, url: str) -> list[str]:
 
 
 def standings(archive: Archive, urls: list[str]) -> list[Standing]:
-    """Of those `urls` that are in the view."""
+    """The standing of each of the `urls` that is in the view."""
     rows = archive.database.execute(
         """SELECT key, view.url, site, position, (SELECT master FROM folded WHERE url = view.url), rank
            FROM json_each(?) CROSS JOIN view ON view.url = value LEFT JOIN ranks ON ranks.url = value""",

@@ -18,7 +18,7 @@ class Unit:
     pattern: str
 
     def first_day(self, number: int) -> date:
-        """Kept within the calendar, whatever year a page claims."""
+        """The period's first day, kept within the calendar whatever year a page claims."""
         return self._start_of(min(max(number, self.number_of(date.min)), self.number_of(date.max)))
 
     def last_day(self, number: int) -> date:

@@ -91,7 +91,7 @@ class Comparison:
 
     @property
     def fields(self) -> list[str]:
-        """Those that differ. Mentions and subjects follow from the text, and are named only if nothing else is."""
+        """The names of the fields that differ. Those that follow from the text are named only if no other is."""
         names = [name for name in Annotation.__struct_fields__ if name not in Record.__struct_fields__]
         differing = [name for name in names if getattr(self.old, name) != getattr(self.new, name)]
         return [name for name in _FIELDS if name in differing] or differing
@@ -115,7 +115,7 @@ class Comparison:
 
 
 def entity_counts(mentions: Iterable[Mention]) -> tuple[EntityCount, ...]:
-    """The most mentioned first."""
+    """The mentions of each entity, the most mentioned first."""
     counts = Counter((mention.iri, mention.label) for mention in mentions)
     return tuple(EntityCount(iri, label, count) for (iri, label), count in counts.most_common())
 

@@ -30,7 +30,7 @@ class Excerpt(Struct, frozen=True):
     marks: list[Range]
 
     def shortened(self, most: int) -> "Excerpt":
-        """Little more than `most` characters: the marks, each with some context, and an ellipsis for the rest."""
+        """The excerpt cut to about `most` characters: each mark with some context, and an ellipsis for the rest."""
         if len(self.text) <= most:
             return self
         text, marks, done = "", list[Range](), 0
@@ -60,7 +60,7 @@ class Passage(Struct, frozen=True):
 
 
 def changed_passages(old: str, new: str) -> list[Passage]:
-    """In the order of the page."""
+    """The blocks that came, went or changed, in the order of the page."""
     were, are = _blocks(old), _blocks(new)
     if len(were) * len(are) > _PAIRS_TO_ALIGN_ROUGHLY:
         were, are = list(_surplus(were, are)), list(_surplus(are, were))
@@ -71,7 +71,7 @@ def changed_passages(old: str, new: str) -> list[Passage]:
 
 
 def _blocks(text: str) -> list[Excerpt]:
-    """Each is marked whole, until it turns out to have a counterpart."""
+    """The text's blocks, each marked whole until it turns out to have a counterpart."""
     lines = text.split("\n")
     starts = accumulate((len(line) + 1 for line in lines), initial=0)
     return [Excerpt(line, start, [(0, len(line))]) for line, start in zip(lines, starts, strict=False) if line]
@@ -100,7 +100,7 @@ def _differing(old: Sequence[str], new: Sequence[str]) -> list[tuple[Range, Rang
 
 
 def _paired(were: list[Excerpt], are: list[Excerpt]) -> Iterator[Passage]:
-    """Blocks that are alike go together. The others take turns, so that a rewrite shows both sides from its start."""
+    """Pair the blocks that are alike. The others alternate, so that a rewrite shows both sides from its start."""
     words, alone, done = [_words(block) for block in are], list[Excerpt](), 0
     for block in were:
         own = _words(block)

@@ -99,7 +99,7 @@ def _around(start: Element, pictured: dict[Element, Shown], reviews: set[Node]) 
 
 
 def _in_description(element: Element, pictured: dict[Element, Shown]) -> AggregateRating | None:
-    """Stars may have the count in their label: "Rated 4.6 out of 5 from 128 reviews". A link's are another page's."""
+    """A rating and count in a label, as in "Rated 4.6 out of 5 from 128 reviews". A link's are another page's."""
     if element not in pictured or element.closest("a[href]:not([href^='#'])"):
         return None
     for label in descriptions_of(element):
@@ -154,7 +154,7 @@ def _called_decimal(text: str) -> Written | None:
 
 
 def _pictured_rating(card: Card, score: Score) -> Rating | None:
-    """A decimal beside the stars is more exact. Stars that all look alike tell nothing: a style sheet clips them."""
+    """The decimal beside the stars, or else the stars, unless all look alike: a style sheet may clip those."""
     if decimal := re.search(r"(?<![0-9])[0-9][.,][0-9]{1,2}(?![0-9])", card.text):
         return on_scale(number(decimal[0]) or 0, score.rating.best)
     return score.rating if score.trust > Trust.ROW else None

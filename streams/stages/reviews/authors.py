@@ -77,7 +77,7 @@ def _is_label(text: str) -> bool:
 
 @lru_cache(maxsize=CACHED_LINES)
 def looks_like_name(text: str) -> bool:
-    """A few capitalised words, or one handle; not a sentence, a number or a site's label."""
+    """Whether this is a few capitalised words or one handle, and not a sentence, a number or a site's label."""
     words = text.split()
     if len(words) == 2 and words[1].isdigit() and words[0].istitle():
         words.pop()  # "Guest 12"
@@ -194,7 +194,7 @@ def _opening_name(text: str) -> str:
 
 
 def _without_full_stop(card: Card, name: Span) -> Span:
-    """The stop in "by Ann Lee." ends a sentence, while that in "by Ann L." ends an initial."""
+    """The name less a stop that ends a sentence, as in "by Ann Lee.", but with an initial's, as in "Ann L."."""
     text = card.text_of(name)
     sentence = re.search(r"(?<=\w{4})\.(?:\s|$)|(?<=\s\w{3})\.$|(?<=^\w{3})\.$", text)
     return Span(name.start, name.start + sentence.start()) if sentence else name
@@ -252,7 +252,7 @@ def _leads(card: Card, line: Line, text: str, taken: list[Span]) -> Iterator[tup
 
 
 def _opens_label(card: Card, line: Line, lead: Span, taken: list[Span]) -> bool:
-    """A byline opens a line or a node, or follows a date or rating; it does not stand in a sentence."""
+    """Whether `lead` opens a line or a node, or follows a date or rating, and so is not within a sentence."""
     if any(span.start < lead.end - 1 < span.end for span in taken):
         return False
     before = card.text[line.start : lead.start].rstrip(" " + SEAM)

@@ -66,7 +66,7 @@ def _free_marks(
 
 
 def made_exact(card: Card, stars: Score, body: list[Span]) -> Score:
-    """Stars are rounded, or all five are clipped by a style sheet. A decimal beside them is neither."""
+    """The stars' score, with the value of a decimal beside them: stars are rounded, or clipped by a style sheet."""
     for piece in card.pieces if stars.trust <= Trust.COUNT else ():
         text, span = card.text_of(piece), Span(piece.start, piece.end)
         value = None if text.isdigit() or any(map(span.overlaps, body)) else number(text)
@@ -79,7 +79,7 @@ def made_exact(card: Card, stars: Score, body: list[Span]) -> Score:
 
 
 def _on_scale_of(card: Card, aspects: list[Score], text: str) -> Rating | None:
-    """The scale is that of the marks, which may be bare numbers too."""
+    """The number as a rating on the scale of the marks for aspects, which may be bare numbers too."""
     if not (value := number(text)):
         return None
     marks = [line.text for line in card.lines if _HIGH_MARK.fullmatch(line.text)]

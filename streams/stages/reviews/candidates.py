@@ -61,7 +61,7 @@ class CandidateFinder:
         self._split: set[tuple[Element, str]] = set()
 
     def candidates(self, hotspots: list[Hotspot]) -> Iterator[Candidate]:
-        """Lists of rated cards come first: they are the usual case, and take one reading each."""
+        """The page's candidates. Lists of rated cards come first: they are usual, and take one reading each."""
         ratings = [hotspot for hotspot in hotspots if hotspot.is_rating]
         cues = [hotspot for hotspot in reversed(hotspots) if hotspot.element not in self._survey.rated]
         yield from self._sampled(ratings, self._list_member)

@@ -105,7 +105,7 @@ def ends_of(line: str, reach: int) -> list[Span]:
 
 @lru_cache(maxsize=CACHED_ATTRIBUTES)
 def split_hints(names: str) -> frozenset[str]:
-    """`reviewCard__author-name` gives review, card, author and name."""
+    """The words in class names: `reviewCard__author-name` gives review, card, author and name."""
     return frozenset(" ".join(_WORD.findall(names)).lower().split())
 
 
@@ -126,7 +126,7 @@ def child_elements(node: Node, limit: int | None = None) -> list[Element]:
 
 
 def is_only_child(node: Node) -> bool:
-    """Unlike `len(node.parent)`, this does not walk a million siblings."""
+    """Whether the node has no sibling. Unlike `len(node.parent)`, this does not walk a million of them."""
     return node.previous_sibling is None and node.next_sibling is None
 
 
@@ -224,7 +224,7 @@ class Card:
                 box, children, block, is_control = stack.pop()
 
     def _is_foreign(self, element: Element, root: Box) -> bool:
-        """A form to fill in, or a reply, which is built like the card that it answers."""
+        """Whether the element is a form to fill in, or a reply, which is built like the card that it answers."""
         if element.tag == "form":
             return element.select_one("textarea") is not None
         if not self.lines:

@@ -181,7 +181,7 @@ def _stands_apart(card: Card, dated: Dated) -> bool:
 
 
 def _own_date(card: Card, dates: list[Dated]) -> Dated | None:
-    """The first date, unless it is a visit's or a membership's, or a more exact one stands close by."""
+    """The review's date: the first that is no visit's or membership's, or a more exact one close to that."""
 
     def is_other(dated: Dated) -> bool:
         before = card.text[max(card.line_at(dated.start).start, dated.start - _OTHER_DATE_REACH) : dated.start]

@@ -89,7 +89,7 @@ def stated_item_type(document: Document) -> str | None:
 
 
 def _body(document: Document) -> Element | None:
-    """None where there can be no reviews: in plain text, a PDF or a Word document."""
+    """The page's body, or None where there can be no reviews: in plain text, a PDF or a Word document."""
     return None if document.tree is None or document.is_converted else next(document.tree.iter_elements("body"), None)
 
 
@@ -98,7 +98,7 @@ def _calendar(document: Document) -> Calendar:
 
 
 def _puts_month_first(document: Document) -> bool:
-    """Only American English does, unless one of the page's dates shows otherwise."""
+    """Whether 01/02/2025 is in January: as the page's other dates show, or else if it is American English."""
     assert document.tree is not None and document.tree.root is not None
     if (shown := shown_order(document.tree.to_text())) is not None:
         return shown
@@ -123,7 +123,7 @@ def _review(
 
 
 def _told_apart(reviews: tuple[Review, ...], item: str | None) -> tuple[Review, ...]:
-    """Where a page's own markup reviews several items, those that are not the page's are marked so."""
+    """The reviews, with those of other items than the page's marked so, if its markup reviews several."""
     if item is None or len({review.item for review in reviews} - {None}) < 2:
         return reviews
     return tuple(replace(review, of_other_item=not is_same_item(review.item or item, item)) for review in reviews)

@@ -81,7 +81,7 @@ def _count(row: Element, children: list[Element]) -> Shown | None:
 
 
 def _lit_icons(looks: list[str], are_stars: bool) -> float:
-    """By the icons' names where those tell, and otherwise by how many look like the first."""
+    """How many icons are lit: by their names where those tell, and otherwise by how many look like the first."""
     worths = [_worth(look) for look in looks]
     alike = [len(list(run)) for _, run in groupby(looks)]
     differ, starts_lit = len(alike) > 1, worths[0] != 0
@@ -165,7 +165,7 @@ def _worth(look: str) -> float | None:
 
 
 def _are_single_stars(row: Element, icons: list[Element], looks: list[str]) -> bool:
-    """Fewer than five icons are a rating only if each is one star, and not a wrapper or a layer of several."""
+    """Whether each of fewer than five icons is one star, and not a wrapper or a layer of several."""
     if any(len(child_elements(icon, 2)) > 1 and icon.tag != "svg" for icon in icons):
         return False
     if any(split_hints(look) & {"stars", "rating"} for look in looks) and len(set(looks)) > 1:
@@ -177,7 +177,7 @@ def _are_single_stars(row: Element, icons: list[Element], looks: list[str]) -> b
 
 
 def _are_pictures(icons: list[Element]) -> bool:
-    """Sliders mark their place with a row of dots, which are buttons, links or list items."""
+    """Whether the icons may be stars, and not logos or the dots with which a slider marks its place."""
     if icons[0].tag in ("a", "button", "li", "div", "td", "p"):
         return all(icon.select_one("svg") for icon in icons) and icons[0].tag != "a"
     if icons[0].tag == "img":  # a row of logos has more files

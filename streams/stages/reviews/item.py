@@ -61,7 +61,7 @@ def declared_type(tree: turbohtml.Document) -> str | None:
 
 
 def evident_type(tree: turbohtml.Document) -> str | None:
-    """A page with an "add to cart" button is about a product, and one with ingredients about a recipe."""
+    """The item's type by what the page shows: Product for an "add to cart" button, Recipe for ingredients."""
     for button in islice(tree.iter_elements(("button", "input")), _MOST_BUTTONS):
         if says("shop", (button.attr("value") or button.text).strip()[:LONGEST_ATTRIBUTE_LABEL]):
             return "Product"

@@ -40,7 +40,7 @@ def is_reviewable(item_type: str | None) -> bool:
 
 
 def is_business(item_type: str | None) -> bool:
-    """Google shows no stars for the reviews that one of these has on its own site."""
+    """Whether this is a business or organization, for whose reviews on its own site Google shows no stars."""
     return _FAMILY_OF.get(item_type or "") in ("LocalBusiness", "Organization")
 
 
@@ -59,6 +59,6 @@ def is_topic(item_type: str) -> bool:
 
 
 def spelled(item_type: str) -> str:
-    """`hotel` and `https://schema.org/Hotel` give `Hotel`."""
+    """The type as schema.org spells it: `hotel` and `https://schema.org/Hotel` give `Hotel`."""
     name = item_type.strip().rpartition("/")[2]
     return next((known for known in _FAMILY_OF if known.lower() == name.lower().replace(" ", "")), name)

@@ -34,7 +34,7 @@ class Mark(NamedTuple):
 
 
 def marks_of(card: Card, scores: list[Score]) -> list[Mark]:
-    """A label stands before its score, unless each of several has one after it: "5/5 Food 3/5 Service"."""
+    """Each score with its label, which stands before it unless several have one after: "5/5 Food 3/5 Service"."""
     marks = [mark_of(card, score, scores) for score in scores]
     loose = [mark.score for mark in marks if mark.row is None]
     after = {score: _label_after(card, score, scores) for score in loose}
@@ -88,7 +88,7 @@ def _table_of(box: Box) -> Box | None:
 
 
 def is_same_rating(card: Card, one: Score, other: Score) -> bool:
-    """Stars and the number beside them are two notations of one rating; two rows of stars, or two numbers, are not."""
+    """Whether two scores are notations of one rating, as stars and the number beside them are."""
     if one is other:
         return True
     first, second = sorted((one.span, other.span))

@@ -62,7 +62,7 @@ def with_taxonomy_names(findings: Findings, tagger: "Tagger") -> tuple[Name, ...
 
 
 def _kind_of(iri: str, tagger: "Tagger") -> _Kind | None:
-    """A taxonomy has no fixed classes, so the labels of an entity's ancestors decide."""
+    """Whether an entity is a person or an organization, by the labels of its ancestors."""
     for ancestor in tagger.taxonomy.ancestors(iri):
         label = tagger.taxonomy.label(ancestor)
         if pattern("<people>").fullmatch(label):

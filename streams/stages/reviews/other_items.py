@@ -24,7 +24,7 @@ _ITEM_PATH = re.compile(r"/(?:products?|produkte?|produits?|product(?:en|os?))/[
 
 
 class OtherItem(NamedTuple):
-    """What a review is of instead. The page may not say."""
+    """The item that a review is of, where that is not the page's. Its name may be unknown."""
 
     name: str | None = None
 
@@ -142,6 +142,6 @@ def _as_heading(node: Node) -> Element | None:
 
 
 def _may_be_name(text: str) -> bool:
-    """Unlike "this product", "See all reviews" or "Verified purchase"."""
+    """Whether this may name an item, unlike "this product", "See all reviews" or "Verified purchase"."""
     is_wording = any(says(key, text) for key in ("this_item", "review", "furniture", "shop"))
     return len(text) > 2 and not text[0].islower() and any(map(str.isalpha, text)) and not is_wording

@@ -48,7 +48,7 @@ class Kind(IntEnum):
 
 
 def overall_score(card: Card, scores: list[Score], body: list[Span]) -> Score | None:
-    """None for a review that has only marks for aspects, or only its author's statistics."""
+    """The review's overall rating, or None if it has only marks for aspects or its author's statistics."""
     marks = marks_of(card, scores)
     sets = _in_sets(card, marks, body)
     kinds = [_kind(card, mark, body, mark in sets) for mark in marks]
@@ -92,7 +92,7 @@ def _is_doubtful(card: Card, mark: Mark, peers: list[Mark]) -> bool:
 
 
 def _is_labelled_otherwise(card: Card, mark: Mark) -> bool:
-    """As "Tech level: 5/5" is, but not "Ann wrote: 5/5"."""
+    """Whether a label makes this something else than a rating: "Tech level: 5/5", but not "Ann wrote: 5/5"."""
     label, *described = labels_of(card, mark)
     is_lead = label.endswith(":") and not mark.label_follows and not any(says(key, label) for key in _VERBS)
     return (is_lead and _may_name_aspect(label)) or any(says("average", each) for each in described)
@@ -103,7 +103,7 @@ def _is_starred(score: Score) -> bool:
 
 
 def _shows_its_scale(card: Card, score: Score) -> bool:
-    """Unlike a hotel's three stars."""
+    """Whether all five places are drawn, unlike in a hotel's three stars."""
     glyphs = sum(each in FULL_STARS + EMPTY_STARS for each in card.text_of(score.span))
     return score.box is not None or glyphs >= FIVE_STARS
 
@@ -129,14 +129,14 @@ def _is_declared(card: Card, mark: Mark) -> bool:
 
 
 def _is_stray(mark: Mark, aspects: list[Score], body: list[Span]) -> bool:
-    """Stars under the text, where the marks stand over it on another scale, are the author's rank."""
+    """Whether these are stars under the text, with the marks over it on another scale: the author's rank."""
     score = mark.score
     is_apart = all(other.span.start < body[0].start and other.rating.best != score.rating.best for other in aspects)
     return len(aspects) > 1 and is_apart and score.span.start >= body[-1].end and not says("rating", mark.label)
 
 
 def _in_sets(card: Card, marks: list[Mark], body: list[Span]) -> list[Mark]:
-    """Marks come in sets, whatever their aspects: like rows or labels with colons, on one side of the body."""
+    """The marks that form a set, whatever their labels: like rows or labels with colons, on one side of the body."""
     labelled = [mark for mark in marks if mark.label and _may_name_aspect(labels_of(card, mark)[0]) and _set_of(mark)]
     sets = {mark: (_set_of(mark), mark.score.span.start < body[0].start) for mark in labelled}
     return [mark for mark in sets if any(sets[other] == sets[mark] and other.label != mark.label for other in sets)]
@@ -156,7 +156,7 @@ def _may_name_aspect(label: str) -> bool:
 
 
 def _kind(card: Card, mark: Mark, body: list[Span], is_in_set: bool) -> Kind:
-    """The first that applies: words outrank class names, and those the layout."""
+    """What the mark stands for. Words outrank class names, and those the layout."""
     score, labels = mark.score, labels_of(card, mark)
     # An element around the body is named for the whole review.
     holders = [box for box in holders_of(card, score) if not box.start <= body[0].start < box.end]

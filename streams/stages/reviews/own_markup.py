@@ -44,7 +44,7 @@ class OwnMarkup:
 
 
 def short_name(term: str) -> str:
-    """`https://schema.org/Review` and `v:Review` give `Review`."""
+    """A term less its vocabulary: `https://schema.org/Review` and `v:Review` give `Review`."""
     return re.split("[/#:]", term.strip().rstrip("/"))[-1]
 
 

@@ -65,7 +65,7 @@ def descriptions_of(element: Element) -> list[str]:
 
 
 def _attribute(element: Element, name: str) -> str | None:
-    """A drawing has its title in an element."""
+    """An attribute's value. An SVG has its title in an element instead."""
     if name == "title" and element.tag == "svg" and (title := next(element.iter_elements("title"), None)):
         return " ".join(title.text.split())
     return element.attr(name)
@@ -96,7 +96,7 @@ def _valued(element: Element) -> Shown | None:
 
 
 def _is_one_of_many(element: Element, attribute: str) -> bool:
-    """The stars of a row, above all one to click on, may each carry their own number."""
+    """Whether this is one star of a row in which each carries its own number, as those to click on do."""
     near = (*islice(element.previous_siblings, 2), *islice(element.next_siblings, 2))
     twins = (other for other in near if isinstance(other, Element) and other.tag == element.tag)
     is_numbered = any(_attribute(other, attribute) not in (None, _attribute(element, attribute)) for other in twins)
@@ -143,6 +143,6 @@ def _file_name(address: str) -> str:
 
 
 def _is_illustration(image: Element) -> bool:
-    """A file of stars is a strip, or a small badge: "star3.svg" at 300 by 300 is somebody's third drawing."""
+    """Whether the image is too tall for a strip of stars or a badge, like "star3.svg" at 300 by 300."""
     width, height = (number(image.attr(side) or "") or 0 for side in ("width", "height"))
     return height > _TALLEST_BADGE and width < 2 * height

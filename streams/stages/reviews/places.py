@@ -28,7 +28,7 @@ def place_of(reading: CardFields, source: str) -> Place:
 
 
 def start_tag(element: Element) -> Extent | None:
-    """None for an element that the parser implied."""
+    """Where the element's start tag stands, or None for an element that the parser implied."""
     location = element.source_location
     tag = location.start_tag if location else None
     return Extent(tag.start_offset, tag.end_offset, tag.start_offset) if tag else None

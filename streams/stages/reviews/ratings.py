@@ -54,7 +54,7 @@ class Rating(NamedTuple):
 
     @property
     def is_between_half_stars(self) -> bool:
-        """Like 4.3 out of 5, which is a mean and not one person's choice."""
+        """Whether it is like 4.3 out of 5, which is a mean and not one person's choice."""
         return self.best == FIVE_STARS and self.value % HALF_STAR != 0
 
 
@@ -95,7 +95,7 @@ def whole(value: float) -> Number:
 
 
 def on_scale(value: float, best: float | None = None) -> Rating | None:
-    """Without a stated scale, take the lowest of 5, 10 and 100 that holds the value."""
+    """The value as a rating. Without a stated scale, it is on the lowest of 5, 10 and 100 that holds it."""
     best = best or next((scale for scale in SCALES if value <= scale), None)
     if best is None or not 0 <= value <= best <= _WIDEST_SCALE:
         return None

@@ -140,14 +140,14 @@ def _link_share(reading: CardFields) -> float:
 
 
 def _is_about_ratings(reading: CardFields) -> bool:
-    """A site's own words on its ratings, such as the rows of a histogram."""
+    """Whether the body is the site's own words on its ratings, such as the rows of a histogram."""
     opening = lowered(reading.body[:_OPENING])
     mentions = pattern(r"\b(?:<review>|<rating>|<votes>|<stars>)\b", exact=True).findall(opening)
     return len(mentions) > bool(reading.byline) or says("invitation", opening)
 
 
 def _is_teaser(reading: CardFields) -> bool:
-    """A title that links to another page, as in a list of products or articles; or a blog's excerpt."""
+    """Whether the card is a blog's excerpt, or has a title that links to another page, as in a product list."""
     if reading.body.endswith(("[…]", "[...]")) and not reading.score:
         return True
     author = reading.byline.name.start if reading.byline and reading.is_signed else -1

@@ -67,7 +67,7 @@ def _follows_blank_line(node: Node) -> bool:
 
 
 def _by_period(nodes: Sequence[Node], marks: list[int], opening: int, closing: int) -> list[int]:
-    """If fewer elements follow the last rating than stand between two, the rest go before each."""
+    """Where each run starts, by the number of elements from one rating to the next and after the last."""
     elements = [at for at in range(opening, closing) if isinstance(nodes[at], Element)]
     order = {at: index for index, at in enumerate(elements)}
     period, following = order[marks[-1]] - order[marks[-2]], len(elements) - order[marks[-1]]

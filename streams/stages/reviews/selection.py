@@ -64,12 +64,12 @@ def _each_once(judged: list[Verdict]) -> list[CardFields]:
 
 
 def _is_promising(candidate: Candidate) -> bool:
-    """Whether it could be a review at all: looking for a cue costs more than assuming one."""
+    """Whether it could be a review if it had a cue: looking for one costs more than assuming it."""
     return points_of(signals_of(candidate.reading, cued=True, listed=candidate.parent is not None)) >= THRESHOLD
 
 
 def _judge(members: list[Candidate], survey: Survey) -> list[Verdict]:
-    """A list stands or falls as a whole, so that one terse review is kept and one wordy product is not."""
+    """The verdicts on a list. It stands or falls whole, so one terse review is kept and one wordy product is not."""
     first = min(members, key=lambda member: position_of(member.reading))
     cued, listed = is_cued(first), first.parent is not None
     readings, is_promising = [member.reading for member in members], any(map(_is_promising, members))
@@ -109,7 +109,7 @@ def _unrated_siblings(member: Element, survey: Survey) -> list[CardFields]:
 
 
 def _without_template(readings: list[CardFields], survey: Survey) -> list[CardFields]:
-    """A body that several authors share is the site's own text, so look for another."""
+    """The readings, read again where several authors share a body, which is then the site's own text."""
     authors: dict[str, set[str | None]] = defaultdict(set)
     for reading in readings:
         authors[reading.body].add(reading.author)
@@ -126,7 +126,7 @@ def position_of(reading: CardFields) -> tuple[int, int]:
 
 
 def _innermost(readings: list[CardFields]) -> list[CardFields]:
-    """Of two readings of one body keep the fuller, and likewise of a reading and those within it."""
+    """The readings without overlaps: of two with one body, or one within another, the fuller is kept."""
     by_body: dict[Node, CardFields] = {}
     for reading in readings:
         node = reading.card.piece_at(reading.body_span.start).node
@@ -147,7 +147,7 @@ def _fullness(reading: CardFields) -> tuple[int, int]:
 
 
 def _distinct(readings: list[CardFields]) -> list[CardFields]:
-    """Sliders clone their slides, and shops repeat the start of a review as "most helpful"."""
+    """The readings without repeats: sliders clone slides, and shops repeat a review's start as "most helpful"."""
     kept: list[CardFields] = []
     whole: set[tuple[str | None, str]] = set()
     by_opening: dict[tuple[str | None, str], int] = {}

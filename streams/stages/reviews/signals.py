@@ -53,6 +53,6 @@ def points_of(signals: list[str]) -> float:
 
 
 def reasons_for(signals: list[str]) -> tuple[str, ...]:
-    """Strongest first."""
+    """Each signal's points and words, the strongest first."""
     ordered = sorted((SIGNALS[name] for name in signals), key=lambda signal: -abs(signal.points))
     return tuple(f"{signal.points:+g} {signal.reason}" for signal in ordered)

@@ -99,7 +99,7 @@ def _ends_word(piece: Piece) -> bool:
 
 
 def _starts_word(card: Card, rest: Piece, last: Piece) -> bool:
-    """Spaces around the ellipsis and the switch go with them: a cut may fall within a word."""
+    """Whether the unfolded rest starts a new word. A cut may fall within one, whatever spaces the switch has."""
     if (
         rest.node.data[0].isspace()
         or card.text[rest.start].isupper()

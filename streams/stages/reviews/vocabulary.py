@@ -13,7 +13,7 @@ def _languages() -> list[dict[str, list[str]]]:
 
 
 def _either(patterns: list[str]) -> str:
-    """Longest first, so that "out of" wins over "of"."""
+    """A group of the patterns, longest first, so that "out of" wins over "of"."""
     ordered = sorted(set(patterns), key=lambda pattern: (-len(pattern), pattern))
     return f"(?:{'|'.join(ordered)})".replace(" ", r"\s")
 
@@ -34,7 +34,7 @@ def pattern(template: str, exact: bool = False) -> re.Pattern[str]:
 
 
 def lowered(text: str) -> str:
-    """In lower case, with every character at its old offset."""
+    """The text in lower case, with every character at its old offset."""
     return text.lower() if text.isascii() else text.replace("İ", "I").lower()
 
 
