@@ -7,6 +7,7 @@ import turbohtml
 from msgspec import Struct
 from turbohtml import Element, Node, Text
 
+from .note_marks import follows_as_mark, leads_as_mark
 from .visibility import BREAKING_TAGS, UNSEEN_TAGS, hidden_elements
 
 
@@ -52,7 +53,7 @@ def outline_of(tree: turbohtml.Document) -> Outline:
         parts.clear()
         hidden.clear()
 
-    number = -1
+    number = after_mark = -1
     children: Iterator[Node] = iter(tree)
     current = owner = 0
     in_link = in_pre = False
@@ -61,7 +62,7 @@ def outline_of(tree: turbohtml.Document) -> Outline:
         for node in children:
             number += 1
             if type(node) is Text:
-                data = node.data
+                data = node.data if number != after_mark else f" {node.data}"
                 if not parts:
                     if data.isspace():
                         continue
@@ -91,6 +92,12 @@ def outline_of(tree: turbohtml.Document) -> Outline:
                         in_pre = True
                 elif tag == "a":
                     in_link = "href" in node.attrs
+                elif tag == "sup" and not in_pre:
+                    raised, following = node.text, node.next_sibling
+                    if parts and follows_as_mark("".join(parts[-3:]), raised):
+                        parts.append(" ")
+                    if type(following) is Text and leads_as_mark(raised, following.data):
+                        after_mark = number + len(list(node.descendants)) + 1
                 children = iter(node)
                 break
         else:

@@ -16,6 +16,7 @@ import pypdfium2.raw as pdfium
 
 from ..schemas.errors import Refusal
 from .conversion import Conversion, as_html, stated_title
+from .note_marks import follows_as_mark, leads_as_mark
 from .paragraphs import Line, Paragraph, paragraphs_of
 from .running_heads import without_running_heads
 
@@ -27,6 +28,8 @@ _ENCRYPTED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 _LINE = re.compile("[^\\s\x02\ufffe](?:[^\r\n\x02\ufffe]*[^\\s\x02\ufffe])?([\x02\ufffe])?")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u2060\ufeff\uffff]|\xad(?!$)")
+_DIGITS_IN_WORD = re.compile(r"(?<=[^\W\d]{2})-?\d[\d,–-]*|^\d+(?=[^\W\d]{3})")
+_RAISED = 0.15  # times the type's size
 _ONLY_JOINERS = "\u200c\u200d\xad "
 _DATE = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
 # A scanner may stamp each page with a few words.
@@ -95,8 +98,7 @@ def _lines(page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage, number: int) ->
         return x.value * cosine + y.value * sine, y.value * cosine - x.value * sine
 
     for line in _LINE.finditer(characters):
-        words = _cleaned(line[0])
-        if not words.strip(_ONLY_JOINERS):
+        if not _cleaned(line[0]).strip(_ONLY_JOINERS):
             continue
         # A line may start or end with a footnote's mark, so its middle stands for it.
         middle = index(line.start() + len(line[0][: len(line[0]) // 2 + 1].rstrip(" \x02\ufffe")) - 1)
@@ -107,7 +109,19 @@ def _lines(page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage, number: int) ->
         start, end, baseline = origin(index(line.start()))[0], origin(index(line.end() - 1))[0], origin(middle)[1]
         edges = sorted((bottom * cosine - left * sine, top * cosine - right * sine))
         height = (baseline - edges[0]) / (edges[1] - edges[0] or 1)
+        digits = (at for found in _DIGITS_IN_WORD.finditer(line[0]) for at in range(*found.span()))
+        raised = [at for at in digits if origin(index(line.start() + at))[1] > baseline + _RAISED * size]
+        words = _cleaned(_with_marks_apart(line[0], raised))
         yield Line(words + "-" * bool(line[1]), number, min(start, end), max(start, end), baseline, height, size)
+
+
+def _with_marks_apart(line: str, raised: list[int]) -> str:
+    """`raised` has the offsets of the characters that stand above the line, in order."""
+    starts, ends = [at for at in raised if at - 1 not in raised], [at + 1 for at in raised if at + 1 not in raised]
+    for start, end in reversed(list(zip(starts, ends, strict=True))):
+        if follows_as_mark(line[:start], line[start:end]) or leads_as_mark(line[start:end], line[end:]):
+            line = f"{line[:start]} {line[start:]}" if start else f"{line[:end]} {line[end:]}"
+    return line
 
 
 def _cleaned(line: str) -> str:

@@ -20,6 +20,7 @@ _SET_APART = 1.5  # times the type's size
 _WIDER = 1.15  # times the gap between other lines
 _SET_APART_ON = 0.7  # of the pages that have a line in that place
 _SHARE_OF_PAGES = 0.25
+_FEWEST_PAGES = 3
 
 
 def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
@@ -39,8 +40,17 @@ def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
         if is_head_alone and 2 * count >= used[place] and count >= _SHARE_OF_PAGES * len(pages):
             heads |= repeated | {line for line in lines if _NUMBERED.search(line.text)}
         heads |= {line for line in lines if _PAGE_NUMBER.fullmatch(line.text) and len(line.text) < 20}
+    heads |= _unspaced_heads(pages)
     bodies = [[line for line in lines if line not in heads] for lines in pages]
     return bodies if any(bodies) else pages
+
+
+def _unspaced_heads(pages: list[list[Line]]) -> set[Line]:
+    """With no gap to set it apart, a head is known as the top line of nearly every page, in the outer margin."""
+    tops = [max(lines, key=lambda line: line.baseline) for lines in pages if len(lines) > _MOST_ROWS]
+    tops = [line for line in tops if 1 - line.height < _OUTER_MARGIN and not line.text.endswith(".")]
+    wordings = Counter(map(_wording, tops))
+    return {line for line in tops if wordings[_wording(line)] >= max(len(pages) - 1, _FEWEST_PAGES)}
 
 
 def _wording(line: Line) -> str:

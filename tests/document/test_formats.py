@@ -2,6 +2,7 @@ import io
 import zipfile
 
 import pytest
+from fpdf import FPDF
 
 from support.documents import document_of, text_of
 from support.printing import PDF, WORD, pdf, word
@@ -85,3 +86,41 @@ def test_a_document_that_cannot_be_read_says_why(make, content_type, reason):
     with pytest.raises(Refusal) as refusal:
         document_of(make(), content_type)
     assert refusal.value.reason == reason
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("Zorvex<sup>1</sup> grew", "Zorvex 1 grew"),
+        ('Foods<sup><a href="#n">2, 3</a></sup>.', "Foods 2, 3."),
+        ("COVID-19<sup>4</sup>, BP<sup>1</sup> and Zorvex<sup>TM</sup>", "COVID-19 4, BP 1 and Zorvex TM"),
+        ("<sup>1</sup>Zorvex report", "1 Zorvex report"),
+        (
+            "CO<sub>2</sub>, CO<sup>2</sup>, 5 m<sup>2</sup>, <sup>14</sup>C, 1<sup>st</sup>, XIX<sup>e</sup>",
+            "CO2, CO2, 5 m2, 14C, 1st, XIXe",
+        ),
+    ],
+)
+def test_a_raised_mark_is_no_part_of_a_word(markup, text):
+    assert text_of(f"<p>{markup}</p>", "none") == text
+
+
+def test_a_raised_mark_in_a_pdf_and_a_head_with_no_gap_below_it():
+    document = FPDF()
+    document.set_font("helvetica", size=10)
+    for place in ("Coventry", "Lyon", "Graz"):
+        document.add_page()
+        document.write(5, "Quillan annual report\n")
+        for words, position in (
+            (f"In {place} the B12 of Zorvex", "LINE"),
+            ("7", "SUP"),
+            (" took 5 m", "LINE"),
+            ("2", "SUP"),
+        ):
+            document.char_vpos = position
+            document.write(5, words)
+        document.char_vpos = "LINE"
+        document.write(5, " of floor, which was more than anyone had thought that it would.\nOne.\nTwo.\nThree.")
+    text = text_of(bytes(document.output()), "none", PDF)
+    assert "the B12 of Zorvex 7 took 5 m2 of" in text
+    assert "Quillan" not in text
