@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import replace
@@ -22,6 +23,10 @@ from .taxonomy import Label
 _KINDS: dict[str, Kind] = {"name": "name", "term": "term"}
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2}(?:[-_]\w+)?")
 _PATH_STEP = re.compile(r" +[>›»] +")
+_SLASH = re.compile("/")
+# These also stand inside labels, as in "TCP/IP".
+_DOUBTFUL_STEPS = tuple(map(re.compile, (" / ", "/", " ?:: ?", ">", r" ?\\ ?", " -> ")))
+_SAMPLE = 100
 _UNKNOWN_VALUE = "http://www.wikidata.org/.well-known/genid/"
 _PLACEHOLDERS = {
     **dict.fromkeys(("id", "aliases", "hidden"), NO_VALUE - {"na"}),
@@ -34,9 +39,10 @@ def add_table(drafts: Drafts, text: str, name: str, options: TaxonomyOptions, no
     """Whether the table has the popularity column that the user named."""
     table = taxonomy_table(text, name, options, notices)
     shared: dict[Any, Any] = {}
-    entries = [_entry(_without_placeholders(row, table.width), name, shared) for row in table.rows]
+    rows = list(table.rows) if "path" in table.columns else table.rows
+    entries = [_entry(_without_placeholders(row, table.width), name, shared) for row in rows]
     _identify(entries, name)
-    paths = _split_paths(entries)
+    paths = _take_levels(entries, rows) if "path" in table.columns else _split_paths(entries)
     first_lines = {entry.popularity: entry.line for entry in reversed(entries)}
     decimal = decimal_marks(first_lines)
     numbers = {
@@ -75,16 +81,46 @@ def _entry(row: Row, name: str, shared: dict[Any, Any]) -> Entry:
     return Entry(row.line, draft, iri, tuple(other_iris), parents, parent_labels, popularity)
 
 
+def _take_levels(entries: list[Entry], rows: Iterable[Row]) -> list[tuple[tuple[str, ...], str]]:
+    """As `_split_paths`, where each step has a column."""
+    paths = [(tuple(row.all("path")), entry.iri) for entry, row in zip(entries, rows, strict=True)]
+    for entry, (path, _) in zip(entries, paths, strict=True):
+        entry.draft.label = path[-1]
+        entry.draft.tagged = tuple(
+            replace(label, text=path[-1]) if label.is_preferred else label for label in entry.draft.tagged
+        )
+    return paths
+
+
 def _split_paths(entries: list[Entry]) -> list[tuple[tuple[str, ...], str]]:
     """Where labels are paths such as "Garden > Tools", each keeps its last step. Returns the paths with their IRIs."""
-    if sum(_PATH_STEP.search(entry.draft.label) is not None for entry in entries) < len(entries) / 4:
+    if not (step := _path_step([entry.draft.label for entry in entries])):
         return []
-    paths = [(tuple(_PATH_STEP.split(entry.draft.label)), entry.iri) for entry in entries]
+
+    def steps(text: str) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, step.split(text)))) or (text,)
+
+    paths = [(steps(entry.draft.label), entry.iri) for entry in entries]
     for draft in (entry.draft for entry in entries):
-        draft.label, *aliases = (_PATH_STEP.split(text)[-1] for text in (draft.label, *draft.aliases))
+        draft.label, *aliases = (steps(text)[-1] for text in (draft.label, *draft.aliases))
         draft.aliases = tuple(aliases)
-        draft.tagged = tuple(replace(label, text=_PATH_STEP.split(label.text)[-1]) for label in draft.tagged)
+        draft.tagged = tuple(replace(label, text=steps(label.text)[-1]) for label in draft.tagged)
     return paths
+
+
+def _path_step(labels: list[str]) -> re.Pattern[str] | None:
+    """What stands between the steps, if a quarter of the labels are paths."""
+    least, sample = len(labels) / 4, labels[:: len(labels) // _SAMPLE + 1]
+    if sum(_PATH_STEP.search(label) is not None for label in labels) >= least:
+        return _PATH_STEP
+    if sum(label.startswith("/") for label in labels) > len(labels) / 2:
+        return _SLASH
+    for step in _DOUBTFUL_STEPS:
+        if any(map(step.search, sample)):
+            paths = {tuple(step.split(label)) for label in labels}
+            if sum(path[:-1] in paths for path in paths) >= max(least, 2):
+                return step
+    return None
 
 
 def _add_path_parents(drafts: Drafts, paths: list[tuple[tuple[str, ...], str]]) -> None:

@@ -1,6 +1,7 @@
 """Which column of a taxonomy's table holds what, with a header row or without."""
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
 from ..schemas.errors import WebglossError
@@ -29,6 +30,12 @@ _HEADERS = header_spellings(
     longitude="longitude lon lng long",
     point="coord coords coordinates coordinatelocation",
 )
+_LEVELS = tuple(f"level {depth}" for depth in range(10))
+_LEVEL_WORDS = ("level", "lvl", "l", "tier", "category", "categorylevel", "cat", "ebene", "niveau", "nivel", "livello")
+_LEVEL_HEADERS = {f"{word}{depth}": level for word in _LEVEL_WORDS for depth, level in enumerate(_LEVELS)} | {
+    "sub" * depth + word: _LEVELS[depth + 1] for word in ("category", "topic", "class", "theme") for depth in range(4)
+}
+_NO_LEVEL = ("-", "–", "n/a", "null")
 _SPARQL_TERM = re.compile(r'<(\S*)>|"(.*)"(?:@[\w-]+|\^\^<\S*>)?')
 _IDENTIFIER = re.compile(r"<?(?:\w+://|urn:)\S+|[A-Za-z]*[:_-]?\d[\d.]*")
 _OPENING = 1 << 14
@@ -65,12 +72,26 @@ def _headed(text: str, name: str, options: TaxonomyOptions) -> Table | None:
         chosen = {header: column for header, column in headers.items() if column != "label"}
         if table := read_table(text, name, chosen | {header_key(options.label_column): "label"}, ["label"]):
             return table
-    table = read_table(text, name, headers, ["label"]) or read_table(text, name, headers, ["id", "aliases"])
+    table = read_table(text, name, headers, ["label"])
+    if not table and (levels := read_table(text, name, headers | _LEVEL_HEADERS, _LEVELS[1:3])):
+        return Table(levels.columns | {"path"}, _with_paths(levels.rows, name), levels.width)
+    table = table or read_table(text, name, headers, ["id", "aliases"])
     # Further down a plain list, "Name" is a label and no header.
     is_list = (
         table is not None and table.width == 1 and suffix(name) == ".txt" and header_key(first_line) not in headers
     )
     return None if is_list else table
+
+
+def _with_paths(rows: Iterable[Row], name: str) -> Iterator[Row]:
+    """From a column for each level. Empty cells at the start of a row repeat the row above, as in an outline."""
+    above: dict[str, str] = {}
+    for row in rows:
+        own = {level: cell for level in _LEVELS if (cell := row.get(level)) and cell.casefold() not in _NO_LEVEL}
+        if not own:
+            raise WebglossError(f"{name}, line {row.line}: the row has no label. Add one or remove the row.")
+        above = {level: cell for level, cell in above.items() if level < min(own)} | own
+        yield Row(row.line, row.cells | {"path": list(above.values()), "label": [" > ".join(above.values())]})
 
 
 def _unheaded(text: str, name: str, options: TaxonomyOptions, notices: list[str]) -> Table:
@@ -94,12 +115,23 @@ def _unheaded(text: str, name: str, options: TaxonomyOptions, notices: list[str]
         rows = rows[1:]
     elif width == 1 and not column and suffix(name) != ".txt":
         notices.append(f"{name} has no header, so {first[0]!r} is a label. If not, give --label-column {first[0]!r}.")
+    if id_place == 0 and width > 2 and not column and _is_outline([cells[1:] for _, cells in rows]):
+        columns = ("id", *_LEVELS)
+        levels = (Row(line, {key: [cell] for key, cell in zip(columns, cells, strict=False)}) for line, cells in rows)
+        return Table(frozenset(("id", "path")), _with_paths(levels, name), width)
     places = {"label": place} | ({} if id_place is None or id_place == place else {"id": id_place})
     known = [Row(line, {key: [cells[at]] for key, at in places.items() if cells[at]}) for line, cells in rows]
     if width == 1 and all(numbered := [_NUMBERED_LINE.fullmatch(row.get("label")) for row in known]):
         pairs = zip(known, filter(None, numbered), strict=True)
         known = [Row(row.line, {"id": [line[1]], "label": [line[2]]}) for row, line in pairs]
     return Table(frozenset(("id", "label")), known, width)
+
+
+def _is_outline(rows: list[list[str]]) -> bool:
+    """Whether the columns are levels, as in Google's product categories: each row's ancestors have rows too."""
+    paths = {tuple(filter(None, cells)) for cells in rows}
+    deep = [path for path in paths if len(path) > 1]
+    return bool(deep) and all(path[:-1] in paths for path in deep)
 
 
 def _id_place(rows: list[list[str]]) -> int | None:

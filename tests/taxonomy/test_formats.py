@@ -242,3 +242,27 @@ def test_the_user_chooses_the_languages_matched_and_shown(compiled):
 def test_a_refusal_names_the_format_or_the_option(compiled, name, content, options, message):
     with pytest.raises(WebglossError, match=message):
         compiled(name, content, **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Level 1,Level 2,Level 3\nGarden,,\nGarden,Tools,\nGarden,Tools,Rakes\nGarden,Seeds,",
+        "Tier 1;Tier 2;Tier 3\nGarden;;\n;Tools;\n;;Rakes\n;Seeds;",
+        "Category,Subcategory,Sub-subcategory\nGarden,Tools,Rakes\nGarden,Seeds,-",
+        "1,Garden,,\n2,Garden,Tools,\n3,Garden,Tools,Rakes\n4,Garden,Seeds,",
+        "label\n/Garden\n/Garden/Tools/Rakes\n/Garden/Seeds",
+        "label\nGarden\nGarden/Tools\nGarden/Tools/Rakes\nGarden/Seeds",
+    ],
+)
+def test_levels_in_columns_or_between_slashes(tree, content):
+    found = {labels[0]: parents for labels, parents in tree("a.csv", content).values()}
+    assert (found["Rakes"], found["Seeds"]) == (["Tools"], ["Garden"])
+
+
+def test_a_slash_inside_labels_makes_no_path(tree):
+    assert [labels[0] for labels, _ in tree("a.csv", "label\nAC/DC\nTCP\nTCP/IP").values()] == [
+        "AC/DC",
+        "TCP",
+        "TCP/IP",
+    ]
