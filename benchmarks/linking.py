@@ -114,7 +114,8 @@ def most_probable(signals: np.ndarray, groups: np.ndarray, target: np.ndarray) -
 def shared_basis() -> np.ndarray:
     """A column for each weight that signals share, with their signs."""
     weights = np.array(list(WEIGHTS.values()))
-    return np.array([np.sign(weights) * (abs(weights) == size) for size in np.unique(abs(weights))]).T
+    sizes = np.unique([abs(signal.weight) for signal in SIGNALS.values() if signal.group != "term senses"])
+    return np.array([np.sign(weights) * (abs(weights) == size) for size in sizes]).T
 
 
 def answers(document: GoldDocument, spot: Spot) -> set[str] | None:
@@ -148,12 +149,12 @@ def main(folder: Path, pages: str) -> None:
         report(f"{linker}, judged", bench.link(lambda name, linker=linker: bench.tagger(linker, judged[name])))
 
     for group in dict.fromkeys(signal.group for signal in SIGNALS.values()):
-        if group not in ("base", "rules", "learned"):
+        if group not in ("base", "rules", "learned", "terms", "term senses"):
             ablated = bench.tagger(weights={name: 0.0 for name, signal in SIGNALS.items() if signal.group == group})
             report(f"default without {group}", bench.link(lambda _, ablated=ablated: ablated))
 
     fitted = bench.balanced(bench.documents, bench.fit(bench.documents, shared_basis()))
-    shared = {abs(WEIGHTS[name]): abs(fitted[name]) for name in reversed(WEIGHTS)}
+    shared = {abs(WEIGHTS[name]): abs(fitted[name]) for name in reversed(WEIGHTS) if fitted[name]}
     print(
         "\nShared weights, shipped and fitted:", *(f"{size}: {shared[size]:.1f}" for size in sorted(shared)), sep="\n"
     )

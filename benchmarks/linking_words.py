@@ -12,14 +12,17 @@ import tarfile
 import zipfile
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
+from webgloss.streams.stages.tagging.word_breaks import BROKEN_LANGUAGES
 from webgloss.taxonomy import words
 from webgloss.taxonomy.packing import pack
 
 LEAST_ZIPF = 2.0
 LEAST_FOREIGN_ZIPF = 3.5
+RAREST_UNSPACED = 670  # centibels, or one word in five million
 LEAST_CENSUS_PERCENT = 0.003
 # The Brown clusters of these words hold places and personal names.
 PLACES = ("London", "California", "Canada", "China", "Texas")
@@ -29,6 +32,11 @@ GIVEN_NAMES = ("John",)
 def lookup(folder: Path, name: str) -> dict:
     with zipfile.ZipFile(next(folder.glob("spacy_lookups_data-*.whl"))) as wheel:
         return json.loads(gzip.decompress(wheel.read(f"spacy_lookups_data/data/{name}.json.gz")))
+
+
+def wordfreq(folder: Path, name: str) -> Any:
+    with zipfile.ZipFile(next(folder.glob("wordfreq-*.whl"))) as wheel:
+        return msgspec.msgpack.decode(gzip.decompress(wheel.read(f"wordfreq/data/{name}.msgpack.gz")))
 
 
 def census(folder: Path, *lists: str) -> set[str]:
@@ -72,10 +80,8 @@ def foreign(folder: Path, language: str, known: dict[str, int]) -> dict[str, int
     inflections = lookup(folder, f"{language}_lemma_lookup")
     lemmas = [lemma[0] if isinstance(lemma, list) else lemma for lemma in inflections.values()]
     dictionary = {form.lower() for form in (*inflections, *lemmas) if form.islower() or language == "de"}
-    with zipfile.ZipFile(next(folder.glob("wordfreq-*.whl"))) as wheel:
-        packed = gzip.decompress(wheel.read(f"wordfreq/data/small_{language}.msgpack.gz"))
     table = {}
-    for centibels, bucket in enumerate(msgspec.msgpack.decode(packed)[1:]):
+    for centibels, bucket in enumerate(wordfreq(folder, f"small_{language}")[1:]):
         zipf = 9 - centibels / 100
         for word in bucket if zipf >= LEAST_FOREIGN_ZIPF else ():
             in_english = words.decode(known.get(word, 0))
@@ -83,6 +89,20 @@ def foreign(folder: Path, language: str, known: dict[str, int]) -> dict[str, int
             if word.isalpha() and (zipf >= 6 or (word in dictionary and not is_name)):
                 table[word] = words.encode(zipf, 0.95, words.IN_DICTIONARY)
     return table
+
+
+def unspaced(folder: Path, language: str) -> tuple[str, list[int], str, str]:
+    """Words with their rarity in tenths of a power of ten, and for Chinese the two forms of its characters."""
+    buckets = wordfreq(folder, f"{'small' if language == 'ko' else 'large'}_{language}")[1 : RAREST_UNSPACED + 2]
+    costs = {
+        word: round(centibels / 10)
+        for centibels, bucket in enumerate(buckets)
+        for word in bucket
+        if word.isalpha() and min(word) > "\u3000"
+    }
+    forms = wordfreq(folder, "_chinese_mapping") if language == "zh" else {}
+    ordered = sorted(costs)
+    return " ".join(ordered), [costs[word] for word in ordered], "".join(map(chr, forms)), "".join(forms.values())
 
 
 def main(folder: Path) -> None:
@@ -93,6 +113,9 @@ def main(folder: Path) -> None:
         payload = msgspec.msgpack.encode((" ".join(ordered), [table[word] for word in ordered]))
         words.table_path(language).write_bytes(pack(payload, "word table", words.WORDS_FORMAT, level=19))
         print(language, len(table))
+    for language in BROKEN_LANGUAGES:
+        payload = msgspec.msgpack.encode(unspaced(folder, language))
+        words.table_path(language).write_bytes(pack(payload, "word table", words.WORDS_FORMAT, level=19))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,10 @@ class Spot(Struct, frozen=True, gc=False):
     context_end: int
     candidates: tuple[str, ...]
 
+    def moved(self, by: int) -> "Spot":
+        before, after = max(self.context_start + by, 0), self.context_end + by
+        return Spot(self.start + by, self.end + by, before, after, self.candidates)
+
 
 class Mention(Struct, frozen=True, gc=False):
     """A link: `text[start:end]` names the entity `iri`, whose preferred label is `label`."""

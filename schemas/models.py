@@ -12,8 +12,8 @@ from .linking import LinkOptions
 from .records import RECORD_FORMAT, Timestamp
 
 # Raise one of these when a change to its stages' code changes results.
-FILTER_CODE = 3
-TAGGING_CODE = 2
+FILTER_CODE = 4
+TAGGING_CODE = 3
 
 DEFAULT_FILTER = "auto"
 

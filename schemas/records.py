@@ -96,6 +96,8 @@ class Spots(Text, frozen=True, kw_only=True):
     """A text with every place where a label of the taxonomy stands."""
 
     spots: tuple[Spot, ...] = ()
+    headline_start: int | None = None
+    """Where the title has a name to spot, the text ends with a line that holds the title."""
 
 
 class Annotation(Record, frozen=True, kw_only=True):

@@ -17,7 +17,7 @@ from .headings import is_acronym, plain_heading, uninverted, without_notation
 from .languages import list_language
 from .lemmas import has_dictionary, is_listed, lemma
 from .taxonomy import Concept, Label, Taxonomy
-from .words import GIVEN_NAME, IN_DICTIONARY, PLACE, WORD, usage
+from .words import GIVEN_NAME, IN_DICTIONARY, PLACE, SURNAME, WORD, usage
 
 
 class Shape(NamedTuple):
@@ -44,6 +44,7 @@ SHAPES = {
     "unknown": Shape(-1, for_names=0.25),
     "often a name": Shape(-1.5, for_names=0.7),  # Apple
     "name phrase": Shape(-2, for_names=0.7),  # Ada Lovelace
+    "title": Shape(-2, for_names=3),  # The Chain, What Now
     "name": Shape(-4, for_names=1),  # Microsoft, Buddhism
     "place": Shape(-9),  # any list may have places
     "acronym": Shape(-9, for_names=0.2),
@@ -71,9 +72,12 @@ _ORGANISATION = re.compile(
     r" (?:Inc|Corp|Corporation|Ltd|LLC|GmbH|AG|plc|Group|Holdings|Company|University"
     r"|Organi[sz]ation|Association|Agency|Institute|Council|Committee|Foundation)\.?$"
 )
+# No subject heading has these with a capital.
+_TITLE_WORDS = frozenset("the i me my you your we our he she her his it is are what who that this".split())  # noqa: SIM905
 _NAME, _RATHER_NAME, _RATHER_TERM, _TERM = (False,), (False, True), (True, False), (True,)
 _THESAURUS_TERMS, _LONG_LIST = 20, 2000
 _SAMPLE, _SIBLING_SAMPLE = 400, 40
+_LONG_WORD = 7  # brands that are everyday words are mostly shorter
 _MANY_WORDS = 60  # no list of brands has as many everyday words
 
 Kind = Literal["name", "term"]
@@ -116,11 +120,11 @@ class _Judge:
         for_terms, for_names = _votes(shapes.elements())
         if (words := shapes["short word"] + shapes["frequent word"]) >= _MANY_WORDS:
             for_terms += words
-        self._share_of_terms = (for_terms + 0.5) / (for_terms + for_names + 2)
+        self._share_of_terms = (for_terms + 0.25) / (for_terms + for_names + 1)
         self._is_in_lower_case = sum(shapes[shape] for shape in _LOWER_CASE) > len(sample) / 3
         # Unknown words say nothing here: a list of drugs has as many as a list of firms.
         plain_terms = shapes["lower case"] + for_terms
-        plain_names = sum(shapes[shape] for shape in ("name", "often a name", "name phrase", "place"))
+        plain_names = sum(shapes[shape] for shape in ("name", "often a name", "name phrase", "title", "place"))
         self._is_thesaurus = plain_terms >= max(min(len(sample) / 4, plain_names), _THESAURUS_TERMS)
         self._is_long_list_of_names = (
             len(answers) > _LONG_LIST and self._share_of_terms < 0.4 and not self._is_thesaurus
@@ -199,9 +203,10 @@ class _Judge:
                 share = (for_terms + 3 * share) / (for_terms + for_names + 3)
             least = _IN_THESAURUS if self._is_thesaurus and not self._is_in_lower_case else -_NEIGHBOURS
             classes = [self._taxonomy.label(parent).lower() for parent in parents]
+            has_kinds = self._is_thesaurus and share > 0.5  # "Organization" over "Party" and "Police"
             self._settings[parents] = (
                 max(min(1.5 * log(share / (1 - share)), _NEIGHBOURS), least)
-                + _NAME_CLASS * any(map(_NAME_CLASSES.fullmatch, classes))
+                + _NAME_CLASS * (not has_kinds and any(map(_NAME_CLASSES.fullmatch, classes)))
                 + _TERM_CLASS * any(map(_TERM_CLASSES.fullmatch, classes))
             )
         return self._settings[parents]
@@ -235,13 +240,17 @@ def shape_of(label: str, language: str) -> str:
             if " " in text or len(words[0]) == 1
             else "mixed phrase"
         )
+    if language == "en" and any(word.istitle() and word.lower() in _TITLE_WORDS for word in words):
+        return "title"
     shapes = [_word_shape(word.capitalize(), language) for word in words if len(word) > 1 and not word.islower()]
     if not shapes or _ORGANISATION.search(text):
         return "name phrase"
     if SHAPES[shapes[-1]].odds < SHAPES["short word"].odds:
         return "name phrase" if {"name", "place", "often a name"} & set(shapes) else "unknown"
     if any(SHAPES[shape].odds < SHAPES["short word"].odds for shape in shapes):
-        return "abstract phrase" if _SPECIALIST.search(words[-1]) else "mixed phrase"
+        # Only a subject or a person is filed under its last word: "Anemia, Sideroblastic".
+        is_filed = uninverted(text) and not usage(words[-1]).flags & SURNAME and "name" not in shapes
+        return "abstract phrase" if is_filed or _SPECIALIST.search(words[-1]) else "mixed phrase"
     return "abstract phrase" if shapes[-1] == "abstract noun" else "everyday phrase"
 
 
@@ -261,9 +270,11 @@ def _word_shape(word: str, language: str) -> str:
     is_word = known.flags & IN_DICTIONARY or (known.lower_share > 0.6 and known.zipf < 3.5)  # "warfarin"
     if not is_word or not known.zipf or known.is_date:
         return "unknown"
-    if known.lower_share < 0.7:
+    is_long = len(word) >= _LONG_WORD
+    # "Orchestra" has its capital from the names that end in it, as its plural shows.
+    if known.lower_share < (0.55 if is_long and usage(word + "s").lower_share > 0.85 else 0.7):
         return "often a name"
-    if len(word) >= (8 if known.zipf > 3.25 else 7):
+    if is_long:
         return "abstract noun" if _ABSTRACT.search(word) else "long word"
     is_frequent = known.lower_share > 0.85 and (known.zipf >= 4.5 or (word[-1] == "s" and word[-2] != "s"))
     return "frequent word" if is_frequent else "short word"

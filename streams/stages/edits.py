@@ -13,6 +13,8 @@ from ...taxonomy.taxonomy import Concept, Taxonomy
 from .subjects.loose_matches import LooseMatcher
 from .tagging.folding import Folded, folded_text
 from .tagging.forms import Vocabulary
+from .tagging.headlines import headline_of
+from .tagging.profiles import MOST_SIBLINGS
 from .tagging.rules import Rules
 from .tagging.spotter import Spotter
 
@@ -52,7 +54,9 @@ class _Finder:
             return True
         if self._is_empty:
             return False
-        if self._spots(page.text, page.lang) or any(self._spots(each.body, None) for each in page.findings.reviews):
+        if self._spots(page.text, page.lang) or self._spots(headline_of(page.title, page.url), page.lang):
+            return True
+        if any(self._spots(each.body, None) for each in page.findings.reviews):
             return True
         return bool(self._languages and self._loosely.read(page.text, self._language_of(page.text, page.lang)).matches)
 
@@ -96,7 +100,7 @@ def _touched(before: Vocabulary, after: Vocabulary) -> set[str]:
             children = [child for child in taxonomy.children.get(iri, ()) if child not in seen]
             seen.update(children)
             below += children
-        touched |= seen
+        touched |= seen | _in_profiles(taxonomy, moved)
     by_popularity = {concept.popularity: concept for concept in new.values()}
     reranked = {
         value for value, concept in by_popularity.items() if before.standing(concept) != after.standing(concept)
@@ -106,6 +110,16 @@ def _touched(before: Vocabulary, after: Vocabulary) -> set[str]:
     return touched
 
 
+def _in_profiles(taxonomy: Taxonomy, iris: set[str]) -> set[str]:
+    """The siblings and related concepts whose profiles may have these concepts' labels."""
+    concepts = [taxonomy.concepts[iri] for iri in iris if iri in taxonomy.concepts]
+    families = (taxonomy.children[parent] for parent in {parent for each in concepts for parent in each.parents})
+    near = {iri for family in families if len(family) <= MOST_SIBLINGS for iri in family}
+    near.update(iri for concept in concepts for iri in concept.related)
+    return {iri for iri in near if any(label.is_term for label in taxonomy.concepts[iri].matched)}
+
+
 def _place(concept: Concept | None) -> object:
     """What other concepts see of this one."""
-    return concept and (concept.label, concept.parents, concept.is_class)
+    preferred = [(label.text, label.language) for label in concept.matched if label.is_preferred] if concept else ()
+    return concept and (concept.label, preferred, concept.parents, concept.is_class)

@@ -9,6 +9,7 @@ from .filtering.extract import extract
 from .reviews.find import find_reviews
 from .reviews.names import with_taxonomy_names
 from .subjects.ranking import SubjectRanker
+from .tagging.headlines import headline_of
 from .tagging.tagger import Tagger
 
 
@@ -32,14 +33,24 @@ def filter_page(page: Page, model: Model) -> Text:
 
 
 def spot_text(text: Text, model: Model, tagger: Tagger) -> Spots:
+    spots, whole, headline_start = tagger.spot(text.text, lang=text.lang), text.text, None
+    headline = headline_of(text.title, text.url)
+    if headline not in whole and (named := tagger.spot_names(headline, lang=text.lang)):
+        whole = f"{whole}\n{headline}" if whole else headline
+        headline_start = len(whole) - len(headline)
+        spots += tuple(spot.moved(headline_start) for spot in named)
     # Only the sinks need the source map, and they have it from `texts`.
-    return Spots(
-        **structs.asdict(text) | {"model": model.id, "blocks": (), "spots": tagger.spot(text.text, lang=text.lang)}
-    )
+    changed = {"model": model.id, "blocks": (), "text": whole, "spots": spots, "headline_start": headline_start}
+    return Spots(**structs.asdict(text) | changed)
 
 
 def link_spots(spots: Spots, tagger: Tagger, ranker: SubjectRanker) -> Annotation:
-    mentions = tagger.link(spots.text, spots.spots, title=spots.title, lang=spots.lang, url=spots.url)
+    text, mentions = spots.text, tagger.link(spots.text, spots.spots, title=spots.title, lang=spots.lang, url=spots.url)
+    if (start := spots.headline_start) is not None:
+        # The headline stays only for the names that the rest of the text lacks.
+        in_text = {mention.iri for mention in mentions if mention.start < start}
+        mentions = tuple(mention for mention in mentions if mention.start < start or mention.iri not in in_text)
+        text = text if mentions and mentions[-1].start >= start else text[: max(start - 1, 0)]
     annotation = Annotation(
         url=spots.url,
         fetched_at=spots.fetched_at,
@@ -48,7 +59,7 @@ def link_spots(spots: Spots, tagger: Tagger, ranker: SubjectRanker) -> Annotatio
         title=spots.title,
         published=spots.published,
         lang=spots.lang,
-        text=spots.text,
+        text=text,
         page_starts=spots.page_starts,
         mentions=mentions,
         reviews=spots.findings.reviews,

@@ -57,7 +57,10 @@ def gather(page: Annotation, matcher: LooseMatcher, ruled: Collection[str]) -> t
     taken = {match.term.stems for iri in found for match in reading.matches.get(iri, ())}
     for iri, matches in sorted(reading.matches.items()):
         if iri not in found:
-            matches = [match for match in matches if iri not in ruled and match.term.stems not in taken]
+            # A word that the linker saw and left unlinked has another sense.
+            terms = {match.term for match in matches} if iri not in ruled else ()
+            terms = {term for term in terms if term.stems not in taken and not matcher.was_spotted(term, reading)}
+            matches = [match for match in matches if match.term in terms]
         if matches:
             found.setdefault(iri, Evidence()).loose = matches
     if title := (page.title or "").casefold():

@@ -44,12 +44,13 @@ class LooseMatch(NamedTuple):
 
 @dataclass
 class LooseReading:
-    """The loose matches of a text by IRI, with the count and first place of each stem that a term has."""
+    """The loose matches of a text by IRI, with the count, first place and words of each stem that a term has."""
 
     language: str = ""
     matches: dict[str, list[LooseMatch]] = field(default_factory=lambda: defaultdict(list))
     counts: Counter[str] = field(default_factory=Counter)
     firsts: dict[str, int] = field(default_factory=dict)
+    words: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
 
 class LooseMatcher:
@@ -58,6 +59,14 @@ class LooseMatcher:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._index = cache(self._build_index)
+        self._spotted = lru_cache(maxsize=1 << 15)(
+            lambda word, language: {match.form.iri for match in vocabulary.terms.matches(word, language)}
+        )
+
+    def was_spotted(self, term: Term, reading: LooseReading) -> bool:
+        """Whether a one-word term stands in the text in a form that the linker has weighed."""
+        words = reading.words[min(term.stems)] if len(term.stems) == 1 else ()
+        return any(term.iri in self._spotted(word, reading.language) for word in words)
 
     def language_of(self, text: str, declared: str | None) -> str:
         """Empty unless the vocabulary has terms for the text."""
@@ -72,9 +81,10 @@ class LooseMatcher:
             return reading
         for sentence in _SENTENCE.finditer(text, 0, _MOST_CHARACTERS):
             places: dict[str, list[int]] = {}
-            for number, each in enumerate(map(index.known_stem, WORD.findall(sentence[0]))):
+            for number, each in enumerate(map(index.known_stem, words := WORD.findall(sentence[0]))):
                 if each:
                     places.setdefault(each, []).append(number)
+                    reading.words[each].add(words[number])
             present = set(places)
             for each, numbers in places.items():
                 reading.counts[each] += len(numbers)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ....schemas.linking import Subject
 from ....schemas.records import Annotation
-from ....taxonomy.words import WORD
-from ..tagging.meanings import Meaning, likeness, meaning_of
+from ..tagging.meanings import meanings
 from ..tagging.tagger import Tagger
+from .closeness import closeness
 from .evidence import Evidence, gather
 from .loose_matches import MOST_WORDS_APART, LooseMatcher, LooseReading
 from .rarity import FrequencyCounter, general_zipf, rarity
@@ -35,12 +35,13 @@ WEIGHTS = {
     "siblings": 0.4,
     "connected": 0.6,  # it has many of those in the taxonomy, as the concepts that indexers use do
     "broad": -0.4,  # it has many narrower ones, of which an indexer would take one
-    "meaning": 1.5,  # its label is close in meaning to the whole text, in English
+    "like_text": 6.0,  # how much of the text is close in meaning to a term's label
+    "like_opening": 1.5,
+    "like_others": 1.0,  # the page's other terms
 }
 # The sum that scores 0.5, and by how much it must grow to score 0.73.
 _MIDDLE, _SCALE = 6.5, 1.5
 _OPENING_CHARACTERS = 300
-_USUAL_LIKENESS = 0.3
 
 Signals = dict[str, float]
 
@@ -51,7 +52,6 @@ class _Facts(NamedTuple):
     is_term: bool
     label: str
     zipf: float
-    meaning: Meaning | None
     neighbours: frozenset[str]
     children: int
 
@@ -66,6 +66,7 @@ class SubjectRanker:
         self._ruled = {judgment.iri for judgment in tagger.learned.judgments if not judgment.correct}
         self._ruled |= {iri for iri, concept in self._taxonomy.concepts.items() if concept.requires or concept.excludes}
         self._weights = weights
+        self._meaning = lru_cache(maxsize=1 << 13)(lambda label, language: meanings(language).meaning(label))
         self._facts = lru_cache(maxsize=1 << 15)(self._facts_of)
 
     def rank(self, page: Annotation) -> tuple[Subject, ...]:
@@ -85,7 +86,6 @@ class SubjectRanker:
         """Of each concept that the page more than touches on."""
         found, reading = gather(page, self._matcher, self._ruled)
         language, length = reading.language or page.lang or "en", len(page.text)
-        meaning = meaning_of(WORD.findall(page.text[:20_000].lower())) if reading.language == "en" else None
         signals = {iri: self._own_signals(iri, each, reading, language, length) for iri, each in found.items()}
         strengths = {iri: each["count"] * each["rarity"] * (1 + 2 * each["opening"]) for iri, each in signals.items()}
         unit = max(strengths.values(), default=0) / 3 or 1
@@ -100,9 +100,12 @@ class SubjectRanker:
                 near = sum(strengths[other] for other in sorted(strengths.keys() & facts.neighbours))
                 own["neighbours"] = log1p(near / unit)
                 own["siblings"] = log1p(sum(max(under[parent] - strengths[iri], 0) for parent in parents) / unit)
-                alike = likeness(facts.meaning, meaning)
-                own["meaning"] = 0 if alike is None else alike - _USUAL_LIKENESS
-                kept[iri] = own
+                kept[iri] = dict.fromkeys(WEIGHTS, 0.0) | own
+        if terms := [iri for iri in kept if self._facts(iri, language).is_term]:
+            labels = [self._meaning(self._facts(iri, language).label, language) for iri in terms]
+            signals_of_terms = closeness(page.text, language, labels, [strengths[iri] for iri in terms])
+            for iri, alike in zip(terms, signals_of_terms, strict=True):
+                kept[iri] |= alike
         return kept
 
     def _own_signals(self, iri: str, evidence: Evidence, reading: LooseReading, language: str, length: int) -> Signals:
@@ -140,9 +143,8 @@ class SubjectRanker:
     def _facts_of(self, iri: str, language: str) -> _Facts:
         concept, children = self._taxonomy.concepts[iri], self._taxonomy.children.get(iri, ())
         label = next((each.text for each in concept.matched if each.language == language), concept.label)
-        meaning = meaning_of(WORD.findall(label.lower())) if concept.is_term and language == "en" else None
         neighbours = frozenset((*concept.parents, *children, *concept.related))
-        return _Facts(concept.is_term, label, general_zipf(label, language), meaning, neighbours, len(children))
+        return _Facts(concept.is_term, label, general_zipf(label, language), neighbours, len(children))
 
 
 def _weight(count: float, rare: float, first: int) -> float:

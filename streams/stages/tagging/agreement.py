@@ -8,6 +8,7 @@ from msgspec import Struct
 from ....schemas.linking import Spot
 from ....taxonomy.taxonomy import Taxonomy
 from .descriptions import Descriptions
+from .name_senses import Name
 from .scored_spots import Option
 from .senses import Sense
 from .signals import Signals
@@ -30,8 +31,8 @@ class PageSpot(Struct, gc=False):
 
 
 class PageEvidence:
-    def __init__(self, taxonomy: Taxonomy, text: str, title: str, language: str, places: list[PageSpot]) -> None:
-        self.taxonomy, self.text, self.title, self.language = taxonomy, text, title, language
+    def __init__(self, taxonomy: Taxonomy, text: str, title: str, places: list[PageSpot]) -> None:
+        self.taxonomy, self.text, self.title = taxonomy, text, title
         # The surfaces that the first pass was sure of: by concept, and by each parent of the concept.
         self.sure_names: dict[str, set[str]] = {}
         self.names_below: dict[str, set[str]] = {}
@@ -61,11 +62,13 @@ def _others(names: dict[str, set[str]], key: str, surface: str) -> int:
 
 def add_page_signals(
     page: PageEvidence, descriptions: Descriptions, places: list[PageSpot], introduced: dict[str, set[str]]
-) -> None:
-    """`introduced` has the short names that the page has given in full.
+) -> list[tuple[Name, bool]]:
+    """Returns the names that have a chance, each with whether it is in doubt. `introduced` has the short names that the
+    page has given in full.
 
     All spots of one name share these signals, which is what gives a name one sense on a page.
     """
+    names = []
     groups: dict[tuple[str, tuple[str, ...]], list[PageSpot]] = {}
     for place in places:
         groups.setdefault((place.surface, place.spot.candidates), []).append(place)
@@ -81,12 +84,19 @@ def add_page_signals(
         ]
         if contenders:
             _add_group_signals(page, group, contenders, meanings)
-        if contenders and (len(contenders) > 1 or min(scores[contenders[0] :: len(senses)]) < _BEYOND_DOUBT):
+        is_in_doubt = len(contenders) > 1 or any(min(scores[at :: len(senses)]) < _BEYOND_DOUBT for at in contenders)
+        names += [
+            (Name(surface, [place.spot.start for place in group], [place.options[at] for place in group]), is_in_doubt)
+            for at in contenders
+            if not senses[at].is_term
+        ]
+        if is_in_doubt:
             spots, rivals = [place.spot for place in group], [senses[index] for index in contenders]
-            described = descriptions.signals(page.text, page.title, spots, rivals, page.language)
+            described = descriptions.signals(page.text, page.title, spots, rivals)
             for index, signals in zip(contenders, described, strict=True):
                 for place in group:
                     place.options[index].signals |= signals
+    return names
 
 
 def _add_group_signals(page: PageEvidence, group: list[PageSpot], contenders: list[int], meanings: set[str]) -> None:

@@ -1,4 +1,4 @@
-"""How well the words around a name fit each candidate's description and classes, to the letter and in meaning."""
+"""How well the words around a name fit each candidate's description and classes, to the letter."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,7 +9,6 @@ from ....taxonomy.taxonomy import Taxonomy
 from ....taxonomy.words import usage
 from .context import words_of
 from .folding import is_unspaced
-from .meanings import likeness, meaning_of
 from .senses import Sense
 from .signals import Signals
 
@@ -22,11 +21,8 @@ class Descriptions:
         self._taxonomy = taxonomy
         self._class_words = lru_cache(maxsize=1 << 10)(self._words_of_classes)
         self._cues = lru_cache(maxsize=1 << 14)(self._weighed_cues)
-        self._meaning = lru_cache(maxsize=1 << 14)(lambda iri, own: meaning_of(self._words(iri, own)))
 
-    def signals(
-        self, text: str, title: str, spots: Sequence[Spot], senses: Sequence[Sense], language: str
-    ) -> list[Signals]:
+    def signals(self, text: str, title: str, spots: Sequence[Spot], senses: Sequence[Sense]) -> list[Signals]:
         """For each sense of one name, whose context is the page's title and the words around its first spots."""
         own = tuple(words_of(text[spots[0].start : spots[0].end].lower()))
         windows = [text[spot.context_start : spot.context_end] for spot in spots[:_WINDOWS]]
@@ -36,14 +32,6 @@ class Descriptions:
             cues = self._cues(sense.concept.iri, own)
             found = fsum(map(cues.__getitem__, context.intersection(cues)))
             result.append({"described": min(found, 2)} if found else {})
-        # Meaning chooses among namesakes. It is too vague to say whether a lone candidate is right.
-        if language == "en" and len(senses) > 1:
-            meant = meaning_of(context)
-            fits = [likeness(meant, self._meaning(sense.concept.iri, own)) for sense in senses]
-            known = [fit for fit in fits if fit is not None]
-            for signals, fit in zip(result, fits, strict=True):
-                if fit is not None:
-                    signals["closer_in_meaning"] = fit - fsum(known) / len(known)
         return result
 
     def _words(self, iri: str, own: tuple[str, ...]) -> list[str]:

@@ -31,7 +31,10 @@ _CLUB_FORMS = frozenset(("F.C.", "FC", "A.F.C.", "AFC", "RFC", "CF", "A.C.", "AC
 _DESIGNATORS = frozenset(
     ("University", "Company", "Group", "Motors", "Airlines", "Province", "Holdings", "Ocean", "Railway")
 )
-_ENDINGS = (")", *(" " + word for word in sorted(LEGAL_FORMS | _CLUB_FORMS | _DESIGNATORS)))
+# As lists of stocks write them.
+_LISTED_AS = ("Class A", "Class B", "Class C", "Common Stock", "Common Shares", "Ordinary Shares", "ADR", "ADS")
+_SHARE_CLASS = re.compile(rf" (?:{'|'.join(_LISTED_AS)})$")
+_ENDINGS = (")", *(" " + word for word in sorted({*LEGAL_FORMS, *_CLUB_FORMS, *_DESIGNATORS, *_LISTED_AS})))
 _SPELLINGS: tuple[tuple[re.Pattern[str], str, Origin], ...] = (
     (re.compile(r":(?= )|(?<=\w\w)!$|(?<=\b(?:St|Dr|Mr|Mt))\."), "", "alias"),
     (re.compile(r"^(St|Dr|Mr|Mt) "), r"\1. ", "alias"),
@@ -88,10 +91,7 @@ class Vocabulary:
         if label.startswith("The ") and label.count(" ") > 1 and self.kind(concept) != "work":
             yield label[4:], "shortened"
         if label.endswith(_ENDINGS):
-            stem, _, ending = label.rpartition(" (" if label[-1] == ")" else " ")
-            if stem:
-                origin = "shortened" if ending in _DESIGNATORS else "alias" if ending in _CLUB_FORMS else "label"
-                yield stem.rstrip(",& "), origin
+            yield from _without_endings(label)
         elif (kind := self.kind(concept)) == "person":
             yield from self._short_personal_names(concept)
         elif kind == "team" and " " in label:
@@ -196,6 +196,20 @@ def surname(name: str) -> str | None:
     words = _NAME_SUFFIX.sub("", name).split()
     is_plain = 2 <= len(words) <= 4 and not {"of", "the"} & set(words)
     return words[-1] if is_plain and len(words[-1]) > 2 and words[-1][0].isupper() and not words[-1].isupper() else None
+
+
+def _without_endings(label: str) -> Iterator[tuple[str, Origin]]:
+    """The label less each of its endings in turn: "Zorvex Holdings Inc. (Class A)" comes down to "Zorvex"."""
+    origin: Origin = "label"
+    while label.endswith(_ENDINGS) and origin == "label":
+        if shares := _SHARE_CLASS.search(label):
+            stem, ending = label[: shares.start()], ""
+        else:
+            stem, _, ending = label.rpartition(" (" if label[-1] == ")" else " ")
+        if not stem:
+            return
+        origin = "shortened" if ending in _DESIGNATORS else "alias" if ending in _CLUB_FORMS else "label"
+        yield (label := stem.rstrip(",& -")), origin
 
 
 def _other_spellings(label: str) -> Iterator[tuple[str, Origin]]:

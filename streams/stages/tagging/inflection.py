@@ -10,8 +10,9 @@ from ....taxonomy.words import usage
 from .folding import skeleton
 
 # How far apart two words are. The text's word may be a form of the label's, or both forms of a third, as when the
-# heading is a plural. Words of one family only share a stem, as "genomic" and "genome" do.
-SAME, INFLECTED, SAME_LEMMA, FAMILY = range(4)
+# heading is a plural. Words of one family only share a stem, as "genomic" and "genome" do. The label's word
+# may also be a part of a compound.
+SAME, INFLECTED, SAME_LEMMA, FAMILY, PART = range(5)
 
 # Nouns of these languages change only in the plural, so a verb that shares their lemma is no form of them.
 _ENGLISH_PLURAL = re.compile(r"..(?:[^s]s|[ai]|ae)$|(?:men|[ml]ice|eet|eeth|eese|ren)$")

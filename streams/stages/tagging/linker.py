@@ -16,17 +16,23 @@ from .agreement import PageEvidence, PageSpot, add_neighbour_signals, add_page_s
 from .context import sides, window_words
 from .descriptions import Descriptions
 from .forms import LEGAL_FORMS, Vocabulary
+from .furniture import furniture_of
 from .learned import Learned
 from .lessons import Lesson, label_key, lessons_of
+from .meanings import PageWords, meanings
+from .name_senses import Name, NameSenses
 from .scored_spots import Option, ScoredSpot
 from .senses import Sense, Written, senses_of
 from .short_names import short_forms, short_name_spots
 from .signals import WEIGHTS, Signals
 from .surroundings import COMPOUND, ROLES, Surroundings, survey, survey_term
 from .tbd import BEST_VARIANT, Tbd
+from .term_senses import TermSenses, Use, add_term_signals
 from .term_signals import term_context_signals
 
 _SURE = 0.65
+# Terms with these signals have one sense, or are wrong in a way that no context mends.
+_NOT_WEIGHED = ("phrase", "abbreviation", "in_compound", "generic", "used_as_verb")
 _HOPELESS = -3.5
 LOWEST_MIN_SCORE = 1 / (1 + exp(-_HOPELESS))  # no hopeless spot scores above it
 
@@ -41,6 +47,7 @@ class DefaultLinker:
         self._lessons = lessons_of(learned.judgments)
         self._shift = lru_cache(maxsize=1 << 13)(self._label_shift)
         self._descriptions = Descriptions(self._taxonomy)
+        self._name_senses, self._term_senses = NameSenses(self._taxonomy), TermSenses(self._taxonomy)
         self._senses = lru_cache(maxsize=1 << 15)(self._weighed_senses)
         self._first_options = lru_cache(maxsize=1 << 13)(self._weighed_options)
 
@@ -64,16 +71,34 @@ class DefaultLinker:
             if place := self._first_pass(text, spot, written(spot), thorough=True):
                 places[spot.start] = place
         ordered = [places[start] for start in sorted(places)]
-        add_page_signals(
-            PageEvidence(self._taxonomy, text, title, languages.main, ordered), self._descriptions, ordered, introduced
-        )
+        page = PageEvidence(self._taxonomy, text, title, ordered)
+        self._add_senses(page, languages, ordered, add_page_signals(page, self._descriptions, ordered, introduced))
         add_neighbour_signals(self._taxonomy, text, ordered)
+        furniture = furniture_of(text) if ordered else b""
+        for place in ordered:
+            for option in place.options if furniture[place.spot.start] else ():
+                option.signals["furniture"] = 3  # it outweighs all that speaks for a well-known name
         readings = [ScoredSpot(place.spot, place.options) for place in ordered]
         for spot in spots if hopeless else ():
             senses, _ = self._senses(written(spot))
             if senses and spot.start not in places:
                 readings.append(ScoredSpot(spot, [Option(s.concept.iri, 0, dict(s.signals)) for s in senses]))
         return sorted(readings, key=lambda reading: reading.spot.start) if hopeless else readings
+
+    def _add_senses(
+        self, page: PageEvidence, languages: TextLanguages, places: list[PageSpot], names: list[tuple[Name, bool]]
+    ) -> None:
+        doubtful = [name for name, is_in_doubt in names if self._name_senses.can_weigh(name, is_in_doubt)]
+        terms = self._term_senses.doubtful(
+            Use(place.spot.start, place.surface.lower(), languages.at(place.spot.start), option)
+            for place in places
+            for sense, option in zip(place.senses, place.options, strict=True)
+            if sense.is_term and not any(map(option.signals.get, _NOT_WEIGHED))
+        )
+        if terms or doubtful:
+            words = PageWords(page.text, languages.stretches())
+            add_term_signals(words, terms)
+            self._name_senses.add_signals(words, meanings(languages.main).meaning(page.title), doubtful)
 
     def score(self, text: str, reading: ScoredSpot) -> None:
         if self._learned.windows and len(reading.options) > 1:

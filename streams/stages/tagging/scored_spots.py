@@ -1,9 +1,23 @@
 """What a linker makes of a spot."""
 
+from collections.abc import Callable
+
+import numpy as np
 from msgspec import Struct
 
 from ....schemas.linking import Spot
 from .signals import Signals
+
+
+class Evidence(Struct, frozen=True, gc=False):
+    """What lies behind an option's signals of sense. `words` gives those that speak for it, or else against it.
+
+    A term also has its `features`, and the `share` of their effect that counts, for fitting their weights.
+    """
+
+    words: Callable[[bool], list[str]]
+    features: np.ndarray | None = None
+    share: float = 1
 
 
 class Option(Struct, gc=False):
@@ -13,6 +27,7 @@ class Option(Struct, gc=False):
     score: float
     signals: Signals
     note: str = ""
+    evidence: Evidence | None = None
 
 
 class ScoredSpot(Struct, gc=False):

@@ -61,9 +61,7 @@ def _matched_senses(vocabulary: Vocabulary, written: Written, concepts: list[Con
         match = matches.get(concept.iri)
         is_as_name = match and match.form.is_rather_name and match.form.text == surface
         if match and match.form.is_term and not is_as_name:
-            signals = term_signals(
-                terms, match.form.text if concept.iri in defined else surface, match, concept, language
-            )
+            signals = term_signals(terms, match.form.text if concept.iri in defined else surface, match, language)
             obscurity = vocabulary.obscurity(concept) if concept.popularity is not None else 0
             signals |= {"obscure": obscurity, "ordinary_obscure": ordinariness(surface, language) * obscurity}
             sense = Sense(

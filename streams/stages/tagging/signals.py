@@ -12,6 +12,8 @@ class Signal(Struct, frozen=True):
     weight: float
     group: str
     reason: str
+    against: str = ""
+    """The reason where the signal's value is below zero, if it can be."""
 
 
 SIGNALS = {
@@ -27,10 +29,12 @@ SIGNALS = {
     "code": Signal(-FAIR, "form", "a short code, which can stand for many things"),
     "foreign": Signal(-HEAVY, "form", "the concept's name in another language"),
     "word_family": Signal(-STRONG, "terms", "a word of the label's family, not an inflection of it"),
+    "in_compound": Signal(-FAIR, "terms", "the label is a part of this compound"),
     "commoner_word": Signal(-HEAVY, "terms", "mostly another word than the label, as 'good' is beside 'goods'"),
     "used_as_noun": Signal(STRONG, "terms", "after a word such as 'the'"),
     "used_as_verb": Signal(-HEAVY, "terms", "used as a verb, as after 'we' or 'can'"),
-    "everyday_alias": Signal(-STRONG, "terms", "an everyday word that is not the concept's own label"),
+    "gerund": Signal(-STRONG, "terms", "likely a verb, as 'building' without 'the' is beside 'buildings'"),
+    "set_phrase": Signal(-STRONG, "terms", "in a set phrase, such as 'in order to'"),
     "generic": Signal(-HEAVY, "terms", "the last word of many labels that are not below it"),
     "outranked": Signal(-DECISIVE, "terms", "another concept's label fits more closely"),
     "in_name": Signal(-HEAVY, "terms", "a capitalised word inside a name"),
@@ -62,15 +66,18 @@ SIGNALS = {
     "joined_elsewhere": Signal(-STRONG, "longer names", "part of a longer name elsewhere on the page"),
     "in_address": Signal(-DECISIVE, "longer names", "part of an address, a file name or code"),
     "fragment": Signal(-DECISIVE, "longer names", "part of a word such as 'X-ray' or 'R&D'"),
+    "furniture": Signal(-DECISIVE, "context", "in an invitation to follow or share, or in a running head"),
     "after_preposition": Signal(FAIR, "context", "a place after a word such as 'in'"),
     "region_code": Signal(DECISIVE, "context", "a region's code after a name and a comma"),
     "legal_form": Signal(FAIR, "context", "before a word such as 'Inc'"),
     "borrowed": Signal(-STRONG, "context", "in quotes or before a number, as when a thing is named after it"),
     "quoted": Signal(STRONG, "context", "a title in quotes or before a year"),
     "described": Signal(FAIR, "descriptions", "words of its description or classes are close by"),
-    "closer_in_meaning": Signal(
-        HEAVY, "descriptions", "how close its description is in meaning, against its namesakes'"
-    ),
+    "name_sense": Signal(HEAVY, "senses", "the words around fit its description", "the words around do not fit it"),
+    "medium": Signal(DECISIVE, "senses", "the words around speak of its medium", "the words are of another medium"),
+    # These two come in log-odds, from the weights in term_senses.py.
+    "context_sense": Signal(1, "term senses", "the words around fit its sense", "the words suggest another sense"),
+    "word_sense": Signal(1, "term senses", "the word mostly has this sense", "the word often means something else"),
     "required_word": Signal(DECISIVE, "rules", "a word that it requires is close by"),
     "own_site": Signal(DECISIVE, "rules", "the page is on a site of its own"),
     "introduced": Signal(HEAVY, "short names", "the page gives the concept's full name"),
@@ -84,4 +91,6 @@ SIGNALS = {
     "judged_label": Signal(FAIR, "learned", "many varied judgments of this label"),
     "judged_context": Signal(DECISIVE, "learned", "it resembles judged spots"),
 }
+# `explain` adds the words that decided to these.
+WORDED = ("name_sense", "medium", "context_sense")
 WEIGHTS = {name: signal.weight for name, signal in SIGNALS.items()}

@@ -11,9 +11,10 @@ from ....schemas.linking import Spot
 from ....taxonomy.packing import collector_paused
 from ....taxonomy.taxonomy import Concept
 from .abbreviations import Abbreviations, spelled_out_matches
-from .folding import Folded
+from .folding import Folded, is_unspaced
 from .forms import Vocabulary
 from .phrases import Phrases
+from .word_breaks import is_whole_word, script_language
 
 CONTEXT_WORDS = 10
 MAX_CONTEXT_CHARS = 300  # on each side, however long the words are
@@ -50,9 +51,8 @@ class Spotter:
             candidates = self._names(piece, folded)
             for span, iris in self._terms(piece, folded, offset, languages, abbreviations) if languages else ():
                 candidates[span] = tuple(sorted({*iris, *candidates.get(span, ())}))
-            spans = [
-                span for span in _longest(candidates, len(piece)) if first <= span[0] + offset < low + _PIECE_CHARS
-            ]
+            words = _whole_words(piece, candidates) if is_unspaced(piece) else candidates
+            spans = [span for span in _longest(words, len(piece)) if first <= span[0] + offset < low + _PIECE_CHARS]
             spots += [
                 Spot(start + offset, end + offset, before + offset, after + offset, candidates[start, end])
                 for (start, end), (before, after) in zip(spans, _contexts(folded, spans), strict=True)
@@ -95,6 +95,11 @@ class Spotter:
                 abbreviations.spelled_out(text[start:end]), terms, languages.at(start + offset)
             ):
                 yield (start, end), [match.form.iri for match in matches]
+
+
+def _whole_words(text: str, spans: Iterable[Span]) -> list[Span]:
+    language = script_language(text)
+    return [span for span in spans if is_whole_word(text, *span, language)]
 
 
 def _longest(spans: Iterable[Span], length: int) -> list[Span]:

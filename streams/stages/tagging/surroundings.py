@@ -39,16 +39,24 @@ _PIECE_AFTER = re.compile(r"['’]t\b|&[A-Z]{1,2}\b")
 # Not "Apple-designed" or "Shell-like", where the name stands.
 _COMPOUND_AFTER = re.compile(r"[-‐‑](?![a-z]*(?:ed|ing|made|built|born|led|run|like|style|only|wide|specific)\b)[a-z]")
 _DETERMINERS = frozenset("a an the his her its their our your my each every this un cet du el".split())  # noqa: SIM905
-_OBJECTS = frozenset("a an the your their our my them it you us me".split())  # noqa: SIM905
+_OBJECTS = frozenset("a an the your their our my his her its them it you us me".split())  # noqa: SIM905
 _BEFORE_VERB = {
     language: frozenset(words.split())
     for language, words in {
         "en": "i you we they he she who can will would should must might could cannot please don't don’t doesn't"
-        " doesn’t didn't didn’t can't can’t won't won’t you'll you’ll we'll we’ll",
+        " doesn’t didn't didn’t can't can’t won't won’t you'll you’ll we'll we’ll"
+        " also just now then not never always often simply easily currently directly",
         "fr": "je tu il elle on ils elles ne se qui",
         "es": "se",
     }.items()
 }
+# A noun with no article between two of these is mostly an idiom's: "in order to", "by means of", "en raison de".
+_SET_PHRASES = {
+    "en": ({"in", "by", "on", "at", "with"}, {"to", "of", "with", "for"}),
+    "fr": ({"en", "par"}, {"de", "du", "des", "à"}),
+    "es": ({"en", "por", "a"}, {"de", "del"}),
+}
+_IN_CHAIN = re.compile(r"-(?:of|the|to)-")  # "state-of-the-art"
 _QUOTES = tuple("\"“‘'")
 _END_QUOTE = re.compile(r"[,. ]?[\"”’']")
 _YEAR = re.compile(r" \((19|20)\d\d\)")
@@ -71,6 +79,8 @@ class Surroundings(Struct, frozen=True, gc=False):
     in_word: int = 0
     as_noun: bool = False
     as_verb: bool = False
+    after_determiner: bool = False
+    in_set_phrase: bool = False
     is_subject: bool = False
     after_preposition: bool = False
     after_article: bool = False
@@ -78,6 +88,9 @@ class Surroundings(Struct, frozen=True, gc=False):
     before_number: bool = False
     owns_name: bool = False
     after_name_and_comma: bool = False
+
+
+_PLAIN = Surroundings()
 
 
 def survey(text: str, start: int, end: int, language: str) -> Surroundings:
@@ -123,14 +136,24 @@ def survey_term(text: str, start: int, end: int, language: str) -> Surroundings:
     as_noun = previous in _DETERMINERS and (following in ("of", "for", "to", "in", "is") or not following.isalpha())
     as_noun |= language == "fr" and before[-2:].lower() in ("l'", "l’")
     as_verb = previous in _BEFORE_VERB.get(language, ()) or (
-        language == "en" and following in _OBJECTS and (previous in ("to", "") or previous[-1] in ".:-")
+        language == "en" and following.lower() in _OBJECTS and (previous in ("to", "") or previous[-1] in ".:-")
     )
-    if previous and surface.islower() and after[:2] in (" " + following[:1], ", ", ". ", ".\n"):
-        return Surroundings(as_noun=as_noun, as_verb=as_verb)
-    return replace(survey(text, start, end, language), as_noun=as_noun, as_verb=as_verb)
+    opening, closing = _SET_PHRASES.get(language, ((), ()))
+    in_set_phrase = previous in opening and following in closing and surface[-1] != "s"
+    in_set_phrase |= bool(_IN_CHAIN.match(after) or (before[-1:] == "-" and _IN_CHAIN.search(before[-5:])))
+    is_plain = previous and surface.islower() and after[:2] in (" " + following[:1], ", ", ". ", ".\n")
+    return replace(
+        _PLAIN if is_plain else survey(text, start, end, language),
+        as_noun=as_noun,
+        as_verb=as_verb,
+        after_determiner=previous in _DETERMINERS,
+        in_set_phrase=in_set_phrase,
+    )
 
 
 def _is_in_address(before: str, surface: str, after: str) -> bool:
+    if " " in surface:
+        return False
     if _ADDRESS_BEFORE.search(before.rpartition(" ")[2]):
         return True
     return _ADDRESS_AFTER.match(after) is not None and not (surface[0].isupper() and _DOMAIN_ENDING.match(after))

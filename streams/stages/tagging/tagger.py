@@ -13,7 +13,7 @@ from .linker import LOWEST_MIN_SCORE
 from .linkers import make_linker
 from .rules import Rules
 from .scored_spots import Option, ScoredSpot
-from .signals import SIGNALS, WEIGHTS
+from .signals import SIGNALS, WEIGHTS, WORDED
 from .spotter import Spotter
 from .unspotted import LabelFinder
 
@@ -40,6 +40,11 @@ class Tagger:
     def spot(self, text: str, *, lang: str | None = None) -> tuple[Spot, ...]:
         """`lang`, here and below, is what the page declares. It counts where the text's own language is not clear."""
         return self._spotter.spot(text, self._languages(text, lang) if self.vocabulary.terms.languages else None)
+
+    def spot_names(self, text: str, *, lang: str | None = None) -> tuple[Spot, ...]:
+        """The spots that may be a name."""
+        concepts = self.taxonomy.concepts
+        return tuple(s for s in self.spot(text, lang=lang) if not all(concepts[iri].is_term for iri in s.candidates))
 
     def link(
         self, text: str, spots: Sequence[Spot], *, title: str | None = None, lang: str | None = None, url: str = ""
@@ -100,10 +105,7 @@ class Tagger:
             low = section[0].start if first else 0
             high = spots[rest].start if rest < len(spots) else len(text)
             if low:
-                section = [
-                    Spot(s.start - low, s.end - low, max(s.context_start - low, 0), s.context_end - low, s.candidates)
-                    for s in section
-                ]
+                section = [spot.moved(-low) for spot in section]
             for reading in self._read(text[low:high], section, title, lang, url, hopeless=hopeless):
                 yield low, reading
 
@@ -129,5 +131,11 @@ class Tagger:
 
 def _effects(option: Option) -> list[tuple[float, str]]:
     """Each signal's effect on the log-odds, strongest first."""
-    effects = [(SIGNALS[name].weight * value, SIGNALS[name].reason) for name, value in option.signals.items()]
-    return sorted((effect for effect in effects if abs(effect[0]) >= 0.05), key=lambda effect: -abs(effect[0]))
+    effects = []
+    for name, value in option.signals.items():
+        signal = SIGNALS[name]
+        if abs(effect := signal.weight * value) >= 0.05:
+            reason = signal.against if value < 0 and signal.against else signal.reason
+            words = option.evidence.words(value > 0) if option.evidence and name in WORDED else ()
+            effects.append((effect, f"{reason} ({', '.join(words)})" if words else reason))
+    return sorted(effects, key=lambda effect: -abs(effect[0]))

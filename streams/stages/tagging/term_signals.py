@@ -2,10 +2,9 @@
 
 from ....taxonomy.headings import is_acronym
 from ....taxonomy.lemmas import is_listed, lemma
-from ....taxonomy.taxonomy import Concept
 from ....taxonomy.words import WORD, usage
 from .folding import skeleton
-from .inflection import FAMILY, SAME, has_only_plurals, is_adjective
+from .inflection import FAMILY, PART, SAME, has_only_plurals, is_adjective
 from .signals import Signals
 from .surroundings import Surroundings
 from .terms import Match, Terms
@@ -22,16 +21,18 @@ _FUNCTION_WORDS = {
     }.items()
 }
 _USUAL_EXCESS = 1.1  # a noun's singular is up to twelve times as common as its plural
-_EVERYDAY_ZIPF = 4.0
+_IDIOM_ZIPF = 4.75
 
 
-def term_signals(terms: Terms, surface: str, match: Match, concept: Concept, language: str) -> Signals:
+def term_signals(terms: Terms, surface: str, match: Match, language: str) -> Signals:
     form = match.form
     signals: Signals = {"label": 1, "term": 1}
     if form.origin != "label":
         signals[form.origin] = 0.5
     if len(WORD.findall(surface)) > 1:
         return signals | {"phrase": 0.5, "word_family": 0.5 * (match.distance == FAMILY)}
+    if match.distance == PART:
+        return signals | {"in_compound": 1}
     word = usage(surface, language)
     if is_acronym(form.text):
         doubt = (len(form.text) <= 2) * 2.5 + (len(form.text) <= 3) * 0.5 + word.ordinary
@@ -44,9 +45,7 @@ def term_signals(terms: Terms, surface: str, match: Match, concept: Concept, lan
         is_known = is_listed(surface.lower(), language) or is_listed(surface, language)
         signals["word_family"] = min(max(word.zipf - 2.5, 0), 2) if language == "en" else 2 if is_known else 0.7
     signals["commoner_word"] = _commoner_word(surface, match, language)
-    # Beside a specialist's label, as "mouse" is beside "Mus musculus", an everyday word is how people say it.
-    if form.origin != "label" and all(usage(each).zipf > 3 for each in WORD.findall(concept.label) if each.isalpha()):
-        signals["everyday_alias"] = min(max(word.zipf - _EVERYDAY_ZIPF, 0), 1)
+    signals["gerund"] = language == "en" and surface.endswith("ing") and form.text.endswith("ings")
     return signals
 
 
@@ -61,6 +60,10 @@ def term_context_signals(own: Signals, surface: str, language: str, around: Surr
         signals["used_as_noun"] = min(doubt, 1.5)
     if around.as_verb and usage(surface, language).zipf >= 3 and (language != "en" or _may_be_verb(surface.lower())):
         signals["used_as_verb"] = 1
+    if around.after_determiner and own.get("gerund"):
+        signals["gerund"] = 0
+    if around.in_set_phrase and usage(surface, language).zipf >= _IDIOM_ZIPF:
+        signals["set_phrase"] = 1
     return signals
 
 

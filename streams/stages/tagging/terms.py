@@ -9,12 +9,13 @@ from typing import Literal
 from msgspec import Struct
 
 from ....schemas.loading import loading
-from ....taxonomy.headings import plain_heading, uninverted, without_notation
+from ....taxonomy.headings import is_acronym, plain_heading, uninverted, without_notation
 from ....taxonomy.languages import language_group
 from ....taxonomy.packing import collector_paused
 from ....taxonomy.taxonomy import Label, Taxonomy
+from .compounds import COMPOUNDING, compound_parts
 from .folding import Folded, is_unspaced
-from .inflection import FAMILY, SAME, distance, has_only_plurals, keys
+from .inflection import FAMILY, PART, SAME, distance, has_only_plurals, keys
 
 Origin = Literal["label", "alias", "shortened"]
 
@@ -45,7 +46,7 @@ class Match(Struct, frozen=True, gc=False):
     @property
     def rank(self) -> tuple[bool, bool, bool, int]:
         """The closest match has the lowest."""
-        return self.distance == FAMILY, self.form.origin == "shortened", self.form.origin == "alias", self.distance
+        return self.distance >= FAMILY, self.form.origin == "shortened", self.form.origin == "alias", self.distance
 
 
 def best_matches(matches: Iterable[Match]) -> dict[str, Match]:
@@ -176,6 +177,11 @@ class _Index:
         for word in sorted(words):
             for key in keys(word, language):
                 self._by_key.setdefault(key, []).append(word)
+        self._alone = {
+            word.lower(): node
+            for word, node in sorted(self._root.following.items())
+            if language in COMPOUNDING and any(form.is_term and not is_acronym(word) for form in node.forms)
+        }
         self._readings = lru_cache(maxsize=1 << 17)(self._label_words)
 
     def find(self, tokens: Sequence[str]) -> Iterator[tuple[int, int, list[Match]]]:
@@ -202,12 +208,16 @@ class _Index:
         """The labels' words that the token is a form of, each with its distance, and the forms that it can open."""
         near = sorted({word for key in keys(token, self._language) for word in self._by_key.get(key, ())})
         words = [(word, far) for word in near if (far := distance(token, word, self._language)) is not None]
-        return words, [(node, far) for word, far in words if (node := self._root.following.get(word))]
+        openings = [(node, far) for word, far in words if (node := self._root.following.get(word))]
+        if self._alone and not any(node.forms for node, _ in openings):
+            parts = compound_parts(token, self._language, self._alone)
+            openings += [(_Node(forms=self._alone[part].forms), PART) for part in parts]
+        return words, openings
 
     def _fits(self, form: Form, far: int, word: str, is_alone: bool) -> bool:
         """`word` is the first of the match."""
         if not form.is_term:
-            return not word.islower() and far != SAME and not (far == FAMILY and is_alone)
+            return not word.islower() and far != SAME and not (far >= FAMILY and is_alone)
         if is_alone and far == FAMILY:
             is_derived = self._language == "en" or not has_only_plurals(self._language)
             return is_derived and len(word) > 3

@@ -11,6 +11,7 @@ from ....taxonomy.taxonomy import Concept, Label, Taxonomy
 from .folding import Folded
 from .phrases import Phrases
 from .terms import can_be_spotted, term_forms
+from .word_breaks import is_whole_word, script_language
 
 MOST_UNSPOTTED = 1000
 _LONGEST_TEXT = 1 << 20
@@ -36,7 +37,7 @@ class LabelFinder:
         """The first place of each label and reason, in order."""
         folded = Folded(text[:_LONGEST_TEXT])
         keys, firsts, lasts = self._phrases.find(folded)
-        ends = [spot.end for spot in spots]
+        ends, language = [spot.end for spot in spots], script_language(text)
         found: dict[tuple[str, str], Unspotted] = {}
         for start, end, key in sorted(
             zip(folded.starts[firsts].tolist(), folded.ends[lasts].tolist(), keys.tolist(), strict=True)
@@ -48,6 +49,8 @@ class LabelFinder:
                     continue
                 if spot and spot.end - spot.start >= end - start and (spot.start, spot.end) != (start, end):
                     why = f"it overlaps the longer spot {text[spot.start : spot.end]!r}"
+                elif not is_whole_word(text, start, end, language):
+                    why = "it stands inside another word"
                 else:
                     why = self._why(text[start:end], form, concept, languages.at(start))
                 found.setdefault(
