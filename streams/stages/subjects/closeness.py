@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..tagging.meanings import Floats, PageWords, unit
+from ..tagging.meanings import Floats, page_words, unit
 
 _LONGEST_TEXT = 20_000
 _OPENING_WORDS = 60
@@ -17,7 +17,7 @@ def closeness(
 ) -> Iterator[dict[str, float]]:
     """Signals for each label's meaning. `strengths` say how much the page has of each. A blank meaning gets none."""
     text = text[:_LONGEST_TEXT]
-    page, meanings = PageWords(text, [(0, len(text), language)]), np.array(labels)
+    page, meanings = page_words(text, ((0, len(text), language),)), np.array(labels)
     rarity = page.weights**3
     throughout = np.sqrt(page.counts) * rarity
     early = np.bincount(page.kinds, np.exp(-np.arange(len(page.kinds)) / _OPENING_WORDS), len(rarity)) * rarity

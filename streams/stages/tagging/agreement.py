@@ -8,7 +8,7 @@ from msgspec import Struct
 from ....schemas.linking import Spot
 from ....taxonomy.taxonomy import Taxonomy
 from .descriptions import Descriptions
-from .name_senses import Name
+from .name_senses import NameSenses
 from .scored_spots import Option
 from .senses import Sense
 from .signals import Signals
@@ -31,8 +31,8 @@ class PageSpot(Struct, gc=False):
 
 
 class PageEvidence:
-    def __init__(self, taxonomy: Taxonomy, text: str, title: str, places: list[PageSpot]) -> None:
-        self.taxonomy, self.text, self.title = taxonomy, text, title
+    def __init__(self, taxonomy: Taxonomy, text: str, title: str, language: str, places: list[PageSpot]) -> None:
+        self.taxonomy, self.text, self.title, self.language = taxonomy, text, title, language
         # The surfaces that the first pass was sure of: by concept, and by each parent of the concept.
         self.sure_names: dict[str, set[str]] = {}
         self.names_below: dict[str, set[str]] = {}
@@ -61,14 +61,16 @@ def _others(names: dict[str, set[str]], key: str, surface: str) -> int:
 
 
 def add_page_signals(
-    page: PageEvidence, descriptions: Descriptions, places: list[PageSpot], introduced: dict[str, set[str]]
-) -> list[tuple[Name, bool]]:
-    """Returns the names that have a chance, each with whether it is in doubt. `introduced` has the short names that the
-    page has given in full.
+    page: PageEvidence,
+    descriptions: Descriptions,
+    name_senses: NameSenses,
+    places: list[PageSpot],
+    introduced: dict[str, set[str]],
+) -> None:
+    """`introduced` has the short names that the page has given in full.
 
     All spots of one name share these signals, which is what gives a name one sense on a page.
     """
-    names = []
     groups: dict[tuple[str, tuple[str, ...]], list[PageSpot]] = {}
     for place in places:
         groups.setdefault((place.surface, place.spot.candidates), []).append(place)
@@ -82,21 +84,21 @@ def add_page_signals(
             for index, sense in enumerate(senses)
             if max(scores[index :: len(senses)]) > _NO_CHANCE or sense.concept.iri in meanings or sense.concept.requires
         ]
-        if contenders:
-            _add_group_signals(page, group, contenders, meanings)
-        is_in_doubt = len(contenders) > 1 or any(min(scores[at :: len(senses)]) < _BEYOND_DOUBT for at in contenders)
-        names += [
-            (Name(surface, [place.spot.start for place in group], [place.options[at] for place in group]), is_in_doubt)
-            for at in contenders
-            if not senses[at].is_term
-        ]
-        if is_in_doubt:
-            spots, rivals = [place.spot for place in group], [senses[index] for index in contenders]
-            described = descriptions.signals(page.text, page.title, spots, rivals)
-            for index, signals in zip(contenders, described, strict=True):
+        if not contenders:
+            continue
+        _add_group_signals(page, group, contenders, meanings)
+        spots, rivals = [place.spot for place in group], [senses[index] for index in contenders]
+        if len(contenders) > 1 or min(scores[contenders[0] :: len(senses)]) < _BEYOND_DOUBT:
+            for index, signals in zip(
+                contenders, descriptions.signals(page.text, page.title, spots, rivals), strict=True
+            ):
                 for place in group:
                     place.options[index].signals |= signals
-    return names
+        weighed = name_senses.signals(page.text, page.title, spots, rivals, page.language)
+        for index, (signals, evidence) in zip(contenders, weighed, strict=False):
+            for place in group:
+                place.options[index].signals |= signals
+                place.options[index].evidence = evidence
 
 
 def _add_group_signals(page: PageEvidence, group: list[PageSpot], contenders: list[int], meanings: set[str]) -> None:

@@ -4,7 +4,7 @@ It reads a page twice. The first pass scores each spot from its form and its nei
 of the page says, above all the concepts that the first pass was sure of.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from math import exp, log
 
@@ -19,15 +19,14 @@ from .forms import LEGAL_FORMS, Vocabulary
 from .furniture import furniture_of
 from .learned import Learned
 from .lessons import Lesson, label_key, lessons_of
-from .meanings import PageWords, meanings
-from .name_senses import Name, NameSenses
+from .name_senses import NameSenses
 from .scored_spots import Option, ScoredSpot
 from .senses import Sense, Written, senses_of
 from .short_names import short_forms, short_name_spots
 from .signals import WEIGHTS, Signals
 from .surroundings import COMPOUND, ROLES, Surroundings, survey, survey_term
 from .tbd import BEST_VARIANT, Tbd
-from .term_senses import TermSenses, Use, add_term_signals
+from .term_senses import TermSenses, Use
 from .term_signals import term_context_signals
 
 _SURE = 0.65
@@ -71,8 +70,9 @@ class DefaultLinker:
             if place := self._first_pass(text, spot, written(spot), thorough=True):
                 places[spot.start] = place
         ordered = [places[start] for start in sorted(places)]
-        page = PageEvidence(self._taxonomy, text, title, ordered)
-        self._add_senses(page, languages, ordered, add_page_signals(page, self._descriptions, ordered, introduced))
+        page = PageEvidence(self._taxonomy, text, title, languages.main, ordered)
+        add_page_signals(page, self._descriptions, self._name_senses, ordered, introduced)
+        self._term_senses.weigh(text, languages, _term_uses(ordered, languages))
         add_neighbour_signals(self._taxonomy, text, ordered)
         furniture = furniture_of(text) if ordered else b""
         for place in ordered:
@@ -84,21 +84,6 @@ class DefaultLinker:
             if senses and spot.start not in places:
                 readings.append(ScoredSpot(spot, [Option(s.concept.iri, 0, dict(s.signals)) for s in senses]))
         return sorted(readings, key=lambda reading: reading.spot.start) if hopeless else readings
-
-    def _add_senses(
-        self, page: PageEvidence, languages: TextLanguages, places: list[PageSpot], names: list[tuple[Name, bool]]
-    ) -> None:
-        doubtful = [name for name, is_in_doubt in names if self._name_senses.can_weigh(name, is_in_doubt)]
-        terms = self._term_senses.doubtful(
-            Use(place.spot.start, place.surface.lower(), languages.at(place.spot.start), option)
-            for place in places
-            for sense, option in zip(place.senses, place.options, strict=True)
-            if sense.is_term and not any(map(option.signals.get, _NOT_WEIGHED))
-        )
-        if terms or doubtful:
-            words = PageWords(page.text, languages.stretches())
-            add_term_signals(words, terms)
-            self._name_senses.add_signals(words, meanings(languages.main).meaning(page.title), doubtful)
 
     def score(self, text: str, reading: ScoredSpot) -> None:
         if self._learned.windows and len(reading.options) > 1:
@@ -186,6 +171,13 @@ class DefaultLinker:
             if option.score >= _SURE:
                 return options, sense
         return options, None
+
+
+def _term_uses(places: Sequence[PageSpot], languages: TextLanguages) -> Iterator[Use]:
+    for place in places:
+        for sense, option in zip(place.senses, place.options, strict=True):
+            if sense.is_term and not any(map(option.signals.get, _NOT_WEIGHED)):
+                yield Use(place.spot.start, place.surface.lower(), languages.at(place.spot.start), option)
 
 
 def _may_be_region_code(sense: Sense, surface: str) -> bool:

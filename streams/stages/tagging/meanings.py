@@ -5,8 +5,8 @@ All languages share one space. benchmarks/senses_vectors.py builds the tables, a
 
 import re
 from collections.abc import Iterable
-from functools import cache, cached_property
-from itertools import repeat
+from functools import cache, cached_property, lru_cache
+from itertools import compress, repeat
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,7 @@ FREQUENT = 20_000  # the first rows
 Floats = NDArray[np.floating]
 Indexes = NDArray[np.intp]
 
-_WORD = re.compile(r"([^\W\d_]+)")
+LETTERS = re.compile(r"([^\W\d_]+)")
 _CONTENT_WORDS = (6, 20)
 _HALF_WEIGHT_ZIPF, _FUNCTION_WORD_ZIPF = 5.8, 6.0
 
@@ -51,7 +51,7 @@ class Meanings:
 
     def telling_rows(self, texts: Iterable[str]) -> Indexes:
         """Those of the texts' distinct words that have any weight."""
-        rows = np.array(sorted(set(self.rows(_WORD.findall(" ".join(texts))).tolist())), np.intp)
+        rows = np.array(sorted(set(self.rows(LETTERS.findall(" ".join(texts))).tolist())), np.intp)
         return rows[self.weights[rows] > 0]
 
     def meaning(self, *texts: str) -> Floats:
@@ -75,19 +75,18 @@ class PageWords:
 
     def __init__(self, text: str, stretches: Iterable[tuple[int, int, str]]) -> None:
         """`stretches` are the start, end and language of each part of the text."""
-        pieces = _WORD.split(text)
+        pieces = LETTERS.split(text)
         self.words: list[str] = pieces[1::2]
         self.starts = np.cumsum(np.fromiter(map(len, pieces), np.intp, len(pieces)))[:-1:2]
-        spoken: dict[str, list[int]] = {}
+        spoken: dict[str, NDArray[np.bool_]] = {}
         for start, end, language in stretches:
-            spoken.setdefault(language, []).extend(range(*self.places([start, end])))
+            spoken.setdefault(language, np.zeros(len(self.words), np.bool_))[slice(*self.places([start, end]))] = True
         self.kinds = np.zeros(len(self.words), np.intp)
         vectors, weights = [], []
-        for language, places in spoken.items():
+        for language, is_spoken in spoken.items():
             table = meanings(language)
-            words = self.words if len(spoken) == 1 else [self.words[place] for place in places]
-            rows, kinds = np.unique(table.rows(words), return_inverse=True)
-            self.kinds[places] = kinds + sum(map(len, weights))
+            rows, kinds = np.unique(table.rows(list(compress(self.words, is_spoken.tolist()))), return_inverse=True)
+            self.kinds[is_spoken] = kinds + sum(map(len, weights))
             vectors.append(table.vectors(rows))
             weights.append(table.weights[rows])
         self.vectors: Floats = np.concatenate(vectors)
@@ -112,6 +111,10 @@ class PageWords:
         """Up to three words, by a score for each kind."""
         best = [kind for kind in np.argsort(-scores, kind="stable")[:3] if scores[kind] > 0]
         return [self.words[int(np.argmax(self.kinds == kind))].lower() for kind in best]
+
+
+# The linker and then the ranking of subjects read the same page.
+page_words = lru_cache(maxsize=1)(PageWords)
 
 
 def unit(vectors: Floats) -> Floats:

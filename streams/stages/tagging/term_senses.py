@@ -1,14 +1,15 @@
 """Weighs a term's sense in the taxonomy against "some other sense", by how the page's words fit its profile."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from math import log, log1p
 from typing import NamedTuple
 
 import numpy as np
 
+from ....document.language import TextLanguages
 from ....taxonomy.taxonomy import Taxonomy
-from .meanings import Floats, Indexes, Meanings, PageWords, meanings, ramp, unit
+from .meanings import Floats, Indexes, Meanings, PageWords, meanings, page_words, ramp, unit
 from .profiles import ALIKE, term_profile
 from .scored_spots import Evidence, Option
 
@@ -69,14 +70,17 @@ class TermSenses:
         self._taxonomy = taxonomy
         self._reading = lru_cache(maxsize=1 << 13)(self._reading_of)
 
-    def doubtful(self, uses: Iterable[Use]) -> list[tuple[_Reading, list[Use]]]:
-        """The uses that can be weighed, by concept and label."""
+    def weigh(self, text: str, languages: TextLanguages, uses: Iterable[Use]) -> None:
+        """Adds signals to the options of the uses, where there is evidence. A label's forms are weighed together."""
         groups: dict[tuple[str, str, bool], tuple[_Reading, list[Use]]] = {}
         for use in uses:
             iri, is_alias = use.option.iri, "alias" in use.option.signals
             if reading := self._reading(iri, use.word, use.language, is_alias):
                 groups.setdefault((iri, use.word[:4], is_alias), (reading, []))[1].append(use)
-        return list(groups.values())
+        if groups and (page := page_words(text, tuple(languages.stretches()))).sufficiency:
+            listed = list(groups.values())
+            for first in range(0, len(listed), _BATCH):
+                _weigh(page, listed[first : first + _BATCH])
 
     def _reading_of(self, iri: str, word: str, language: str, is_alias: bool) -> _Reading | None:
         """None for a word too rare to have several senses, or a concept of which the taxonomy says nothing."""
@@ -107,17 +111,7 @@ class TermSenses:
         return _Reading(vector, profile, other_senses, table, profile_rows, ordered, share)
 
 
-def add_term_signals(page: PageWords, groups: Sequence[tuple[_Reading, list[Use]]]) -> None:
-    enough = page.sufficiency
-    for first in range(0, len(groups) if enough else 0, _BATCH):
-        for option, evidence, context, word in _weigh(page, groups[first : first + _BATCH], enough):
-            option.evidence = evidence
-            option.signals["context_sense"], option.signals["word_sense"] = context, word
-
-
-def _weigh(
-    page: PageWords, groups: Sequence[tuple[_Reading, list[Use]]], enough: float
-) -> Iterator[tuple[Option, Evidence, float, float]]:
+def _weigh(page: PageWords, groups: Sequence[tuple[_Reading, list[Use]]]) -> None:
     """Matrices have a row for each group or each use, and a column for each kind of word or each place in a window."""
     readings, uses = [reading for reading, _ in groups], [use for _, each in groups for use in each]
     group = np.repeat(np.arange(len(groups)), [len(each) for _, each in groups])
@@ -141,7 +135,7 @@ def _weigh(
             np.array([reading.features for reading in readings])[group],
         ]
     )
-    shares = np.array([reading.share * enough for reading in readings])[group]
+    shares = np.array([reading.share for reading in readings])[group] * page.sufficiency
     effects = (features - USUAL) * WEIGHTS * shares[:, None]
     # Rounded, so that processors agree.
     sums = (part.sum(axis=1).round(1).tolist() for part in np.hsplit(effects, [len(CONTEXT_FEATURES)]))
@@ -153,7 +147,8 @@ def _weigh(
     for use, row, values, share, context, word in zip(
         uses, group.tolist(), features, shares.tolist(), *sums, strict=True
     ):
-        yield use.option, Evidence(partial(deciding_words, row), values, share), context, word
+        use.option.evidence = Evidence(partial(deciding_words, row), values, share)
+        use.option.signals["context_sense"], use.option.signals["word_sense"] = context, word
 
 
 def _close_words(page: PageWords, reading: _Reading, near: Floats) -> float:
