@@ -105,7 +105,7 @@ def split_rows(text: str, name: str, delimiter: str | None) -> list[tuple[int, l
         return sum(len(cells) > 1 for cells in rows) > 0.7 * len(rows)
 
     if delimiter and delimiter not in text:  # a plain list, where quotes are part of the label
-        return [(number, [line]) for number, line in enumerate(map(str.strip, text.splitlines()), 1) if line]
+        return [(number, [line]) for number, line in enumerate(map(str.strip, _lines(text)), 1) if line]
     records = _records(text, name, delimiter or next(filter(splits, _DELIMITERS), "\t"), strict=True)
     rows = [(line, [cell.strip() for cell in cells]) for line, cells in records]
     used = sorted({place for _, cells in rows for place, cell in enumerate(cells) if cell})
@@ -130,10 +130,15 @@ def _places(cells: Sequence[str], headers: Mapping[str, str]) -> dict[int, str]:
     return {place: headers[keys[place]] for place in sorted(keys, key=lambda place: order.index(keys[place]))}
 
 
+def _lines(text: str) -> Iterator[str]:
+    """The text's lines, less the NULs that pad some exports. A Markdown code fence counts as an empty line."""
+    return ("" if line[1].startswith("```") else line[1].replace("\0", "") for line in _LINE.finditer(text))
+
+
 def _records(text: str, name: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Non-empty records with their first line. Only `strict` reading reports a quote that is never closed."""
     quoting = csv.QUOTE_NONE if delimiter == "\t" and text.startswith("?") else csv.QUOTE_MINIMAL  # SPARQL's TSV
-    lines = chain((line[1] + "\n" for line in _LINE.finditer(text)), ["\0"])
+    lines = chain((line + "\n" for line in _lines(text)), ["\0"])
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
     line = 1
     try:

@@ -97,6 +97,8 @@ def ods(rows):
         ("a.zip", zipped({"README.txt": "Hello", "list/a.csv": TABLE, "__MACOSX/._a.csv": ""}), None),
         ("a.zip", zipped({"a.xlsx": xlsx(Brands=ROWS)}), None),
         ("a.csv.bz2", bz2.compress(TABLE.encode()), None),
+        ("a.csv", f"```csv\n{TABLE}\n```\n", None),
+        ("a.csv", TABLE.replace("\n", "\0\n"), None),
         ("a.csv", TABLE.encode("cp1252"), "windows-1252"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
