@@ -43,7 +43,7 @@ class _Piece(NamedTuple):
 def page(request: Request, backend: TheBackend, url: str = "", at: str | None = None, q: str = "") -> Response:
     """A stored page with its mentions, versions and last change. The matches of the search `q` are highlighted."""
     archive, log, url, until = backend.archive, backend.workspace.log, backend.url(url), timestamp(at)
-    versions = history(archive, url, dead_letters=True)
+    versions = history(archive, url)
     earlier = [line for line in versions if until is None or line.fetched_at <= until]
     readable = [line for line in earlier if not (line.gone or line.failure)]
     if not (shown := archive.at(url, readable[-1].fetched_at) if readable else None):

@@ -118,7 +118,7 @@ def history(url: str, as_json: bool, where: WorkspaceOptions) -> None:
     from ..sinks.view import changes
 
     workspace = where.open()
-    lines = changes.history(workspace.archive, stored_url(workspace.log, url), dead_letters=True)
+    lines = changes.history(workspace.archive, stored_url(workspace.log, url))
     if not lines:
         raise WebglossError(
             f"there is no version of {url}: `webgloss status --skips` lists the pages that were skipped"

@@ -11,7 +11,7 @@ from ..search.reading import Reading
 from ..search.searcher import Searcher
 from ..spreadsheet import write_spreadsheet
 from ..view.archive import Archive
-from ..view.counts import Figure, Grouping, count, pages_by_period
+from ..view.counts import Figure, Grouping, count, pages_by_period, sites
 from ..view.groups import Groups, most_mentioned
 from ..view.lookups import mentioned
 from ..view.periods import Period, Unit
@@ -80,7 +80,7 @@ def make_report(archive: Archive, by: By, unit: Unit, search: Reading | None, co
 
 def _by_site(archive: Archive, search: Reading | None, compared: Sequence[str]) -> Grouping:
     """The grouping by site, with subdomains. If the search asks for entities, only their mentions count."""
-    hosts = {host for _, host in count(archive, Grouping("site"))}
+    hosts = set(sites(archive))
     named = [site_of(name if "://" in name else f"http://{name}") for name in compared]
     if missing := next((name for name in named if not any(name in site_names(host) for host in hosts)), None):
         raise WebglossError(f"no current page is on {missing}: check the name")

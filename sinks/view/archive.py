@@ -89,10 +89,10 @@ class Archive:
         for _, position in heapq.nsmallest(size, rows, key=lambda row: digest(row[0].encode())):
             yield self.log.record_at(ANNOTATIONS, position)
 
-    def versions(self, url: str | None = None, until: datetime | None = None) -> Iterator[Annotation]:
-        """Each version of one URL or of all, oldest first, retirements included."""
+    def versions(self, until: datetime | None = None) -> Iterator[Annotation]:
+        """Each version of each URL, oldest first, retirements included."""
         with self.database.snapshot():
-            for _, position in self._positions(to_micros(until) if until else END_OF_TIME, url):
+            for _, position in self._positions(to_micros(until) if until else END_OF_TIME):
                 if position:
                     yield self.log.record_at(ANNOTATIONS, position)
 

@@ -141,9 +141,9 @@ class HistoryLine(Struct, frozen=True):
     """Why the version is a dead letter, if it is one."""
 
 
-def history(archive: Archive, url: str, *, dead_letters: bool = False) -> list[HistoryLine]:
+def history(archive: Archive, url: str) -> list[HistoryLine]:
     lines = []
-    for version in archive.outcomes(url) if dead_letters else archive.versions(url):
+    for version in archive.outcomes(url):
         if isinstance(version, DroppedPage):
             lines.append(HistoryLine(url, version.fetched_at, version.model, False, None, 0, [], [], version.reason))
             continue

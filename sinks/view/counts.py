@@ -4,17 +4,18 @@ A figure is the number of hits of the search that asks for it. As in a search, a
 has its master, and counts in one that has not.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date
 from functools import cache
+from heapq import nsmallest
 from itertools import groupby
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
 import msgspec
 
-from ...schemas.urls import site_names
+from ...schemas.urls import site_names, site_of
 from .archive import Archive
 from .periods import Period, Unit
 
@@ -86,7 +87,7 @@ def count(
     archive: Archive, grouping: Grouping, urls: Collection[str] | None = None, unit: Unit | None = None
 ) -> dict[Cell, Figure]:
     """The figures of `urls`, or of the whole view, by period and group. With no `unit`, every period is None."""
-    pages, mentions = Counter[Cell](), Counter[Cell]()
+    pages, mentions = defaultdict[Cell, int](int), defaultdict[Cell, int](int)
     with archive.database.snapshot():
         if urls is None and _has_totals(grouping, unit):
             cells_of = _cell_finder(grouping, unit)
@@ -96,11 +97,13 @@ def count(
                     mentions[cell] += amount
         else:
             for _, amounts in _pages(archive, grouping, urls, unit):
-                pages.update(amounts.keys())
-                mentions.update(amounts)
+                for cell, amount in amounts.items():
+                    pages[cell] += 1
+                    mentions[cell] += amount
         for amounts in _folded(archive, grouping, urls, unit).values():
-            pages.subtract(amounts.keys())
-            mentions.subtract(amounts)
+            for cell, amount in amounts.items():
+                pages[cell] -= 1
+                mentions[cell] -= amount
     return {cell: Figure(number, mentions[cell]) for cell, number in pages.items()}
 
 
@@ -118,9 +121,14 @@ def pages_by_period(archive: Archive, urls: Collection[str] | None, unit: Unit) 
     return Counter({period: figure.pages for (period, _), figure in figures.items()})
 
 
+def sites(archive: Archive) -> list[str]:
+    """The hosts of the view's pages, with "" for files."""
+    return archive.database.column("SELECT site FROM view_sites")
+
+
 def top_sites(archive: Archive, limit: int, urls: Collection[str] | None = None) -> list[Top]:
     """The sites with the most pages, each with its subdomains."""
-    hosts = {host for _, host in count(archive, Grouping("site"), urls) if host}
+    hosts = set(sites(archive) if urls is None else map(site_of, urls)) - {""}
     figures = count(archive, Grouping("site", lambda site: hosts & site_names(site)), urls)
     return _top(figures, {host: host for host in hosts}, limit)
 
@@ -150,8 +158,8 @@ def view_counts(archive: Archive) -> ViewCounts:
 
 
 def _top(figures: dict[Cell, Figure], labels: dict[str, str], limit: int) -> list[Top]:
-    rows = (Top(key, labels[key], *figure) for (_, key), figure in figures.items())
-    return sorted(rows, key=lambda row: (-row.pages, -row.mentions, row.key))[:limit]
+    first = nsmallest(limit, ((-pages, -mentions, key) for (_, key), (pages, mentions) in figures.items()))
+    return [Top(key, labels[key], -pages, -mentions) for pages, mentions, key in first]
 
 
 def _has_totals(grouping: Grouping, unit: Unit | None) -> bool:
@@ -210,7 +218,10 @@ def _folded(
 
 def _cell_finder(grouping: Grouping, unit: Unit | None) -> Callable[[str, str | None], list[Cell]]:
     groups_of = cache(lambda key: list(grouping.groups_of(key)) if grouping.groups_of else [key])
-    period_of = cache(lambda day: unit.number_of(date.fromisoformat(day)) if unit and day else None)
+    if unit is None:
+        cells_of = cache(lambda key: [(None, group) for group in groups_of(key)])
+        return lambda key, day: cells_of(key)
+    period_of = cache(lambda day: unit.number_of(date.fromisoformat(day)) if day else None)
     return lambda key, day: [(period_of(day), group) for group in groups_of(key)]
 
 

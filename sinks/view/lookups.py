@@ -14,7 +14,7 @@ from ...schemas.records import Annotation
 from ...streams.models.registry import Registry
 from ...streams.storage.database import Database
 from .archive import Archive, day_of
-from .counts import pages_with
+from .counts import pages_with, sites
 
 _FIRST_CODE_WITH_SUBJECTS = 2
 
@@ -136,7 +136,7 @@ def pages_with_failures(archive: Archive) -> int:
 def urls_on(archive: Archive, is_wanted: Callable[[str], bool]) -> Iterator[str]:
     """The URLs of the wanted sites."""
     sql = "SELECT url FROM view WHERE url >= ?1 AND url < ?1 || '@' AND site = ?2"  # after a site come / and ?
-    for site in filter(is_wanted, archive.database.column("SELECT site FROM view_sites")):
+    for site in filter(is_wanted, sites(archive)):
         for scheme in ("http", "https"):
             yield from archive.database.column(sql, f"{scheme}://{site}", site)
 

@@ -25,6 +25,7 @@ def test_a_page_now_and_at_a_time(bureau):
     assert labels(bureau.get("/api/annotations", url=TRIP, at="2024-01-10").json()) == ["Brazil"]
     assert bureau.get("/api/annotations", url=TRIP, at="2024-01-09").status_code == 404
     assert [line["added"][0]["label"] for line in bureau.get("/api/history", url=TRIP).json()] == ["Brazil", "Coventry"]
+    assert bureau.get("/api/history", url=TRIP).json() == bureau.user.lines("history", TRIP, "--json")
 
 
 @pytest.mark.parametrize(
