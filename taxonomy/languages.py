@@ -26,6 +26,8 @@ _DETECTABLE = frozenset(_TWO_LETTERS.values())
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SAMPLE = 300
 _CONFIDENT = 0.9
+# The commonest words of the widespread languages that have neither a word table nor letters beyond ASCII.
+_ASCII_LANGUAGES = {"id": {"yang", "dan", "di", "untuk", "ini"}, "tl": {"ang", "ng", "mga", "sa"}}
 # Shares of a text's words that are everyday words of a language.
 _NEARLY_ALL, _MOST, _SOME = 0.8, 0.6, 0.3
 
@@ -59,6 +61,8 @@ def detect_language(text: str, usual: str = "en") -> str:
     detected = guess if found.confidence >= _CONFIDENT else ""
     shares = {language: _everyday_share(words, language) for language in (usual, guess, "en")}
     best = max(shares, key=shares.__getitem__)
+    if detected != usual and _lacks_signs_of(detected, words):
+        detected = ""
     if detected and detected not in LANGUAGES:
         return best if shares[best] > _MOST else detected
     return best if shares[best] > (_SOME if best in (usual, detected) else _MOST) else ""
@@ -76,6 +80,13 @@ def list_language(labels: Sequence[str]) -> str:
         if known >= 0.75 * len(words) and known > english:
             return guess
     return "en" if english >= max(0.8 * len(words), 2) else ""
+
+
+def _lacks_signs_of(language: str, words: list[str]) -> bool:
+    """Whether the words may be code, names or nonsense, which the detector gives to some rare language."""
+    if language in LANGUAGES or not all(map(str.isascii, words)):
+        return False
+    return _ASCII_LANGUAGES.get(language, set()).isdisjoint(words)
 
 
 def _everyday_share(words: list[str], language: str) -> float:

@@ -30,6 +30,12 @@ def test_a_heading_whose_letters_look_foreign_keeps_the_pages_language(tagger_of
     assert names(tagger_of(FOOD), f"{heading}\n{ENGLISH}")[0].lower() == "bread"
 
 
+@pytest.mark.parametrize("declared", [None, "en"])
+def test_nonsense_is_no_foreign_language(tagger_of, names, declared):
+    text = "Bread: mukadi zavuro nemaku rivako gudani kurema vakomu rutoka zinake mafuro kakuro makura"
+    assert names(tagger_of(FOOD), text, lang=declared) == ["Bread"]
+
+
 def test_a_declared_language_that_the_detector_lacks_is_believed(tagger_of, names):
     tagger = tagger_of("id,label@eu,label@en\nbread,ogia,bread")
     basque = "Goizero okindegira joaten gara eta ogia erosten dugu, gero etxean lasai gosaltzeko familiarekin."
