@@ -5,7 +5,7 @@ has its master, and counts in one that has not.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
 from heapq import nsmallest
@@ -216,7 +216,7 @@ def _folded(
     }
 
 
-def _cell_finder(grouping: Grouping, unit: Unit | None) -> Callable[[str, str | None], list[Cell]]:
+def _cell_finder(grouping: Grouping, unit: Unit | None) -> Callable[[str, str | None], Sequence[Cell]]:
     groups_of = cache(lambda key: list(grouping.groups_of(key)) if grouping.groups_of else [key])
     if unit is None:
         cells_of = cache(lambda key: [(None, group) for group in groups_of(key)])
