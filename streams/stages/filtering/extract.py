@@ -13,7 +13,7 @@ from ....schemas.source_map import NO_NODE, Block
 from .comments import comments
 from .dialogs import without_dialogs
 from .metadata import published_of, title_of
-from .sections import unframed
+from .sections import unframed, without_pagers
 
 FILTERS = ("auto", "trafilatura", "fast", "none")
 
@@ -50,6 +50,8 @@ def extract(document: Document, filter_name: str, *, with_comments: bool = False
         lang = declared_language(tree) or detected_language(text)
         return Extraction(title, published_of(document), lang, text, (Block(0, len(text), NO_NODE),))
     kept = _choose(filter_name, document, title or "")
+    if filter_name == "auto":
+        kept = without_pagers(tree, document.outline, kept)
     if with_comments:
         nodes = {passage.node for passage in (*kept, *comments(document.outline))}
         kept = [passage for passage in document.outline.passages if passage.node in nodes]

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterator
 
-from turbohtml import Element
+from turbohtml import Document, Element
 
 from ....document.outline import Outline, Passage
 from ....document.visibility import is_frame
+
+_DOCBOOK_BARS = ".navheader, .navfooter"
+_LONGEST_BAR = 400
 
 
 def unframed(outline: Outline) -> list[Passage]:
@@ -16,6 +19,18 @@ def unframed(outline: Outline) -> list[Passage]:
         for passage in outline.passages
         if not framed[passage.owner] or (outline.elements[passage.owner].tag == "h1" and not passage.linked)
     ]
+
+
+def without_pagers(tree: Document, outline: Outline, kept: list[Passage]) -> list[Passage]:
+    """Less the bars that lead to the previous and the next page, where a manual has its running head."""
+    bars = {link.parent for link in tree.select(".previous ~ .next, .prev ~ .next")} | {*tree.select(_DOCBOOK_BARS)}
+    bars = {
+        bar for bar in bars if isinstance(bar, Element) and len(bar.text) < _LONGEST_BAR and not bar.select("h1, p")
+    }
+    if not bars:
+        return kept
+    in_bar = within(outline, {number for number, element in enumerate(outline.elements) if element in bars})
+    return [passage for passage in kept if not in_bar[passage.owner]] or kept
 
 
 def within(outline: Outline, roots: Collection[int]) -> list[bool]:

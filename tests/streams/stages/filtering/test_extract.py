@@ -136,3 +136,11 @@ def test_a_huge_word_and_a_huge_title():
 def test_an_unknown_filter_lists_the_known_ones():
     with pytest.raises(WebglossError, match="trafilatura, fast, none"):
         text_of("<p>a", "quick")
+
+
+def test_the_running_head_between_previous_and_next_is_left_out():
+    bar = '<ul><li class="previous"><a href="a">Prev</a></li><li>The Zorvex Handbook</li><li class="next"><a href="b">Next</a></li></ul>'
+    assert (
+        text_of(f"{bar}<p>Quotas limit the space that a user may take.</p>", "auto")
+        == "Quotas limit the space that a user may take."
+    )
