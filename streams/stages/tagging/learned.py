@@ -28,10 +28,7 @@ class Frequencies(Struct, frozen=True):
 
 
 class Learned(Struct, frozen=True, omit_defaults=True):
-    """`vectors` is by weighting and node, and `measurements` by linker and node.
-
-    The linker draws its lessons from `judgments`, so the `lessons` that the first release stored are not read.
-    """
+    """`vectors` is by weighting and node, and `measurements` by linker and node."""
 
     windows: int = 0
     vectors: dict[str, dict[str, Vector]] = {}
