@@ -8,7 +8,7 @@ import math
 import random
 from collections.abc import Callable
 
-from webgloss.crawler.schedule import interval, observe
+from webgloss.crawler.frontier.schedule import interval, observe
 from webgloss.schemas.crawling import DAY, HOUR, ChangeHistory, RevisitInterval
 
 PAGES = 2000

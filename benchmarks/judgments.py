@@ -17,10 +17,10 @@ from msgspec.structs import replace
 from webgloss.schemas.linking import LinkOptions
 from webgloss.schemas.records import Annotation
 from webgloss.schemas.timestamps import now
-from webgloss.streams.stages.tagging.evaluation import GoldDocument, Link, Linked, read_gold, score
-from webgloss.streams.stages.tagging.learned import Learned
-from webgloss.streams.stages.tagging.lessons import label_key
-from webgloss.streams.stages.tagging.questions import Place, Question, questions
+from webgloss.streams.stages.tagging.learning.evaluation import GoldDocument, Link, Linked, read_gold, score
+from webgloss.streams.stages.tagging.learning.learned import Learned
+from webgloss.streams.stages.tagging.learning.lessons import label_key
+from webgloss.streams.stages.tagging.learning.questions import Place, Question, questions
 from webgloss.streams.stages.tagging.tagger import Tagger
 from webgloss.taxonomy.loading import compile_taxonomy
 from webgloss.taxonomy.taxonomy import Taxonomy

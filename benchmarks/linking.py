@@ -18,11 +18,11 @@ from scipy.optimize import minimize
 
 from webgloss.schemas.linking import Judgment, LinkOptions, Spot
 from webgloss.streams.stages.tagging.context import sides
-from webgloss.streams.stages.tagging.evaluation import GoldDocument, Link, Linked, read_gold, score
-from webgloss.streams.stages.tagging.learning import learn
+from webgloss.streams.stages.tagging.learning.evaluation import GoldDocument, Link, Linked, read_gold, score
+from webgloss.streams.stages.tagging.learning.learning import learn
+from webgloss.streams.stages.tagging.learning.tbd import VARIANTS
 from webgloss.streams.stages.tagging.signals import SIGNALS, WEIGHTS
 from webgloss.streams.stages.tagging.tagger import Tagger
-from webgloss.streams.stages.tagging.tbd import VARIANTS
 from webgloss.taxonomy.loading import compile_taxonomy
 from webgloss.taxonomy.taxonomy import Taxonomy
 

@@ -16,7 +16,7 @@ from typing import Any
 
 import msgspec
 
-from webgloss.streams.stages.tagging.word_breaks import BROKEN_LANGUAGES
+from webgloss.streams.stages.tagging.spotting.word_breaks import BROKEN_LANGUAGES
 from webgloss.taxonomy import words
 from webgloss.taxonomy.packing import pack
 

@@ -20,9 +20,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from webgloss.schemas.linking import LinkOptions
+from webgloss.streams.stages.tagging.senses.term_senses import CONTEXT_FEATURES, USUAL, WEIGHTS, WORD_FEATURES
 from webgloss.streams.stages.tagging.signals import WEIGHTS as SIGNAL_WEIGHTS
 from webgloss.streams.stages.tagging.tagger import Tagger
-from webgloss.streams.stages.tagging.term_senses import CONTEXT_FEATURES, USUAL, WEIGHTS, WORD_FEATURES
 from webgloss.taxonomy.loading import compile_taxonomy
 from webgloss.taxonomy.taxonomy import Taxonomy
 

@@ -1,4 +1,4 @@
-"""Builds the static word vectors in streams/stages/tagging/data.
+"""Builds the static word vectors in streams/stages/tagging/senses/data.
 
     pip install '.[vectors]'
     python -m spacy download PIPELINE    # each of PIPELINES below
@@ -17,7 +17,7 @@ import msgspec
 import numpy as np
 import simplemma
 
-from webgloss.streams.stages.tagging.meanings import DIMENSIONS, FREQUENT, LENGTH, MEANINGS_FORMAT, meanings_path
+from webgloss.streams.stages.tagging.senses.meanings import DIMENSIONS, FREQUENT, LENGTH, MEANINGS_FORMAT, meanings_path
 from webgloss.taxonomy.packing import pack
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"

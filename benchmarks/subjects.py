@@ -20,7 +20,7 @@ from webgloss.schemas.linking import LinkOptions
 from webgloss.streams.stages.learning import learn
 from webgloss.streams.stages.subjects.evaluation import linked, score
 from webgloss.streams.stages.subjects.ranking import WEIGHTS, SubjectRanker
-from webgloss.streams.stages.tagging.evaluation import read_gold
+from webgloss.streams.stages.tagging.learning.evaluation import read_gold
 from webgloss.streams.stages.tagging.tagger import Tagger
 from webgloss.taxonomy.loading import compile_taxonomy
 from webgloss.taxonomy.taxonomy import Taxonomy

@@ -10,7 +10,7 @@ from pathlib import Path
 from time import process_time
 
 from webgloss.schemas.linking import LinkOptions
-from webgloss.streams.stages.tagging.evaluation import Link, read_gold, score
+from webgloss.streams.stages.tagging.learning.evaluation import Link, read_gold, score
 from webgloss.streams.stages.tagging.tagger import Tagger
 from webgloss.taxonomy.loading import compile_taxonomy
 from webgloss.taxonomy.taxonomy import Taxonomy

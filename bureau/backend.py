@@ -8,9 +8,9 @@ from typing import Annotated, NamedTuple
 
 from fastapi import Depends, HTTPException, Request
 
-from ..crawler.frontier import Frontier
-from ..crawler.seeds import stored_url, typed_url
-from ..crawler.single import fetch_one
+from ..crawler.fetching.single import fetch_one
+from ..crawler.frontier.frontier import Frontier
+from ..crawler.frontier.seeds import stored_url, typed_url
 from ..pipeline.annotating import AnnotationResult, annotate_page, spot_text
 from ..pipeline.status import Status, read_status
 from ..pipeline.waiting import Waiting, what_waits

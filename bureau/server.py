@@ -20,25 +20,10 @@ from ..schemas.errors import Refusal, WebglossError
 from ..sinks.rdf.sparql import QueryTimeout
 from ..sinks.stamps import StoreError
 from ..sinks.view.groups import UnknownName
-from . import (
-    answers,
-    api,
-    browsing,
-    changes,
-    concepts,
-    diffing,
-    gerbil,
-    judging,
-    openapi,
-    pages,
-    reports,
-    searching,
-    sparql,
-    spotlight,
-    trying,
-)
+from .api import api, gerbil, openapi, sparql, spotlight
 from .backend import Backend, Settings
 from .guard import HEALTH, Guard
+from .pages import answers, browsing, changes, concepts, diffing, judging, pages, reports, searching, trying
 from .rendering import show
 
 # A form spends up to three bytes on each byte of a page.

@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import partial
 
-from ..crawler.stand_ins import NEEDS_SCRIPTS
+from ..crawler.fetching.stand_ins import NEEDS_SCRIPTS
 from ..pipeline.changes import changes_after
 from ..pipeline.intake import Intake, Summary
 from ..pipeline.workspace import Workspace
@@ -13,7 +13,7 @@ from ..sinks.view.changes import WebChange
 from ..streams.models.recipes import ModelOverrides
 from ..streams.runners.jobs import Pool
 from .advice import command_line, notice_edits, warn_of_dominance
-from .changes import entities_line
+from .commands.changes import entities_line
 from .output import counted, listed, progress_bar, say, view_counts
 
 _NAMED = 6

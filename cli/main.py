@@ -6,7 +6,7 @@ import warnings
 
 import click
 
-from . import (
+from .commands import (
     annotate,
     bureau,
     changes,

@@ -40,7 +40,7 @@ def _user_agent(text: str) -> str:
 def _requests(
     urls: tuple[str, ...], seeds: tuple[Path, ...], allow_hosts: tuple[str, ...], **values: Any
 ) -> list[CrawlRequest]:
-    from ..crawler.seeds import crawl_id, read_seeds, typed_url
+    from ..crawler.frontier.seeds import crawl_id, read_seeds, typed_url
     from ..schemas.urls import site_of
 
     files = [

@@ -24,12 +24,12 @@ from ..streams.runners.kafka.poison import poison_letter
 from ..streams.runners.kafka.topics import KafkaTopics
 from ..streams.storage.log import Message
 from ..streams.storage.storage import Storage
-from .frontier import TABLES
+from .frontier.frontier import TABLES
+from .frontier.orders import obey
+from .frontier.scope import FrontierUpdate, covers
+from .frontier.shared import entries, newest_hosts
 from .metrics import QUEUED
-from .orders import obey
 from .output import CrawlOutput
-from .scope import FrontierUpdate, covers
-from .shared import entries, newest_hosts
 from .spider import Crawl, FrontierSpider, run_crawl
 from .urls import normalise
 

@@ -12,10 +12,10 @@ from ..schemas.crawling import CrawlRequest, Revisit
 from ..streams.runners.topics import Topics
 from ..streams.storage.lock import WorkspaceBusy
 from ..streams.storage.storage import Storage
-from .browser import find_browser
-from .orders import frontier_lock, obey_at_rest, obey_waiting
+from .frontier.orders import frontier_lock, obey_at_rest, obey_waiting
+from .frontier.scope import FrontierUpdate, rescope, revisit
 from .output import CrawlOutput
-from .scope import FrontierUpdate, rescope, revisit
+from .rendering.browser import find_browser
 from .spider import Crawl, FrontierSpider, run_crawl
 
 

@@ -9,8 +9,8 @@ from ..schemas.urls import site_of
 from ..streams.runners.topics import Topics
 from ..streams.storage.log import Message
 from ..streams.storage.storage import Storage
-from .frontier import Frontier
-from .scope import FrontierUpdate, add_links
+from .frontier.frontier import Frontier
+from .frontier.scope import FrontierUpdate, add_links
 
 
 class CrawlOutput:

@@ -13,9 +13,9 @@ from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
 
 from ..schemas.crawling import Host, Target
-from .fetching import SCRAPY_SETTINGS, Fetcher
+from .fetching.fetching import SCRAPY_SETTINGS, Fetcher
+from .fetching.requester import can_wait_for
 from .output import CrawlOutput
-from .requester import can_wait_for
 from .tools import Tools
 from .visitor import Visitor
 

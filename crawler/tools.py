@@ -5,10 +5,10 @@ import asyncio
 from ..schemas.crawling import Target
 from ..schemas.models import digest
 from ..schemas.records import Page
-from .documents import DocumentProcess
-from .fetching import Fetcher
-from .rendering import Renderer
-from .signatures import Signature
+from .fetching.documents import DocumentProcess
+from .fetching.fetching import Fetcher
+from .frontier.signatures import Signature
+from .rendering.rendering import Renderer
 
 
 class Tools:

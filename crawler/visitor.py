@@ -14,19 +14,19 @@ from ..schemas.timestamps import from_micros, now, to_micros
 from ..schemas.topics import PAGES
 from ..schemas.urls import site_of
 from ..streams.storage.log import Message
-from . import copies, schedule
-from .addresses import GuardedResolver
 from .admission import check_fit, retirement, skip
-from .fetching import FetchFailure
+from .fetching.addresses import GuardedResolver
+from .fetching.fetching import FetchFailure
+from .fetching.replies import ParsedReply, Reply, read_reply
+from .fetching.requester import Requester, Withdrawn, can_wait_for
+from .fetching.robots import Rules
+from .fetching.stand_ins import SOFT_404, WALL
+from .frontier import copies, schedule
+from .frontier.scope import FrontierUpdate, covers, is_wanted, kept_entry
+from .frontier.signatures import is_new_version
+from .frontier.traps import repeat_limits
 from .output import CrawlOutput
-from .replies import ParsedReply, Reply, read_reply
-from .requester import Requester, Withdrawn, can_wait_for
-from .robots import Rules
-from .scope import FrontierUpdate, covers, is_wanted, kept_entry
-from .signatures import is_new_version
-from .stand_ins import SOFT_404, WALL
 from .tools import Tools
-from .traps import repeat_limits
 from .urls import hostname_of, is_root, resolve
 
 _FAILURES_BEFORE_REST = 10

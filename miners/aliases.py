@@ -12,7 +12,7 @@ from ..sinks.spreadsheet import write_spreadsheet
 from ..sinks.view.archive import Archive
 from ..sinks.view.lookups import entities_on
 from ..sinks.view.mined import store
-from ..streams.stages.tagging.forms import Vocabulary, skeleton
+from ..streams.stages.tagging.spotting.forms import Vocabulary, skeleton
 from ..taxonomy.taxonomy import Concept
 from ..taxonomy.words import WORD, ordinariness
 from .evidence import Evidence, Tally, clear_winner

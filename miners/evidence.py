@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ..document.quoting import in_context
 from ..sinks.view.archive import Archive
-from ..streams.stages.tagging.forms import skeleton
+from ..streams.stages.tagging.spotting.forms import skeleton
 from ..taxonomy.words import table_language
 from .corpus import Line, Source, sources
 from .links import address_of, links_of, loosely

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ..schemas.records import Annotation
 from ..schemas.urls import site_of
-from ..streams.stages.tagging.folding import Folded
+from ..streams.stages.tagging.spotting.folding import Folded
 
 # A shorter text is a notice or a stub more often than a document.
 _SHORT_WORDS = 50

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..streams.stages.tagging.forms import skeleton
+from ..streams.stages.tagging.spotting.forms import skeleton
 from ..streams.stages.tagging.surroundings import ROLES
 from ..taxonomy.words import GIVEN_NAME, IN_DICTIONARY, WORD, ordinariness, usage
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from ..streams.stages.tagging.folding import skeleton
-from ..streams.stages.tagging.forms import LEGAL_FORMS
+from ..streams.stages.tagging.spotting.folding import skeleton
+from ..streams.stages.tagging.spotting.forms import LEGAL_FORMS
 from ..taxonomy.words import GIVEN_NAME, ordinariness, usage
 
 _ENDING = re.compile(r"(?i)\.(?:com|io|net|org|ai|co|app)$|[. ]?js$|[ -]?lang$")

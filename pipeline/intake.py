@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from ..crawler.admission import SizeLimits
-from ..crawler.frontier import Frontier
+from ..crawler.frontier.frontier import Frontier
 from ..schemas.crawling import CrawlRequest, Revisit
 from ..schemas.errors import WebglossError
 from ..schemas.timestamps import now
@@ -20,8 +20,8 @@ from ..schemas.topics import HOSTS
 from ..streams.models.recipes import ModelOverrides
 from ..streams.runners.jobs import Pool
 from .models import prepare_model
-from .opening import open_pipeline
-from .running import Progress
+from .running.opening import open_pipeline
+from .running.running import Progress
 from .status import skip_reasons
 from .workspace import Workspace
 

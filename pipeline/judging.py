@@ -12,7 +12,7 @@ from ..schemas.topics import ANNOTATIONS
 from ..sinks.view.archive import Entry
 from ..sinks.view.lookups import urls_mentioning
 from ..streams.stages.tagging.context import Verdicts
-from ..streams.stages.tagging.questions import Place, Question, questions
+from ..streams.stages.tagging.learning.questions import Place, Question, questions
 from ..streams.stages.tagging.tagger import Tagger
 from ..streams.storage.log import Version
 from .learning import add_judgments, judgments, withdraw_judgments

@@ -26,7 +26,7 @@ class LoadedModel:
     def annotate(self, content: str | bytes, url: str | None = None) -> dict[str, Any]:
         """The record of text, HTML or a PDF. `url` says where it is published; nothing is fetched or stored."""
         from ..crawler.admission import SizeLimits, admit_content
-        from ..crawler.seeds import typed_url
+        from ..crawler.frontier.seeds import typed_url
         from ..streams.runners.worker import run_here
         from .annotating import UNNAMED_URL, annotate_page
 

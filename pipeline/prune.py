@@ -9,10 +9,10 @@ from datetime import datetime
 
 from msgspec import structs
 
-from ..crawler.frontier import Frontier
+from ..crawler.frontier.frontier import Frontier
+from ..crawler.frontier.seeds import stored_url, url_spellings
+from ..crawler.frontier.steering import forget
 from ..crawler.ingest.revisits import Revisits
-from ..crawler.seeds import stored_url, url_spellings
-from ..crawler.steering import forget
 from ..crawler.urls import is_on, typed_sites
 from ..schemas.changes import Erasure
 from ..schemas.errors import WebglossError
@@ -26,7 +26,7 @@ from ..streams.storage import removal
 from ..streams.storage.erasures import ERASURES_DONE, Erased
 from ..streams.storage.lock import WorkspaceBusy, is_being_written
 from ..streams.storage.pages import has_heard_of
-from .stores import Stores
+from .running.stores import Stores
 from .workspace import Workspace
 
 _POLL_SECONDS = 0.2

@@ -17,8 +17,8 @@ from ..streams.runners.worker import Worker
 from ..streams.stages.comparison import Change, Comparison
 from ..streams.storage.backlog import Backlog, Versions, dead_letters
 from .models import upgrade_model
-from .opening import open_pipeline
-from .running import Progress
+from .running.opening import open_pipeline
+from .running.running import Progress
 from .workspace import Workspace
 
 

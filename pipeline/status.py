@@ -7,7 +7,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from ..crawler.frontier import last_visit
+from ..crawler.frontier.frontier import last_visit
 from ..schemas import topics
 from ..schemas.records import DroppedPage
 from ..sinks.stamps import StoreError, open_store

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from ..crawler.upgrading import upgrade_frontier
+from ..crawler.frontier.upgrading import upgrade_frontier
 from ..schemas.topics import JUDGMENTS
 from ..streams.models.judgments import answered
 from ..streams.runners import view
@@ -18,7 +18,7 @@ from ..streams.runners.topics import UNSENT_JUDGMENTS
 from ..streams.storage.lock import writer_lock
 from ..streams.storage.storage import DATABASE, WORKSPACE_FORMAT, Storage
 from ..streams.storage.upgrading import take_judgments, upgrade_tables
-from .stores import Stores
+from .running.stores import Stores
 
 logger = logging.getLogger(__name__)
 

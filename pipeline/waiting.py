@@ -7,8 +7,8 @@ from pathlib import Path
 from ..schemas.linking import Judgment
 from ..streams.models.recipes import ModelOverrides, Sources, stored_recipe
 from ..streams.models.registry import Registry, read_part
-from ..streams.stages.tagging.learned import Learned
-from ..streams.stages.tagging.learning import latest_answers
+from ..streams.stages.tagging.learning.learned import Learned
+from ..streams.stages.tagging.learning.learning import latest_answers
 from .learning import known_judgments
 from .models import needs_replay
 from .workspace import Workspace

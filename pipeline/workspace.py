@@ -18,7 +18,7 @@ from ..streams.storage.storage import WORKSPACE_FORMAT, Storage
 if TYPE_CHECKING:
     from ..streams.runners.kafka.topics import KafkaTopics
 
-_TABLE_OWNERS = ("streams/runners", "sinks/view", "crawler", "crawler/ingest")
+_TABLE_OWNERS = ("streams/runners", "sinks/view", "crawler/frontier", "crawler/ingest")
 _TABLES = [Path(__file__).parents[1] / owner / "data" / "tables.sql" for owner in _TABLE_OWNERS]
 _KAFKA_SETTING = "kafka"
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from turbohtml.detect import detect
 
 from ..schemas.errors import WebglossError
-from .containers import is_workbook
+from .formats.containers import is_workbook
 
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 

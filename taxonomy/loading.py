@@ -53,7 +53,7 @@ def _compile(contents: list[tuple[str, bytes]], keys: list[str], options: Taxono
     # A cache hit needs none of the parsers.
     from .drafts import Drafts
     from .finishing import finish
-    from .formats import add_file
+    from .formats.formats import add_file
     from .geonames import add_geonames
 
     options.check()
@@ -88,7 +88,7 @@ def _cache_folder() -> Path:
 def _cache_keys(contents: list[tuple[str, bytes]], options: TaxonomyOptions) -> list[str]:
     """For each file with those before it. They cover this package's own files, so no upgrade meets a stale entry."""
     here = Path(__file__).parent
-    parts = [path.read_bytes() for path in sorted([*here.glob("*.py"), *here.glob("data/*")])]
+    parts = [path.read_bytes() for path in sorted([*here.rglob("*.py"), *here.glob("data/*")])]
     key, keys = hashlib.sha256(b"".join([*parts, repr(options).encode()])), []
     for source, content in contents:
         for part in (Path(source).name.encode(), content):

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from .cells import items
 from .drafts import Cells
+from .formats.cells import items
 
 _SITE = re.compile(
     r"(?:https?://)?(?:www\.|\*\.)?((?:[\w-]+\.)+[^\W_]{2,}|localhost|[\d.]{7,})(?::\d+)?(/[^\s?#]*)?\S*"

@@ -13,7 +13,7 @@ from ...schemas.topics import PAGES
 from ...streams.runners.killable import KillableProcess, ProcessLost
 from ...streams.storage.log import Message, Packed
 from ..admission import check_fit
-from ..stand_ins import check_stored
+from ..fetching.stand_ins import check_stored
 from .captures import Capture
 
 _BATCH_BYTES = 4 * 1024 * 1024

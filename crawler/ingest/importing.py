@@ -22,8 +22,8 @@ from ...streams.storage.log import Message, Packed, Version
 from ...streams.storage.pages import fetched_before, skips_after_a_page
 from ...streams.storage.storage import Storage
 from ..admission import SizeLimits, retirement, skip
-from ..documents import DocumentProcess
-from ..stand_ins import SOFT_404
+from ..fetching.documents import DocumentProcess
+from ..fetching.stand_ins import SOFT_404
 from .archives import is_archive, read_archive
 from .captures import Capture, RevisitRecord
 from .checking import Verdict, checked

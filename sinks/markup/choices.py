@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from ...schemas.records import Annotation
 from ...schemas.reviews import AggregateRating, Review
-from ...streams.stages.reviews.item_types import are_of_a_kind, spelled
-from ...streams.stages.reviews.ratings import whole
+from ...streams.stages.reviews.fields.item_types import are_of_a_kind, spelled
+from ...streams.stages.reviews.ratings.ratings import whole
 
 _DEFAULT_BEST = 5
 _ROUNDING = 0.051

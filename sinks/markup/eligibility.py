@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...schemas.records import Annotation
 from ...schemas.reviews import AggregateRating, Review
-from ...streams.stages.reviews.item_types import are_of_a_kind, is_business, is_reviewable
+from ...streams.stages.reviews.fields.item_types import are_of_a_kind, is_business, is_reviewable
 from .choices import MeanRating
 
 ITEM_TYPE = "itemReviewed.@type"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from turbohtml import Element, Text
 
 from ...schemas.reviews import Extent, Name, Review
-from ...streams.stages.reviews.places import text_extent
+from ...streams.stages.reviews.fields.places import text_extent
 from .edits import Attributes, Edges, Edit, Range, add_attributes, wrap
 from .inline import mention_attributes
 from .sheet import Sheet

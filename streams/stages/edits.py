@@ -11,12 +11,12 @@ from ...schemas.records import Text
 from ...taxonomy.packing import collector_paused
 from ...taxonomy.taxonomy import Concept, Taxonomy
 from .subjects.loose_matches import LooseMatcher
-from .tagging.folding import Folded, folded_text
-from .tagging.forms import Vocabulary
-from .tagging.headlines import headline_of
-from .tagging.profiles import MOST_SIBLINGS
 from .tagging.rules import Rules
-from .tagging.spotter import Spotter
+from .tagging.senses.profiles import MOST_SIBLINGS
+from .tagging.spotting.folding import Folded, folded_text
+from .tagging.spotting.forms import Vocabulary
+from .tagging.spotting.headlines import headline_of
+from .tagging.spotting.spotter import Spotter
 
 _MOST_CONCEPTS = 5000  # more would be on nearly every page
 _LONGEST_TEXT = 200_000  # a longer one is spotted in pieces

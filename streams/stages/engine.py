@@ -14,8 +14,8 @@ from ...taxonomy.taxonomy import Taxonomy
 from ..models import annotators
 from ..models.bundles import Bundle
 from .filtering.extract import check_filter
+from .reviews.fields.names import require_ner
 from .reviews.find import explain_reviews
-from .reviews.names import require_ner
 from .stages import filter_page, link_spots, spot_text
 from .subjects.ranking import SubjectRanker
 from .tagging.tagger import Tagger

@@ -11,8 +11,8 @@ from ...schemas.records import Annotation
 from ...taxonomy.taxonomy import Taxonomy
 from .subjects.ranking import SubjectRanker
 from .subjects.rarity import FrequencyCounter
-from .tagging import learning
-from .tagging.lessons import label_key
+from .tagging.learning import learning
+from .tagging.learning.lessons import label_key
 from .tagging.tagger import Tagger
 
 

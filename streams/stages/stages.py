@@ -6,10 +6,10 @@ from ...document.parsing import parse
 from ...schemas.models import Model
 from ...schemas.records import Annotation, Page, Spots, Text
 from .filtering.extract import extract
+from .reviews.fields.names import with_taxonomy_names
 from .reviews.find import find_reviews
-from .reviews.names import with_taxonomy_names
 from .subjects.ranking import SubjectRanker
-from .tagging.headlines import headline_of
+from .tagging.spotting.headlines import headline_of
 from .tagging.tagger import Tagger
 
 

@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from webgloss.bureau import charts
+from webgloss.bureau.pages import charts
 
 
 def chart(pages_by_day):

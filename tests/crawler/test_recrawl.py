@@ -2,7 +2,7 @@ import time
 
 from support.commands import entities, wait_for
 from support.sites import Answer, html, redirect
-from webgloss.crawler.schedule import back_off, bounds_for, interval, observe
+from webgloss.crawler.frontier.schedule import back_off, bounds_for, interval, observe
 from webgloss.schemas.crawling import DAY, HOUR, ChangeHistory, RevisitInterval
 
 

@@ -11,7 +11,7 @@ import trustme
 from support.commands import QUICK, wait_for
 from support.needs import require
 from support.sites import Answer, chain_of_pages, html, redirect
-from webgloss.crawler.addresses import is_public
+from webgloss.crawler.fetching.addresses import is_public
 
 
 def robots(text):

@@ -1,8 +1,8 @@
 import pytest
 
 from webgloss import WebglossError
-from webgloss.crawler.seeds import read_seeds, typed_url
-from webgloss.crawler.traps import grows_without_end
+from webgloss.crawler.frontier.seeds import read_seeds, typed_url
+from webgloss.crawler.frontier.traps import grows_without_end
 from webgloss.crawler.urls import resolve
 
 SEEDS = ["https://example.org/", "https://example.com/a,b?c=1;d=2"]

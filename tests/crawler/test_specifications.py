@@ -8,11 +8,11 @@ import pytest
 
 from support.sites import Answer, html
 from webgloss.crawler.admission import stated_type
-from webgloss.crawler.agents import USER_AGENT, product_token
-from webgloss.crawler.connections import trusted_authorities
+from webgloss.crawler.fetching.agents import USER_AGENT, product_token
+from webgloss.crawler.fetching.connections import trusted_authorities
+from webgloss.crawler.fetching.robots import Rules
+from webgloss.crawler.frontier.schedule import interval, observe
 from webgloss.crawler.listings import Entry, read_listing
-from webgloss.crawler.robots import Rules
-from webgloss.crawler.schedule import interval, observe
 from webgloss.crawler.urls import resolve
 from webgloss.schemas.crawling import DAY, ChangeHistory, RevisitInterval
 

@@ -6,7 +6,7 @@ from support.archives import response, write_warc
 from support.commands import QUICK, entities
 from support.documents import document_of
 from support.sites import Answer, html
-from webgloss.crawler.stand_ins import refuse_stand_in
+from webgloss.crawler.fetching.stand_ins import refuse_stand_in
 from webgloss.schemas.errors import Refusal
 
 NOINDEX = '<meta name="robots" content="noindex">'

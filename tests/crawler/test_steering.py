@@ -5,9 +5,9 @@ from msgspec import structs
 
 from support.commands import QUICK, wait_for
 from support.sites import chain_of_pages
-from webgloss.crawler.frontier import Frontier
-from webgloss.crawler.steering import forget
-from webgloss.crawler.upgrading import upgrade_frontier
+from webgloss.crawler.frontier.frontier import Frontier
+from webgloss.crawler.frontier.steering import forget
+from webgloss.crawler.frontier.upgrading import upgrade_frontier
 from webgloss.pipeline.workspace import Workspace
 
 

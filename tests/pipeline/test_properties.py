@@ -12,8 +12,8 @@ from rdflib import Dataset
 
 from support.commands import IRI, TAXONOMY
 from webgloss.pipeline.models import prepare_model
+from webgloss.pipeline.running.writer import Writer
 from webgloss.pipeline.workspace import Workspace
-from webgloss.pipeline.writer import Writer
 from webgloss.schemas import topics
 from webgloss.schemas.linking import Mention
 from webgloss.schemas.records import Annotation, DroppedPage, Page

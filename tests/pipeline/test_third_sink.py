@@ -10,7 +10,7 @@ from support.commands import IRI
 from support.story import story
 from webgloss import open_workspace
 from webgloss.cli.main import webgloss as commands
-from webgloss.pipeline.stores import SINKS
+from webgloss.pipeline.running.stores import SINKS
 
 
 class JsonFile:

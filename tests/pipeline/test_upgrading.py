@@ -12,7 +12,7 @@ import zstandard
 from support import killing
 from support.commands import ROOT, modelless, typed, upserted
 from webgloss import consume, open_workspace
-from webgloss.crawler.frontier import Frontier
+from webgloss.crawler.frontier.frontier import Frontier
 from webgloss.pipeline.status import read_status
 from webgloss.pipeline.workspace import Workspace
 from webgloss.streams.storage.contents import Content

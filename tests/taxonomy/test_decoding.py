@@ -1,8 +1,8 @@
 import pytest
 
-from webgloss.crawler.seeds import read_seeds
+from webgloss.crawler.frontier.seeds import read_seeds
 from webgloss.schemas.errors import WebglossError
-from webgloss.streams.stages.tagging.judging import read_judgments
+from webgloss.streams.stages.tagging.learning.judging import read_judgments
 from webgloss.taxonomy.decoding import decode
 
 

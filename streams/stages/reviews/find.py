@@ -10,21 +10,21 @@ from turbohtml import Element
 from ....document.parsing import Document
 from ....schemas.models import FilterOptions
 from ....schemas.reviews import Findings, Review, ReviewCandidate
-from .aggregate import aggregate_rating
-from .dates import Calendar, shown_order
-from .fields import CardFields
-from .hotspots import find_hotspots
-from .item import declared_type, evident_type, item_name, main_headings
-from .item_types import spelled
-from .names import find_names
-from .other_items import OtherItem, OtherItems, is_same_item
-from .overall import on_one_scale
+from .fields.dates import Calendar, shown_order
+from .fields.fields import CardFields
+from .fields.item import declared_type, evident_type, item_name, main_headings
+from .fields.item_types import spelled
+from .fields.names import find_names
+from .fields.places import place_of
+from .fields.truncation import whole_body
+from .finding.hotspots import find_hotspots
+from .finding.other_items import OtherItem, OtherItems, is_same_item
+from .finding.selection import position_of, select_reviews, verdicts
+from .finding.signals import points_of, reasons_for
 from .own_markup import OwnMarkup, may_rate, read_own_markup
-from .places import place_of
-from .ratings import Rating
-from .selection import position_of, select_reviews, verdicts
-from .signals import points_of, reasons_for
-from .truncation import whole_body
+from .ratings.aggregate import aggregate_rating
+from .ratings.overall import on_one_scale
+from .ratings.ratings import Rating
 
 _DAY_FIRST_ENGLISH = re.compile(r"[-_.](?:gb|uk|ie|au|nz|in|za)$", re.IGNORECASE)
 _OPENING = 120

@@ -14,10 +14,10 @@ from turbohtml.extract import MicrodataItem, RdfaItem
 from ....document.json_ld import Thing
 from ....document.parsing import Document
 from ....schemas.reviews import AggregateRating, Review
-from .dates import Calendar, dates_in
-from .item_types import is_topic
+from .fields.dates import Calendar, dates_in
+from .fields.item_types import is_topic
 from .limits import LONGEST_ATTRIBUTE_LABEL, LONGEST_FIGURE
-from .ratings import Rating, number, on_scale, rating_in_label, rating_in_name, whole
+from .ratings.ratings import Rating, number, on_scale, rating_in_label, rating_in_name, whole
 
 _REVIEW_TYPES = frozenset({"review", "userreview", "criticreview", "employerreview"})
 _MARKED = "script[type*='ld+json' i], [itemtype], [typeof], .hreview, .h-review"

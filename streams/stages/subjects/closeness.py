@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..tagging.meanings import Floats, page_words, unit
+from ..tagging.senses.meanings import Floats, page_words, unit
 
 _LONGEST_TEXT = 20_000
 _OPENING_WORDS = 60

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ....schemas.records import Annotation
 from ....schemas.timestamps import now
-from ..tagging.evaluation import GoldDocument
+from ..tagging.learning.evaluation import GoldDocument
 from ..tagging.tagger import Tagger
 from .ranking import SubjectRanker
 

@@ -17,8 +17,8 @@ from ....taxonomy.languages import language_group
 from ....taxonomy.lemmas import lemma, stem
 from ....taxonomy.packing import collector_paused
 from ....taxonomy.words import WORD, usage
-from ..tagging.forms import Vocabulary
-from ..tagging.inflection import plain
+from ..tagging.spotting.forms import Vocabulary
+from ..tagging.terms.inflection import plain
 
 MOST_WORDS_APART = 8
 

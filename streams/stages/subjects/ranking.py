@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ....schemas.linking import Subject
 from ....schemas.records import Annotation
-from ..tagging.meanings import meanings
+from ..tagging.senses.meanings import meanings
 from ..tagging.tagger import Tagger
 from .closeness import closeness
 from .evidence import Evidence, gather

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import exp, log
 
 from ....taxonomy.words import WORD, usage
-from ..tagging.learned import Frequencies
+from ..tagging.learning.learned import Frequencies
 
 _PAGE_WORDS = 1000
 # General frequency weighs as much as this many of the user's pages.

@@ -9,8 +9,8 @@ from msgspec import Struct
 from ....taxonomy.headings import is_acronym
 from ....taxonomy.taxonomy import Concept, Label, Taxonomy
 from ....taxonomy.words import WORD, usage
-from .term_signals import is_function_word
-from .terms import can_be_spotted
+from .terms.term_signals import is_function_word
+from .terms.terms import can_be_spotted
 
 Problem = Literal[
     "class", "no letters", "function word", "sentence", "namesakes", "everyday name", "everyday alias", "everyday term"

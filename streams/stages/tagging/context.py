@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from ....schemas.linking import Judgment, Spot
-from .folding import Folded, is_unspaced
+from .spotting.folding import Folded, is_unspaced
 
 _KEY_WORDS = 8
 _LEAST_KEY_WORDS = 3

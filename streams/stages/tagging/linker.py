@@ -11,23 +11,23 @@ from math import exp, log
 from ....document.language import TextLanguages
 from ....schemas.linking import Judgment, Spot
 from ....taxonomy.words import GIVEN_NAME, usage
-from .abbreviations import Abbreviations
-from .agreement import PageEvidence, PageSpot, add_neighbour_signals, add_page_signals
 from .context import sides, window_words
-from .descriptions import Descriptions
-from .forms import LEGAL_FORMS, Vocabulary
-from .furniture import furniture_of
-from .learned import Learned
-from .lessons import Lesson, label_key, lessons_of
-from .name_senses import NameSenses
+from .form_signals import Sense, Written, senses_of
+from .learning.learned import Learned
+from .learning.lessons import Lesson, label_key, lessons_of
+from .learning.tbd import BEST_VARIANT, Tbd
+from .names.agreement import PageEvidence, PageSpot, add_neighbour_signals, add_page_signals
+from .names.descriptions import Descriptions
+from .names.short_names import short_forms, short_name_spots
 from .scored_spots import Option, ScoredSpot
-from .senses import Sense, Written, senses_of
-from .short_names import short_forms, short_name_spots
+from .senses.name_senses import NameSenses
+from .senses.term_senses import TermSenses, Use
 from .signals import WEIGHTS, Signals
+from .spotting.forms import LEGAL_FORMS, Vocabulary
+from .spotting.furniture import furniture_of
 from .surroundings import COMPOUND, ROLES, Surroundings, survey, survey_term
-from .tbd import BEST_VARIANT, Tbd
-from .term_senses import TermSenses, Use
-from .term_signals import term_context_signals
+from .terms.abbreviations import Abbreviations
+from .terms.term_signals import term_context_signals
 
 _SURE = 0.65
 # Terms with these signals have one sense, or are wrong in a way that no context mends.

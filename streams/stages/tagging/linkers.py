@@ -7,11 +7,11 @@ from typing import Protocol
 from ....document.language import TextLanguages
 from ....schemas.errors import WebglossError
 from ....schemas.linking import Spot
-from .forms import Vocabulary
-from .learned import Learned
+from .learning.learned import Learned
+from .learning.tbd import BEST_VARIANT, VARIANTS, Tbd
 from .linker import DefaultLinker
 from .scored_spots import ScoredSpot
-from .tbd import BEST_VARIANT, VARIANTS, Tbd
+from .spotting.forms import Vocabulary
 
 Weights = Mapping[str, float]
 

@@ -8,8 +8,8 @@ from ....schemas.linking import Judgment, Spot
 from ....taxonomy.rules import bound_label, site_of_rule
 from ....taxonomy.taxonomy import Taxonomy
 from .context import Verdicts, first_present, sides
-from .folding import skeleton
 from .scored_spots import Option
+from .spotting.folding import skeleton
 
 
 class Rules:

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ....taxonomy.words import GIVEN_NAME, PLACE, SURNAME, usage
-from .folding import is_unspaced
+from .spotting.folding import is_unspaced
 
 _REACH = 60
 _OPENERS = "\"'“‘([«*_"

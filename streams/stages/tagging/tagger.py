@@ -7,15 +7,15 @@ from ....document.language import TextLanguages
 from ....schemas.errors import WebglossError
 from ....schemas.linking import Candidate, Explanation, LinkOptions, Mention, Spot, Unspotted
 from ....taxonomy.taxonomy import Taxonomy
-from .forms import Vocabulary
-from .learned import Learned
+from .learning.learned import Learned
 from .linker import LOWEST_MIN_SCORE
 from .linkers import make_linker
 from .rules import Rules
 from .scored_spots import Option, ScoredSpot
 from .signals import SIGNALS, WEIGHTS, WORDED
-from .spotter import Spotter
-from .unspotted import LabelFinder
+from .spotting.forms import Vocabulary
+from .spotting.spotter import Spotter
+from .spotting.unspotted import LabelFinder
 
 DEFAULT_MIN_SCORE = 0.5
 _SECTION_SPOTS = 10_000

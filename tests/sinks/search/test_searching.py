@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from webgloss.pipeline.stores import Stores
+from webgloss.pipeline.running.stores import Stores
 from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.errors import WebglossError
 from webgloss.sinks.search import searcher as searching

@@ -11,8 +11,8 @@ from webgloss.schemas.records import Spots, Text
 from webgloss.streams.stages.edits import TaxonomyEdit
 from webgloss.streams.stages.stages import link_spots
 from webgloss.streams.stages.subjects.ranking import SubjectRanker
-from webgloss.streams.stages.tagging.forms import Vocabulary
-from webgloss.streams.stages.tagging.spotter import Spotter
+from webgloss.streams.stages.tagging.spotting.forms import Vocabulary
+from webgloss.streams.stages.tagging.spotting.spotter import Spotter
 from webgloss.streams.stages.tagging.tagger import Tagger
 from webgloss.taxonomy.taxonomy import Concept, Label, Taxonomy
 

@@ -11,8 +11,8 @@ from support.commands import QUICK, wait_for
 from support.sites import chain_of_pages, html
 from support.workers import QUICK_SESSION
 from webgloss import consume
-from webgloss.crawler.hosts import crawl_statuses
-from webgloss.crawler.steering import forget
+from webgloss.crawler.frontier.hosts import crawl_statuses
+from webgloss.crawler.frontier.steering import forget
 from webgloss.pipeline.workspace import Workspace
 from webgloss.streams.runners.kafka.cluster import records_until
 

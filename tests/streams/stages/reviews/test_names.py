@@ -9,7 +9,7 @@ from support.reviewing import findings_of, html_page
 from webgloss.schemas.errors import WebglossError
 from webgloss.schemas.linking import LinkOptions
 from webgloss.schemas.reviews import Name
-from webgloss.streams.stages.reviews.names import require_ner, with_taxonomy_names
+from webgloss.streams.stages.reviews.fields.names import require_ner, with_taxonomy_names
 from webgloss.streams.stages.tagging.tagger import Tagger
 from webgloss.taxonomy.taxonomy import Concept, Taxonomy
 
@@ -43,7 +43,7 @@ def test_a_missing_model_is_named_with_its_cure():
 
 
 def test_missing_spacy_is_named_with_its_cure():
-    code = "import sys; sys.modules['spacy'] = None; from webgloss.streams.stages.reviews.names import *; require_ner('any')"
+    code = "import sys; sys.modules['spacy'] = None; from webgloss.streams.stages.reviews.fields.names import *; require_ner('any')"
     assert (
         "pip install 'webgloss[ner]'"
         in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.reviewing import reviews_in
-from webgloss.streams.stages.reviews.dates import Calendar, dates_in
-from webgloss.streams.stages.reviews.ratings import rating_in_label, rating_in_name, ratings_in
+from webgloss.streams.stages.reviews.fields.dates import Calendar, dates_in
+from webgloss.streams.stages.reviews.ratings.ratings import rating_in_label, rating_in_name, ratings_in
 
 TODAY = Calendar(date(2026, 3, 31))
 

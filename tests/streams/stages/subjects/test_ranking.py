@@ -7,7 +7,7 @@ from webgloss.schemas.linking import Judgment, LinkOptions
 from webgloss.streams.stages.learning import learn
 from webgloss.streams.stages.subjects.evaluation import SubjectScores, linked, score
 from webgloss.streams.stages.subjects.ranking import SubjectRanker
-from webgloss.streams.stages.tagging.evaluation import GoldDocument
+from webgloss.streams.stages.tagging.learning.evaluation import GoldDocument
 from webgloss.streams.stages.tagging.tagger import Tagger
 from webgloss.taxonomy.loading import compile_taxonomy
 from webgloss.taxonomy.taxonomy import Taxonomy

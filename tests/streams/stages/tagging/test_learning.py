@@ -6,13 +6,13 @@ from webgloss.schemas.errors import WebglossError
 from webgloss.schemas.linking import Judgment, LinkOptions
 from webgloss.schemas.records import Annotation
 from webgloss.schemas.timestamps import now
-from webgloss.streams.stages.tagging.evaluation import evaluate, read_gold
-from webgloss.streams.stages.tagging.judging import read_judgments
-from webgloss.streams.stages.tagging.learned import ROOT, Learned, Measurement
-from webgloss.streams.stages.tagging.learning import learn
-from webgloss.streams.stages.tagging.questions import questions
+from webgloss.streams.stages.tagging.learning.evaluation import evaluate, read_gold
+from webgloss.streams.stages.tagging.learning.judging import read_judgments
+from webgloss.streams.stages.tagging.learning.learned import ROOT, Learned, Measurement
+from webgloss.streams.stages.tagging.learning.learning import learn
+from webgloss.streams.stages.tagging.learning.questions import questions
+from webgloss.streams.stages.tagging.learning.tbd import VARIANTS, Tbd
 from webgloss.streams.stages.tagging.tagger import Tagger
-from webgloss.streams.stages.tagging.tbd import VARIANTS, Tbd
 
 ID = "urn:webgloss:concept:"
 TABLE = "id,label,parent\ncat,Jaguar,animal\nocelot,Ocelot,animal\ncar,Jaguar,company\nvolvo,Volvo,company\n"

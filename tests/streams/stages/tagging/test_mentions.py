@@ -4,7 +4,7 @@ import pytest
 
 from support.texts import text_record
 from webgloss.streams.stages.edits import TaxonomyEdit
-from webgloss.streams.stages.tagging.headlines import headline_of
+from webgloss.streams.stages.tagging.spotting.headlines import headline_of
 
 NETWORKS = "label\nInstagram\nFacebook\nLinkedIn\nZorvex"
 

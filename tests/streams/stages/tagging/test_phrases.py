@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webgloss.streams.stages.tagging.folding import Folded
-from webgloss.streams.stages.tagging.phrases import Phrases
+from webgloss.streams.stages.tagging.spotting.folding import Folded
+from webgloss.streams.stages.tagging.spotting.phrases import Phrases
 
 WORDS = st.sampled_from(["a", "b", "ab", "ba", "A", "ß", "ss", ".", "東", "x" * 300])
 

@@ -5,7 +5,7 @@ from webgloss.schemas.linking import LinkOptions
 from webgloss.schemas.records import Annotation
 from webgloss.streams.stages.edits import TaxonomyEdit
 from webgloss.streams.stages.subjects.ranking import SubjectRanker
-from webgloss.streams.stages.tagging.meanings import meanings
+from webgloss.streams.stages.tagging.senses.meanings import meanings
 from webgloss.streams.stages.tagging.tagger import Tagger
 
 THESAURUS = """id,label@en,label@fr,label@de,parent

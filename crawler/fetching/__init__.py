@@ -1,0 +1,1 @@
+"""Asking a server for a page, and what its reply means."""

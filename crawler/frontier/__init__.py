@@ -1,0 +1,1 @@
+"""What the crawler knows of URLs and sites, and what it will visit when."""

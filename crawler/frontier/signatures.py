@@ -1,0 +1,74 @@
+"""What the frontier keeps of a page's content, to tell a new version from the old one, and a copy from another page."""
+
+import struct
+import zlib
+from heapq import nlargest
+from typing import NamedTuple
+
+from ...document.fingerprint import content_lines, fingerprint_of
+from ...document.parsing import Document
+from ...document.scripted import embedded_article
+from ...schemas.crawling import Target
+from ...schemas.models import digest
+from ...streams.stages.filtering.metadata import title_of
+
+_LINES_SKETCHED = 32
+_NAMES = struct.Struct(">II")  # the hashes of the title and the main heading, or 0
+_LINE = struct.Struct(">IH?")  # its hash, its length, and whether it is a sentence
+_SHORTEST_SENTENCE = 20
+_MOST_ADDED = 0.2
+# Less than this, in characters, says nothing unless it is all the same.
+_LEAST_SHARED = 100
+
+
+class Signature(NamedTuple):
+    """The hashes of a page's content.
+
+    `head` covers what `fingerprint` leaves out: the title, and an article that is embedded as data.
+    """
+
+    fingerprint: str
+    head: str
+    sketch: bytes = b""
+    content_hash: str = ""
+
+
+def signature(document: Document) -> Signature:
+    lines, article = content_lines(document), embedded_article(document)
+    title = title_of(document.tree) if document.tree else None
+    heading = document.tree.select_one("h1") if document.tree else None
+    names = (title or "", "" if heading is None else " ".join(heading.text.split()))
+    sketch = _NAMES.pack(*(zlib.crc32(name.encode()) for name in names)) + b"".join(
+        _LINE.pack(zlib.crc32(line.encode()), min(len(line), 0xFFFF), _is_sentence(line))
+        for line in nlargest(_LINES_SKETCHED, dict.fromkeys(article or lines), key=len)
+    )
+    return Signature(fingerprint_of(lines), digest("\n".join([title or "", *article]).encode())[:16], sketch)
+
+
+def is_new_version(found: Signature, target: Target) -> bool:
+    return found.fingerprint != target.fingerprint or target.head not in (None, found.head)
+
+
+def is_copy(sketch: bytes, original: bytes) -> bool:
+    """Whether one sketch is of a copy of the other's page, which may leave things out or add a few.
+
+    Pages differ if each has its own names or a sentence of its own.
+    """
+    if not (sketch and original):
+        return False
+    if all(a and b and a != b for a, b in zip(_NAMES.unpack_from(sketch), _NAMES.unpack_from(original), strict=True)):
+        return False
+    ours, theirs = (set(_LINE.iter_unpack(each[_NAMES.size :])) for each in (sketch, original))
+    if ours == theirs:
+        return bool(ours)
+    # A full sketch has no room for lines that are shorter than its shortest.
+    floor = max((min(n for _, n, _ in each) for each in (ours, theirs) if len(each) == _LINES_SKETCHED), default=0)
+    added, dropped = ([line for line in lines if line[1] > floor] for lines in (ours - theirs, theirs - ours))
+    if all(any(is_sentence for _, _, is_sentence in lines) for lines in (added, dropped)):
+        return False
+    shared = sum(length for _, length, _ in ours & theirs)
+    return shared >= _LEAST_SHARED and sum(length for _, length, _ in added) <= _MOST_ADDED * shared
+
+
+def _is_sentence(line: str) -> bool:
+    return len(line) >= _SHORTEST_SENTENCE and line.rstrip("\"'”’)").endswith((".", "!", "?", "。"))

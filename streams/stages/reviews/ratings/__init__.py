@@ -1,0 +1,1 @@
+"""A review's rating, and a page's overall one."""

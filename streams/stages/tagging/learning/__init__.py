@@ -1,0 +1,1 @@
+"""Judgments, what is learned from them and from pages, and evaluation."""

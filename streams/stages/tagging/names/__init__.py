@@ -1,0 +1,1 @@
+"""What a page says about the names on it."""

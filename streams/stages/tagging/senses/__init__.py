@@ -1,0 +1,1 @@
+"""Telling a label's sense from its others, with word vectors."""

@@ -1,0 +1,1 @@
+"""Finding a taxonomy's labels in text."""

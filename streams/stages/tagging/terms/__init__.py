@@ -1,0 +1,1 @@
+"""Terms: their forms in each language, and their signals."""
