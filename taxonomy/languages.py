@@ -75,7 +75,8 @@ def list_language(labels: Sequence[str]) -> str:
     words = [word for word in words if len(word) > 2 and not usage(word).is_name]
     english = sum(usage(word).flags & IN_DICTIONARY > 0 for word in words)
     guess = primary_language(detect.detect_language(" ".join(words).lower()).language)
-    if guess != "en" and english < 0.9 * len(words) and has_dictionary(guess):
+    # One word shows no language: "Kubernetes" is in the Estonian dictionary, and "Redis" in the Latin one.
+    if guess != "en" and len(words) > 1 and english < 0.9 * len(words) and has_dictionary(guess):
         known = sum(lemma(word, guess) is not None for word in words)
         if known >= 0.75 * len(words) and known > english:
             return guess
