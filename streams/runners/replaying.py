@@ -12,8 +12,8 @@ import msgspec
 from msgspec import structs
 
 from ...schemas.models import Activated, Model, Requested
-from ...schemas.records import Annotation, Text
-from ...schemas.reviews import Findings
+from ...schemas.records import Text
+from ...schemas.reviews import Findings, Review
 from ...schemas.timestamps import now
 from ...schemas.topics import ANNOTATIONS, MODELS
 from ..models.registry import Registry, read_taxonomy
@@ -40,6 +40,13 @@ class Requeuer(Protocol):
 
     def carry_over(self, versions: list[Version], old: Model, new: Model) -> None:
         """Repeat the versions' records under the new model."""
+
+
+class _Annotated(Text, frozen=True, kw_only=True):
+    """An annotation, read as the text that it was made from, since a partition's log has no texts."""
+
+    reviews: tuple[Review, ...] = ()
+    annotator_failures: dict[str, str] = {}  # noqa: RUF012
 
 
 class _Awaited(NamedTuple):
@@ -155,14 +162,10 @@ class Replayer:
         """Whether its record under `old` holds under `new`. An annotator that failed gets another try."""
         if not (affects := _test_of_edit(self._models, old, new)):
             return False
-        annotation = self._log.record(ANNOTATIONS, version, old.id)
-        return annotation is not None and not annotation.annotator_failures and not affects(_text_of(annotation))
-
-
-def _text_of(annotation: Annotation) -> Text:
-    """What the linker read of the page. A partition's log has no texts to ask."""
-    text = msgspec.convert(annotation, Text, from_attributes=True)
-    return structs.replace(text, findings=Findings(reviews=annotation.reviews))
+        if not (position := self._log.position(ANNOTATIONS, version, old.id)):
+            return False
+        page = msgspec.json.decode(self._log.value_at(position), type=_Annotated)
+        return not (page.annotator_failures or affects(structs.replace(page, findings=Findings(reviews=page.reviews))))
 
 
 @lru_cache(2)
