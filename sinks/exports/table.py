@@ -12,6 +12,7 @@ from ...schemas.records import Annotation
 from ...schemas.timestamps import iso
 from ...schemas.urls import site_of
 from ...streams.models.annotators import spans_of
+from ...streams.stages.tagging.spotting.headlines import body_of
 from ...taxonomy.taxonomy import Taxonomy
 from ..spreadsheet import write_spreadsheet
 from ..view.archive import day_of
@@ -27,9 +28,9 @@ def write_csv(annotations: Iterable[Annotation], taxonomy: Taxonomy, output: Bin
 
     def rows(page: Annotation) -> Iterator[tuple[object, ...]]:
         nothing = [((None,) * len(_MENTION_COLUMNS), None)] if every_page and not page.gone else []
-        about, fetched_at = _page_cells(page), iso(page.fetched_at)
+        about, fetched_at, body_end = _page_cells(page), iso(page.fetched_at), len(body_of(page))
         for cells, place in list(_findings(page, taxonomy)) or nothing:
-            number = place and bisect_right(page.page_starts, place[0])
+            number = place and place[0] < body_end and bisect_right(page.page_starts, place[0])
             yield *about, *cells, fetched_at, place and sentence(page.text, *place), page.published, number or None
 
     write_spreadsheet(_COLUMNS, (row for page in annotations for row in rows(page)), output)

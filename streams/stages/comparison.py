@@ -17,6 +17,7 @@ from ...schemas.models import digest
 from ...schemas.records import Annotation, Record
 from ..models.annotators import spans_of
 from .passages import Excerpt, Passage, changed_passages
+from .tagging.spotting.headlines import body_of
 
 _LINE = re.compile(r"[^\n]+")
 _FIELDS = ("title", "published", "text", "lang", "reviews", "aggregate_rating", "annotators")
@@ -79,7 +80,8 @@ class Comparison:
     """
 
     def __init__(self, old: Annotation, new: Annotation) -> None:
-        self._texts = old.text, new.text
+        # The same headline may end one text and not the other.
+        self._texts = (body_of(old), body_of(new)) if old.title == new.title else (old.text, new.text)
         if old.model != new.model and old.fetched_at != new.fetched_at:
             old = _as_written(old, (passage.before for passage in self.passages))
             new = _as_written(new, (passage.after for passage in self.passages))
@@ -94,6 +96,7 @@ class Comparison:
         """The names of the fields that differ. Those that follow from the text are named only if no other is."""
         names = [name for name in Annotation.__struct_fields__ if name not in Record.__struct_fields__]
         differing = [name for name in names if getattr(self.old, name) != getattr(self.new, name)]
+        differing = [name for name in differing if name != "text" or self._texts[0] != self._texts[1]]
         return [name for name in _FIELDS if name in differing] or differing
 
     def marks(self) -> Iterator[Change]:

@@ -31,7 +31,7 @@ _BUTTON = rf"(?:{_NETWORKS}|Threads|Tumblr|Discord|Twitch|Snapchat|Flipboard|Xin
 # The group that takes part holds the names.
 _PATTERN = re.compile(
     rf"\b(?:(?:{'|'.join(_INVITATIONS)})(?:[ :|·•]{{1,3}}({_NAMES})|({_NAMES_BELOW}))"
-    rf"|({_BUTTON}(?:(?:[ \n]| ?[|·•]{{1,2}} ?){_BUTTON}){{2,}})"  # a list in a sentence has commas
+    rf"|({_BUTTON}(?:(?:[ \n]| ?[|·•]{{1,2}} ?){_BUTTON}){{2,20}})"  # a list in a sentence has commas
     rf"|(?:[Oo]ur|[Mm]y) (?:official )?({_NETWORKS}) (?i:page|channel|profile|account|feed|group)"
     rf"|Auf ({_NAME}) (?:teilen|folgen)\b)"
 )

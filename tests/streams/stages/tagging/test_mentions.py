@@ -1,8 +1,12 @@
 """What counts as a mention: headlines do, and page furniture and parts of other words do not."""
 
 import pytest
+from msgspec.structs import replace
 
 from support.texts import text_record
+from webgloss.schemas.linking import Mention
+from webgloss.schemas.records import Annotation
+from webgloss.streams.stages.comparison import Comparison
 from webgloss.streams.stages.edits import TaxonomyEdit
 from webgloss.streams.stages.tagging.spotting.headlines import headline_of
 
@@ -132,3 +136,12 @@ def test_a_name_as_lists_of_stocks_write_it(tagger_of, names, label):
 def test_which_capitalised_labels_are_terms(taxonomy_of, labels, terms):
     concepts = taxonomy_of("label\n" + "\n".join(f'"{label}"' for label in labels)).concepts.values()
     assert sum(concept.is_term for concept in concepts) == terms
+
+
+def test_a_headline_that_a_new_model_adds_to_the_text_is_no_edit():
+    page = text_record("It grew.", "Zorvex grows")
+    old = Annotation(url=page.url, fetched_at=page.fetched_at, title=page.title, text=page.text)
+    new = replace(old, model="later", text="It grew.\nZorvex grows", mentions=(Mention(9, 15, "urn:z", "Zorvex", 0.9),))
+    comparison = Comparison(old, new)
+    assert (comparison.passages, comparison.fields) == ([], ["mentions"])
+    assert [(mark.change, mark.text) for mark in comparison.marks()] == [("added", "Zorvex")]
