@@ -6,7 +6,6 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 
 from msgspec import structs
@@ -24,7 +23,7 @@ from ...sinks.view.archive import Archive
 from ...sinks.view.updating import remake_view, update_view
 from ...streams.models.registry import Registry
 from ...streams.storage.backlog import Backlog
-from ...streams.storage.log import STORES_READER
+from ...streams.storage.log import STORES_READER, in_batches
 from ...streams.storage.storage import Storage
 
 SINKS: dict[str, Callable[[Path, Archive, int | None], Sink]] = {
@@ -37,7 +36,6 @@ It raises an OSError, a RuntimeError or a ValueError if it finds the store damag
 """
 
 _LEFTOVERS = "has-leftovers"
-_BATCH = 64
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 2, 60
 
 logger = logging.getLogger(__name__)
@@ -158,8 +156,7 @@ class Stores:
         follower, end = Follower(self._sinks, self._log), self._log.end(CURRENT)
         if held != taxonomy:
             follower.change_taxonomy(held, taxonomy)
-        messages = (message for _, message in self._log.between(CURRENT, after, end, compacted=True))
-        while batch := list(islice(messages, _BATCH)):
+        for batch in in_batches(self._log.between(CURRENT, after, end, compacted=True), lambda each: len(each.value)):
             follower.take(batch)
         follower.commit()
         return end

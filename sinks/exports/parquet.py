@@ -1,7 +1,6 @@
 """Records as Parquet: a row for each, with its mentions, subjects and reviews as lists."""
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import Any, BinaryIO
 
 import msgspec
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...schemas.records import Annotation
+from ...streams.storage.log import in_batches
 from .rows import page_row
 
 COMPRESSION = "zstd"
@@ -46,7 +46,6 @@ def parquet_row(page: Annotation) -> dict[str, Any]:
 
 
 def write_parquet(annotations: Iterable[Annotation], output: BinaryIO) -> None:
-    rows = map(parquet_row, annotations)
     with pq.ParquetWriter(output, SCHEMA, compression=COMPRESSION) as writer:
-        while group := list(islice(rows, ROWS_PER_GROUP)):
-            writer.write_table(pa.Table.from_pylist(group, SCHEMA))
+        for group in in_batches(annotations, lambda page: len(msgspec.json.encode(page)), ROWS_PER_GROUP):
+            writer.write_table(pa.Table.from_pylist(list(map(parquet_row, group)), SCHEMA))

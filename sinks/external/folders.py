@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ import pyarrow.parquet as pq
 from pyarrow import fs
 
 from ...schemas.errors import WebglossError
+from ...schemas.models import digest
 from .address import Address
 from .target import TargetDown
 
@@ -20,6 +22,23 @@ DRAFT = ".webgloss-draft-"
 
 _S3_OPTIONS = ("endpoint_override", "region", "scheme")
 _PASSING = re.compile(r"NETWORK_CONNECTION|SLOW_DOWN|THROTTLING|UNAVAILABLE|INTERNAL_FAILURE|TIMEOUT|HTTP status 5")
+_MACHINE = digest(socket.gethostname().encode())[:8]
+_WRITER = re.compile(rf"-{_MACHINE}-(\d{{1,9}})-")
+
+
+def signed_name(prefix: str) -> str:
+    """A new name, which tells this machine and process."""
+    return f"{prefix}{_MACHINE}-{os.getpid()}-{uuid4().hex}"
+
+
+def is_orphan(name: str) -> bool:
+    """Whether a name was signed on this machine by a process that has ended."""
+    try:
+        if writer := _WRITER.search(name):
+            os.kill(int(writer[1]), 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
 
 
 class Folder:
@@ -54,7 +73,7 @@ class Folder:
                 with self._files.open_output_stream(f"{self._path}/{name}") as stream:
                     stream.write(content)
                 return
-            draft = Path(self._path, DRAFT + uuid4().hex)
+            draft = Path(self._path, signed_name(DRAFT))
             draft.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("wb") as stream:
                 stream.write(content)

@@ -1,11 +1,19 @@
 """The sink that writes any RDF store, by the SPARQL 1.1 Graph Store HTTP Protocol."""
 
+import ssl
+import time
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import get_args
+from functools import partial
 from urllib.parse import quote
 
-import urllib3
+import requests
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
+from requests.adapters import HTTPAdapter
+from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
+from urllib3 import Retry
 
 from ...schemas.errors import WebglossError
 from ...schemas.records import Annotation
@@ -14,9 +22,12 @@ from ...schemas.vocabulary import TAXONOMY_GRAPH
 from ...taxonomy.taxonomy import Taxonomy
 from ..rdf.triples import concept_triples, page_statements, term
 from .address import Address
-from .target import Note, TargetDown
+from .target import FILLING, NO_NOTES, Notes, TargetDown, check_notes
 
 _NOTES = "urn:webgloss:sync:"
+# The protocol cannot list graphs, so we do. It cannot take one name out of a list either, so there are many short ones.
+_LISTS = [f"{_NOTES}pages-{number}" for number in range(64)]
+_CHECK_SECONDS = 1
 _REQUESTS_AT_ONCE = 4
 _CONNECT_SECONDS, _ANSWER_SECONDS = 10, 240
 _LEAST_BYTES_A_SECOND = 20_000
@@ -34,12 +45,13 @@ class GraphStore:
 
     def __init__(self, address: Address) -> None:
         self._address = address
-        login = f"{address.user}:{address.password or ''}" if address.user else None
-        # What we send is N-Triples, which is also Turtle, the one syntax that every store reads.
-        self._headers = {"Accept": "text/turtle", **urllib3.make_headers(basic_auth=login, basic_auth_encoding="utf-8")}
-        # Every request may be repeated. A redirect is not followed: it would take the password elsewhere.
-        retries = urllib3.Retry(1, redirect=False, respect_retry_after_header=False)
-        self._http = urllib3.PoolManager(maxsize=_REQUESTS_AT_ONCE, retries=retries)
+        self._http = requests.Session()
+        self._http.trust_env = False
+        trusted = ssl.get_default_verify_paths()
+        self._http.verify = trusted.cafile or trusted.capath or True
+        # Every request may be repeated.
+        self._http.mount(f"{address.scheme}://", HTTPAdapter(max_retries=Retry(1, respect_retry_after_header=False)))
+        self._checked_at = 0.0
         self._graphs: dict[str, bytes | None] = {}
 
     def put(self, annotation: Annotation) -> None:
@@ -52,61 +64,111 @@ class GraphStore:
     def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
         self._replace(TAXONOMY_GRAPH, concept_triples(new.concepts.values()).encode())
 
-    def commit(self) -> None:
+    def commit(self, notes: Notes = NO_NOTES, held: Notes = NO_NOTES) -> None:
+        self._check(held, has_written=False)
+        lists: dict[str, list[str]] = defaultdict(list)
+        for graph in self._graphs:
+            lists[_LISTS[zlib.crc32(graph.encode()) % len(_LISTS)]].append(graph)
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-            list(pool.map(self._replace, self._graphs, self._graphs.values()))
+            list(pool.map(partial(self._write_listed, held), lists, lists.values()))
+        if self._graphs:
+            self._check(held, has_written=True)
         self._graphs = {}
+        for name, value in notes.items():
+            self._replace(_NOTES + name, _as_values(_NOTES + name, [value] if value else []))
 
-    def note(self, name: Note) -> str | None:
-        try:
-            quads = list(parse(self._request("GET", _NOTES + name), RdfFormat.TURTLE))
-        except SyntaxError:
-            raise WebglossError(f"{self._address} does not answer with a graph: {_WRONG_ADDRESS}") from None
-        values = (quad.object for quad in quads if quad.subject == NamedNode(_NOTES + name))
-        return next((value.value for value in values if isinstance(value, Literal)), None)
+    def _write_listed(self, held: Notes, name: str, graphs: list[str]) -> None:
+        """Write the graphs of one list, in which each stands for as long as it may exist."""
+        if added := _as_values(name, (graph for graph in graphs if self._graphs[graph])):
+            self._request("POST", name, added)
+        for graph in graphs:
+            # The protocol has no condition on a write. This way a process that was frozen looks before it goes on.
+            if time.time() - self._checked_at > _CHECK_SECONDS:
+                self._check(held, has_written=True)
+            self._replace(graph, self._graphs[graph])
+        if (removed := {graph for graph in graphs if not self._graphs[graph]}) and removed & (
+            old := self._values(name)
+        ):
+            self._replace(name, _as_values(name, old - removed))
 
-    def set_note(self, name: Note, value: str) -> None:
-        self._replace(_NOTES + name, f"<{_NOTES}{name}> {term('rdf:value')} {Literal(value)} .\n".encode())
+    def _check(self, held: Notes, *, has_written: bool) -> None:
+        started = time.time()
+        check_notes(self, held, has_written=has_written)
+        self._checked_at = started
+
+    def notes(self, names: Collection[str]) -> Notes:
+        return {name: min(self._values(_NOTES + name), default="") for name in names}
 
     def clear(self) -> None:
-        """Remove our notes. The protocol cannot list graphs, so each page stays until it is replaced or removed."""
-        for name in get_args(Note):
-            self._replace(_NOTES + name, None)
+        self._replace(_NOTES + FILLING, None)
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            list(pool.map(self._clear_listed, _LISTS))
+
+    def _clear_listed(self, name: str) -> None:
+        for graph in (*self._values(name), name):
+            self._replace(graph, None)
 
     def tidy(self, *, leaving: bool) -> None:
         """Nothing to do: the store tidies itself."""
 
     def close(self) -> None:
-        self._http.clear()
+        self._http.close()
 
     def _replace(self, graph: str, triples: bytes | None) -> None:
         self._request("DELETE" if triples is None else "PUT", graph, triples)
+
+    def _values(self, graph: str) -> set[str]:
+        try:
+            quads = list(parse(self._request("GET", graph), RdfFormat.TURTLE))
+        except SyntaxError:
+            raise WebglossError(f"{self._address} does not answer with a graph: {_WRONG_ADDRESS}") from None
+        values = (quad.object for quad in quads if quad.subject == NamedNode(graph))
+        return {value.value for value in values if isinstance(value, Literal)}
+
+    def _login(self, answer: requests.Response) -> AuthBase | None:
+        """The login with which to ask again. The first request has none, since Basic would show a password to a
+        store that wants Digest.
+        """
+        user, password = self._address.user, self._address.password or ""
+        sent = str(answer.request.headers.get("Authorization"))
+        if user and answer.status_code == 401 and "digest" in answer.headers.get("WWW-Authenticate", "").lower():
+            return None if sent.startswith("Digest") else HTTPDigestAuth(user, password)
+        return HTTPBasicAuth(user.encode(), password.encode()) if user and not self._http.auth else None
 
     def _request(self, method: str, graph: str, body: bytes | None = None) -> bytes:
         """The body of the store's answer about a graph. A graph that is not there is an empty one."""
         address = self._address
         url = f"{address.url}{'&' if '?' in address.url else '?'}graph={quote(graph, safe='')}"
-        headers = self._headers | ({} if body is None else {"Content-Type": "text/turtle; charset=utf-8"})
+        # What we send is N-Triples, which is also Turtle, the one syntax that every store reads.
+        headers = {"Content-Type": "text/turtle; charset=utf-8"} if body is not None else {}
+        headers["Accept"] = "text/turtle" if method == "GET" else "*/*"  # Virtuoso answers a write in HTML
         # The time to connect also bounds the sending, and a store reads a large graph only as fast as it loads it.
         loading = len(body or b"") / _LEAST_BYTES_A_SECOND
-        timeout = urllib3.Timeout(connect=_CONNECT_SECONDS + loading, read=_ANSWER_SECONDS + loading)
+        timeout = _CONNECT_SECONDS + loading, _ANSWER_SECONDS + loading
+        # A redirect is not followed: it would take the password elsewhere.
+        send = partial(self._http.request, method, url, data=body, headers=headers, timeout=timeout)
         try:
-            answer = self._http.request(method, url, body=body, headers=headers, redirect=False, timeout=timeout)
-        except urllib3.exceptions.MaxRetryError as error:
-            if "CERTIFICATE_VERIFY_FAILED" in str(error.reason):
-                raise WebglossError(f"the certificate of {address} is not trusted: see SSL_CERT_FILE") from None
-            raise TargetDown(address.quoting(error.reason and (error.reason.__cause__ or error.reason))) from None
-        except urllib3.exceptions.LocationValueError:
+            if login := self._login(answer := send(allow_redirects=False)):
+                self._http.auth = login
+                answer = send(allow_redirects=False)
+        except requests.exceptions.InvalidURL:
             raise WebglossError(f"{address} has no valid host: {_WRONG_ADDRESS}") from None
-        except urllib3.exceptions.HTTPError as error:
-            raise TargetDown(address.quoting(error)) from None
-        if answer.status < 300:
-            return answer.data
-        if answer.status in (404, 410) and method != "PUT":
+        except requests.RequestException as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise WebglossError(f"the certificate of {address} is not trusted: see SSL_CERT_FILE") from None
+            reason = getattr(error.args[0], "reason", error)
+            raise TargetDown(address.quoting(reason.__cause__ or reason)) from None
+        if (status := answer.status_code) < 300:
+            return answer.content
+        if status in (404, 410) and body is None:
             return b""
-        plain = answer.data.decode(errors="replace") if "text/plain" in answer.headers.get("Content-Type", "") else ""
-        cause = address.quoting(f"{answer.status} {plain or answer.reason}")
-        if answer.status in (408, 409, 429) or (answer.status >= 500 and answer.status != 501):
+        plain = answer.text if "text/plain" in answer.headers.get("Content-Type", "") else ""
+        cause = address.quoting(f"{status} {plain or answer.reason}")
+        if status in (408, 409, 429) or (status >= 500 and status != 501):
             raise TargetDown(cause)
-        cure = _CURES.get(answer.status, _WRONG_ADDRESS if graph.startswith(_NOTES) else "see the store's log")
+        cure = _CURES.get(status, _WRONG_ADDRESS if graph.startswith(_NOTES) else "see the store's log")
         raise WebglossError(f"{address} refused {method} of the graph {graph[:200]} ({cause}): {cure}")
+
+
+def _as_values(graph: str, values: Iterable[str]) -> bytes | None:
+    return "".join(f"<{graph}> {term('rdf:value')} {Literal(value)} .\n" for value in values).encode() or None

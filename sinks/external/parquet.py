@@ -9,30 +9,33 @@ pages, in three steps, each of which may be repeated and leaves the newest row o
 """
 
 import logging
+import random
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import Any
 from uuid import uuid4
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ...schemas.models import digest
 from ...schemas.records import Annotation
 from ...taxonomy.taxonomy import Taxonomy
 from ..exports.parquet import COMPRESSION, ROWS_PER_GROUP, SCHEMA, parquet_row
 from .address import Address
-from .folders import DRAFT, Folder
-from .target import Note, TargetDown
+from .folders import DRAFT, Folder, is_orphan, signed_name
+from .target import ALTERED, FILLING, NO_NOTES, Notes, TargetDown, check_notes
 
 _SCHEMA = SCHEMA.append(pa.field("sequence", pa.int64()))
 _BATCH = re.compile(r"batch-(\d{20})-[0-9a-f]{32}\.parquet")
 _PAGES = re.compile(r"pages-[0-9a-f]{32}\.parquet")
 # Readers of a folder of Parquet pass over names that start with an underscore.
-_NOTE, _LEASE = "_webgloss-note-", "_webgloss-merging-"
+_NOTE, _LEASE, _SEAL = "_webgloss-note-", "_webgloss-merging-", "_webgloss-seal-"
 
-_FILE_BYTES = 16 * 2**20
+_FILE_BYTES = 48 * 2**20  # in memory
 _MOST_BATCHES = 500
 _LEAST_REST_SECONDS = 5.0
 _LEASE_SECONDS = 60.0
@@ -47,7 +50,7 @@ class ParquetFolder:
         self._folder = Folder(address)
         self._rows: dict[str, dict[str, Any]] = {}
         self._next_merge = 0.0
-        self._lease, self._renewed = _LEASE + uuid4().hex, 0.0
+        self._lease, self._renewed = signed_name(_LEASE), 0.0
 
     def put(self, annotation: Annotation) -> None:
         self._rows[annotation.url] = parquet_row(annotation)
@@ -58,46 +61,58 @@ class ParquetFolder:
     def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
         """Nothing to do: the files hold pages only, so that the folder is one table."""
 
-    def commit(self) -> None:
+    def commit(self, notes: Notes = NO_NOTES, held: Notes = NO_NOTES) -> None:
         if not self._rows:
-            return
-        batches = self._batches()
-        # Another machine's clock may be ahead of ours.
-        sequence = max([time.time_ns() // 1000, *(number + 1 for number in batches.values())])
-        table = pa.Table.from_pylist([row | {"sequence": sequence} for row in self._rows.values()], _SCHEMA)
-        self._write(f"batch-{sequence:020}-{uuid4().hex}.parquet", table)
-        self._rows = {}
-        if len(batches) >= _MOST_BATCHES:
+            check_notes(self, held, has_written=False)
+        else:
+            # Another machine's clock may be ahead of ours.
+            sequence = max([time.time_ns() // 1000, *(number + 1 for number in self._batches().values())])
+            rows = [row | {"sequence": sequence} for row in self._rows.values()]
+            content, self._rows = _packed(pa.Table.from_pylist(rows, _SCHEMA)), {}
+            check_notes(self, held, has_written=False)
+            self._folder.write(f"batch-{sequence:020}-{uuid4().hex}.parquet", content)
+            check_notes(self, held, has_written=True)
+        for name, value in notes.items():
+            self._folder.write(_NOTE + name, value.encode())
+        if len(self._batches()) >= _MOST_BATCHES:
             self.tidy(leaving=False)
 
-    def note(self, name: Note) -> str | None:
+    def notes(self, names: Collection[str]) -> Notes:
         files = self._folder.list()
-        is_whole = _NOTE + name in files and any(map(_PAGES.fullmatch, files))
-        return self._folder.read(_NOTE + name).decode(errors="replace") if is_whole else None
-
-    def set_note(self, name: Note, value: str) -> None:
-        self._folder.write(_NOTE + name, value.encode())
+        noted = [name for name in names if _NOTE + name in files] if any(map(_PAGES.fullmatch, files)) else []
+        found = {name: self._folder.read(_NOTE + name).decode(errors="replace") for name in noted}
+        # A listing may straddle the start of a merge, so it gets a second look.
+        if _breaks_seal(files) and _breaks_seal(self._folder.list()):
+            found[ALTERED] = "yes"
+        return {name: found.get(name, "") for name in names}
 
     def clear(self) -> None:
         """Delete our files, and write an empty one, from which readers get the columns and we see that it is still
         ours.
         """
+        self._folder.delete(_NOTE + FILLING)
         for name in sorted(self._folder.list()):
-            if name.startswith((_NOTE, _LEASE)) or _BATCH.fullmatch(name) or _PAGES.fullmatch(name):
+            if name.startswith((_NOTE, _LEASE, _SEAL, DRAFT)) or _BATCH.fullmatch(name) or _PAGES.fullmatch(name):
                 self._folder.delete(name)
-        self._write(_new_name(), _SCHEMA.empty_table())
+        self._folder.write(_new_name(), _packed(_SCHEMA.empty_table()))
 
     def tidy(self, *, leaving: bool) -> None:
         """Merge the batches. That reads every file's URLs, so a follower spends at most a tenth of its time on it."""
         if not (leaving or time.monotonic() >= self._next_merge):
             return
         started = time.monotonic()
-        if self._batches():
-            with self._only_merger() as alone:
-                if alone:
-                    self._merge(list(self._batches()))
-                elif leaving:
-                    logger.warning("Another sync is merging the files, or died at it: the next run merges these.")
+        # A draft that a kill has left holds pages too.
+        waiting = {name for name in self._folder.list() if _BATCH.fullmatch(name) or name.startswith(DRAFT)}
+        for turn in count():
+            if waiting:
+                with self._only_merger() as alone:
+                    if alone and (batches := list(self._batches())):
+                        self._merge(batches)
+            if not (leaving and (waiting := waiting & self._folder.list().keys())):
+                break
+            if turn == 2:
+                logger.warning("Waiting for another sync that is writing the files: a minute, if it has died.")
+            time.sleep(random.uniform(0.1, 1))
         self._next_merge = time.monotonic() + max(_LEAST_REST_SECONDS, 9 * (time.monotonic() - started))
 
     def close(self) -> None:
@@ -108,6 +123,8 @@ class ParquetFolder:
         return {name: int(match[1]) for name in sorted(self._folder.list()) if (match := _BATCH.fullmatch(name))}
 
     def _merge(self, batches: list[str]) -> None:
+        for seal in (name for name in self._folder.list() if name.startswith(_SEAL)):
+            self._folder.delete(seal)
         newest = {url: batch for batch in batches for url in self._urls(batch)}
         for name in filter(_PAGES.fullmatch, self._folder.list()):
             if not all(kept := [url not in newest for url in self._urls(name)]):
@@ -115,20 +132,20 @@ class ParquetFolder:
 
         sizes = {name: file.size for name, file in self._folder.list().items()}
         name = min(filter(_PAGES.fullmatch, sizes), key=sizes.__getitem__, default=None)
-        if name and sizes[name] < _FILE_BYTES:
-            tables, size = [self._folder.table(name)], sizes[name]
-        else:
-            name, tables, size = _new_name(), [], 0
+        tables = [self._folder.table(name)] if name else []
+        if not name or tables[0].nbytes >= _FILE_BYTES:
+            name, tables = _new_name(), []
+        size = sum(table.nbytes for table in tables)
         for batch in batches:
             self._renew()
             table = self._folder.table(batch)
             rows = zip(table["url"].to_pylist(), table["gone"].to_pylist(), strict=True)
             tables.append(table.filter([newest[url] == batch and not gone for url, gone in rows]))
-            size += sizes[batch] * len(tables[-1]) // len(table)
-            if size >= _FILE_BYTES or batch == batches[-1]:
+            if (size := size + tables[-1].nbytes) >= _FILE_BYTES or batch == batches[-1]:
                 self._write_merged(name, pa.concat_tables(tables, promote_options="default"))
                 name, tables, size = _new_name(), [], 0
 
+        self._folder.write(_seal(self._folder.list()), b"")
         for batch in batches:
             self._renew()
             self._folder.delete(batch)
@@ -138,13 +155,13 @@ class ParquetFolder:
         return self._folder.table(name, ["url"])["url"].to_pylist()
 
     def _write_merged(self, name: str, table: pa.Table) -> None:
+        content = _packed(table)
         self._renew(now=True)
-        self._write(name, table)
-
-    def _write(self, name: str, table: pa.Table) -> None:
-        content = pa.BufferOutputStream()
-        pq.write_table(table, content, compression=COMPRESSION, row_group_size=ROWS_PER_GROUP)
-        self._folder.write(name, content.getvalue())
+        self._folder.write(name, content)
+        if self._lease not in (files := self._folder.list()):
+            # We were frozen at the write, and may have replaced a newer file. Without its note it is filled anew.
+            self._folder.delete(_NOTE + FILLING)
+            self._own_lease(files)
 
     @contextmanager
     def _only_merger(self) -> Iterator[bool]:
@@ -158,7 +175,7 @@ class ParquetFolder:
             files = self._folder.list()
             now, alone = self._own_lease(files).mtime_ns, True
             for name, file in files.items():
-                if name.startswith((_LEASE, DRAFT)) and now - file.mtime_ns > _LEASE_SECONDS * 1e9:
+                if name.startswith((_LEASE, DRAFT)) and (is_orphan(name) or now - file.mtime_ns > _LEASE_SECONDS * 1e9):
                     self._folder.delete(name)  # its writer was killed
                 elif name.startswith(_LEASE) and name != self._lease:
                     alone = False
@@ -176,6 +193,22 @@ class ParquetFolder:
         if self._lease not in files:
             raise TargetDown("another sync has taken over the merging of the files")
         return files[self._lease]
+
+
+def _packed(table: pa.Table) -> bytes:
+    content = pa.BufferOutputStream()
+    pq.write_table(table, content, compression=COMPRESSION, row_group_size=ROWS_PER_GROUP)
+    return content.getvalue()
+
+
+def _seal(files: dict[str, Any]) -> str:
+    """The name of an empty file that a merge leaves, by which we see if someone deletes or restores a file of pages."""
+    sizes = sorted((name, file.size) for name, file in files.items() if _PAGES.fullmatch(name))
+    return _SEAL + digest(repr(sizes).encode())[:16]
+
+
+def _breaks_seal(files: dict[str, Any]) -> bool:
+    return any(name != _seal(files) for name in files if name.startswith(_SEAL))
 
 
 def _new_name() -> str:

@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 from uuid import UUID
 
 import psycopg
-from psycopg import errors, pq, sql
+from psycopg import errors, sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.types.json import Jsonb
 
@@ -19,7 +20,7 @@ from ...schemas.records import Annotation
 from ...taxonomy.taxonomy import Taxonomy
 from ..exports.rows import page_row
 from .address import Address
-from .target import Note, TargetDown
+from .target import ALTERED, FILLING, NO_NOTES, Notes, TargetDown, check_notes
 
 _SCRIPT = (Path(__file__).parent / "data" / "postgres.sql").read_text("utf-8")
 _TABLES = re.findall(r"CREATE TABLE IF NOT EXISTS (\S+)", _SCRIPT)
@@ -29,6 +30,17 @@ _LOCK = int.from_bytes(b"webgloss")
 _DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 # Someone dropped the tables, another copy wrote the same page, or the server has become a standby.
 _PASSING = (errors.UndefinedTable, errors.UniqueViolation, errors.ReadOnlySqlTransaction, psycopg.OperationalError)
+# A failed connection has no error code, and poolers word an outage in many ways. So only these are final.
+_TURNED_AWAY = re.compile(
+    "password|authentication failed|does not exist|no such (?:user|database)|pg_hba|login rejected"
+    "|permission denied for|not permitted|certificate|SSL (?:was )?required"
+)
+# The note `tally` has this of all pages, and so tells when someone else has deleted, added or restored some.
+_TALLY = "SELECT coalesce(sum(abs(extract(epoch FROM fetched_at))::bigint + 1), 0) FROM webgloss.pages"
+_TALLY_SECONDS = 60
+# The tables of release b86b9d5 lack this key. Only their owner can add it.
+_LACKS_KEY = """SELECT FROM pg_class WHERE oid = 'webgloss.mentions'::regclass AND pg_has_role(relowner, 'USAGE')
+                AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = pg_class.oid AND indisprimary)"""
 
 Row = dict[str, Any]
 
@@ -40,7 +52,7 @@ class Postgres:
         self._address = address
         self._connection = _connect(address)
         self._pages: dict[str, Annotation | None] = {}
-        self._notes: dict[str, str] = {}
+        self._next_tally = 0.0
         self._taxonomy: Taxonomy | None = None
 
     def put(self, annotation: Annotation) -> None:
@@ -52,17 +64,21 @@ class Postgres:
     def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
         self._taxonomy = new
 
-    def set_note(self, name: Note, value: str) -> None:
-        self._notes[name] = value
-
-    def note(self, name: Note) -> str | None:
+    def notes(self, names: Collection[str]) -> Notes:
         with self._transaction(alone=False) as run:
-            if run("SELECT FROM unnest(%s::text[]) AS name WHERE to_regclass(name) IS NULL", [_TABLES]).rowcount:
-                return None
-            # One statement, so that both are seen at one moment.
-            rows = run("SELECT name, value, EXISTS (SELECT FROM webgloss.pages) FROM webgloss.notes").fetchall()
-        notes = {row[0]: row[1] for row in rows}
-        return None if "has-pages" in notes and not rows[0][2] else notes.get(name)
+            if _lacks_tables(run):
+                return dict.fromkeys(names, "")
+            # To add up all pages takes a while. One statement sees notes and pages at one moment.
+            is_time = ALTERED in names and time.monotonic() >= self._next_tally
+            query = f"SELECT name, value, EXISTS (SELECT FROM webgloss.pages), ({_TALLY if is_time else 'NULL'})::text"
+            rows = run(f"{query} FROM webgloss.notes").fetchall()
+        found = {row[0]: row[1] for row in rows}
+        if not rows or (found.get("tally", "0") != "0" and not rows[0][2]):
+            found = {}
+        elif is_time:
+            found[ALTERED] = "" if found.get("tally") == rows[0][3] else "yes"
+            self._next_tally = time.monotonic() + _TALLY_SECONDS
+        return {name: found.get(name, "") for name in names}
 
     def clear(self) -> None:
         """Empty the tables, or make them. They are never dropped, so the user's views, indexes and grants stay."""
@@ -72,24 +88,32 @@ class Postgres:
             # IF NOT EXISTS would ask for the right to make a schema even where it exists.
             if run("SELECT WHERE to_regnamespace('webgloss') IS NULL").rowcount:
                 run("CREATE SCHEMA webgloss")
-            run(_SCRIPT)
-            run(f"TRUNCATE {', '.join(_TABLES)}")
+            if _lacks_tables(run):
+                run(_SCRIPT)
+            if run(_LACKS_KEY).rowcount:
+                run("ALTER TABLE webgloss.mentions ADD PRIMARY KEY (page_id, start_offset, end_offset, iri)")
+            # TRUNCATE needs a right of its own, and Debezium passes it over.
+            for table in reversed(_TABLES):
+                run(f"DELETE FROM {table}")
+            run("INSERT INTO webgloss.notes VALUES ('tally', '0')")
 
-    def commit(self) -> None:
+    def commit(self, notes: Notes = NO_NOTES, held: Notes = NO_NOTES) -> None:
         with self._transaction(alone=self._taxonomy is not None) as run:
+            run("SELECT FROM webgloss.notes WHERE name = ANY(%s) FOR UPDATE", [sorted(held.keys() - {FILLING})])
+            check_notes(self, held, has_written=False)
             if self._taxonomy is not None:
                 run("DELETE FROM webgloss.ancestors; DELETE FROM webgloss.concepts")
                 self._copy("concepts", _concept_rows(self._taxonomy))
                 self._copy("ancestors", _ancestor_rows(self._taxonomy))
             if self._pages:
                 self._write_pages(run)
-            for note in self._notes.items():
+            for note in notes.items():
                 run(
                     "INSERT INTO webgloss.notes VALUES (%s, %s) ON CONFLICT (name)"
                     " DO UPDATE SET value = excluded.value",
                     note,
                 )
-        self._pages, self._notes, self._taxonomy = {}, {}, None
+        self._pages, self._taxonomy = {}, None
 
     def tidy(self, *, leaving: bool) -> None:
         """Nothing to do: the server tidies itself."""
@@ -98,7 +122,9 @@ class Postgres:
         self._connection.close()
 
     def _write_pages(self, run: Any) -> None:
-        run("DELETE FROM webgloss.pages WHERE page_id = ANY(%s)", [list(map(_page_id, self._pages))])
+        ours = "WHERE page_id = ANY(%s)"
+        [before] = run(f"{_TALLY} {ours}", [ids := list(map(_page_id, self._pages))]).fetchone()
+        run(f"DELETE FROM webgloss.pages {ours}", [ids])
         pages: list[Row] = [page_row(page) | {"page_id": _page_id(url)} for url, page in self._pages.items() if page]
         parts = {
             table: [row | {"url": page["url"], "page_id": page["page_id"]} for page in pages for row in page.pop(table)]
@@ -106,11 +132,8 @@ class Postgres:
         }
         for table, rows in {"pages": pages, **parts}.items():
             self._copy(table, rows)
-        # By this note an emptied table is told from one whose last page is gone.
-        if pages:
-            run("INSERT INTO webgloss.notes VALUES ('has-pages', '') ON CONFLICT DO NOTHING")
-        else:
-            run("DELETE FROM webgloss.notes WHERE name = 'has-pages' AND NOT EXISTS (SELECT FROM webgloss.pages)")
+        tally = f"value::numeric - %s + ({_TALLY} {ours})"
+        run(f"UPDATE webgloss.notes SET value = {tally} WHERE name = 'tally'", [before, ids])
 
     def _copy(self, table: str, rows: Iterable[Row]) -> None:
         rows = iter(rows)
@@ -147,17 +170,18 @@ def _connect(address: Address) -> psycopg.Connection[Any]:
         )
     except psycopg.Error:
         raise WebglossError(f"{address} has a parameter or a % that PostgreSQL does not know: check it") from None
-    is_up = pq.PGconn.ping(conninfo.encode()) == pq.Ping.OK
     try:
         # Nothing is prepared, so that a pooler may stand in between.
         return psycopg.connect(conninfo, autocommit=True, prepare_threshold=None)
     except psycopg.Error as error:
-        # A failed connection has no error code. A server that is up both before and after has turned us away.
-        cause = address.quoting(str(error).partition("\n")[0])
-        is_full = re.search("too many|connection slots", cause)
-        if is_up and not is_full and pq.PGconn.ping(conninfo.encode()) == pq.Ping.OK:
+        cause = address.quoting(first_line := str(error).partition("\n")[0])
+        if _TURNED_AWAY.search(first_line):
             raise WebglossError(f"{address} does not let us in ({cause}): check user, password and database") from None
         raise TargetDown(cause) from None
+
+
+def _lacks_tables(run: Any) -> bool:
+    return bool(run("SELECT FROM unnest(%s::text[]) AS name WHERE to_regclass(name) IS NULL", [_TABLES]).rowcount)
 
 
 def _page_id(url: str) -> UUID:

@@ -78,7 +78,7 @@ class RdfStore:
 
     def commit(self) -> None:
         end = self._log.end(ANNOTATIONS)
-        for _, message in self._log.between(ANNOTATIONS, self._position, end):
+        for message in self._log.between(ANNOTATIONS, self._position, end):
             annotation = msgspec.json.decode(message.value, type=Annotation)
             statements = [*page_statements(annotation), *provenance_statements(annotation)]
             self._add(statements, graph_node(annotation))

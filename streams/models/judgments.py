@@ -11,7 +11,7 @@ from ..storage.log import Log, Message
 def stored_judgments(log: Log) -> list[Judgment]:
     """The judgments that stand, oldest first. An answer that was changed counts from its change."""
     values: dict[str | None, bytes] = {}
-    for _, message in log.between(JUDGMENTS, 0, log.end(JUDGMENTS)):
+    for message in log.between(JUDGMENTS, 0, log.end(JUDGMENTS)):
         values.pop(message.key, None)
         values[message.key] = message.value
     return [msgspec.json.decode(value, type=Judgment) for value in values.values() if value]

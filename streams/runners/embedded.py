@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from functools import partial
 from typing import Self
 from uuid import uuid4
@@ -21,6 +21,7 @@ from ..storage.erasures import Erased
 from ..storage.log import BATCH, STORES_READER, VIEW_READER, Message, Packed, Start, Version
 from ..storage.storage import Storage
 from .jobs import STAGES, Job, Pool, job_for, page_job, sources
+from .topics import Span
 from .worker import Worker
 
 _BATCH = 12
@@ -58,6 +59,14 @@ class EmbeddedTopics:
                 yield from self.batches(CURRENT, group=f"webgloss-{group}", follow=follow)
         except Timeout:
             raise WebglossError(f"another sync is writing {target} from this workspace: one is enough") from None
+
+    def spans(self, group: str) -> dict[int, Span]:
+        passed = self._log.cursor(f"group:webgloss-{group}", CURRENT) or 0
+        return {0: Span(passed, self._log.end(CURRENT), self._storage.settings.get(f"stamps:{group}", list[str]) or ())}
+
+    def new_stamp(self, group: str, held: Collection[str]) -> str:
+        self._storage.settings.set(f"stamps:{group}", [*held, stamp := uuid4().hex[:16]])
+        return stamp
 
     def identity(self) -> str:
         settings = self._storage.settings

@@ -1,9 +1,9 @@
 """What the embedded and the Kafka runner have in common."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from contextlib import closing
 from itertools import chain
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import msgspec
 
@@ -17,6 +17,20 @@ UNSENT_JUDGMENTS = "unsent-judgments"
 """A setting: the keys of the judgments that an upgrade has put in the log, and that Kafka may lack."""
 
 _READ_AHEAD = 32
+
+
+class Span(NamedTuple):
+    """Where the target of a feed may stand in a partition: from what its group has `passed` to the `end`.
+
+    A workspace can be copied, and each copy then has its own history. So it also knows which `stamps` are its own.
+    """
+
+    passed: int
+    end: int
+    stamps: Collection[str] | None = None
+
+    def has_stamp(self, stamp: str) -> bool:
+        return self.stamps is None or stamp in self.stamps
 
 
 class Topics(Protocol):
@@ -35,15 +49,23 @@ class Topics(Protocol):
     def batches(
         self, topic: str, *, start: Start = "beginning", follow: bool, group: str | None, size: int = BATCH
     ) -> Generator[list[Message], None, None]:
-        """A topic's messages, up to `size` at a time. A follower gets empty batches while there are none.
+        """A topic's messages, in batches that end at `size` messages or at about `BATCH_BYTES`.
 
-        A group's position passes a batch only once the reader has come back for the next. On Kafka the followers of
-        one group share the partitions.
+        A follower gets empty batches while there are none. A group's position passes a batch only once the reader has
+        come back for the next. On Kafka the followers of one group share the partitions.
         """
         ...
 
     def feed(self, group: str, target: str, *, follow: bool) -> Generator[list[Message], None, None]:
         """`current` in batches, for a group whose members all write one `target`: no two have one URL at a time."""
+        ...
+
+    def spans(self, group: str) -> dict[int, Span]:
+        """For each partition of a feed, where its target may stand."""
+        ...
+
+    def new_stamp(self, group: str, held: Collection[str]) -> str:
+        """A stamp for the next batch of a feed, whose target has the stamps `held`."""
         ...
 
     def identity(self) -> str:

@@ -1,6 +1,6 @@
 """The view stage at work on one log, be it a workspace's or a partition's. It alone says which record is current."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -13,7 +13,7 @@ from ...schemas.topics import ANNOTATIONS, CHANGES, CURRENT
 from ..stages import view
 from ..stages.view import Shown
 from ..storage.erasures import Erased
-from ..storage.log import VIEW_READER, Message
+from ..storage.log import VIEW_READER, Message, in_batches
 from ..storage.outcomes import Outcome, outcomes_after, outcomes_since, urls_after
 from ..storage.storage import Storage
 
@@ -106,23 +106,27 @@ class View:
         return switch.reached
 
     def _refresh(self, urls: Iterable[str], active: Activated) -> None:
-        changes, records = [], []
-        for url in urls:
-            shown, content = before = self._shown(url)
-            for outcome in outcomes_since(self._log, url, active.model, to_micros(shown.fetched_at) if shown else None):
-                if content and outcome.content == content:  # as most are after a replay
-                    self._show(outcome, None)
-                    continue
-                record = self._log.decode(outcome.topic, value := self._log.value_at(outcome.position))
-                if step := view.advance(shown, record, active.at):
-                    shown, content = step.shown, outcome.content
-                    changes += [Message.of(CHANGES, step.change, url)] if step.change else []
-                    records += [_current(url, shown, value)] if step.is_news else []
-                    self._show(outcome, record if outcome.has_page else None)
-            if shown and (shown, content) != before:
-                self._save(url, shown, content)
-        # `current` is what a restored view goes by, so it comes last: a kill in between repeats the changes.
-        self._send([*changes, *records])
+        messages = (message for url in urls for message in self._advance(url, active))
+        for batch in in_batches(messages, lambda message: len(message.value)):
+            # `current` is what a restored view goes by, so it comes last: a kill in between repeats the changes.
+            self._send(sorted(batch, key=lambda message: message.topic == CURRENT))
+
+    def _advance(self, url: str, active: Activated) -> Iterator[Message]:
+        shown, content = before = self._shown(url)
+        for outcome in outcomes_since(self._log, url, active.model, to_micros(shown.fetched_at) if shown else None):
+            if content and outcome.content == content:  # as most are after a replay
+                self._show(outcome, None)
+                continue
+            record = self._log.decode(outcome.topic, value := self._log.value_at(outcome.position))
+            if step := view.advance(shown, record, active.at):
+                shown, content = step.shown, outcome.content
+                if step.change:
+                    yield Message.of(CHANGES, step.change, url)
+                if step.is_news:
+                    yield _current(url, shown, value)
+                self._show(outcome, record if outcome.has_page else None)
+        if shown and (shown, content) != before:
+            self._save(url, shown, content)
 
     def _shown(self, url: str) -> tuple[Shown | None, int | None]:
         row = self._database.execute("SELECT state, content FROM shown WHERE url = ?", url).fetchone()

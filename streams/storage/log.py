@@ -1,10 +1,10 @@
 """The workspace's log: the topics themselves on the embedded runner, and the sinks' copy of them on Kafka."""
 
 import time
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from datetime import datetime
-from itertools import islice
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 
@@ -20,6 +20,7 @@ _ROWS_PER_READ = 64
 _RECORD_COLUMNS = "topic, url, fetched_at, model, gone, reason, value, content"
 
 BATCH = 500
+BATCH_BYTES = 4 * 1024 * 1024
 VIEW_READER = "current"
 """The cursor up to which the view stage has read the outcomes."""
 STORES_READER = "stores"
@@ -27,6 +28,26 @@ STORES_READER = "stores"
 
 Start = Literal["beginning", "end"] | int
 """Where a reader with no saved position starts; a number means that many records before the end."""
+
+T = TypeVar("T")
+
+
+def in_batches(items: Iterable[T], size_of: Callable[[T], int], most: int = BATCH) -> Iterator[list[T]]:
+    """Batches that end at `most` items, or with the item that brings them to `BATCH_BYTES`."""
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        if (size := size + size_of(item)) >= BATCH_BYTES or len(batch) == most:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def first_rows(database: Database, sql: str, *parameters: Any) -> list[Any]:
+    """The first batch of a query's rows. No transaction stays open."""
+    with closing(database.execute(sql, *parameters)) as rows:
+        return next(in_batches(rows, lambda row: sum(len(cell) for cell in row if type(cell) is bytes)), [])
 
 
 class Header(Record, frozen=True, kw_only=True):
@@ -50,6 +71,8 @@ class Message(NamedTuple):
     headers: Mapping[str, str] = {}
     about: Header | None = None
     """Known of a page, whose JSON takes long to read through."""
+    position: int = 0
+    """Of a message that was read: where a reader stands who has passed it."""
 
     @classmethod
     def of(cls, topic: str, record: msgspec.Struct, key: str | None = None) -> "Message":
@@ -201,15 +224,16 @@ class Log:
     def unread(self, reader: str, topic: str) -> int:
         return self.count(topic, self.cursor(reader, topic) or 0)
 
-    def between(self, topic: str, after: int, until: int, *, compacted: bool = False) -> Iterator[tuple[int, Message]]:
-        """Positions and messages, read in short steps so that a slow reader holds no transaction open.
+    def between(self, topic: str, after: int, until: int, *, compacted: bool = False) -> Iterator[Message]:
+        """The messages between two positions, read in short steps so that a slow reader holds no transaction open.
 
         `compacted` leaves out each event that a later one with its key has replaced.
         """
         key = "url" if topic in topics.VERSION_TOPICS else "key"
         is_last = """AND position = (SELECT max(position) FROM events INDEXED BY events_by_key
                                      WHERE topic = row.topic AND key = row.key)"""
-        while rows := self.database.execute(
+        while rows := first_rows(
+            self.database,
             f"""SELECT position, row.{key}, {COLUMNS} FROM {_table(topic)} row {JOINS}
                 WHERE topic = ? AND position > ? AND position <= ? {is_last if compacted else ""}
                 ORDER BY position LIMIT ?""",
@@ -217,9 +241,9 @@ class Log:
             after,
             until,
             _ROWS_PER_READ,
-        ).fetchall():
+        ):
             for after, name, *columns in rows:
-                yield after, Message(topic, joined(topic, *columns), name)
+                yield Message(topic, joined(topic, *columns), name, position=after)
 
     def batches(
         self, topic: str, *, start: Start = "beginning", follow: bool, group: str | None, size: int = BATCH
@@ -230,10 +254,9 @@ class Log:
         if position is None:
             position = self._start_position(topic, start)
         while True:
-            waiting = self.between(topic, position, self.end(topic))
-            while batch := list(islice(waiting, size)):
-                yield [message for _, message in batch]
-                position = batch[-1][0]
+            for batch in in_batches(self.between(topic, position, self.end(topic)), lambda each: len(each.value), size):
+                yield batch
+                position = batch[-1].position
                 if group:
                     self.advance(reader, topic, position)
             if not follow:

@@ -8,7 +8,7 @@ import zstandard
 from ...schemas.linking import Judgment
 from .contents import Content, part_digest
 from .database import Database
-from .log import BATCH
+from .log import first_rows
 from .storage import TABLES, WORKSPACE_FORMAT, Storage
 
 
@@ -42,9 +42,9 @@ def _renew_digests(database: Database) -> None:
 def _share_contents(database: Database) -> None:
     """Move the text, which each record of format 1 holds for itself, to `contents`."""
     sql = """SELECT position, topic, url, value FROM records NOT INDEXED
-             WHERE position > ? AND topic IN ('texts', 'spots', 'annotations') AND content IS NULL LIMIT ?"""
+             WHERE position > ? AND topic IN ('texts', 'spots', 'annotations') AND content IS NULL"""
     position = 0
-    while rows := database.execute(sql, position, BATCH).fetchall():
+    while rows := first_rows(database, sql, position):
         for position, topic, url, packed in rows:
             content = Content.of(topic, zstandard.decompress(packed)).store(database, url)
             database.execute("UPDATE records SET value = x'', content = ? WHERE position = ?", content, position)

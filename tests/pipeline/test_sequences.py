@@ -105,7 +105,13 @@ class Run:
         return ("rebuild",)
 
     def sync(self):
-        return "sync", self.user.folder / "lake"
+        """Now and then the target is first restored from a backup."""
+        lake, backup = self.user.folder / "lake", self.user.folder / "backup"
+        if lake.exists() and self.chance.random() < 0.5:
+            source, copy = (backup, lake) if backup.exists() and self.chance.random() < 0.5 else (lake, backup)
+            shutil.rmtree(copy, ignore_errors=True)
+            shutil.copytree(source, copy)
+        return "sync", lake
 
     # What each reader says, in the model's terms.
 
@@ -151,6 +157,8 @@ class Run:
             assert self.read(reader) in (self.expected(), None), (command, reader.__name__)
         if name == "sync":
             assert facts(parquet_rows(self.user.folder / "lake")) == self.expected()
+            names = [file.name for file in (self.user.folder / "lake").iterdir()]
+            assert all(name.startswith(("pages-", "_")) for name in names), "no batch or draft keeps an old row"
 
     def kill(self, name, command, before):
         """Half the time before some lasting step, and otherwise at some moment, which may be inside a library."""

@@ -27,7 +27,7 @@ def unpack(user, number):
 
 
 def values(log, topic):
-    return [message.value for _, message in log.between(topic, 0, log.end(topic))]
+    return [message.value for message in log.between(topic, 0, log.end(topic))]
 
 
 @pytest.mark.parametrize("step", [1, 9, 24, 36, None])

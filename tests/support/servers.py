@@ -1,4 +1,4 @@
-"""Real servers on loopback for `sync` to write to: PostgreSQL, Oxigraph and SeaweedFS's S3."""
+"""Real servers on loopback for `sync` to write to: PostgreSQL and its pooler, two RDF stores, and an S3."""
 
 import json
 import os
@@ -74,6 +74,38 @@ class PostgresServer(Server):
         from psycopg import pq
 
         return pq.PGconn.ping(f"host=127.0.0.1 port={self.port}".encode()) == pq.Ping.OK
+
+
+class PgBouncer(Server):
+    def __init__(self, postgres):
+        program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+        require(program, "PgBouncer")
+        super().__init__()
+        self.user = postgres.user
+        self.folder.chmod(0o755)
+        (self.folder / "users").write_text(f'"analyst" "{PASSWORD}"\n')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {self.port}\nunix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\nserver_login_retry = 1\nquery_wait_timeout = 1\nclient_login_timeout = 2\n"
+        )
+        self.command = [program, "pgbouncer.ini"]
+
+
+class VirtuosoServer(Server):
+    """Its user and password are `dba`."""
+
+    def __init__(self):
+        require(shutil.which("virtuoso-t"), "Virtuoso")
+        super().__init__()
+        (self.folder / "virtuoso.ini").write_text(
+            f"[Database]\nDatabaseFile = v.db\n[Parameters]\nServerPort = 127.0.0.1:{free_port()}\n"
+            f"DisableUnixSocket = 1\n[HTTPServer]\nServerPort = 127.0.0.1:{self.port}\nServerThreads = 10\n"
+        )
+        self.command = ["virtuoso-t", "+foreground"]
+
+    def answers(self):
+        return "Server online" in (self.folder / "log").read_text()
 
 
 class OxigraphServer(Server):

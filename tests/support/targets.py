@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import subprocess
 import tempfile
 from datetime import datetime
 from pathlib import Path
@@ -12,13 +14,23 @@ import msgspec
 import pytest
 import requests
 from psycopg.rows import dict_row
-from pyoxigraph import NamedNode, RdfFormat, Store, parse
+from pyoxigraph import NamedNode, RdfFormat, Store, parse, serialize
 
 from support.commands import ROOT
 from support.servers import PASSWORD, OxigraphServer, PostgresServer, S3Server
+from webgloss.pipeline.syncing import Sync
+from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.records import Annotation
+from webgloss.sinks.external.address import Address
 from webgloss.sinks.external.graph_store import page_graph
 from webgloss.sinks.rdf.triples import in_graph, page_statements
+
+
+def sync(user, address, *, refill=False):
+    """How many pages it wrote, and how many it removed."""
+    run = Sync(Workspace(user.workspace), Address.parse(address), follow=False, refill=refill)
+    run.run()
+    return run.written, run.removed
 
 
 def documented(name):
@@ -74,6 +86,13 @@ class PostgresTarget(_Tables):
     def empty(self):
         self.sql("TRUNCATE webgloss.pages CASCADE")
 
+    def dump(self):
+        """Each target's `dump` returns what restores it."""
+        tools, options = self.server.command[0].parent, {"env": {"PGPASSWORD": PASSWORD}, "check": True}
+        where = ("-h", "127.0.0.1", "-p", str(self.server.port), "-U", "analyst", "-d", self.database)
+        dump = subprocess.run([tools / "pg_dump", "-Fc", *where], stdout=subprocess.PIPE, **options).stdout
+        return lambda: subprocess.run([tools / "pg_restore", "--clean", *where], input=dump, **options)
+
 
 class ParquetTarget(_Tables):
     server = None
@@ -87,6 +106,10 @@ class ParquetTarget(_Tables):
     def empty(self):
         for file in self.folder.glob("*.parquet"):
             file.unlink()
+
+    def dump(self):
+        backup = shutil.copytree(self.folder, self.folder.with_name(uuid4().hex))
+        return lambda: (shutil.rmtree(self.folder), shutil.copytree(backup, self.folder))
 
 
 class S3Target(_Tables):
@@ -138,6 +161,10 @@ class GraphTarget:
 
     def empty(self):
         requests.post(f"{self.server.url}/update", {"update": "DROP ALL"}, timeout=60).raise_for_status()
+
+    def dump(self):
+        body, headers = serialize(self.quads(), None, RdfFormat.N_QUADS), {"Content-Type": "application/n-quads"}
+        return lambda: (self.empty(), requests.post(f"{self.server.url}/store", body, headers=headers, timeout=60))
 
 
 def _running(kind):

@@ -1,3 +1,4 @@
+-- Each table has a primary key, without which the server refuses to delete from a table that is published.
 -- A URL may be longer than a B-tree's key. So `page_id`, a digest of it, is the key, and `url` has a hash index.
 CREATE TABLE IF NOT EXISTS webgloss.pages (
     url text NOT NULL,
@@ -26,9 +27,9 @@ CREATE TABLE IF NOT EXISTS webgloss.mentions (
     end_offset integer NOT NULL,
     text text NOT NULL,
     context text NOT NULL,
-    page_id uuid NOT NULL REFERENCES webgloss.pages ON DELETE CASCADE
+    page_id uuid REFERENCES webgloss.pages ON DELETE CASCADE,
+    PRIMARY KEY (page_id, start_offset, end_offset, iri)
 );
-CREATE INDEX IF NOT EXISTS mentions_by_page ON webgloss.mentions (page_id);
 CREATE INDEX IF NOT EXISTS mentions_by_iri ON webgloss.mentions (iri);
 
 CREATE TABLE IF NOT EXISTS webgloss.subjects (

@@ -16,13 +16,14 @@ from kafka.structs import OffsetAndMetadata, TopicPartition
 
 from ....schemas import topics
 from ....schemas.errors import WebglossError
-from ...storage.log import Header, Message
+from ...storage.log import BATCH, BATCH_BYTES, Header, Message
 from .settings import MAX_MESSAGE_BYTES, SINGLE_PARTITION, KafkaSettings
 from .setup import ensure_topics, partition_counts
 
 # An unreachable broker must be reported within 15 seconds of the command's start.
 _BOOTSTRAP_MS = 8000
 POLL_MS = 200
+_RECORDS_PER_POLL = 4
 _JOIN_MS = 2000
 _LATEST, EARLIEST = -1, -2
 # As long as the producer goes on trying.
@@ -74,7 +75,7 @@ class Cluster:
 
     def checkpoints(self) -> Iterator[tuple[str, bytes]]:
         partitions = self.partitions_of(topics.CHECKPOINTS)[:1]
-        with closing(self.consumer(max_poll_records=10_000, fetch_max_wait_ms=20)) as consumer:
+        with closing(self.consumer(fetch_max_wait_ms=20)) as consumer:
             consumer.assign(partitions)
             for record in records_until(consumer, self.offsets(partitions)):
                 if record.key and record.value:
@@ -203,7 +204,20 @@ def has_reached(consumer: KafkaConsumer, end: dict[TopicPartition, int]) -> bool
     return all((consumer.position(partition) or 0) >= offset for partition, offset in end.items())
 
 
+def poll_batch(consumer: KafkaConsumer, most: int) -> dict[TopicPartition, list[Any]]:
+    """Up to `most` records, or about `BATCH_BYTES`. The consumer's own limit counts them before they are unpacked."""
+    batch: dict[TopicPartition, list[Any]] = {}
+    size = 0
+    while (
+        most and size < BATCH_BYTES and (more := consumer.poll(0 if batch else POLL_MS, min(most, _RECORDS_PER_POLL)))
+    ):
+        for partition, records in more.items():
+            batch.setdefault(partition, []).extend(records)
+            most, size = most - len(records), size + sum(len(record.value or b"") for record in records)
+    return batch
+
+
 def records_until(consumer: KafkaConsumer, end: dict[TopicPartition, int]) -> Iterator[Any]:
     while not has_reached(consumer, end):
-        for records in consumer.poll(POLL_MS).values():
+        for records in poll_batch(consumer, BATCH).values():
             yield from records

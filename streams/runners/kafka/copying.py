@@ -9,9 +9,9 @@ from kafka.structs import TopicPartition
 from ....schemas import topics
 from ....schemas.timestamps import now, to_micros
 from ...storage.backlog import EXPIRED
-from ...storage.log import Message
+from ...storage.log import BATCH, Message
 from ...storage.storage import Storage
-from .cluster import EARLIEST, POLL_MS, Cluster
+from .cluster import EARLIEST, Cluster, poll_batch
 
 Convert = Callable[[Any], list[Message]]
 """What the log gets for one of Kafka's records. It is called inside the transaction."""
@@ -35,7 +35,7 @@ class TopicCopier:
 
     def __init__(self, cluster: Cluster, convert: Convert) -> None:
         self._cluster, self._convert = cluster, convert
-        self._consumer = cluster.consumer(fetch_max_wait_ms=20, max_poll_records=256)
+        self._consumer = cluster.consumer(fetch_max_wait_ms=20)
 
     def catch_up(self, logs: Mapping[TopicPartition, Storage]) -> Iterator[int]:
         """Copy all that the partitions hold now, and say after each batch how many records it had."""
@@ -47,7 +47,7 @@ class TopicCopier:
         for partition, at in behind.items():
             self._consumer.seek(partition, at)
         while behind:
-            polled = self._consumer.poll(POLL_MS)
+            polled = poll_batch(self._consumer, BATCH)
             for partition in list(behind):
                 position = self._consumer.position(partition)
                 if position is not None and position != behind[partition]:

@@ -12,7 +12,7 @@ from kafka.errors import KafkaError
 from kafka.structs import OffsetAndMetadata, TopicPartition
 
 from ...storage.log import Message, Start
-from .cluster import EARLIEST, POLL_MS, Cluster, has_reached, records_until
+from .cluster import EARLIEST, Cluster, has_reached, poll_batch, records_until
 from .groups import Checkpoints
 
 _COMMIT_SECONDS = 1
@@ -49,7 +49,7 @@ def read_batches(
         progress = _Progress(consumer, checkpoints)
         try:
             while end is None or not has_reached(consumer, end):
-                polled = consumer.poll(POLL_MS, size)
+                polled = poll_batch(consumer, size)
                 if polled or follow:
                     yield [_message(topic, record) for records in polled.values() for record in records]
                 progress.passed({partition: records[-1].offset + 1 for partition, records in polled.items()})
@@ -58,7 +58,8 @@ def read_batches(
 
 
 def _message(topic: str, record: Any) -> Message:
-    return Message(topic, record.value or b"", record.key.decode(errors="replace") if record.key else None)
+    key = record.key.decode(errors="replace") if record.key else None
+    return Message(topic, record.value or b"", key, record.partition, position=record.offset + 1)
 
 
 class _Progress:

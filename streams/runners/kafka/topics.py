@@ -3,9 +3,10 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any
+from uuid import uuid4
 
 import msgspec
 import zstandard
@@ -21,7 +22,7 @@ from ...models.registry import Registry
 from ...storage.erasures import Erased
 from ...storage.log import BATCH, Message, Packed, Start
 from ...storage.storage import Storage
-from ..topics import UNSENT_JUDGMENTS
+from ..topics import UNSENT_JUDGMENTS, Span
 from . import groups
 from .cluster import Cluster
 from .copying import TopicCopier
@@ -93,6 +94,13 @@ class KafkaTopics:
                 return
             time.sleep(_FOLLOWERS_POLL_SECONDS)
         yield from self.batches(topics.CURRENT, group=f"webgloss-{group}", follow=follow)
+
+    def spans(self, group: str) -> dict[int, Span]:
+        passed = {p: at.offset for p, at in groups.committed(self.cluster, self.settings.group(group)).items()}
+        return {p.partition: Span(passed.get(p, 0), end) for p, end in self._end(topics.CURRENT).items()}
+
+    def new_stamp(self, group: str, held: Collection[str]) -> str:
+        return uuid4().hex[:16]
 
     def identity(self) -> str:
         return digest(f"{self.cluster.id} {self.settings.prefix}".encode())[:16]

@@ -11,9 +11,8 @@ from support.broker import free_port
 from support.commands import EXAMPLES, IRI, QUICK, wait_for
 from support.servers import PASSWORD
 from support.sites import Answer, html
-from support.targets import documented
+from support.targets import documented, sync
 from webgloss.pipeline import syncing
-from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.errors import WebglossError
 from webgloss.schemas.linking import Mention
 from webgloss.schemas.records import Annotation
@@ -31,12 +30,6 @@ def targets(postgres, graphs, lake, bucket, monkeypatch):
     for name, value in bucket.env.items():
         monkeypatch.setenv(name, value)
     return postgres, graphs, lake, bucket
-
-
-def sync(user, address, *, refill=False):
-    run = syncing.Sync(Workspace(user.workspace), Address.parse(address), follow=False, refill=refill)
-    run.run()
-    return run.written, run.removed
 
 
 def test_each_target_follows_the_view(webgloss, new_webgloss, targets, tmp_path):
@@ -96,7 +89,6 @@ def test_each_target_follows_the_view(webgloss, new_webgloss, targets, tmp_path)
     for target in targets:
         with pytest.raises(WebglossError, match="another workspace"):
             sync(other, target.address)
-    graphs.empty()
     assert in_step(other, refill=True) == (1, 0)
 
 
@@ -184,7 +176,7 @@ def test_what_cannot_work_says_why(webgloss, targets, new_site, monkeypatch, tmp
         with pytest.raises(WebglossError, match=cause) as error:
             sync(webgloss, address)
         assert "s3cret" not in str(error.value)
-    assert guarded.hits[0].headers["authorization"] == "Basic YW5uOnMzY3JldA=="
+    assert [hit.headers.get("authorization") for hit in guarded.hits] == [None, "Basic YW5uOnMzY3JldA=="]
 
     for module, address, extra in (("psycopg", postgres.address, "postgres"), ("pyarrow", "lake", "parquet")):
         monkeypatch.setitem(sys.modules, module, None)

@@ -21,7 +21,7 @@ URL, AT = "https://example.org/", datetime(2026, 1, 1, tzinfo=UTC)
 
 
 def values(log, topic):
-    return [message.value for _, message in log.between(topic, 0, log.end(topic))]
+    return [message.value for message in log.between(topic, 0, log.end(topic))]
 
 
 def stored_texts(log, text):
@@ -83,3 +83,10 @@ def test_two_versions_of_a_large_part_share_most_of_their_chunks(tmp_path):
     Removal(keys={(topics.MODELS, part_key(digest(old)))}).carry_out(log)
     assert (read_part(log, digest(old)), stored()) == (None, pytest.approx(first, rel=0.01))
     assert unpack(read_part(log, digest(new)), "labels", 1, list[str])[8:11] == [labels[8], "new", labels[9]]
+
+
+def test_a_batch_ends_at_its_bytes_or_its_count(tmp_path):
+    log, sizes = Workspace(tmp_path, create=True).log, [3_000_000] * 3 + [9_000_000] + [10] * 4
+    pages = (Annotation(url=f"{URL}{n}", fetched_at=AT, text="a" * size) for n, size in enumerate(sizes))
+    log.publish(Message.of(topics.CURRENT, page, page.url) for page in pages)
+    assert list(map(len, log.batches(topics.CURRENT, follow=False, group=None, size=3))) == [2, 2, 3, 1]

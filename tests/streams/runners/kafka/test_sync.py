@@ -1,17 +1,23 @@
 # ruff: noqa: F811
 import signal
+from datetime import UTC, datetime
 
 import pytest
 
 from support.archives import many_pages, response, write_warc
 from support.commands import EXAMPLES, IRI, QUICK, entities, modelless, upserted, wait_for
 from support.sites import html
-from support.targets import graphs, lake, oxigraph_server, postgres, postgres_server  # noqa: F401
+from support.targets import graphs, lake, oxigraph_server, postgres, postgres_server, sync  # noqa: F401
 from support.workers import QUICK_SESSION, STAGES
 from webgloss import consume
 from webgloss.pipeline.status import read_status
 from webgloss.pipeline.workspace import Workspace
+from webgloss.schemas.records import Annotation
+from webgloss.sinks.external.folders import Folder
+from webgloss.sinks.external.graph_store import GraphStore
+from webgloss.sinks.external.postgres import Postgres
 from webgloss.streams.runners.kafka import groups
+from webgloss.streams.storage.log import Message
 
 pytestmark = pytest.mark.xdist_group("kafka")
 
@@ -100,10 +106,56 @@ def test_targets_equal_the_embedded_export_whatever_is_killed(new_webgloss, kafk
 
     assert not any("otter" in entities(page) for page in both("models", "--rollback").values())
     until(lambda: not postgres.sql("SELECT FROM webgloss.concepts WHERE label = 'otter'"))
+    restore = graphs.dump()
     view = both("prune", "--url", f"{SITE}/3", "--yes")
     assert len(view) == PAGES - 2
+    user("sync", graphs.address)
+    restore()
+    in_step()
 
     assert "Copies with --follow have kept" in user("sync", postgres.address).stderr
     user("sync", lake.address)
     assert lake.holds() == lake.should_hold(view)
     assert "Wrote 0 pages" in user("sync", lake.address).stderr
+
+
+def test_a_frozen_copy_and_a_restored_dump_bring_nothing_back(
+    webgloss, kafka, postgres, graphs, lake, monkeypatch, tmp_path
+):
+    webgloss("ingest", many_pages(tmp_path / "a.warc", 1), *QUICK[:4], *kafka)
+    topics = Workspace(webgloss.workspace).topics
+
+    def publish(name, text):
+        page = Annotation(url=f"{SITE}/{name}", fetched_at=datetime.now(UTC), text=text, title=text)
+        topics.publish([Message.of("current", page, page.url) if text else Message("current", b"", page.url)])
+
+    # Each is frozen at the last moment before its write, while another copy goes past it.
+    for target, kind, method in (
+        (postgres, Postgres, "put"),
+        (graphs, GraphStore, "_replace"),
+        (lake, Folder, "write"),
+    ):
+        publish("kept", "Kept")
+        sync(webgloss, target.address)
+        publish("erased", "Secret")
+        restores, original = [], getattr(kind, method)
+
+        def frozen(self, what, *rest, target=target, restores=restores, original=original):
+            if not restores and ("/erased" in str(what) or str(what).startswith("batch-")):
+                restores.append(None)
+                sync(webgloss, target.address)
+                restores.append(target.dump())
+                publish("erased", "")
+                sync(webgloss, target.address)
+            return original(self, what, *rest)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(kind, method, frozen)
+            sync(webgloss, target.address)
+        assert "Kept" in str(target.holds())
+        assert "Secret" not in str(target.holds())
+        restores[1]()
+        assert "Secret" in str(target.holds())
+        assert sync(webgloss, target.address) == (1, 1)
+        assert "Secret" not in str(target.holds())
+        assert sync(webgloss, target.address) == (0, 0)
