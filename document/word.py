@@ -10,6 +10,7 @@ import turbohtml
 from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 
 from ..schemas.errors import Refusal
+from ..schemas.limits import most_unpacked
 from .conversion import Conversion, as_html, stated_title
 
 _MOST_XML_BYTES = 100 * 1024 * 1024
@@ -26,8 +27,10 @@ def check(content: bytes) -> None:
         if _ENCRYPTED in content:
             raise Refusal("encrypted", "the Word document needs a password") from None
         raise Refusal("broken-document", "it is not a whole .docx file") from None
-    if sum(part.file_size for part in parts) > _MOST_XML_BYTES:
-        raise Refusal("too-large", f"the Word document unpacks to over {_MOST_XML_BYTES:,} bytes")
+    if sum(part.file_size for part in parts) > (most := min(_MOST_XML_BYTES, most_unpacked(len(content)))):
+        raise Refusal("too-large", f"the Word document unpacks to over {most:,} bytes")
+    if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
+        raise Refusal("broken-document", "it is not zipped as Word does it")
 
 
 def convert(content: bytes) -> Conversion:
@@ -48,7 +51,7 @@ def convert(content: bytes) -> Conversion:
 def _properties(content: bytes) -> tuple[str | None, date | None]:
     title = created = None
     with zipfile.ZipFile(io.BytesIO(content)) as package, suppress(KeyError, ValueError, etree.XMLSyntaxError):
-        core = etree.fromstring(package.read("docProps/core.xml"), etree.XMLParser(resolve_entities=False))
+        core = etree.parse(package.open("docProps/core.xml"), etree.XMLParser(resolve_entities=False))
         title = stated_title(core.findtext("{*}title"))
         created = date.fromisoformat(core.findtext("{*}created", "").strip()[:10])
     return title, created

@@ -1,4 +1,4 @@
-"""Default limits. Each has a command-line option."""
+"""Default limits, each of which has a command-line option, and the limit on unpacking."""
 
 MAX_PAGE_BYTES = 10 * 1024 * 1024
 # In base64 this still fits a message on Kafka.
@@ -8,3 +8,8 @@ PAGE_SECONDS = 20.0
 HOST_DELAY_SECONDS = 1.0
 FETCH_SECONDS = 30.0
 MAX_REPEATS = 1000
+
+
+def most_unpacked(packed_bytes: int) -> int:
+    """How many bytes a file may unpack to. Real ones seldom shrink to under a fiftieth."""
+    return max(16 * 1024 * 1024, 100 * packed_bytes)

@@ -1,11 +1,13 @@
 """Opens compressed files, archives and workbooks."""
 
 import bz2
-import csv
 import gzip
 import io
+import json
 import lzma
 import re
+import subprocess
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -13,8 +15,13 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from ...schemas.errors import WebglossError
+from ...schemas.limits import most_unpacked
+from . import workbook
 
-MAX_SOURCE_BYTES = 1024**3
+_MOST_BYTES = 1024**3
+_LEAST_WORKBOOK_MEMORY = 400 * 1024**2
+# `zipfile` unpacks as many bytes of LZMA at once, however much they come to.
+_PIECE = 4096
 
 _COMPRESSIONS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
     "gzip": (rb"\x1f\x8b", gzip.open),
@@ -33,23 +40,46 @@ def suffix(name: str) -> str:
     return PurePosixPath(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix
 
 
+class _Allowance:
+    """What a file may still unpack to, in all its members and layers."""
+
+    def __init__(self, content: bytes, name: str) -> None:
+        self._name = name
+        self.left = self._most = min(_MOST_BYTES, most_unpacked(len(content)))
+
+    def check(self, size: int) -> None:
+        if size > self.left:
+            cure = "keep only the part you need" if self._most == _MOST_BYTES else "if it is sound, give it unpacked"
+            raise WebglossError(f"{self._name} unpacks to more than {self._most >> 20} MB: {cure}.")
+
+    def read(self, stream: IO[bytes]) -> bytes:
+        content = io.BytesIO()
+        with stream:
+            while piece := stream.read(_PIECE):
+                self.check(len(piece))
+                self.left -= content.write(piece)
+        return content.getvalue()
+
+
 def unpacked(content: bytes, name: str) -> list[tuple[str, bytes]]:
     """The names and contents of the vocabulary files in `content`, which mostly is one itself."""
-    content = _decompressed(content, name)
+    allowance = _Allowance(content, name)
+    content = _decompressed(content, name, allowance)
     if not content.startswith(_ZIP):
         return [(name, content)]
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_SOURCE_BYTES:
-                raise _too_large(name)
+            allowance.check(sum(member.file_size for member in archive.infolist()))
+            if any(member.compress_type == zipfile.ZIP_BZIP2 for member in archive.infolist()):
+                raise WebglossError(f"{name} is zipped with bzip2, which cannot be unpacked within a limit: unzip it.")
             members = sorted(archive.namelist())
-            is_sheet = "mimetype" in members and b"spreadsheet" in archive.read("mimetype")
+            is_sheet = "mimetype" in members and b"spreadsheet" in allowance.read(archive.open("mimetype"))
             if is_sheet or any(member.startswith("xl/workbook.") for member in members):
                 return [(name, content)]
-            named = [(f"{name}/{member}", archive.read(member)) for member in _vocabularies(members, name)]
+            named = [(f"{name}/{each}", allowance.read(archive.open(each))) for each in _vocabularies(members, name)]
     except (zipfile.BadZipFile, RuntimeError, OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise WebglossError(f"{name} is a damaged or locked zip file: unzip it, or fetch it again.") from error
-    return [(member, _decompressed(content, member)) for member, content in named]
+    return [(member, _decompressed(content, member, allowance)) for member, content in named]
 
 
 def is_workbook(content: bytes) -> bool:
@@ -59,29 +89,19 @@ def is_workbook(content: bytes) -> bool:
 
 def sheets(content: bytes, name: str) -> dict[str, str]:
     """Each visible sheet that has cells, as tab-separated text."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    texts = {}
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for sheet in workbook.sheets_metadata:
-            if sheet.visible == SheetVisibleEnum.Visible:
-                rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-                writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
-                writer.writerows([_typed(cell) for cell in row] for row in rows)
-                texts[sheet.name] = text.getvalue()
-    except CalamineError as error:
+    allowance = _Allowance(content, name)
+    command = [sys.executable, "-P", workbook.__file__, str(_LEAST_WORKBOOK_MEMORY + 4 * allowance.left)]
+    reader = subprocess.run(command, input=content, capture_output=True)
+    if reader.returncode == workbook.NO_WORKBOOK:
         raise WebglossError(
             f"{name} is an Office file that is damaged, locked or no workbook: save the list as .xlsx or CSV."
-        ) from error
-    return {sheet: text for sheet, text in texts.items() if text.strip()}
-
-
-def _typed(cell: object) -> object:
-    """The cell as it would be typed. A fraction gets a fourth digit, so that 1.125 is not taken for 1,125."""
-    if not isinstance(cell, float):
-        return cell
-    return int(cell) if cell.is_integer() else re.sub(r"(\.\d{3})$", r"\g<1>0", repr(cell))
+        )
+    if reader.returncode or len(reader.stdout) > allowance.left:
+        raise WebglossError(
+            f"{name} is damaged, or spans far more cells than its size accounts for: delete any stray cell far below"
+            " or beside the list, or save it as CSV."
+        )
+    return {sheet: text for sheet, text in json.loads(reader.stdout).items() if text.strip()}
 
 
 def _vocabularies(members: list[str], name: str) -> list[str]:
@@ -98,23 +118,12 @@ def _vocabularies(members: list[str], name: str) -> list[str]:
     return files
 
 
-def _decompressed(content: bytes, name: str) -> bytes:
+def _decompressed(content: bytes, name: str, allowance: _Allowance) -> bytes:
     for compression, (magic, open_stream) in _COMPRESSIONS.items():
         if re.match(magic, content):
             try:
-                with open_stream(io.BytesIO(content)) as stream:
-                    parts, size = [], 0
-                    while size <= MAX_SOURCE_BYTES and (part := stream.read(1 << 24)):
-                        parts.append(part)
-                        size += len(part)
+                return allowance.read(open_stream(io.BytesIO(content)))
             except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
                 cure = "fetch or compress it again"
                 raise WebglossError(f"{name} is a damaged or truncated {compression} file: {cure}.") from error
-            if size > MAX_SOURCE_BYTES:
-                raise _too_large(name)
-            return b"".join(parts)
     return content
-
-
-def _too_large(name: str) -> WebglossError:
-    return WebglossError(f"{name} unpacks to more than {MAX_SOURCE_BYTES >> 20} MB: keep only the part you need.")

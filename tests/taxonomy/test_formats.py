@@ -1,6 +1,10 @@
 import bz2
+import gzip
 import io
 import json
+import resource
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -39,8 +43,8 @@ def tree(compiled):
     return load
 
 
-def zipped(members):
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", method) as archive:
         for name, member in members.items():
             archive.writestr(name, member)
     return content.getvalue()
@@ -268,3 +272,43 @@ def test_a_slash_inside_labels_makes_no_path(tree):
         "TCP",
         "TCP/IP",
     ]
+
+
+def test_a_tiny_file_that_would_take_gigabytes_is_refused_under_a_cap_on_memory(tmp_path):
+    def workbook(cells, **parts):
+        book = zipfile.ZipFile(io.BytesIO(xlsx(List=ROWS)))
+        sheet = {"xl/worksheets/List.xml": f"<worksheet><sheetData>{cells}</sheetData></worksheet>"}
+        return zipped({name: book.read(name) for name in book.namelist()} | sheet | parts)
+
+    layer = gzip.compress(b"a" * 10_000_000)
+    long_text = {"xl/sharedStrings.xml": f"<sst><si><t>{'a' * 1_000_000}</t></si></sst>"}
+    files = {
+        "corner.xlsx": workbook('<row><c r="A1"><v>1</v></c><c r="XFD1048576"><v>1</v></c></row>'),
+        "wide.xlsx": workbook('<row><c r="A1"><v>1</v></c><c r="ZZ100000"><v>1</v></c></row>'),
+        "shared.xlsx": workbook('<row><c t="s"><v>0</v></c></row>' * 5000, **long_text),
+        "layers.zip": zipped({f"{n}.ttl.gz": layer for n in range(300)}),
+        "one.zip": zipped({"a.csv": b"a" * 20_000_000}),
+        "bzip2.zip": zipped({"a.csv": TABLE}, zipfile.ZIP_BZIP2),
+        "a.csv.gz": layer * 100,
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    script = """
+import sys
+from webgloss.schemas.errors import WebglossError
+from webgloss.taxonomy.formats.containers import sheets, unpacked
+for name in sys.argv[1:]:
+    try:
+        [sheets(content, name) for _, content in unpacked(open(name, "rb").read(), name)]
+    except WebglossError as error:
+        print(error)
+"""
+    said = subprocess.check_output(
+        [sys.executable, "-c", script, *files],
+        cwd=tmp_path,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (800 * 2**20,) * 2),
+    )
+    causes = ["stray cell"] * 3 + ["unpacks to more than"] * 2 + ["bzip2", "unpacks to more than"]
+    for line, name, cause in zip(said.splitlines(), files, causes, strict=True):
+        assert line.startswith(name) and cause in line
