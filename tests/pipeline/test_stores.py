@@ -186,7 +186,7 @@ def test_a_first_ingest_that_was_killed_is_no_empty_workspace(webgloss):
         "ingest",
         many_pages(webgloss.folder / "a.warc", 20),
         *QUICK,
-        after=("pipeline.writer", "Writer", "close"),
+        after=("pipeline.running.writer", "Writer", "close"),
     )
     storage = Workspace(webgloss.workspace).storage
     storage.settings.remove("stores")
@@ -198,7 +198,9 @@ def test_a_first_ingest_that_was_killed_is_no_empty_workspace(webgloss):
 @pytest.mark.parametrize("kind", ["closed", "killed", "format-1", "format-2"])
 def test_a_read_only_workspace_can_be_read(user, kind):
     if kind == "killed":  # which leaves SQLite's journal
-        killing.run(user.folder, "prune", "--url", SECRET, "--yes", after=("pipeline.stores", "Stores", "_build"))
+        killing.run(
+            user.folder, "prune", "--url", SECRET, "--yes", after=("pipeline.running.stores", "Stores", "_build")
+        )
     elif kind.startswith("format"):
         shutil.rmtree(user.workspace)
         with tarfile.open(ROOT / "tests" / "project" / "workspaces" / f"{kind}.tar.xz") as packed:
