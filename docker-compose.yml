@@ -23,6 +23,13 @@ services:
     restart: unless-stopped
     ports: ["127.0.0.1:9092:9092"]
     volumes: ["kafka:/var/lib/kafka/data"]
+    # The image gives every cluster the same id, and workspaces tell clusters apart by it. A volume keeps the one it has.
+    command:
+      - sh
+      - -c
+      - >-
+        CLUSTER_ID=$$(grep -s ^cluster.id= /var/lib/kafka/data/meta.properties | cut -d= -f2 | grep .
+        || /opt/kafka/bin/kafka-storage.sh random-uuid) exec /etc/kafka/docker/run
     environment:
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller

@@ -1,12 +1,15 @@
 """Hints on what to run next, and warnings about the model."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import fields
 
 from ..pipeline.defaults import DEFAULT_WORKSPACE
 from ..pipeline.dominance import dominant_concept
 from ..pipeline.models import needs_replay, prepare_model
 from ..pipeline.workspace import Workspace
+from ..schemas.crawling import CrawlRequest
+from ..schemas.errors import WebglossError
 from ..streams.models.recipes import ModelOverrides
 from .output import say
 
@@ -21,6 +24,22 @@ def command_line(workspace: Workspace, command: str, overrides: ModelOverrides |
     if str(workspace.path) != DEFAULT_WORKSPACE:
         words += ["--workspace", str(workspace.path)]
     return shlex.join(words)
+
+
+def unerased(workspace: Workspace, requests: Sequence[CrawlRequest]) -> list[CrawlRequest]:
+    """The seeds that may be crawled. It tells of each other one, and fails if none is left."""
+    erased, kept, notes = workspace.topics.erased(refresh=True), [], []
+    for request in requests:
+        if order := erased.standing(request.link.url):
+            lifting = command_line(workspace, f"erasures --lift {order.address}")
+            notes.append(f"{request.link.url} is erased, and is not crawled. To let it in again, run: {lifting}")
+        else:
+            kept.append(request)
+    for note in notes if kept else notes[:-1]:
+        say(note)
+    if not kept:
+        raise WebglossError(notes[-1])
+    return kept
 
 
 def settle_model(workspace: Workspace, overrides: ModelOverrides) -> None:

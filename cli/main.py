@@ -43,7 +43,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
         learning.evaluate,
     ],
     "Run on Kafka": _KAFKA_COMMANDS,
-    "Look after the workspace": [upkeep.retry, upkeep.prune, upkeep.rebuild],
+    "Look after the workspace": [upkeep.retry, upkeep.prune, upkeep.erasures, upkeep.rebuild],
 }
 
 

@@ -21,7 +21,6 @@ _HTML_START = re.compile(
     rb"<(?:!doctype html|html|head|body|title|meta|p|h[1-6]|div|span|a|b|br|ul|table|article|section|main)[\s>]",
     re.IGNORECASE,
 )
-_ENVELOPE_BYTES = 64 * 1024
 
 
 class SizeLimits(NamedTuple):
@@ -86,10 +85,10 @@ def admit_content(url: str, fetched_at: datetime, content: str | bytes, limits: 
 
 
 def check_fit(page: Page, largest_record: int | None) -> None:
-    """Refuse a page that is too large for one record, as raised limits allow on Kafka."""
+    """Refuse a page that is too large for one record on Kafka."""
     if largest_record is None or 6 * len(page.body) <= largest_record:
         return
-    if len(Message.of(PAGES, page).value) > largest_record - _ENVELOPE_BYTES:
+    if len(Message.of(PAGES, page).value) > largest_record:
         raise Refusal("too-large", f"a record on Kafka holds at most {largest_record:,} bytes")
 
 

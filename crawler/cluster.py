@@ -171,6 +171,8 @@ class _Member(ConsumerRebalanceListener):
             others = {site: host for site, host in newest_hosts(records).items() if not self._output.owns(site)}
             self._frontier.save(host for host in others.values() if host)
             self._frontier.forget((), (site for site, host in others.items() if not host))
+        if batches or self._next_count <= time.monotonic() < self._output.lease_until:
+            await asyncio.to_thread(self._output.topics.erased, refresh=True)
         for partition, records in batches.items():
             await self._obey(partition.partition, records, spider)
         if (started := time.monotonic()) >= self._next_count and started < self._output.lease_until:
@@ -217,7 +219,7 @@ class _Member(ConsumerRebalanceListener):
     async def _obey(self, partition: int, records: Sequence[Any], spider: FrontierSpider) -> None:
         """Carry out a partition's seeds and orders in sequence, so that an earlier seed does not undo an order."""
         letters, links = list[Message](), dict[Scope, list[Link]]()
-        for record in records:
+        for record in (each for each in records if each.value is not None):  # a tombstone is for an erased link
             try:
                 order = msgspec.json.decode(record.value or b"", type=CrawlRequest | Order)
                 if isinstance(order, CrawlRequest) and normalise(order.link.url) != order.link.url.partition("#")[0]:

@@ -69,6 +69,7 @@ def _run(
 ) -> None:
     async def each_round(spider: FrontierSpider) -> None:
         await obey_waiting(storage, output, spider)
+        await asyncio.to_thread(output.topics.erased, refresh=True)
         await asyncio.to_thread(tick)
 
     run_crawl(Crawl(output, each_round, crawl, revisits, tally))

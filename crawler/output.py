@@ -26,6 +26,8 @@ class CrawlOutput:
         return True
 
     def route(self, scope: Scope, links: Sequence[Link], update: FrontierUpdate) -> None:
+        erased = self.topics.erased()
+        links = [link for link in links if not erased.standing(link.url)]
         add_links(self.frontier, scope, [link for link in links if self.owns(site_of(link.url))], update)
         update.requests += [CrawlRequest(link, scope) for link in links if not self.owns(site_of(link.url))]
 

@@ -15,6 +15,7 @@ from ..schemas.topics import PAGES
 from ..schemas.urls import site_of
 from ..streams.storage.log import Message
 from .admission import check_fit, retirement, skip
+from .erased import ERASED, is_erased_copy
 from .fetching.addresses import GuardedResolver
 from .fetching.fetching import FetchFailure
 from .fetching.replies import ParsedReply, Reply, read_reply
@@ -48,6 +49,8 @@ class Visitor:
 
     async def visit(self, target: Target, asked_at: float) -> None:
         """Fetch a URL and store the result, unless the scope has changed since and excludes it."""
+        if self._output.topics.erased().standing(target.link.url):
+            return await self._output.forget([target.link.url], [])
         if not is_wanted(self.host, target):
             return await self._output.commit(FrontierUpdate([structs.replace(target, state="held", due=0)]))
         with suppress(Withdrawn):
@@ -70,7 +73,12 @@ class Visitor:
             return await self._settle(target, None, ParsedReply(refusal=refusal), rules)
         if reading.refusal and reading.refusal.reason == WALL:
             return await self._postpone(target, reading.refusal)
-        if not is_original and (original := copies.original_to_visit(self._frontier, self.host, target, reading)):
+        erased, sketch = self._output.topics.erased(), reading.signature.sketch if reading.signature else b""
+        if reading.page and is_erased_copy(erased, reading.canonical, sketch):
+            refusal = Refusal(ERASED, f"a copy of {reading.canonical}")
+            return await self._settle(target, reply, ParsedReply(refusal=refusal, retires=True), rules)
+        original = None if is_original else copies.original_to_visit(self._frontier, self.host, target, reading)
+        if original and not erased.standing(original.link.url):
             await self._visit(original, asked_at, is_original=True)
         if refusal := copies.refusal_of_copy(self._frontier, target, reading):
             reading = replace(reading, page=None, signature=None, refusal=refusal, retires=True)

@@ -20,6 +20,7 @@ from ..schemas.topics import HOSTS
 from ..streams.models.recipes import ModelOverrides
 from ..streams.runners.jobs import Pool
 from .models import prepare_model
+from .prune import catch_up_with_erasures
 from .running.opening import open_pipeline
 from .running.running import Progress
 from .status import skip_reasons
@@ -90,6 +91,9 @@ class Intake:
     def _running(self) -> Iterator[tuple[Summary, Callable[[], None]]]:
         """A block in which to publish pages, count them in the summary, and call the function now and then."""
         workspace, summary = self.workspace, Summary()
+        if workspace.topics.broker:
+            workspace.registry()
+            catch_up_with_erasures(workspace)
         started, position = time.monotonic(), workspace.log.last_position()
         with open_pipeline(workspace, self.pool, self.progress).taking_pages(self._choose_model) as tick:
             yield summary, lambda: tick(summary.tally["new"] + summary.tally["changed"])

@@ -13,6 +13,7 @@ from ..streams.stages import learning
 from ..streams.storage.log import Message
 from ..taxonomy.taxonomy import Taxonomy
 from .models import check_runnable, newest_recipe, register
+from .quotations import quotation_id
 from .workspace import Workspace
 
 
@@ -50,8 +51,12 @@ def known_judgments(workspace: Workspace) -> list[Judgment]:
     return stored_judgments(workspace.log)
 
 
-def add_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:
-    _publish(workspace, map(answered, answers))
+def add_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> int:
+    """Store the answers, except those that quote an erased page. Returns how many it stored."""
+    erasures = {id(order.erasure): order.erasure for order in workspace.topics.erased(refresh=True).in_force()}
+    erased = {quotation for erasure in erasures.values() for quotation in erasure.quotations}
+    _publish(workspace, messages := [answered(each) for each in answers if quotation_id(each) not in erased])
+    return len(messages)
 
 
 def withdraw_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> None:

@@ -9,6 +9,7 @@ from ..streams.models.recipes import ModelOverrides, Sources, stored_recipe
 from ..streams.models.registry import Registry, read_part
 from ..streams.stages.tagging.learning.learned import Learned
 from ..streams.stages.tagging.learning.learning import latest_answers
+from ..streams.storage.erasures import Erased
 from .learning import known_judgments
 from .models import needs_replay
 from .workspace import Workspace
@@ -44,9 +45,13 @@ def what_waits(workspace: Workspace) -> Waiting:
     )
 
 
-@lru_cache(32)
 def learned_judgments(workspace: Workspace, part: str | None) -> frozenset[Judgment]:
     """The judgments in a model's `learned` part."""
+    return _judgments_in(workspace, part and Erased.read(workspace.log).stand_in(part))
+
+
+@lru_cache(32)
+def _judgments_in(workspace: Workspace, part: str | None) -> frozenset[Judgment]:
     content = read_part(workspace.log, part) if part else None
     return frozenset(Learned.from_bytes(content).judgments if content else ())
 

@@ -36,12 +36,12 @@ class Workspace:
             self.storage = upgraded(self.storage, _TABLES)
         self.path, self._named_path = self.storage.path, path
         self.log = self.storage.log
-        self.archive = Archive(self.storage)
+        self.archive, self._embedded = Archive(self.storage), EmbeddedTopics(self.storage)
         self.kafka_settings = self.storage.settings.get(_KAFKA_SETTING, KafkaSettings)
 
     @property
     def topics(self) -> Topics:
-        return self.kafka if self.kafka_settings else EmbeddedTopics(self.storage)
+        return self.kafka if self.kafka_settings else self._embedded
 
     @cached_property
     def kafka(self) -> "KafkaTopics":

@@ -41,9 +41,19 @@ class Tombstone(Struct, frozen=True):
 
 
 class Erasure(Struct, frozen=True, kw_only=True):
-    """An order to forget all that was fetched from `urls` and `hosts` up to `at`."""
+    """An order about `urls` and `hosts`.
+
+    `erase` stands until a `lift`, and takes in subdomains. `erase-past` is for what just those hosts gave by `at`.
+    """
 
     at: Timestamp
+    action: Literal["erase", "lift", "erase-past"] = "erase-past"
     urls: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
+    sketches: dict[str, tuple[bytes, ...]] = {}
+    """By URL, the checksums by which a copy of the page is known."""
+    quotations: tuple[str, ...] = ()
+    """The digests of what judgments quoted of the pages."""
+    parts: dict[str, str] = {}
+    """The parts of models that held words of the pages, each with the part that replaces it."""
     format: int = RECORD_FORMAT

@@ -1,4 +1,4 @@
-"""The records on the topics. Each is plain JSON, keyed by URL."""
+"""The records on the topics. Each is plain JSON."""
 
 import base64
 import re

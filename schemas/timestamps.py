@@ -15,6 +15,11 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+def latest_credible() -> datetime:
+    """A fetch time beyond this is no matter of clocks that differ. Its version counts as older than any other."""
+    return now() + timedelta(days=1)
+
+
 def to_micros(moment: datetime) -> int:
     return (moment - _EPOCH) // _MICROSECOND
 

@@ -29,6 +29,7 @@ RECORD_TYPES: dict[str, Any] = {
 }
 
 JUDGMENTS = "judgments"
+ERASURES = "erasures"
 
 # Each record on these is about one version of a page.
 VERSION_TOPICS = (PAGES, TEXTS, SPOTS, ANNOTATIONS, DEAD_LETTERS, SKIPS)
@@ -38,7 +39,6 @@ REQUEUED = "requeued-pages"
 SEEDS = "seeds"
 FRONTIER = "frontier"
 HOSTS = "hosts"
-ERASURES = "erasures"
 CHECKPOINTS = "checkpoints"
 # Another team's `erasures`, which a team that reads its pages obeys too.
 SOURCE_ERASURES = "source-erasures"

@@ -32,11 +32,11 @@ ROLES = ["crawler", "filter", "spot", "annotate", "sinks", "view"]
 def seed(requests: list[CrawlRequest], overrides: "ModelOverrides", where: WorkspaceOptions) -> None:
     """Queue seeds for the crawler workers."""
     from ...pipeline import intake
-    from ..advice import settle_model
+    from ..advice import settle_model, unerased
 
     workspace = where.open().on_kafka()
     settle_model(workspace, overrides)
-    intake.seed(workspace, requests)
+    intake.seed(workspace, requests := unerased(workspace, requests))
     say(f"Queued {counted(len(requests), 'seed')} for `webgloss worker crawler`.")
 
 

@@ -27,11 +27,11 @@ def crawl(requests: list[CrawlRequest], overrides: "ModelOverrides", pool: "Pool
 
     A seed may be a page, a sitemap or a feed. The same command resumes a crawl that was stopped.
     """
-    from ..advice import command_line
+    from ..advice import command_line, unerased
     from ..intake import intake, summarise
 
     workspace = where.open(create=True)
-    summarise(workspace, summary := intake(workspace, overrides, pool).crawl(requests))
+    summarise(workspace, summary := intake(workspace, overrides, pool).crawl(unerased(workspace, requests)))
     if not _report_hosts(workspace) and not summary.tally["requests"]:
         say(f"Nothing was left to fetch. To look for changes, run: {command_line(workspace, 'recrawl')}")
 

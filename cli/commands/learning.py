@@ -71,8 +71,9 @@ def judge(source: Path | None, export_all: bool, limit: int, concept: str | None
         return
     if source:
         judgments = read_judgments(source)
-        learning.add_judgments(workspace, judgments)
-        stored, known = len(judgments), workspace.archive.taxonomy().concepts
+        stored, known = learning.add_judgments(workspace, judgments), workspace.archive.taxonomy().concepts
+        if stored < len(judgments):
+            say(f"Left out, since they quote an erased page: {len(judgments) - stored:,}.")
         if known and (strangers := [judgment.iri for judgment in judgments if judgment.iri not in known]):
             say(f"{len(strangers):,} name entities outside the taxonomy, such as {strangers[0]}; they are kept.")
     else:

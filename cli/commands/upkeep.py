@@ -1,17 +1,20 @@
-"""The commands `retry`, `prune` and `rebuild`."""
+"""The commands `retry`, `prune`, `erasures` and `rebuild`."""
 
 import sys
+from collections import Counter
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
 
 from ...schemas.errors import WebglossError
-from ...schemas.topics import CHANGES, CURRENT, REQUEUED, VERSION_TOPICS
-from ..options import COUNT, WorkspaceOptions, pool_options, timestamp_option, workspace_options
-from ..output import counted, listed, progress_bar, say, show, size
+from ...schemas.timestamps import iso
+from ...schemas.urls import site_of
+from ..options import COUNT, WorkspaceOptions, json_option, pool_options, timestamp_option, workspace_options
+from ..output import counted, listed, progress_bar, say, show, show_json, size, table
 
 if TYPE_CHECKING:
+    from ...pipeline.erasing import ErasurePlan
     from ...pipeline.prune import Plan
     from ...pipeline.workspace import Workspace
     from ...streams.runners.jobs import Pool
@@ -38,8 +41,8 @@ def retry(pool: "Pool", where: WorkspaceOptions) -> None:
 @click.option("--keep", type=COUNT, metavar="N", help="Drop all but each URL's newest N versions.")
 @click.option("--model", "models", multiple=True, metavar="ID", help="Drop this model and its records.")
 @click.option("--old-models", is_flag=True, help="Drop every model from before the active one.")
-@click.option("--url", "urls", multiple=True, metavar="URL", help="Erase this URL, everywhere.")
-@click.option("--host", "hosts", multiple=True, metavar="HOST", help="Erase this host, everywhere.")
+@click.option("--url", "urls", multiple=True, metavar="URL", help="Erase this URL, and keep it out.")
+@click.option("--host", "hosts", multiple=True, metavar="HOST", help="The same for a host and its subdomains.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @workspace_options
 def prune(
@@ -72,31 +75,71 @@ def prune(
         elif yes or click.confirm("Remove them?", err=True):
             if not carry_out(workspace, plan, stores):
                 say("A crawler has yet to take the order to forget them, and will when it runs.")
-            say("Removed here; the workers do the rest." if workspace.topics.broker and plan.erasure else "Removed.")
+            say("Removed here; the workers do the rest." if workspace.topics.broker and plan.erasing else "Removed.")
 
 
 def _announce(workspace: "Workspace", plan: "Plan") -> bool:
-    (records, total), crawled = plan.records.totals(workspace.log), plan.crawled_sites
+    (records, total), erasing = plan.records.totals(workspace.log), plan.erasing
     for model, versions in plan.kept_models.items():
         show(f"Model {model} alone covers {counted(versions, 'past version')}, and stays until `replay --all-versions`")
-    kafka, erasure = workspace.kafka_settings, plan.erasure
-    if not (records or crawled or (kafka and erasure)):
+    if records or (erasing and erasing.urls):
+        show(f"To remove: {counted(records['pages'], 'version')}, {counted(len(plan.models), 'model')}, {size(total)}")
+        show(f"Records: {listed(records.most_common()) or 'none in this workspace'}")
+    else:
         show("Nothing to remove.")
-        return False
-    show(f"To remove: {counted(records['pages'], 'version')}, {counted(len(plan.models), 'model')}, {size(total)}")
-    show(f"Records: {listed(records.most_common()) or 'none in this workspace'}")
-    for name in [*plan.models, *sorted(plan.records.urls)[:10]]:
-        show(f"  {name}")
-    if crawled:
-        show(f"No longer to be crawled: {', '.join(crawled)}")
-    if kafka and erasure:
-        show(f"On Kafka, to be erased from every view and sink: {', '.join([*erasure.urls, *erasure.hosts])}")
-        topics = ", ".join(map(kafka.name, (*VERSION_TOPICS, REQUEUED, CHANGES)))
-        show(f"Kafka still holds their records on {topics}, for as long as those topics keep any.")
-        show(f"It drops them from {kafka.name(CURRENT)} when it compacts that topic, within about a day.")
-    elif kafka:
+    for model in plan.models:
+        show(f"  {model}")
+    if erasing:
+        _announce_erasure(workspace, erasing, plan.records.urls | erasing.urls)
+    elif records and workspace.topics.broker:
         show("Kafka still holds these records; a new workspace would get them again.")
-    return True
+    return bool(records or erasing)
+
+
+def _announce_erasure(workspace: "Workspace", plan: "ErasurePlan", urls: set[str]) -> None:
+    for url in sorted(urls)[:10]:
+        show(f"  {url}")
+    if sites := Counter(filter(None, map(site_of, urls))):
+        show(f"URLs by host: {listed(sites.most_common())}")
+    if plan.sites:
+        show(f"No longer to be crawled: {', '.join(plan.sites)}")
+    if plan.quotations.judgments or plan.quotations.parts:
+        judgments, parts = len(plan.quotations.judgments), len(plan.quotations.parts)
+        show(
+            f"Their words go from {counted(parts, 'learned model')}, with the {counted(judgments, 'judgment')} on them"
+        )
+    named = [*plan.erasure.urls, *(f"{host} with its subdomains" for host in plan.erasure.hosts)]
+    show(f"To be kept out until `webgloss erasures --lift`: {', '.join(named)}")
+    if workspace.topics.broker:
+        hours, keeping = workspace.kafka.time_to_erase()
+        if keeping:
+            show(f"Kafka cannot drop them from {', '.join(keeping)}: docs/erasing.md says how to move to new topics.")
+        else:
+            show(f"They leave the broker's files about {hours:,.0f} hours after `worker view` has found them.")
+
+
+@click.command()
+@click.option("--lift", "lifted", multiple=True, metavar="ADDRESS", help="Let this URL or host in again.")
+@json_option
+@workspace_options
+def erasures(lifted: tuple[str, ...], as_json: bool, where: WorkspaceOptions) -> None:
+    """List the URLs and hosts that are erased, or lift an order."""
+    from ...pipeline.erasing import lift
+
+    workspace = where.open()
+    if lifted:
+        addresses = ", ".join(order.address for order in lift(workspace, lifted))
+        say(f"Lifted the order on {addresses}. What was erased returns only if you crawl or ingest it.")
+        return
+    orders = workspace.topics.erased(refresh=True).in_force()
+    if as_json:
+        for order in orders:
+            show_json({order.kind: order.address, "at": order.erasure.at, "standing": order.stands})
+    elif orders:
+        rows = ((o.address, o.kind, iso(o.erasure.at), "all" if o.stands else "what came before") for o in orders)
+        table(("Address", "Kind", "Erased at", "Keeps out"), rows)
+    else:
+        say("Nothing is erased.")
 
 
 @click.command()

@@ -1,9 +1,12 @@
 """Copies of a page. Sites also give different pages one canonical URL, so a copy must have the same text too."""
 
+from collections.abc import Iterable, Iterator
+
 from msgspec import structs
 
 from ...schemas.crawling import Host, Link, Target
 from ...schemas.errors import Refusal
+from ...schemas.records import DroppedPage
 from ...schemas.urls import site_of
 from ..fetching.replies import ParsedReply
 from .frontier import Frontier
@@ -11,6 +14,7 @@ from .scope import is_wanted
 from .signatures import Signature, is_copy
 
 DUPLICATE = "duplicate"
+_COPY_OF = "a copy of "
 
 # A site may give all its pages the same canonical URL.
 _MOST_COMPARED = 50
@@ -38,8 +42,13 @@ def refusal_of_copy(frontier: Frontier, target: Target, reading: ParsedReply) ->
         return None
     for other in (frontier.target(reading.canonical), *frontier.naming(reading.canonical, _MOST_COMPARED)):
         if other and other.fingerprint and other.link.url != target.link.url and _is_same(signature, other):
-            return Refusal(DUPLICATE, f"a copy of {other.link.url}")
+            return Refusal(DUPLICATE, _COPY_OF + other.link.url)
     return None
+
+
+def known_copies(skips: Iterable[DroppedPage]) -> Iterator[tuple[str, str]]:
+    """The URLs that were refused as copies, each with that of its original."""
+    return ((skip.url, skip.detail.removeprefix(_COPY_OF)) for skip in skips if skip.reason == DUPLICATE)
 
 
 def stored_copies(frontier: Frontier, url: str, signature: Signature) -> list[Target]:

@@ -1,18 +1,21 @@
 """What an archive holds, and how a stored HTTP response becomes a page."""
 
 import io
-from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import partial
 from typing import IO
 
 import urllib3
+from msgspec import structs
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
 
 from ...document.formats import sniffed_type
 from ...schemas.errors import Refusal
 from ...schemas.records import Page
+from ...schemas.timestamps import now
 from ..admission import PAGE_TYPES, SizeLimits, admit, may_be_document, media_type
 from .members import GZIP_MAGIC
 
@@ -37,6 +40,13 @@ class Capture:
     names: tuple[str, ...] = ()
     is_file: bool = False
 
+    def dated(self, moment: datetime) -> "Capture":
+        return replace(self, fetched_at=moment, read=partial(_read_dated, self.read, moment))
+
+
+def _read_dated(read: Callable[[], Page | Refusal], moment: datetime) -> Page | Refusal:
+    return page if isinstance(page := read(), Refusal) else structs.replace(page, fetched_at=moment)
+
 
 @dataclass(frozen=True)
 class RevisitRecord:
@@ -48,6 +58,19 @@ class RevisitRecord:
     refers_to: str | None
     original_url: str
     original_at: datetime | None
+
+
+def dated_credibly(
+    records: Iterable[Capture | RevisitRecord | Refusal], written_at: datetime
+) -> Iterator[Capture | RevisitRecord | Refusal]:
+    """An archive's records. One dated in the future would hide later captures, so it gets the time of its file."""
+    moment = min(written_at, now())
+    for record in records:
+        if isinstance(record, Refusal) or record.fetched_at <= now():
+            yield record
+        else:
+            moment += timedelta(microseconds=1)  # they keep their order
+            yield record.dated(moment) if isinstance(record, Capture) else replace(record, fetched_at=moment)
 
 
 def read_block(stream: IO[bytes], length: int, limits: SizeLimits) -> tuple[bytes, bool]:

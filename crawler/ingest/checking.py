@@ -11,8 +11,10 @@ from ...schemas.errors import Refusal
 from ...schemas.records import Page
 from ...schemas.topics import PAGES
 from ...streams.runners.killable import KillableProcess, ProcessLost
+from ...streams.storage.erasures import Erased
 from ...streams.storage.log import Message, Packed
 from ..admission import check_fit
+from ..erased import ERASED, canonical_and_sketch, is_erased_copy, may_name_canonical, order_on
 from ..fetching.stand_ins import check_stored
 from .captures import Capture
 
@@ -24,7 +26,7 @@ Verdict = Packed | Page | Refusal
 
 
 def checked(
-    captures: Iterable[Capture], processes: int, largest_record: int | None
+    captures: Iterable[Capture], processes: int, largest_record: int | None, erased: Erased
 ) -> Generator[tuple[Capture, Verdict], None, None]:
     """Each capture with its verdict, in order.
 
@@ -33,9 +35,9 @@ def checked(
 
     def verdicts(process: KillableProcess, batch: list[Capture]) -> Iterable[tuple[Capture, Verdict]]:
         try:
-            found = process.call(_check_all, batch, largest_record)
+            found = process.call(_check_all, batch, largest_record, erased)
         except ProcessLost:
-            found = _check_all(batch, largest_record)
+            found = _check_all(batch, largest_record, erased)
         return zip(batch, found, strict=True)
 
     with ThreadPoolExecutor(processes) as threads, ExitStack() as stack:
@@ -51,17 +53,21 @@ def checked(
                 yield from done
         for future in pending:
             yield from future.result()
-        yield from zip(batch, _check_all(batch, largest_record), strict=True)
+        yield from zip(batch, _check_all(batch, largest_record, erased), strict=True)
 
 
-def _check_all(captures: list[Capture], largest_record: int | None) -> list[Verdict]:
-    return [_check(capture, largest_record) for capture in captures]
+def _check_all(captures: list[Capture], largest_record: int | None, erased: Erased) -> list[Verdict]:
+    return [_check(capture, largest_record, erased) for capture in captures]
 
 
-def _check(capture: Capture, largest_record: int | None) -> Verdict:
+def _check(capture: Capture, largest_record: int | None, erased: Erased) -> Verdict:
+    if order_on(erased, capture.url):
+        return Refusal(ERASED)
     try:
         if isinstance(page := capture.read(), Refusal):
             return page
+        if erased.erasures and may_name_canonical(page) and is_erased_copy(erased, *canonical_and_sketch(page)):
+            return Refusal(ERASED)
         check_fit(page, largest_record)
         if page.media_type in FORMATS:
             return page

@@ -14,7 +14,7 @@ from msgspec import json, structs
 from ...document.formats import FORMATS
 from ...schemas.errors import Refusal, WebglossError
 from ...schemas.records import Page
-from ...schemas.timestamps import from_micros
+from ...schemas.timestamps import from_micros, now
 from ...schemas.topics import PAGES, SKIPS
 from ...streams.runners.topics import Topics
 from ...streams.storage.folders import files_in, modified_at, remember_folder
@@ -22,10 +22,11 @@ from ...streams.storage.log import Message, Packed, Version
 from ...streams.storage.pages import fetched_before, skips_after_a_page
 from ...streams.storage.storage import Storage
 from ..admission import SizeLimits, retirement, skip
+from ..erased import ERASED, order_on
 from ..fetching.documents import DocumentProcess
 from ..fetching.stand_ins import SOFT_404
 from .archives import is_archive, read_archive
-from .captures import Capture, RevisitRecord
+from .captures import Capture, RevisitRecord, dated_credibly
 from .checking import Verdict, checked
 from .files import file_url, folder_url, read_file
 from .revisits import Revisits
@@ -47,7 +48,6 @@ class Ingest:
     ) -> None:
         self._storage, self._log = storage, storage.log
         self._topics, self._revisits = topics, Revisits(self._log)
-        self._erased = topics.erased()
         self._limits = limits
         self._documents = DocumentProcess()
         self._tick = tick
@@ -61,11 +61,12 @@ class Ingest:
     def run(self, paths: Sequence[Path], base_url: str | None, workers: int) -> None:
         if pipes := [path for path in paths if not (path.is_file() or path.is_dir())]:
             raise WebglossError(f"{pipes[0]} is not a file or a folder: save its content to a file first")
+        largest, erased = self._topics.largest_record, self._topics.erased()
         processes = 1 + workers // _WORKERS_PER_CHECKER
         with (
             closing(self._documents),
             tempfile.TemporaryFile() as self._truncated,
-            closing(checked(self._captures(paths, base_url), processes, self._topics.largest_record)) as verdicts,
+            closing(checked(self._captures(paths, base_url), processes, largest, erased)) as verdicts,
         ):
             for capture, verdict in verdicts:
                 self._take(capture, verdict)
@@ -101,16 +102,19 @@ class Ingest:
                 yield from self._in_archive(file)
             else:
                 read = partial(read_file, file, url, self._limits, named=named)
-                yield Capture(url, modified_at(file), read, file.stat().st_size, is_file=True)
+                capture = Capture(url, modified_at(file), read, file.stat().st_size, is_file=True)
+                yield capture if capture.fetched_at <= now() else capture.dated(now())
         except Refusal as refusal:
             self._skip(url, modified_at(file), refusal.reason, refusal.detail)
 
     def _in_archive(self, file: Path) -> Iterator[Capture]:
         flaws = []
-        for record in read_archive(file, self._limits):
+        for record in dated_credibly(read_archive(file, self._limits), modified_at(file)):
             match record:
                 case Refusal():
                     flaws.append(record)
+                case RevisitRecord() if order_on(self._topics.erased(), record.url):
+                    self._tally[ERASED] += 1
                 case RevisitRecord():
                     self._revisits.add(record)
                 case Capture():
@@ -156,8 +160,8 @@ class Ingest:
         header = packed.header
         assert header
         version = Version.of(header.url, header.fetched_at)
-        if self._erased.covers(header.url, header.fetched_at):
-            self._tally["erased"] += 1
+        if order_on(erased := self._topics.erased(), header.url) or erased.covers(header.url, header.fetched_at):
+            self._tally[ERASED] += 1
         elif version in self._versions or self._log.position(PAGES, version):
             self._tally["already stored"] += 1
         else:
@@ -166,7 +170,10 @@ class Ingest:
             self._queue(packed)
 
     def _skip(self, url: str, moment: datetime, reason: str, detail: str) -> None:
-        self._queue(Packed.of(skip("ingest", url, moment, reason, detail)))
+        if reason == ERASED or order_on(self._topics.erased(), url):
+            self._tally[ERASED] += 1
+        else:
+            self._queue(Packed.of(skip("ingest", url, moment, reason, detail)))
 
     def _queue(self, message: Packed) -> None:
         self._messages.append(message)
@@ -179,6 +186,7 @@ class Ingest:
         self._topics.publish_and_keep(self._messages)
         self._revisits.add_payloads(self._payloads)
         self._messages, self._versions, self._payloads, self._bytes = [], set(), [], 0
+        self._topics.erased(refresh=True)
         self._tick()
 
     def _resolve_revisits(self) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 
 from ...schemas import topics
 from ...schemas.records import read_record
-from ...schemas.timestamps import from_micros
 from ...streams.runners.kafka import metrics
 from ...streams.runners.kafka.copying import TopicCopier, copied_until
+from ...streams.runners.kafka.erasing import published_at
 from ...streams.runners.kafka.groups import INPUTS
 from ...streams.runners.kafka.poison import UNREADABLE, poison_letter
 from ...streams.runners.kafka.presence import presence
@@ -37,6 +37,7 @@ def run_sinks(workspace: Workspace, stopping: threading.Event, session_seconds: 
             kafka.copy(topics.JUDGMENTS)
             if obey_erasures(workspace, sinks.stores):
                 sinks.replayer.restart()
+                continue  # it takes long, and an order may have been lifted meanwhile
             for copied in copier.catch_up(logs):
                 counter.inc(copied)
                 arrived += copied
@@ -58,11 +59,13 @@ def run_sinks(workspace: Workspace, stopping: threading.Event, session_seconds: 
 
 def _checked(kafka: KafkaTopics, record: Any) -> list[Message]:
     """What the log keeps of one of Kafka's records."""
-    topic, value = kafka.cluster.topic_of(record.topic), record.value or b""
+    topic, value = kafka.cluster.topic_of(record.topic), record.value
+    if value is None:
+        return []  # the tombstone of an erased record
     try:
         found = read_record(value, topics.RECORD_TYPES[topic])
     except UNREADABLE as error:
         # The stage that reads the topic files the dead letter, if there is one.
         return [] if topic in (topics.PAGES, topics.TEXTS) else [poison_letter("sinks", record, error)]
-    is_erased = kafka.erased().covers(found.url, min(found.fetched_at, from_micros(record.timestamp * 1000)))
+    is_erased = kafka.erased().covers(found.url, found.fetched_at, published_at(record))
     return [] if is_erased else [Message(topic, value)]

@@ -11,6 +11,7 @@ from ...schemas.models import Activated, Chunk, Model, ModelEvent, Registered, R
 from ...schemas.topics import MODELS
 from ...taxonomy.packing import frames
 from ...taxonomy.taxonomy import Taxonomy
+from ..storage.erasures import Erased
 from ..storage.log import Log, Message
 
 # Fits Kafka's default message size even as base64.
@@ -93,6 +94,7 @@ class Registry:
 
 def read_part(log: Log, part: str) -> bytes | None:
     """A bundle's part, or None unless all of it is in the log."""
+    part = Erased.read(log).stand_in(part)
     found = (msgspec.json.decode(value, type=Chunk) for value in log.events(MODELS, part_key(part)))
     content = b"".join(piece for _, piece in sorted({chunk.index: chunk.content for chunk in found}.items()))
     return content if digest(content) == part else None

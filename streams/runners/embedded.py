@@ -10,10 +10,9 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
-from ...schemas.changes import Erasure
 from ...schemas.errors import WebglossError
 from ...schemas.models import Model, digest
-from ...schemas.topics import ANNOTATIONS, CURRENT, PAGES
+from ...schemas.topics import ANNOTATIONS, CURRENT, ERASURES, PAGES
 from ..models.bundles import read_bundle
 from ..models.registry import Registry
 from ..storage.backlog import Backlog, unprocessed
@@ -40,6 +39,7 @@ class EmbeddedTopics:
 
     def __init__(self, storage: Storage) -> None:
         self._storage, self._log = storage, storage.log
+        self._erased = 0, Erased()
 
     def publish(self, messages: Iterable[Message]) -> None:
         self._log.publish(messages)
@@ -74,15 +74,13 @@ class EmbeddedTopics:
             settings.set(_WORKSPACE_ID, identity := settings.get(_WORKSPACE_ID, str) or uuid4().hex[:16])
         return identity
 
-    def announce(self, erasure: Erasure) -> None:
-        """Nothing to do: there are no workers to tell."""
-
     def order_crawlers(self, order: bytes) -> Callable[[], bool]:
         return lambda: True
 
-    def erased(self) -> Erased:
-        """No URLs: an erasure here leaves nothing that could bring the pages back."""
-        return Erased(())
+    def erased(self, *, refresh: bool = False) -> Erased:
+        if (end := self._log.end(ERASURES)) != self._erased[0]:
+            self._erased = end, Erased.read(self._log)
+        return self._erased[1]
 
     def copy(self, *names: str) -> None:
         """Nothing to do: the topics are in the log already."""

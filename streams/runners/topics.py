@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import msgspec
 
-from ...schemas.changes import Erasure, Tombstone
+from ...schemas.changes import Tombstone
 from ...schemas.topics import CURRENT
 from ..models.registry import Registry
 from ..storage.erasures import Erased
@@ -37,8 +37,10 @@ class Topics(Protocol):
     """Where a workspace's records are published and read. `broker` is None on the embedded runner."""
 
     broker: str | None
-    largest_record: int | None
-    """In bytes, where there is a limit."""
+
+    @property
+    def largest_record(self) -> int | None:
+        """In bytes, where there is a limit."""
 
     def publish(self, messages: Iterable[Message]) -> None:
         """Return once the messages are safe."""
@@ -72,11 +74,8 @@ class Topics(Protocol):
         """An id that is the same for all workspaces on these topics, and for no other."""
         ...
 
-    def announce(self, erasure: Erasure) -> None:
-        """Tell the workers of an erasure, if there are any. Each then erases what it holds."""
-
-    def erased(self) -> Erased:
-        """The erasures whose pages may not come back, as of the last call of `registry`."""
+    def erased(self, *, refresh: bool = False) -> Erased:
+        """The erasures as they are now or, without `refresh`, as the workspace last heard them."""
         ...
 
     def copy(self, *names: str) -> None:
@@ -113,6 +112,6 @@ def read(
 ) -> Generator[bytes, None, None]:
     """Each record's JSON from a runner's `batches`."""
     with closing(batches(topic, start=start, follow=follow, group=group, size=1 if group else _READ_AHEAD)) as found:
-        for message in chain.from_iterable(found):
+        for message in (each for each in chain.from_iterable(found) if each.key or each.value):
             is_tombstone = topic == CURRENT and not message.value
             yield msgspec.json.encode(Tombstone(message.key or "")) if is_tombstone else message.value

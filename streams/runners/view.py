@@ -1,14 +1,15 @@
 """The view stage at work on one log, be it a workspace's or a partition's. It alone says which record is current."""
 
 from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ...schemas.models import Activated
 from ...schemas.records import Annotation
-from ...schemas.timestamps import iso, now, to_micros
+from ...schemas.timestamps import iso, latest_credible, now, to_micros
 from ...schemas.topics import ANNOTATIONS, CHANGES, CURRENT
 from ..stages import view
 from ..stages.view import Shown
@@ -22,6 +23,7 @@ FETCHED_AT_HEADER = "fetched-at"
 
 _SWITCH = "current-switch"
 _BATCH = 100
+_CONDEMNED = -1  # as a `content`
 
 Send = Callable[[list[Message]], None]
 """Returns once the messages are safe, and makes each one safe before any on another topic that follows it."""
@@ -73,22 +75,27 @@ class View:
             self._storage.settings.set(_SWITCH, _Switch(active.model, urls[-1] if urls else None))
         return True
 
+    def condemn(self, erased: Erased) -> None:
+        """Mark the erased URLs for `erase`. The caller removes their outcomes in the same transaction."""
+        for url in filter(erased.time_of, erased.only_urls or self._database.column("SELECT url FROM shown")):
+            if (shown := self._shown(url)[0]) and erased.covers(url, shown.fetched_at):
+                self._save(url, shown, _CONDEMNED)
+
     def erase(self, erased: Erased) -> None:
-        """Send a tombstone for each erased URL. The caller removes their outcomes in the same transaction."""
+        """Send a tombstone for each condemned URL."""
         changes, tombstones = [], []
         with self._database.transaction():
-            for url in filter(erased.time_of, erased.only_urls or self._database.column("SELECT url FROM shown")):
-                if (shown := self._shown(url)[0]) and erased.covers(url, shown.fetched_at):
-                    self._database.execute("DELETE FROM shown WHERE url = ?", url)
-                    tombstones.append(Message(CURRENT, b"", url))
-                    if change := view.erase(url, shown, erased.time_of(url) or now()):
-                        changes.append(Message.of(CHANGES, change, url))
+            for url in self._database.column("SELECT url FROM shown WHERE content = ?", _CONDEMNED):
+                if (shown := self._shown(url)[0]) and (change := view.erase(url, shown, erased.time_of(url) or now())):
+                    changes.append(Message.of(CHANGES, change, url))
+                tombstones.append(Message(CURRENT, b"", url))
+                self.restore(url, None)
             self._send([*changes, *tombstones])
 
-    def restore(self, url: str, shown: Shown | None) -> None:
+    def restore(self, url: str, shown: Shown | None, *, is_erased: bool = False) -> None:
         """Note what `current` holds, which another owner of the partition has sent."""
         if shown:
-            self._save(url, shown)
+            self._save(url, shown, _CONDEMNED if is_erased else None)
         else:
             self._database.execute("DELETE FROM shown WHERE url = ?", url)
 
@@ -113,7 +120,8 @@ class View:
 
     def _advance(self, url: str, active: Activated) -> Iterator[Message]:
         shown, content = before = self._shown(url)
-        for outcome in outcomes_since(self._log, url, active.model, to_micros(shown.fetched_at) if shown else None):
+        shown, outcomes = self._candidates(url, shown, active.model)
+        for outcome in outcomes:
             if content and outcome.content == content:  # as most are after a replay
                 self._show(outcome, None)
                 continue
@@ -127,6 +135,16 @@ class View:
                 self._show(outcome, record if outcome.has_page else None)
         if shown and (shown, content) != before:
             self._save(url, shown, content)
+
+    def _candidates(self, url: str, shown: Shown | None, model: str) -> tuple[Shown | None, list[Outcome]]:
+        """What is shown, and the outcomes that may replace it. A version dated in the future gives way to any other."""
+        limit = latest_credible()
+        since = to_micros(shown.fetched_at) if shown and shown.fetched_at <= limit else None
+        outcomes = outcomes_since(self._log, url, model, since)
+        credible = [outcome for outcome in outcomes if outcome.fetched_at <= to_micros(limit)]
+        if shown and since is None and credible:
+            shown = structs.replace(shown, fetched_at=datetime.min.replace(tzinfo=UTC))
+        return shown, credible if credible or since is not None else outcomes
 
     def _shown(self, url: str) -> tuple[Shown | None, int | None]:
         row = self._database.execute("SELECT state, content FROM shown WHERE url = ?", url).fetchone()

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 from ...schemas.models import Model
+from ...schemas.timestamps import latest_credible, to_micros
 from .log import Log, Version
 from .outcomes import OUTCOMES
 
@@ -14,7 +15,8 @@ Versions = Literal["current", "all"]
 
 _SAME_VERSION = "url = row.url AND fetched_at = row.fetched_at"
 _NO_OUTCOME = f"NOT EXISTS (SELECT 1 FROM records WHERE {OUTCOMES} AND {_SAME_VERSION})"
-# Its parameters are the model's id and filter id, whether past versions count, and the time of the expiry.
+# Its parameters are the model's id and filter id, whether past versions count, the time of the expiry,
+# and the latest credible time.
 _IS_LACKING = f"""topic IN ('pages', 'annotations', 'dead-letters') AND CASE
     WHEN topic = 'pages' THEN fetched_at <= ?4 AND {_NO_OUTCOME}
     WHEN model = ?1 THEN topic = 'annotations' AND fetched_at <= ?4
@@ -25,7 +27,8 @@ _IS_LACKING = f"""topic IN ('pages', 'annotations', 'dead-letters') AND CASE
         AND NOT EXISTS (SELECT 1 FROM records WHERE {OUTCOMES} AND {_SAME_VERSION}
                         AND (model = ?1 OR (model = '' AND reason = 'bad-record')))
         AND (?3 OR NOT EXISTS (SELECT 1 FROM records
-                               WHERE {OUTCOMES} AND url = row.url AND fetched_at > row.fetched_at AND model != ''))
+                               WHERE {OUTCOMES} AND url = row.url AND fetched_at > row.fetched_at AND fetched_at <= ?5
+                               AND model != ''))
     END"""
 
 
@@ -48,18 +51,18 @@ class Backlog(NamedTuple):
     def between(self, after: int, until: int, limit: int = -1) -> dict[int, Version]:
         """The versions at positions in that range, by position. A version may stand at several."""
         sql = f"""SELECT position, url, fetched_at FROM records row NOT INDEXED
-                  WHERE position > ?5 AND position <= ?6 AND {_IS_LACKING} ORDER BY position LIMIT ?7"""
+                  WHERE position > ?6 AND position <= ?7 AND {_IS_LACKING} ORDER BY position LIMIT ?8"""
         return {position: Version(url, time) for position, url, time in self._rows(sql, after, until, limit)}
 
     def among(self, positions: Iterable[int]) -> set[int]:
         """The positions whose versions are still in the backlog."""
         sql = f"""SELECT position FROM records row NOT INDEXED
-                  WHERE position IN (SELECT value FROM json_each(?5)) AND {_IS_LACKING}"""
+                  WHERE position IN (SELECT value FROM json_each(?6)) AND {_IS_LACKING}"""
         return {row[0] for row in self._rows(sql, str(list(positions)))}
 
     def _rows(self, sql: str, *more: object) -> list[Any]:
         given = self.model.id, self.model.filter_id, self.versions == "all", self.expired_before
-        return self.log.database.execute(sql, *given, *more).fetchall()
+        return self.log.database.execute(sql, *given, to_micros(latest_credible()), *more).fetchall()
 
 
 def unprocessed(log: Log, after: int, until: int) -> list[tuple[int, str]]:

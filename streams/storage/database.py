@@ -1,7 +1,9 @@
 """One SQLite file, shared by threads and by processes."""
 
+import logging
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +11,9 @@ from typing import Any
 
 # Write transactions are short, except when the sinks switch a large view to a new model.
 _BUSY_SECONDS = 3600
+_SAY_AGAIN_SECONDS = 30
+
+logger = logging.getLogger(__name__)
 
 
 class Database:
@@ -60,7 +65,21 @@ class Database:
 
     def empty_journal(self) -> None:
         """Empty the journal, which holds pages as they were before a deletion. It waits for readers that need them."""
-        self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        started = said_at = time.monotonic()
+        self.execute("PRAGMA busy_timeout = 1000")
+        try:
+            while self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+                if said_at == started or time.monotonic() - said_at > _SAY_AGAIN_SECONDS:
+                    said_at = time.monotonic()
+                    logger.warning(
+                        "What was removed is still in %s-wal, for a reader that began earlier, such as a paused"
+                        " `export | less`. Waiting until it ends (%.0f s so far). If stopped, the next writer goes on.",
+                        self.path,
+                        said_at - started,
+                    )
+                time.sleep(0.1)
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from ...schemas.timestamps import latest_credible, to_micros
 from ...schemas.topics import MODELS, VERSION_TOPICS
 from .contents import JOINS, remove_unused
 from .log import Log, Version
@@ -51,11 +52,13 @@ def of_old_versions(log: Log, before: int | None, keep: int) -> list[int]:
         """SELECT position FROM records JOIN (
                SELECT url, fetched_at, row_number() OVER newest_first AS age,
                       lag(fetched_at) OVER newest_first AS replaced_at
-               FROM records WHERE topic = 'pages' WINDOW newest_first AS (PARTITION BY url ORDER BY fetched_at DESC)
+               FROM records WHERE topic = 'pages'
+               WINDOW newest_first AS (PARTITION BY url ORDER BY fetched_at > ?3, fetched_at DESC)
            ) USING (url, fetched_at)
            WHERE age > ?1 AND (?2 IS NULL OR replaced_at <= ?2)""",
         keep,
         before,
+        to_micros(latest_credible()),
     )
 
 

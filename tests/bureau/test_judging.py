@@ -105,6 +105,7 @@ def test_the_page_is_true_to_the_workspace(tab, webgloss, workspace):
     webgloss("prune", "--url", SITE + "deal.html", "--yes")
     tab.reload()
     expect(tab.locator("h2")).to_have_text("There are no pages to judge yet")
+    assert answers(workspace) == []
 
 
 def test_questions_reach_every_page(workspace, monkeypatch):

@@ -39,7 +39,7 @@ class Run:
         self.pages, self.known, self.models = {}, None, {}
         self.served, self.consumed = {}, []
         self.versions, self.counts, self.seconds = 0, Counter(), {}
-        self.lost = set()
+        self.lost, self.erased = set(), set()
 
     def expected(self):
         return {url: (title, places & self.known) for url, (title, places) in self.pages.items()}
@@ -67,18 +67,20 @@ class Run:
             at = f"{date(2020, 1, 1) + timedelta(self.versions)}T00:00:00Z"
             is_gone = url in self.pages and self.chance.random() < 0.2
             records.append(response(url, b"", at, "410 Gone") if is_gone else response(url, content, at))
-            self.pages.pop(url) if is_gone else self.pages.update({url: page})
+            if url not in self.erased:
+                self.pages.pop(url) if is_gone else self.pages.update({url: page})
         return "ingest", write_warc(self.user.folder / "pages.warc", *records), "--workers", 1
 
     def recrawl(self):
-        """A URL that was erased has left the frontier, so it is seeded again."""
-        paths = ["/one", "/two"]
+        """A URL whose erasure was lifted has left the frontier, so it is seeded again."""
+        paths = [path for path in ("/one", "/two") if self.site.url + path not in self.erased]
         if unknown := [path for path in paths if self.site.url + path not in self.served]:
             for path in unknown:
                 self.serve(path)
             return "crawl", *(self.site.url + path for path in unknown), "--delay", 0, "--workers", 1
-        self.serve(self.chance.choice(paths))
-        return "recrawl", "--all", "--workers", 1
+        for path in self.chance.sample(paths, min(1, len(paths))):
+            self.serve(path)
+        return ("recrawl", "--all", "--workers", 1) if paths else ("rebuild",)
 
     def serve(self, path):
         url = self.site.url + path
@@ -98,8 +100,15 @@ class Run:
             return "prune", "--keep", 1, "--yes"
         url = self.chance.choice(sorted(self.pages))
         del self.pages[url]
+        self.erased.add(url)
         self.served.pop(url, None)
         return "prune", "--url", url, "--yes"
+
+    def lift(self):
+        if self.erased:
+            self.erased.remove(url := self.chance.choice(sorted(self.erased)))
+            assert killing.run(self.user.folder, "erasures", "--lift", url)[0] == 0
+        assert {order["url"] for order in self.user.lines("erasures", "--json")} == self.erased
 
     def rebuild(self):
         return ("rebuild",)
@@ -215,5 +224,7 @@ def test_every_reader_agrees_with_the_model(webgloss, new_site):
     while run.counts["kills"] < KILLS:
         if run.chance.random() < 0.2:
             run.delete_a_store()
+        if run.chance.random() < 0.2:
+            run.lift()
         run.step(run.chance.choice([*steps, "ingest", "prune"]))
     print(dict(run.counts))

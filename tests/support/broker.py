@@ -1,5 +1,6 @@
 """One real Apache Kafka broker on loopback, for the tests and for `make kafka`."""
 
+import secrets
 import shutil
 import socket
 import subprocess
@@ -12,7 +13,7 @@ from filelock import FileLock
 ROOT = Path(__file__).parents[2]
 JARS = ROOT / ".kafka" / "libs"
 CLUSTER_ID = "d2ViZ2xvc3MtbG9jYWwtMQ"
-_JAVA = ["java", "-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", f"{JARS}/*"]
+_JAVA = ["java", "-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
 
 
 def can_run():
@@ -38,9 +39,11 @@ def fetch_jars():
 class Broker:
     """With `secure_port` it also listens there for SASL over TLS; `properties` then has the settings for that."""
 
-    def __init__(self, folder, port=None, secure_port=None, properties=()):
+    def __init__(self, folder, port=None, secure_port=None, properties=(), cluster_id=CLUSTER_ID):
         fetch_jars()
         self.port, controller = port or free_port(), free_port()
+        self.folder = folder
+        self._java = [*_JAVA, "-cp", f"{JARS}/*:{folder}"]  # a test may put a plug-in there
         self.address = f"127.0.0.1:{self.port}"
         listeners = f"PLAINTEXT://{self.address}" + (f",SASL_SSL://127.0.0.1:{secure_port}" if secure_port else "")
         settings = {
@@ -60,18 +63,20 @@ class Broker:
             "group.min.session.timeout.ms": 1000,
             "auto.create.topics.enable": "false",
             "log.cleaner.dedupe.buffer.size": 16_000_000,
+            "log.cleaner.backoff.ms": 1000,
             "log.index.size.max.bytes": 1_000_000,
             **dict(properties),
         }
         folder.mkdir(parents=True, exist_ok=True)
         self._config, self._log = folder / "server.properties", folder / "broker.log"
         self._config.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
-        storage = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", self._config, "--ignore-formatted"]
-        subprocess.run([*_JAVA, *storage], check=True, capture_output=True)
+        storage = ["kafka.tools.StorageTool", "format", "-t", cluster_id, "-c", self._config]
+        if not (folder / "data" / "meta.properties").exists():
+            subprocess.run([*self._java, *storage], check=True, capture_output=True)
 
     def start(self):
         with self._log.open("ab") as log:
-            self.process = subprocess.Popen([*_JAVA, "kafka.Kafka", self._config], stdout=log, stderr=log)
+            self.process = subprocess.Popen([*self._java, "kafka.Kafka", self._config], stdout=log, stderr=log)
         deadline = time.monotonic() + 120
         while not self._answers():
             if self.process.poll() is not None or time.monotonic() > deadline:
@@ -107,7 +112,7 @@ class Broker:
 if __name__ == "__main__":
     if not can_run():
         sys.exit("This needs Java 17 or later and Maven on the PATH.")
-    broker = Broker(ROOT / ".kafka", port=9092).start()
+    broker = Broker(ROOT / ".kafka", port=9092, cluster_id=f"w{secrets.token_urlsafe(16)[:20]}A").start()
     print(f"Kafka is listening on {broker.address}, with its data in .kafka/. Ctrl-C stops it.", flush=True)
     try:
         broker.process.wait()

@@ -14,12 +14,16 @@ from typing import Any, NamedTuple, Protocol
 
 import faust
 import mode
+from aiokafka.errors import MessageSizeTooLargeError
+from faust.auth import OAuthCredentials
 
 from ....schemas.errors import WebglossError
 from ...storage.log import Message
 from . import metrics
 from .cluster import headers_of, key_of, log_partitions
 from .groups import INPUTS
+from .oauth import AsyncTokens
+from .poison import too_large_letter
 from .settings import MAX_MESSAGE_BYTES, KafkaSettings
 from .topics import KafkaTopics
 
@@ -101,18 +105,24 @@ def run_faust(
             batch = [Received(m.topic, m.partition, m.offset, round(m.timestamp * 1000), m.value) for m in messages]
             return [cluster.addressed(message) for message in agent.take(batch)]
 
+        async def send(m: Message) -> Any:
+            return await app.producer.send(settings.name(m.topic), key_of(m), m.value, m.partition, None, headers_of(m))
+
         async def process(stream: Any) -> None:
+            last: dict[Any, int] = {}
             async for events in stream.noack_take(batch_size, within=_BATCH_SECONDS):
                 with noting_failure(), metrics.BATCH_SECONDS.labels(role).time():
                     sent = await loop.run_in_executor(thread, results, events)
-                    deliveries = [
-                        await app.producer.send(
-                            settings.name(m.topic), key_of(m), m.value, m.partition, None, headers_of(m)
-                        )
-                        for m in sent
-                    ]
-                    await asyncio.gather(*deliveries)
+                    for message, delivery in [(message, await send(message)) for message in sent]:
+                        try:
+                            await delivery
+                        except MessageSizeTooLargeError:
+                            await (await send(cluster.addressed(too_large_letter(role, message))))
                 for event in events:
+                    # Faust commits across the gaps that compaction leaves, except for one right after offset 0.
+                    if last.get(partition := event.message.tp) == 0 and event.message.offset > 1:
+                        await app.consumer._add_gap(partition, 1, event.message.offset)
+                    last[partition] = event.message.offset
                     await stream.ack(event)
                 metrics.RECORDS_IN.labels(role).inc(len(events))
                 for message in sent:
@@ -185,6 +195,8 @@ def _app(
 
 
 def _credentials(options: dict[str, Any]) -> Any:
+    if tokens := options.get("sasl_oauth_token_provider"):
+        return OAuthCredentials(oauth_cb=AsyncTokens(tokens), ssl_context=options.get("ssl_context"))
     if "sasl_mechanism" in options:
         return faust.SASLCredentials(
             username=options["sasl_plain_username"],

@@ -3,22 +3,25 @@
 import logging
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any, cast
 
 import msgspec
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import KafkaError, NoError, UnknownMemberIdError
+from kafka.errors import KafkaError, MessageSizeTooLargeError, NoError, UnknownMemberIdError
 from kafka.partitioner import murmur2
 from kafka.structs import OffsetAndMetadata, TopicPartition
 
 from ....schemas import topics
 from ....schemas.errors import WebglossError
 from ...storage.log import BATCH, BATCH_BYTES, Header, Message
-from .settings import MAX_MESSAGE_BYTES, SINGLE_PARTITION, KafkaSettings
-from .setup import ensure_topics, partition_counts
+from .poison import too_large_letter
+from .settings import COMPACTION, KEYED, MAX_MESSAGE_BYTES, SINGLE_PARTITION, KafkaSettings
+from .setup import checked_configs, ensure_topics, partition_counts
 
 # An unreachable broker must be reported within 15 seconds of the command's start.
 _BOOTSTRAP_MS = 8000
@@ -29,6 +32,8 @@ _LATEST, EARLIEST = -1, -2
 # As long as the producer goes on trying.
 WORKER_PATIENCE_SECONDS = 120.0
 
+_ENVELOPE_BYTES = 64 * 1024
+_ABOUT_VERSIONS = (*topics.VERSION_TOPICS, topics.REQUEUED)
 _LAYOUT_KEY = "partitions"
 
 logging.getLogger("kafka").addHandler(logging.NullHandler())
@@ -49,11 +54,26 @@ class Cluster:
             self._admin = cast(Any, KafkaAdminClient)(**self.client_options, bootstrap_timeout_ms=_BOOTSTRAP_MS)
             self.id: str = self._admin.describe_cluster()["cluster_id"]
             self.partitions = ensure_topics(self._admin, settings)
+            self._configs = checked_configs(self._admin, settings)
         except (KafkaError, OSError, ValueError) as error:
             raise WebglossError(
                 f"cannot reach Kafka at {settings.broker} ({error}): is it running? Check --broker and --kafka-config"
             ) from None
         self._topics = {settings.name(topic): topic for topic in self.partitions}
+
+    @property
+    def largest_record(self) -> int:
+        """In bytes, with room for its key and headers."""
+        carrying = (topics.PAGES, topics.REQUEUED, topics.TEXTS, topics.SPOTS, topics.ANNOTATIONS, topics.CURRENT)
+        limits = (self._configs.get(topic, {}).get("max.message.bytes") for topic in carrying)
+        return min([MAX_MESSAGE_BYTES, *map(int, filter(None, limits))]) - _ENVELOPE_BYTES
+
+    def is_compacted(self, topic: str) -> bool:
+        """One whose settings we may not read is taken to be as `topics` prints it, here and in `seconds`."""
+        return "compact" in self._configs.get(topic, {}).get("cleanup.policy", "compact")
+
+    def seconds(self, topic: str, setting: str) -> float:
+        return int(self._configs.get(topic, {}).get(setting, COMPACTION[setting])) / 1000
 
     def topic_of(self, name: str) -> str:
         """A topic's name less its prefix."""
@@ -89,12 +109,17 @@ class Cluster:
         return self.partition_of(topics.SEEDS, site)
 
     def addressed(self, message: Message) -> Message:
-        """The message with its key, its partition and, if its record has a model, that header."""
+        """The message with its key, its partition and, if its record has a model, that header.
+
+        On most topics a record's key ends in a word of its own, so that compaction drops it only for its tombstone.
+        """
         key, headers = message.key, message.headers
-        if message.topic in (*topics.VERSION_TOPICS, topics.REQUEUED):
+        if message.value and message.topic in _ABOUT_VERSIONS:
             header = message.about or msgspec.json.decode(message.value, type=Header)
             key, headers = header.url, {"model": header.model} if header.model else {}
         partition = self.partition_of(message.topic, key or "") if message.partition is None else message.partition
+        if message.value and message.topic not in KEYED:
+            key = f"{key or ''} {uuid.uuid4().hex[:16]}"
         return Message(message.topic, message.value, key, partition, headers)
 
     def consumer(self, **options: Any) -> KafkaConsumer:
@@ -161,19 +186,44 @@ class Cluster:
 
     def publish(self, messages: Iterable[Message]) -> list[Any]:
         """Send messages, and wait until Kafka has acknowledged them. The producer has no other back-pressure."""
-        with self._lock:
-            producer = self._producer
+        messages, sent = list(messages), []
         try:
-            sent = [
-                producer.send(self.settings.name(m.topic), m.value or None, key_of(m), headers_of(m), m.partition)
-                for m in map(self.addressed, messages)
+            with suppress(MessageSizeTooLargeError):
+                sent.extend(map(self._send, messages))
+                return [future.get() for future in sent]
+            self._close_producer()
+            return [
+                future.get() if future and future.succeeded() else self._send_alone(message)
+                for message, future in zip_longest(messages, sent)
             ]
-            return [future.get() for future in sent]
         except KafkaError as error:
             raise WebglossError(
                 f"Kafka at {self.settings.broker} did not take a record ({error}): check the broker,"
                 " and the topics against `webgloss topics`, then run the command again"
             ) from None
+
+    def _send(self, message: Message) -> Any:
+        with self._lock:
+            producer, m = self._producer, self.addressed(message)
+        return producer.send(self.settings.name(m.topic), m.value or None, key_of(m), headers_of(m), m.partition)
+
+    def _send_alone(self, message: Message) -> Any:
+        """Send a record that may be too large. One about a page is then replaced by a dead letter."""
+        with self._lock:
+            try:
+                return self._send(message).get()
+            except MessageSizeTooLargeError:
+                self._close_producer()
+                if message.topic not in _ABOUT_VERSIONS:
+                    raise
+            logger.warning("Kafka takes no record of %s bytes: its page is a dead letter.", f"{len(message.value):,}")
+            return self._send(too_large_letter("filter", message)).get()
+
+    def _close_producer(self) -> None:
+        """A producer fails all further records once the broker has refused one for its size."""
+        with self._lock:
+            self._producer.close(timeout=1)
+            del self._producer
 
     def partitions_now(self) -> dict[str, int] | None:
         """How many partitions each topic has now. None if the broker does not answer."""

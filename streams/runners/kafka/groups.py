@@ -62,8 +62,8 @@ def lag(cluster: Cluster, role: str, workspace_id: str | None) -> int:
 
     def behind(group: str) -> int:
         done = {partition: at.offset for partition, at in committed(cluster, group).items()}
-        if not done and role in CHECKPOINTED and any(end.values()):
-            done = _saved(cluster, group)
+        if role in CHECKPOINTED and any(end[p] and p not in done for p in partitions):
+            done = _saved(cluster, group) | done
         return sum(max(0, end[p] - max(first[p], done.get(p, 0))) for p in partitions)
 
     return max(map(behind, groups_of(cluster, VIEW_PROGRESS if role == "view" else role, workspace_id)))
@@ -75,17 +75,17 @@ def members(cluster: Cluster, role: str, workspace_id: str | None = None) -> int
 
 
 class Checkpoints:
-    """A copy of a group's offsets. Kafka drops those of an idle group after a week, which would then start afresh."""
+    """A copy of a group's offsets. Kafka drops each that is idle for a week, and its partition would start afresh."""
 
     def __init__(self, cluster: Cluster, group: str) -> None:
         self._cluster, self._group = cluster, group
-        self._last: object = None
+        self._last: dict[TopicPartition, int] = {}
 
     def restore(self) -> None:
-        """Set the group's offsets from the copy if Kafka has dropped them. Call it before joining the group."""
-        present = committed(self._cluster, self._group)
-        if not present and (saved := _saved(self._cluster, self._group)):
-            logger.info("Kafka has dropped the offsets of the group %s: going on from its checkpoint", self._group)
+        """Set the offsets that Kafka has dropped from the copy. Call it before joining the group."""
+        present, self._last = committed(self._cluster, self._group), _saved(self._cluster, self._group)
+        if saved := {partition: offset for partition, offset in self._last.items() if partition not in present}:
+            logger.info("Kafka has dropped offsets of the group %s: going on from its checkpoint", self._group)
             offsets = {partition: OffsetAndMetadata(offset, "", -1) for partition, offset in saved.items()}
             with suppress(UnknownMemberIdError):  # another member has joined meanwhile, and has done the same
                 self._cluster.commit(self._group, offsets)
@@ -93,10 +93,11 @@ class Checkpoints:
     def save(self) -> None:
         """Copy the offsets, unless we may not write to the cluster."""
         with suppress(KafkaError, WebglossError):
-            offsets = sorted((*partition, at.offset) for partition, at in committed(self._cluster, self._group).items())
-            if offsets and offsets != self._last:
+            present = {partition: at.offset for partition, at in committed(self._cluster, self._group).items()}
+            if (offsets := self._last | present) != self._last:  # one that has expired stays in the copy
+                rows = sorted((*partition, offset) for partition, offset in offsets.items())
+                self._cluster.publish([Message(topics.CHECKPOINTS, msgspec.json.encode(rows), _key(self._group))])
                 self._last = offsets
-                self._cluster.publish([Message(topics.CHECKPOINTS, msgspec.json.encode(offsets), _key(self._group))])
 
 
 def _key(group: str) -> str:

@@ -2,18 +2,22 @@
 
 import logging
 import time
-from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import closing
+from itertools import chain
 from typing import Any
 
 from kafka import KafkaConsumer
 from kafka.errors import KafkaError
 from kafka.structs import OffsetAndMetadata, TopicPartition
 
+from ....schemas.topics import CURRENT
+from ...storage.erasures import Erased
 from ...storage.log import Message, Start
 from .cluster import EARLIEST, Cluster, has_reached, poll_batch, records_until
+from .erasing import ROLL_KEY, ErasureReader, is_erased
 from .groups import Checkpoints
+from .settings import KEYED
 
 _COMMIT_SECONDS = 1
 _CHECKPOINT_SECONDS = 60
@@ -29,6 +33,7 @@ def read_batches(
 ) -> Generator[list[Message], None, None]:
     """As `Topics.batches`."""
     name, partitions = cluster.settings.name(group) if group else None, cluster.partitions_of(topic)
+    orders = ErasureReader(cluster)
     checkpoints = Checkpoints(cluster, name) if name else None
     if checkpoints:
         checkpoints.restore()
@@ -44,22 +49,30 @@ def read_batches(
             for partition, first in cluster.offsets(partitions, EARLIEST).items():
                 consumer.seek(partition, max(first, end[partition] - start))
             newest = sorted(records_until(consumer, end), key=lambda record: record.timestamp)
-            yield [_message(topic, record) for record in deque(newest, start)]
+            yield _messages(topic, newest, orders.erased())[-start:] if start else []
             return
         progress = _Progress(consumer, checkpoints)
         try:
             while end is None or not has_reached(consumer, end):
                 polled = poll_batch(consumer, size)
                 if polled or follow:
-                    yield [_message(topic, record) for records in polled.values() for record in records]
+                    yield _messages(topic, chain(*polled.values()), orders.erased()) if polled else []
                 progress.passed({partition: records[-1].offset + 1 for partition, records in polled.items()})
         finally:
             progress.finish(is_member=follow)
 
 
-def _message(topic: str, record: Any) -> Message:
-    key = record.key.decode(errors="replace") if record.key else None
-    return Message(topic, record.value or b"", key, record.partition, position=record.offset + 1)
+def _messages(topic: str, records: Iterable[Any], erased: Erased) -> list[Message]:
+    """What a reader gets. An erased record that Kafka still has is left out, or on `current` is a tombstone."""
+    messages = []
+    for record in records:
+        key = record.key.decode(errors="replace") if record.key else None
+        value = b"" if (topic == CURRENT or topic not in KEYED) and is_erased(erased, record) else record.value or b""
+        if value or topic in KEYED:  # `sync` must see every position on `current`
+            messages.append(
+                Message(topic, value, None if key == ROLL_KEY else key, record.partition, position=record.offset + 1)
+            )
+    return messages
 
 
 class _Progress:

@@ -19,9 +19,10 @@ VIEW_TOPICS = (topics.ANNOTATIONS, topics.DEAD_LETTERS, topics.PAGES, topics.TEX
 VIEW_FOLDER = "view"
 """Where in its workspace a view worker keeps a log for each partition."""
 SINGLE_PARTITION = (topics.MODELS, topics.ERASURES, topics.JUDGMENTS, topics.CHECKPOINTS)
+KEYED = (topics.FRONTIER, topics.HOSTS, topics.CURRENT, topics.JUDGMENTS, topics.CHECKPOINTS)
+"""On these a record replaces the last one with its key. On the others each record has a key of its own."""
 
 _EXPIRING = (topics.TEXTS, topics.SPOTS, topics.ANNOTATIONS, topics.REQUEUED, topics.CHANGES)
-_COMPACTED = (topics.FRONTIER, topics.HOSTS, topics.CURRENT, topics.JUDGMENTS, topics.CHECKPOINTS)
 _HOUR_MS = 3_600_000
 _DAY_MS = 24 * _HOUR_MS
 COMPACTION = {
@@ -31,15 +32,25 @@ COMPACTION = {
     # By default a tombstone lasts a day, and a consumer that is away for longer would miss it.
     "delete.retention.ms": str(3650 * _DAY_MS),
 }
+SECOND_CHOICES = {
+    "max.message.bytes": [mib * 2**20 for mib in (20, 10, 8, 4, 2, 1)],
+    "segment.ms": [4 * _HOUR_MS, _DAY_MS],
+    "max.compaction.lag.ms": [7 * _DAY_MS],
+    "delete.retention.ms": [days * _DAY_MS for days in (700, 365, 90, 30, 7)],
+}
+"""What to ask for, in turn, where a cluster refuses our setting."""
 
 
 class Security(Struct, frozen=True, forbid_unknown_fields=True):
     """The file that `--kafka-config` names. Paths in it are relative to the file."""
 
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
-    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"] = "PLAIN"
     sasl_username: str | None = None
     sasl_password: str | None = None
+    oauth_token_url: str | None = None
+    oauth_scope: str | None = None
+    oauth_extensions: dict[str, str] = {}
     ssl_cafile: str | None = None
     ssl_certfile: str | None = None
     ssl_keyfile: str | None = None
@@ -80,7 +91,7 @@ class KafkaSettings(Struct, frozen=True, omit_defaults=True):
 
     def topic_specs(self) -> dict[str, TopicSpec]:
         """The topics that are ours to create, by their names less the prefix."""
-        names = dict.fromkeys((*topics.RECORD_TYPES, topics.REQUEUED, topics.SEEDS, *_COMPACTED, topics.ERASURES))
+        names = dict.fromkeys((*topics.RECORD_TYPES, topics.REQUEUED, topics.SEEDS, *KEYED, topics.ERASURES))
         return {
             topic: TopicSpec(
                 self.name(topic),
@@ -93,12 +104,11 @@ class KafkaSettings(Struct, frozen=True, omit_defaults=True):
         }
 
     def _configs(self, topic: str) -> dict[str, str]:
-        configs = {"max.message.bytes": str(MAX_MESSAGE_BYTES)}
-        if topic in _COMPACTED:
-            return configs | {"cleanup.policy": "compact"} | COMPACTION
-        days = self.retention_days if topic in _EXPIRING else None
-        retention = {"retention.ms": str(round(days * _DAY_MS) if days else -1), "retention.bytes": "-1"}
-        return configs | {"cleanup.policy": "delete"} | retention
+        """All are compacted: only so does Kafka drop single records, and it then keeps the rest for ever."""
+        configs = {"max.message.bytes": str(MAX_MESSAGE_BYTES), "cleanup.policy": "compact"} | COMPACTION
+        if self.retention_days and topic in _EXPIRING:
+            configs |= {"cleanup.policy": "compact,delete", "retention.ms": str(round(self.retention_days * _DAY_MS))}
+        return configs
 
     def client_options(self) -> dict[str, Any]:
         """The options for kafka-python's clients. The Faust agents take their credentials from the same."""
@@ -120,6 +130,15 @@ class KafkaSettings(Struct, frozen=True, omit_defaults=True):
             options["sasl_mechanism"] = security.sasl_mechanism
             options["sasl_plain_username"] = security.sasl_username
             options["sasl_plain_password"] = security.sasl_password
+            if security.sasl_mechanism == "OAUTHBEARER":
+                from .oauth import Tokens
+
+                if not security.oauth_token_url:
+                    raise WebglossError(f"{self.config} asks for OAUTHBEARER: add oauth_token_url")
+                client = security.sasl_username, security.sasl_password
+                tokens = Tokens(security.oauth_token_url, client, security.oauth_scope, security.oauth_extensions)
+                tokens.token()  # the clients would only say that they cannot connect
+                options["sasl_oauth_token_provider"] = tokens
         return options
 
 

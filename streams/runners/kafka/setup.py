@@ -5,11 +5,19 @@ from contextlib import suppress
 from typing import Any
 
 from kafka.admin import ConfigResource, ConfigResourceType
-from kafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from kafka.errors import (
+    InvalidConfigurationError,
+    KafkaError,
+    PolicyViolationError,
+    TopicAlreadyExistsError,
+    for_code,
+)
 
 from ....schemas import topics
 from ....schemas.errors import WebglossError
-from .settings import COMPACTION, SINGLE_PARTITION, KafkaSettings
+from .settings import COMPACTION, KEYED, SECOND_CHOICES, SINGLE_PARTITION, KafkaSettings, TopicSpec
+
+_IRREPLACEABLE = (topics.PAGES, topics.MODELS, topics.ERASURES, *KEYED)
 
 logger = logging.getLogger(__name__)
 
@@ -25,11 +33,12 @@ def ensure_topics(admin: Any, settings: KafkaSettings) -> dict[str, int]:
         older = [topic for topic in (topics.ANNOTATIONS, topics.PAGES) if settings.name(topic) in present]
         partitions = partition_counts(admin, settings, older)[older[0]] if older else settings.partitions
         single = set(map(settings.name, SINGLE_PARTITION))
+        fitting = _fitting_configs(admin, missing[0])
         wanted = {
             spec.name: {
                 "num_partitions": 1 if spec.name in single else partitions,
                 "replication_factor": spec.replication,
-                "configs": spec.configs,
+                "configs": {name: value for name, value in (spec.configs | fitting).items() if value},
             }
             for spec in missing
         }
@@ -37,6 +46,44 @@ def ensure_topics(admin: Any, settings: KafkaSettings) -> dict[str, int]:
         if settings.name(topics.FRONTIER) in present and settings.name(topics.CURRENT) not in present:
             _compact_sooner(admin, settings)
     return partition_counts(admin, settings, [*specs, *(each for each in shared if settings.name(each) in present)])
+
+
+def checked_configs(admin: Any, settings: KafkaSettings) -> dict[str, dict[str, str]]:
+    """The settings of our topics, where we may read them. A topic that would lose data is an error."""
+    ours = {spec.name: topic for topic, spec in settings.topic_specs().items()}
+    described = admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, name) for name in ours], False, "all")
+    found = {ours[name]: {k: v["value"] for k, v in configs.items()} for name, configs in described["topic"].items()}
+    for topic in _IRREPLACEABLE:
+        if not (policy := (configs := found.get(topic, {})).get("cleanup.policy")):
+            continue
+        if topic in KEYED and "compact" not in policy:
+            flaw, cure = "is not compacted", "cleanup.policy=compact"
+        elif "delete" in policy and any(
+            configs.get(name, "-1") != "-1" for name in ("retention.ms", "retention.bytes")
+        ):
+            flaw, cure = "drops old records, which cannot be made again", "retention.ms=-1,retention.bytes=-1"
+        else:
+            continue
+        raise WebglossError(
+            f"the topic {settings.name(topic)} {flaw}: run kafka-configs.sh --bootstrap-server {settings.broker}"
+            f" --alter --entity-type topics --entity-name {settings.name(topic)} --add-config {cure}"
+        )
+    return found
+
+
+def _fitting_configs(admin: Any, spec: TopicSpec) -> dict[str, str]:
+    """For each setting that the cluster refuses, the nearest that it takes, or an empty one to leave it its own."""
+
+    def takes(configs: dict[str, str]) -> bool:
+        trial = {"num_partitions": spec.partitions, "replication_factor": spec.replication, "configs": configs}
+        [answer] = admin.create_topics({spec.name: trial}, validate_only=True, raise_errors=False)["topics"]
+        return for_code(answer["error_code"]) not in (PolicyViolationError, InvalidConfigurationError)
+
+    if takes(spec.configs):
+        return {}
+    choices = {name: [spec.configs[name], *map(str, values)] for name, values in SECOND_CHOICES.items()}
+    compact = {"cleanup.policy": "compact"}
+    return {name: next((v for v in values if takes(compact | {name: v})), "") for name, values in choices.items()}
 
 
 def partition_counts(admin: Any, settings: KafkaSettings, names: list[str]) -> dict[str, int]:

@@ -6,8 +6,6 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 from functools import partial
 
-import msgspec
-
 from ....schemas.errors import WebglossError
 from ....schemas.records import DroppedPage, read_record
 from ...models.bundles import read_bundle
@@ -16,12 +14,11 @@ from ...storage.log import Header, Message
 from ..jobs import Job
 from ..worker import Worker, dead_letter
 from .agent import Received, run_faust
-from .poison import UNREADABLE, poison_letter
-from .settings import MAX_MESSAGE_BYTES
+from .erasing import published_at
+from .poison import UNREADABLE, poison_letter, too_large_letter
 from .topics import KafkaTopics
 
 _BATCH = 16
-_ENVELOPE_BYTES = 65536
 
 
 class StageAgent:
@@ -50,25 +47,25 @@ class StageAgent:
         work = [each for message in batch for each in self._work_for(message)]
         results = [letter for letter in work if isinstance(letter, Message)]
         results += self._worker.run(job for job in work if isinstance(job, Job))
-        return [self._within_limit(result) for result in results]
-
-    def _within_limit(self, result: Message) -> Message:
-        if len(result.value) <= MAX_MESSAGE_BYTES - _ENVELOPE_BYTES:
-            return result
-        header = msgspec.json.decode(result.value, type=Header)
-        return self._dead_letter(header, "too-large", f"a record of {len(result.value):,} bytes", header.model)
+        limit = self._kafka.largest_record
+        return [each if len(each.value) <= limit else too_large_letter(self._stage, each) for each in results]
 
     def _work_for(self, message: Received) -> Sequence[Job | Message]:
         """A message's jobs, or its dead letter."""
-        value = message.value or b""
+        if (value := message.value) is None:
+            return []  # the tombstone of an erased record
         try:
             header = read_record(value, Header)
         except UNREADABLE as error:
             return [poison_letter(self._stage, message, error)]
         if time.time() - self._models_read_at > 1:
             self._refresh_models()
-        if self._kafka.erased().covers(header.url, header.fetched_at):
-            return []
+        about = header.url, header.fetched_at, published_at(message)
+        if self._kafka.erased().covers(*about):
+            if message.timestamp / 1000 >= self._models_read_at:  # the order may have been lifted since
+                self._refresh_models()
+            if self._kafka.erased().covers(*about):
+                return []
         if header.model and header.model not in self._registry.models:
             self._refresh_models()
         if header.model and header.model not in self._registry.models:
@@ -88,9 +85,9 @@ class StageAgent:
         self._models_read_at = time.time()
         self._registry = self._kafka.registry()
 
-    def _dead_letter(self, header: Header, reason: str, detail: str, model: str | None = None) -> Message:
+    def _dead_letter(self, header: Header, reason: str, detail: str) -> Message:
         dropped = DroppedPage(
-            url=header.url, fetched_at=header.fetched_at, model=model, stage=self._stage, reason=reason, detail=detail
+            url=header.url, fetched_at=header.fetched_at, stage=self._stage, reason=reason, detail=detail
         )
         return dead_letter(dropped)
 

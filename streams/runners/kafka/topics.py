@@ -4,23 +4,26 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 from uuid import uuid4
 
 import msgspec
 import zstandard
+from kafka.errors import KafkaError
 from kafka.structs import TopicPartition
 
 from ....schemas import topics
 from ....schemas.changes import Erasure
 from ....schemas.errors import WebglossError
 from ....schemas.linking import Judgment
-from ....schemas.models import ModelEvent, digest
+from ....schemas.models import ModelEvent, digest, part_key
 from ....schemas.records import read_record
 from ...models.registry import Registry
 from ...storage.erasures import Erased
 from ...storage.log import BATCH, Message, Packed, Start
+from ...storage.removal import Removal, compact_topic
 from ...storage.storage import Storage
 from ..topics import UNSENT_JUDGMENTS, Span
 from . import groups
@@ -29,11 +32,13 @@ from .copying import TopicCopier
 from .poison import UNREADABLE, poison_letter
 from .progress import read_progress, remaining
 from .reading import read_batches
-from .settings import MAX_MESSAGE_BYTES, KafkaSettings
+from .settings import KafkaSettings
 
 SINKS_ID = "sinks-id"
 
 _CLUSTER_SETTING = "kafka-cluster"
+_QUOTATIONS_DONE = "quotations-erased"
+_YEAR_SECONDS = 365 * 86400
 _FOLLOWERS_POLL_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
@@ -42,14 +47,12 @@ logger = logging.getLogger(__name__)
 class KafkaTopics:
     """A cluster, with the workspace whose log holds a copy of its models and erasures. It connects on first use."""
 
-    largest_record: int | None = MAX_MESSAGE_BYTES
-
     def __init__(self, storage: Storage, settings: KafkaSettings) -> None:
         self.storage = storage
         self.settings = settings
         self.broker: str | None = settings.broker
         self._copying = threading.Lock()
-        self._erased = 0, Erased(())
+        self._erased = 0, Erased()
 
     @cached_property
     def cluster(self) -> Cluster:
@@ -63,6 +66,10 @@ class KafkaTopics:
                 " use another --workspace"
             )
         return cluster
+
+    @property
+    def largest_record(self) -> int:
+        return self.cluster.largest_record
 
     def publish(self, messages: Iterable[Message]) -> None:
         messages = list(messages)
@@ -105,10 +112,6 @@ class KafkaTopics:
     def identity(self) -> str:
         return digest(f"{self.cluster.id} {self.settings.prefix}".encode())[:16]
 
-    def announce(self, erasure: Erasure) -> None:
-        self.publish([Message.of(topics.ERASURES, erasure)])
-        self.copy(topics.ERASURES)
-
     def order_crawlers(self, order: bytes) -> Callable[[], bool]:
         if not self.count(topics.SEEDS):
             return lambda: True
@@ -130,6 +133,7 @@ class KafkaTopics:
     def registry(self) -> Registry:
         """The models as the topic has them now. It also copies the erasures, so that `erased` is as fresh."""
         self.copy(topics.MODELS, topics.ERASURES, topics.SOURCE_ERASURES)
+        self._forget_quotations()
         return Registry.read(self.storage.log)
 
     @property
@@ -142,12 +146,23 @@ class KafkaTopics:
         is_behind = any(report.model != registry.active for report in read_progress(self.cluster))
         return is_behind and groups.members(self.cluster, "view") > 0
 
+    def time_to_erase(self) -> tuple[float, list[str]]:
+        """In how many hours a record follows its tombstone, and the topics whose settings keep it instead."""
+        cluster, holding = self.cluster, (*topics.VERSION_TOPICS, topics.REQUEUED, topics.CHANGES, topics.CURRENT)
+        ours = [topic for topic in holding if topic in self.settings.topic_specs()]
+        seconds = {t: cluster.seconds(t, "segment.ms") + cluster.seconds(t, "max.compaction.lag.ms") for t in ours}
+        keeping = [topic for topic in ours if not cluster.is_compacted(topic) or seconds[topic] > _YEAR_SECONDS]
+        return max(seconds.values()) / 3600, list(map(self.settings.name, keeping))
+
     def sinks_test(self) -> Callable[[], bool]:
         """A test of whether this workspace's readers see all the annotations that there are now."""
         group = groups.sinks_group(self.cluster, self.sinks_id or "")
         return partial(groups.has_committed, self.cluster, group, self._end(topics.ANNOTATIONS))
 
-    def erased(self) -> Erased:
+    def erased(self, *, refresh: bool = False) -> Erased:
+        if refresh:
+            with suppress(KafkaError):  # a crawl outlasts the broker's absence, and readers drop what slips in
+                self.registry()
         if (end := self.storage.log.end(topics.ERASURES)) != self._erased[0]:
             self._erased = end, Erased.read(self.storage.log)
         return self._erased[1]
@@ -161,6 +176,18 @@ class KafkaTopics:
                 pass
         if topics.JUDGMENTS in names:
             self._send_upgraded_judgments()
+
+    def _forget_quotations(self) -> None:
+        """Take what quotes erased pages out of the copies of `models` and `judgments`, which every workspace has."""
+        log, erased = self.storage.log, self.erased()
+        due = erased.after(self.storage.settings.get(_QUOTATIONS_DONE, int) or 0)
+        if not self.storage.is_read_only and any(each.quotations or each.parts for each in due.erasures):
+            self.copy(topics.JUDGMENTS)
+            log.database.overwrite_deleted()
+            with log.database.transaction():
+                Removal(keys={(topics.MODELS, part_key(part)) for part in due.parts}).carry_out(log)
+                compact_topic(log, topics.JUDGMENTS)
+                self.storage.settings.set(_QUOTATIONS_DONE, len(erased.erasures))
 
     def _send_upgraded_judgments(self) -> None:
         """Publish the judgments that an upgrade put in the log, unless the topic has a later answer."""
@@ -179,6 +206,8 @@ class KafkaTopics:
     def _event(self, record: Any) -> list[Message]:
         topic, value = self.cluster.topic_of(record.topic), record.value or b""
         topic = topics.ERASURES if topic == topics.SOURCE_ERASURES else topic
+        if record.value is None and topic != topics.JUDGMENTS:
+            return []  # the tombstone of an erased record
         try:
             if topic != topics.JUDGMENTS:
                 read_record(value, ModelEvent if topic == topics.MODELS else Erasure)

@@ -12,7 +12,6 @@ from kafka.structs import TopicPartition
 
 from ....schemas import topics
 from ....schemas.records import Annotation, read_record
-from ....schemas.timestamps import from_micros
 from ...models.registry import Registry
 from ...stages.view import Shown
 from ...storage.backlog import EXPIRED
@@ -23,6 +22,7 @@ from .. import view
 from ..replaying import Replayer
 from . import metrics
 from .copying import copied_until, note_copied
+from .erasing import ROLL_KEY, is_erased, published_at
 from .poison import UNREADABLE
 from .progress import Progress, plan_of
 from .requeuing import Fetcher, PartitionRequeuer, Pointer
@@ -44,7 +44,8 @@ class ViewPartition:
         self.storage = Storage(folder, [view.TABLES], create=True)
         self.storage.database.overwrite_deleted()
         self.inputs = {topic: kafka.cluster.partitions_of(topic)[number] for topic in VIEW_TOPICS}
-        self._registry, self._erased = Registry(), Erased(())
+        self._registry, self._erased = Registry(), Erased()
+        self._has_condemned = True
         self._view = view.View(self.storage, self._send)
         requeuer = PartitionRequeuer(kafka.cluster, self.storage.log, fetcher, number)
         self._replayer = Replayer(self.storage, requeuer, kafka.storage.log, takes_requests=True)
@@ -71,6 +72,7 @@ class ViewPartition:
         if plan_of(registry) != plan_of(self._registry):
             self._target = None
         self._registry, self._erased = registry, erased
+        self._condemn()
         if self.must_catch_up and self._target is None:
             self._target = self._cluster.offsets(list(self.inputs.values()))
 
@@ -85,7 +87,7 @@ class ViewPartition:
         except (*UNREADABLE, ValueError) as error:
             logger.debug("passing over %s/%s/%s: %s", record.topic, record.partition, record.offset, error)
             return []  # the stage or the sinks that read this topic file the dead letter
-        if self._erased.covers(found.url, min(found.fetched_at, from_micros(record.timestamp * 1000))):
+        if self._erased.covers(found.url, found.fetched_at, published_at(record)):
             return []
         if topic in (topics.PAGES, topics.TEXTS):
             fields = {name: getattr(found, name) for name in Header.__struct_fields__ if hasattr(found, name)}
@@ -100,7 +102,10 @@ class ViewPartition:
             logger.debug("partition %s is restored", self.number)
         if not self._is_restored:
             return True
-        self._erase()
+        if self._has_condemned:
+            self._view.erase(self._erased)
+            self.storage.database.empty_journal()
+            self._has_condemned = False
         if has_arrived:
             self._caught_up_for, self._target = self._task, None
         deadline, active = time.monotonic() + seconds, self._registry.activation
@@ -124,6 +129,8 @@ class ViewPartition:
 
     def _restore(self, record: Any) -> None:
         """Note a record on `current`. It is another owner's, since our own are never read back."""
+        if record.key == ROLL_KEY.encode():
+            return
         if self._is_restored:
             self._is_restored, self._target = False, None
         if self._needs_recheck:
@@ -136,18 +143,19 @@ class ViewPartition:
             shown = Shown(msgspec.convert(stamp, datetime), headers.get("model"))
         else:
             shown = None
-        self._view.restore((record.key or b"").decode(), shown)
+        self._has_condemned |= (is_due := is_erased(self._erased, record))
+        self._view.restore((record.key or b"").decode(), shown, is_erased=is_due)
 
-    def _erase(self) -> None:
-        done, database = self.storage.settings.get(ERASURES_DONE, int) or 0, self.storage.database
-        if erasures := self._erased.erasures[done:]:
-            with database.transaction():
-                self._view.erase(erased := Erased(erasures))
+    def _condemn(self) -> None:
+        """Remove what new erasures cover, before anything is copied that may have come after their lifting."""
+        done, total = self.storage.settings.get(ERASURES_DONE, int) or 0, len(self._erased.erasures)
+        if done < total:
+            with self.storage.database.transaction():
+                self._view.condemn(erased := self._erased.after(done))
                 erased.stored(self.storage.log).carry_out(self.storage.log)
                 self._replayer.restart()
-                self._counted_plan = None
-                self.storage.settings.set(ERASURES_DONE, len(self._erased.erasures))
-            database.empty_journal()
+                self._counted_plan, self._has_condemned = None, True
+                self.storage.settings.set(ERASURES_DONE, total)
 
     def _send(self, messages: list[Message]) -> None:
         for topic, run in groupby(messages, lambda message: message.topic):

@@ -13,6 +13,7 @@ from ...storage.log import Message
 from ..replaying import activate
 from .agent import Received, run_faust
 from .copying import TopicCopier, copied_until
+from .erasing import Sweeper
 from .progress import Progress, read_progress, remaining, report_progress
 from .requeuing import Fetcher
 from .settings import VIEW_FOLDER, VIEW_TOPICS
@@ -49,6 +50,7 @@ class ViewWorker:
         self._owned: dict[int, ViewPartition] = {}
         self._copier = TopicCopier(self._cluster, lambda record: self._owned[record.partition].convert(record))
         self._fetcher = Fetcher(self._cluster)
+        self._sweeper, self._swept_at = Sweeper(self._cluster), 0.0
         self._out_of_step: set[int] = set()
         self._reported: dict[int, tuple[int, Progress]] = {}
         self._reported_at = self._tidied_at = 0.0
@@ -90,6 +92,19 @@ class ViewWorker:
         if 0 in self._owned and registry.requested and remaining(read_progress(self._cluster), registry) == 0:
             activate(self._kafka, registry.requested)
         self._tidy()
+        return self._sweep() or is_busy
+
+    def _sweep(self) -> bool:
+        """Have the broker drop erased records. True if more is waiting."""
+        if not self._kafka.erased().erasures or time.monotonic() - self._swept_at < _SLICE_SECONDS:
+            return False
+        sources = {number: self._sweeper.partitions(number) for number in self._owned}
+        wanted = [source for each in sources.values() for source in each]
+        end, is_busy = self._cluster.offsets(wanted), False
+        erased, seconds = self._kafka.erased(refresh=True), _SLICE_SECONDS / len(self._owned)
+        for number, partition in self._owned.items():
+            is_busy |= self._sweeper.sweep(partition.storage, {p: end[p] for p in sources[number]}, erased, seconds)
+        self._swept_at = 0 if is_busy else time.monotonic()
         return is_busy
 
     def _copy(self) -> bool:

@@ -1,10 +1,16 @@
+import subprocess
 import uuid
+from pathlib import Path
 
 import pytest
 import trustme
 
-from support.broker import Broker, can_run, free_port
+from support.broker import JARS, Broker, can_run, fetch_jars, free_port
 from support.needs import require
+
+_UNSIGNED_TOKENS = (
+    'org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="x";'
+)
 
 
 @pytest.fixture(scope="session")
@@ -21,11 +27,17 @@ def broker(tmp_path_factory):
     properties = {
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": folder / "broker.pem",
-        "sasl.enabled.mechanisms": "PLAIN",
+        "sasl.enabled.mechanisms": "PLAIN,OAUTHBEARER",
+        "listener.name.sasl_ssl.oauthbearer.sasl.jaas.config": _UNSIGNED_TOKENS,
+        "create.topic.policy.class.name": "Caps",
         "listener.name.sasl_ssl.plain.sasl.jaas.config": login,
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "super.users": "User:ANONYMOUS",
     }
+    fetch_jars()
+    subprocess.run(
+        ["javac", "-proc:none", "-cp", f"{JARS}/*", "-d", folder, Path(__file__).with_name("Caps.java")], check=True
+    )
     broker = Broker(folder, secure_port=secure_port, properties=properties).start()
     broker.secure_address, broker.authority = f"127.0.0.1:{secure_port}", folder / "ca.pem"
     yield broker

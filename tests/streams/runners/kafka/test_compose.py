@@ -22,6 +22,21 @@ def test_ports_are_published_on_loopback_only():
     assert sorted(ports) == ["127.0.0.1:5432:5432", "127.0.0.1:8000:8000", "127.0.0.1:9092:9092"]
 
 
+def test_each_volume_has_a_cluster_id_of_its_own(tmp_path):
+    *shell, script = SERVICES["kafka"]["command"]
+    stand_ins = {
+        "$$": "$",
+        "/var/lib/kafka/data": str(tmp_path),
+        "/opt/kafka/bin/kafka-storage.sh": "echo",
+        "/etc/kafka/docker/run": "printenv CLUSTER_ID",
+    }
+    for there, here in stand_ins.items():
+        script = script.replace(there, here)
+    assert subprocess.check_output([*shell, script], text=True) == "random-uuid\n"
+    (tmp_path / "meta.properties").write_text("node.id=1\ncluster.id=kept\n")
+    assert subprocess.check_output([*shell, script], text=True) == "kept\n"
+
+
 def test_the_services_commands_make_a_working_pipeline(new_webgloss, new_site, broker):
     volume, processes, ports = new_webgloss(), [], {}
     services = {name: service for name, service in SERVICES.items() if "build" in service and "profiles" not in service}

@@ -83,7 +83,7 @@ def test_kafka_gives_what_the_embedded_runner_gives(new_webgloss, new_site, kafk
     for worker in workers:
         worker.terminate()
     assert [worker.wait(60) for worker in workers] == [0, 0]
-    assert "Kafka still holds" in sinks("prune", "--url", site.url, "--yes").stdout
+    assert "leave the broker's files about 25 hours" in sinks("prune", "--url", site.url, "--yes").stdout
 
 
 def test_nothing_is_lost_or_doubled_when_things_die(new_webgloss, new_site, kafka, broker, prefix, tmp_path):
@@ -180,7 +180,7 @@ def test_large_pages_poison_and_dead_letters(webgloss, kafka, broker, prefix, tm
             ("pages", b'{"url": "x:y", "fetched_at": "2026-01-01T00:00:00Z", "body": null}'),
             ("texts", b'{"url": 1}'),
             ("annotations", b"[]"),
-            ("spots", None),
+            ("spots", b""),
         ):
             producer.send(prefix + topic, value, key=b"poison").get()
     hasty = webgloss.start("worker", "filter", "--page-timeout", 0.001)
@@ -222,8 +222,8 @@ def test_a_worker_stops_at_a_model_that_needs_other_code(webgloss, kafka, broker
     registered["spec"]["filter_code"] += 1
     page = next(consume("pages", workspace=webgloss.workspace))
     with closing(KafkaProducer(bootstrap_servers=broker.address)) as producer:
-        producer.send(f"{prefix}models", json.dumps(registered | {"model": "later"}).encode()).get()
-        producer.send(f"{prefix}requeued-pages", json.dumps(page | {"model": "later"}).encode()).get()
+        producer.send(f"{prefix}models", json.dumps(registered | {"model": "later"}).encode(), b"a").get()
+        producer.send(f"{prefix}requeued-pages", json.dumps(page | {"model": "later"}).encode(), b"b").get()
     assert worker.wait(90) == 1
     assert "needs stage code" in worker.log.read_text().splitlines()[-1]
     assert "Traceback" not in worker.log.read_text()
@@ -261,7 +261,7 @@ def test_tls_sasl_and_topics_made_by_an_administrator(webgloss, new_webgloss, br
         wanted = {t["name"]: {"num_partitions": t["partitions"], "configs": t["configs"]} for t in topics}
         admin.create_topics(wanted, wait_for_metadata=True)
     retention = {t["name"].removeprefix(prefix): t["configs"].get("retention.ms") for t in topics}
-    assert (retention["pages"], retention["models"], retention["texts"]) == ("-1", "-1", "604800000")
+    assert (retention["pages"], retention["models"], retention["texts"]) == (None, None, "604800000")
 
     webgloss("ingest", archive, *QUICK, *options)
     wait_for_view(webgloss, 3, webgloss.start("worker", *STAGES, "sinks"))

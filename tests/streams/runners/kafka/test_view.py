@@ -20,6 +20,9 @@ from webgloss.pipeline.workspace import Workspace
 
 pytestmark = pytest.mark.xdist_group("kafka")
 
+# A reader who comes after the erasure hears only of that.
+TOLD = [change for change in CHANGES if change[3] != "Quux"]
+
 
 @pytest.fixture
 def admin(broker):
@@ -58,7 +61,7 @@ def test_the_view_needs_no_sinks_and_says_what_the_embedded_one_says(new_webglos
         (user if command[0] == "ingest" else second)(*command, *kafka)
         wait_for_current(user, embedded.view(), *workers)
         sent.append(len(read(user, "current")) - sum(sent))
-    assert (told(read(user, "changes")), sent[1:]) == (CHANGES, SENT)
+    assert (told(read(user, "changes")), sent[1:]) == (TOLD, SENT)
 
     status = second.status()
     assert (status["current"], status["workers"]["view"], status["workers"]["sinks"]) == (None, 2, 0)
@@ -87,7 +90,7 @@ def test_the_view_needs_no_sinks_and_says_what_the_embedded_one_says(new_webglos
     sinks("replay", "--all-versions", "--taxonomy", TAXONOMY)
     assert (sinks.view(), told(read(user, "changes")), len(read(user, "current"))) == (
         embedded.view(),
-        CHANGES,
+        TOLD,
         sum(SENT),
     )
     assert "private.example" not in sinks("export", "--format", "warc", "--all-versions").stdout

@@ -1,0 +1,43 @@
+"""Knowing an erased page under another address."""
+
+from ..document.formats import FORMATS
+from ..document.parsing import parse
+from ..schemas.errors import Refusal
+from ..schemas.records import Page
+from ..streams.storage.erasures import Erased, Order
+from .frontier.signatures import is_copy, signature
+from .links import canonical_url
+from .urls import normalise
+
+ERASED = "erased"
+
+
+def order_on(erased: Erased, url: str) -> Order | None:
+    """The standing order on a URL, which an archive may spell otherwise than the crawler does."""
+    return (erased.standing(url) or erased.standing(normalise(url) or url)) if erased.erasures else None
+
+
+def is_erased_copy(erased: Erased, canonical: str | None, sketch: bytes) -> bool:
+    """Whether a page copies the erased one that it names as canonical.
+
+    Sites also give different pages one canonical URL, so the texts are compared if the order has a sketch.
+    """
+    if not (canonical and (order := erased.standing(canonical))):
+        return False
+    sketches = order.erasure.sketches.get(canonical)
+    return not sketches or any(is_copy(sketch, original) for original in sketches)
+
+
+def canonical_and_sketch(page: Page) -> tuple[str | None, bytes]:
+    if page.gone or page.media_type in FORMATS:
+        return None, b""
+    try:
+        document = parse(page)
+    except Refusal:
+        return None, b""
+    return canonical_url(page.url, document.tree, ""), signature(document).sketch
+
+
+def may_name_canonical(page: Page) -> bool:
+    """A quick test, which spares other pages a parse."""
+    return b"canonical" in page.content.lower()
