@@ -7,7 +7,7 @@ from ..schemas.records import Page
 from ..streams.storage.erasures import Erased, Order
 from .frontier.signatures import is_copy, signature
 from .links import canonical_url
-from .urls import normalise
+from .urls import normalise, without_session
 
 ERASED = "erased"
 
@@ -35,9 +35,14 @@ def canonical_and_sketch(page: Page) -> tuple[str | None, bytes]:
         document = parse(page)
     except Refusal:
         return None, b""
-    return canonical_url(page.url, document.tree, ""), signature(document).sketch
+    return canonical_url(page.url, document.tree, "") or _sessionless(page.url), signature(document).sketch
 
 
 def may_name_canonical(page: Page) -> bool:
     """A quick test, which spares other pages a parse."""
-    return b"canonical" in page.content.lower()
+    return bool(_sessionless(page.url)) or b"canonical" in page.content.lower()
+
+
+def _sessionless(url: str) -> str | None:
+    """The address of which one with a session id may be a copy."""
+    return normalise(bare) if (bare := without_session(url)) != url else None

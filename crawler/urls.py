@@ -18,14 +18,17 @@ _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _TRACKING = re.compile(
     r"(?:utm_\w+|fbclid|gclid|gclsrc|gad_source|dclid|gbraid|wbraid|msclkid|yclid|ttclid|twclid|igshid|srsltid"
     r"|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi|pk_campaign|pk_kwd|mtm_\w+|ref_src"
-    r"|jsessionid|phpsessid|aspsessionid\w*|sessid|cfid|cftoken|oscsid|zenid)(?:=|$)"
-    # These also name stories and conference sessions, whose ids are short.
-    r"|(?:s|sid|session|session_?id)=(?=[a-z-]*\d)[a-z0-9-]{16,}$",
+    r"|jsessionid|phpsessid|aspsessionid\w*|cftoken|oscsid|zenid)(?:=|$)",
     re.IGNORECASE,
 )
+# These also name stories and conference sessions, so only a comparison of the pages can tell.
+_MAYBE_SESSION = re.compile(
+    r"(?:sessid|cfid)=[^&]*|(?:s|sid|session|session_?id)=(?=[a-z-]*\d)[a-z0-9-]{16,}", re.IGNORECASE
+)
+_MAYBE_PATH_SESSION = re.compile(r";(?:sid|sessionid)=[^/;]*", re.IGNORECASE)
 # What follows a question mark is most often a place on the page.
 _ROUTE = re.compile(r"#!?/[^?#\s]+")
-_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid|sessionid)=[^/;]*", re.IGNORECASE)
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
 
 
 def resolve(base: str, href: str) -> str | None:
@@ -70,9 +73,19 @@ def escaped(text: str, encoding: str) -> str:
     return quote(text, safe=string.printable, encoding=encoding, errors="replace")
 
 
+def without_session(url: str) -> str:
+    """A normalised URL, less the parameters that may be session ids."""
+    if "=" not in url:
+        return url
+    address, mark, route = url.partition("#")
+    path, _, query = address.partition("?")
+    query = "&".join(pair for pair in query.split("&") if not _MAYBE_SESSION.fullmatch(pair))
+    return _MAYBE_PATH_SESSION.sub("", path) + (query and f"?{query}") + mark + route
+
+
 def with_session(url: str, location: str) -> str | None:
-    """Where a redirect leads, if it only adds what `normalise` takes away. Some sites insist on a session id."""
-    if not location or resolve(url, location) != url:
+    """Where a redirect leads, if it only adds tracking or a session id, on which some sites insist."""
+    if not (onward := location and resolve(url, location)) or url not in (onward, without_session(onward)):
         return None
     target = urlsplit(joined(url, location.strip()))
     dressed = origin_of(url) + target.path + (f"?{target.query}" if target.query else "")
@@ -81,7 +94,7 @@ def with_session(url: str, location: str) -> str | None:
 
 @lru_cache(4096)
 def normalise(url: str) -> str | None:
-    """The URL without fragment, credentials, default port, dot segments, tracking parameters and session ids."""
+    """The URL without fragment, credentials, default port, dot segments, tracking and frameworks' session ids."""
     try:
         parts = urlsplit(safe_url_string(url))
         host, port = parts.hostname, parts.port

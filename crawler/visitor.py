@@ -24,11 +24,11 @@ from .fetching.robots import Rules
 from .fetching.stand_ins import SOFT_404, WALL
 from .frontier import copies, schedule
 from .frontier.scope import FrontierUpdate, covers, is_wanted, kept_entry
-from .frontier.signatures import is_new_version
+from .frontier.signatures import differs_as_little, is_copy, is_new_version
 from .frontier.traps import repeat_limits
 from .output import CrawlOutput
 from .tools import Tools
-from .urls import hostname_of, is_root, resolve
+from .urls import hostname_of, is_root, resolve, without_session
 
 _FAILURES_BEFORE_REST = 10
 _GONE = "gone"
@@ -51,7 +51,8 @@ class Visitor:
         """Fetch a URL and store the result, unless the scope has changed since and excludes it."""
         if self._output.topics.erased().standing(target.link.url):
             return await self._output.forget([target.link.url], [])
-        if not is_wanted(self.host, target):
+        is_needless = not target.visited_at and copies.has_idle_session(self._frontier, target.link.url)
+        if is_needless or not is_wanted(self.host, target):
             return await self._output.commit(FrontierUpdate([structs.replace(target, state="held", due=0)]))
         with suppress(Withdrawn):
             return await self._visit(target, asked_at, is_original=False)
@@ -73,10 +74,18 @@ class Visitor:
             return await self._settle(target, None, ParsedReply(refusal=refusal), rules)
         if reading.refusal and reading.refusal.reason == WALL:
             return await self._postpone(target, reading.refusal)
-        erased, sketch = self._output.topics.erased(), reading.signature.sketch if reading.signature else b""
-        if reading.page and is_erased_copy(erased, reading.canonical, sketch):
-            refusal = Refusal(ERASED, f"a copy of {reading.canonical}")
+        return await self._take(target, reply, reading, rules, asked_at, is_original=is_original)
+
+    async def _take(
+        self, target: Target, reply: Reply, reading: ParsedReply, rules: Rules, asked_at: float, *, is_original: bool
+    ) -> None:
+        """Settle an answer, as a copy if another address has the same page."""
+        erased, bare = self._output.topics.erased(), without_session(target.link.url)
+        if reading.page and any(is_erased_copy(erased, url, reading.sketch) for url in (reading.canonical, bare)):
+            refusal = Refusal(ERASED, f"a copy of {reading.canonical or bare}")
             return await self._settle(target, reply, ParsedReply(refusal=refusal, retires=True), rules)
+        if bare != target.link.url and await self._is_same_at(bare, target, reading, rules, asked_at):
+            return await self._settle(target, reply, ParsedReply(refusal=copies.copy_of(bare), retires=True), rules)
         original = None if is_original else copies.original_to_visit(self._frontier, self.host, target, reading)
         if original and not erased.standing(original.link.url):
             await self._visit(original, asked_at, is_original=True)
@@ -102,6 +111,29 @@ class Visitor:
         if reading.page and not reading.signature:
             reading = replace(reading, signature=await self._tools.document_signature(reading.page, target))
         return reply, reading
+
+    async def _is_same_at(self, url: str, target: Target, reading: ParsedReply, rules: Rules, asked_at: float) -> bool:
+        """Whether `url`, the target's without its session id, gives the same page, which is then stored there."""
+        bare = self._frontier.target(url) or Target(link=structs.replace(target.link, url=url), state="queued")
+        may_ask = is_wanted(self.host, bare) and not self._output.topics.erased().standing(url)
+        if target.counted or not (may_ask and (reading.signature or reading.skeleton)):
+            return False
+        is_same = bool(reading.signature and reading.signature[:2] == (bare.fingerprint, bare.head))
+        if not is_same:
+            unconditional = structs.replace(bare, etag=None, last_modified=None)
+            with suppress(Refusal, FetchFailure):
+                reply, other = await self._read(unconditional, rules, asked_at)
+                is_same = copies.is_same_page(reading, other)
+                if not is_same and (reading.skeleton == other.skeleton or is_copy(reading.sketch, other.sketch)):
+                    # The page may show a clock.
+                    again = (await self._read(unconditional, rules, asked_at))[1]
+                    is_same = differs_as_little(reading.sketch, other.sketch, again.sketch)
+                if is_same:
+                    await self._take(bare, reply, other, rules, asked_at, is_original=False)
+        if bare.visited_at:
+            bare.idle_sessions = bare.idle_sessions + (not target.visited_at) if is_same else 0
+            await self._output.commit(FrontierUpdate([bare]))
+        return is_same
 
     async def _block_site(self, target: Target, refusal: Refusal) -> None:
         """Note that robots.txt could not be read. Nothing may be fetched without it, so the site stays queued."""
@@ -184,7 +216,7 @@ class Visitor:
         self._tally["retired" if page.gone else "changed" if target.counted else "new"] += 1
 
     def _follow(self, target: Target, reading: ParsedReply, rules: Rules, update: FrontierUpdate) -> None:
-        source, scope, links = target.link, self.host.scope, list(reading.links)
+        source, scope, links = target.link, self.host.scope, [self._plainest(link, rules) for link in reading.links]
         if not source.seed and target.state != "visited" and self._repeats_the_site(source.url, reading):
             update.messages += [
                 skip("crawl", link.url, now(), "trap", f"linked from {source.url}, which repeats other pages")
@@ -206,6 +238,13 @@ class Visitor:
             if not covers(self._frontier, scope, link)
         ]
         self._output.route(scope, [link for link in links if covers(self._frontier, scope, link)], update)
+
+    def _plainest(self, link: Link, rules: Rules) -> Link:
+        """The link without its session id, if that makes no difference, or robots.txt forbids it."""
+        if (bare := without_session(link.url)) == link.url or link.via:
+            return link
+        is_idle = copies.has_idle_session(self._frontier, link.url) or not rules.allows(link.url)
+        return structs.replace(link, url=bare) if is_idle else link
 
     def _repeats_the_site(self, url: str, reading: ParsedReply) -> bool:
         copies, look_alikes = repeat_limits(url, self.host.scope.max_repeats)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote, urljoin, urlsplit
 
-from ..crawler.urls import normalise, resolve
+from ..crawler.urls import normalise, resolve, without_session
 from ..document.parsing import parse
 from ..schemas.errors import Refusal
 from ..schemas.records import Annotation
@@ -42,8 +42,8 @@ def address_of(url: str) -> str:
 
 
 def loosely(address: str) -> str:
-    """The address less what servers commonly redirect over: scheme, `www.`, closing slash and index file."""
-    return _INDEX_FILE.sub("", _ORIGIN_VARIANTS.sub("", address))
+    """The address less what servers commonly redirect over: scheme, `www.`, closing slash, index file and session."""
+    return _INDEX_FILE.sub("", _ORIGIN_VARIANTS.sub("", without_session(address)))
 
 
 def _follow(base: str, href: str) -> str | None:

@@ -13,7 +13,7 @@ from ..crawler.erased import canonical_and_sketch, is_erased_copy, may_name_cano
 from ..crawler.frontier.copies import known_copies
 from ..crawler.frontier.hosts import known_hosts
 from ..crawler.frontier.seeds import stored_url, url_spellings
-from ..crawler.urls import normalise, typed_sites
+from ..crawler.urls import normalise, typed_sites, without_session
 from ..schemas.changes import Erasure
 from ..schemas.errors import WebglossError
 from ..schemas.models import digest
@@ -23,8 +23,9 @@ from ..schemas.urls import site_names
 from ..streams.models.judgments import withdrawn
 from ..streams.models.registry import chunks
 from ..streams.storage.erasures import Erased, Order
-from ..streams.storage.log import Message
-from ..streams.storage.pages import has_heard_of
+from ..streams.storage.log import Message, Version
+from ..streams.storage.outcomes import END_OF_TIME
+from ..streams.storage.pages import fetched_before, has_heard_of
 from .quotations import Quotations, find_quotations, quotation_id
 from .workspace import Workspace
 
@@ -92,7 +93,8 @@ def lift(workspace: Workspace, typed: Sequence[str]) -> list[Order]:
 def _spellings(workspace: Workspace, typed: str) -> list[str]:
     """The URLs that a typed one stands for: the stored one or, if this machine has no copy, every spelling."""
     if has_heard_of(workspace.log, url := stored_url(workspace.log, typed)):
-        return [url, normalise(url) or url]
+        has_page = fetched_before(workspace.log, Version(url, END_OF_TIME)) is not None
+        return [url, normalise(url) or url] if has_page else [url, without_session(normalise(url) or url)]
     spellings = [url for url in url_spellings(typed) if "://" in url]
     return [url for url in spellings if normalise(url)] or spellings or [typed]
 

@@ -145,6 +145,8 @@ class Target(Struct, kw_only=True, omit_defaults=True):
     """Another URL, which the page names as its own."""
     needs_scripts: bool = False
     walled: bool = False
+    idle_sessions: int = 0
+    """How many session ids in a row, added to its URL, gave the same page."""
 
 
 class Host(Struct, kw_only=True, omit_defaults=True):

@@ -45,6 +45,8 @@ class Page(Record, frozen=True, kw_only=True):
     """An archive holds only its start."""
     moved_to: str | None = None
     """Where a URL that is `gone` redirects to."""
+    modified_at: datetime | None = None
+    """A file's modification time, where that was too early to date an edit."""
 
     @classmethod
     def of(cls, url: str, fetched_at: datetime, content: bytes, content_type: str = "text/html") -> Self:

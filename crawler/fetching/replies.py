@@ -11,6 +11,7 @@ from email.utils import parsedate_to_datetime
 import turbohtml
 from msgspec import structs
 
+from ...document.fingerprint import content_lines
 from ...document.formats import FORMATS
 from ...document.parsing import Document, parse
 from ...document.scripted import embedded_article, needs_scripts
@@ -90,6 +91,10 @@ class ParsedReply:
     def fingerprint(self) -> str | None:
         return self.signature.fingerprint if self.signature else None
 
+    @property
+    def sketch(self) -> bytes:
+        return self.signature.sketch if self.signature else b""
+
 
 def read_reply(link: Link, reply: Reply, scope: Scope, asked_at: float) -> ParsedReply:
     """What a reply holds. It must not be one that means "try again later"."""
@@ -160,14 +165,15 @@ def _with_content(reading: ParsedReply, document: Document, link: Link, reply: R
         refuse_stand_in(document)
     is_empty = reply.empty_because is not None if reply.is_rendered else is_short and needs_scripts(document)
     source = None if document.tree is None else document.source
-    reading = replace(reading, skeleton=skeleton(link.url, text), source=source, needs_scripts=is_empty)
+    lines = content_lines(document)
+    reading = replace(reading, skeleton=skeleton(link.url, " ".join(lines)), source=source, needs_scripts=is_empty)
     if is_empty and not embedded_article(document) and not scope.keep_noindex:
         if not (reading.page and link.entry and link.entry.text):
             refusal = Refusal("render-empty", reply.empty_because) if reply.empty_because else scripts_refusal()
             return replace(reading, page=None, skeleton=None, refusal=refusal)
         page = _with_article(reading.page, document.source, link.entry.text)
-        reading, document = replace(reading, page=page), parse(page)
-    return replace(reading, signature=signature(document))
+        return replace(reading, page=page, signature=signature(parse(page)))
+    return replace(reading, signature=signature(document, lines))
 
 
 def _with_article(page: Page, source: str, text: str) -> Page:

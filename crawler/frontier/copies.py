@@ -9,6 +9,7 @@ from ...schemas.errors import Refusal
 from ...schemas.records import DroppedPage
 from ...schemas.urls import site_of
 from ..fetching.replies import ParsedReply
+from ..urls import without_session
 from .frontier import Frontier
 from .scope import is_wanted
 from .signatures import Signature, is_copy
@@ -18,6 +19,7 @@ _COPY_OF = "a copy of "
 
 # A site may give all its pages the same canonical URL.
 _MOST_COMPARED = 50
+_SESSIONS_TRIED = 3
 
 
 def original_to_visit(frontier: Frontier, host: Host, target: Target, reading: ParsedReply) -> Target | None:
@@ -42,13 +44,30 @@ def refusal_of_copy(frontier: Frontier, target: Target, reading: ParsedReply) ->
         return None
     for other in (frontier.target(reading.canonical), *frontier.naming(reading.canonical, _MOST_COMPARED)):
         if other and other.fingerprint and other.link.url != target.link.url and _is_same(signature, other):
-            return Refusal(DUPLICATE, _COPY_OF + other.link.url)
+            return copy_of(other.link.url)
     return None
 
 
 def known_copies(skips: Iterable[DroppedPage]) -> Iterator[tuple[str, str]]:
     """The URLs that were refused as copies, each with that of its original."""
     return ((skip.url, skip.detail.removeprefix(_COPY_OF)) for skip in skips if skip.reason == DUPLICATE)
+
+
+def has_idle_session(frontier: Frontier, url: str) -> bool:
+    """Whether the URL has a session id, and enough others have made no difference to its page."""
+    bare = frontier.target(plain) if (plain := without_session(url)) != url else None
+    return bare is not None and bare.idle_sessions >= _SESSIONS_TRIED
+
+
+def is_same_page(one: ParsedReply, other: ParsedReply) -> bool:
+    """Whether text and title are equal. Of a page that may not be stored, only the skeleton is known."""
+    if one.signature and other.signature:
+        return one.signature[:2] == other.signature[:2]
+    return not (one.signature or other.signature) and one.skeleton == other.skeleton
+
+
+def copy_of(url: str) -> Refusal:
+    return Refusal(DUPLICATE, _COPY_OF + url)
 
 
 def stored_copies(frontier: Frontier, url: str, signature: Signature) -> list[Target]:

@@ -13,7 +13,7 @@ from ...schemas.models import digest
 from ...streams.storage.log import Log
 from ...streams.storage.pages import has_heard_of
 from ...taxonomy.decoding import decode
-from ..urls import normalise
+from ..urls import normalise, without_session
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +69,7 @@ def url_spellings(text: str) -> list[str]:
     with suppress(WebglossError):
         url = typed_url(text)
         spellings += [url, url.replace("https://", "http://", 1)] if "://" not in text else [url]
+        spellings.append(without_session(url))
     with suppress(OSError, ValueError):
         spellings += [] if "://" in text else [Path(text).resolve().as_uri()]
     return spellings

@@ -33,8 +33,9 @@ class Signature(NamedTuple):
     content_hash: str = ""
 
 
-def signature(document: Document) -> Signature:
-    lines, article = content_lines(document), embedded_article(document)
+def signature(document: Document, lines: list[str] | None = None) -> Signature:
+    """`lines` are the document's `content_lines`, if the caller has them."""
+    lines, article = lines or content_lines(document), embedded_article(document)
     title = title_of(document.tree) if document.tree else None
     heading = document.tree.select_one("h1") if document.tree else None
     names = (title or "", "" if heading is None else " ".join(heading.text.split()))
@@ -68,6 +69,13 @@ def is_copy(sketch: bytes, original: bytes) -> bool:
         return False
     shared = sum(length for _, length, _ in ours & theirs)
     return shared >= _LEAST_SHARED and sum(length for _, length, _ in added) <= _MOST_ADDED * shared
+
+
+def differs_as_little(sketch: bytes, first: bytes, second: bytes) -> bool:
+    """Whether a sketch differs from a page's only in the lines in which two fetches of that page differ."""
+    ours, one, other = (set(_LINE.iter_unpack(each[_NAMES.size :])) for each in (sketch, first, second))
+    has_same_names = sketch[: _NAMES.size] == first[: _NAMES.size]
+    return has_same_names and one != other and one & other <= ours and len(ours) == len(one)
 
 
 def _is_sentence(line: str) -> bool:

@@ -32,7 +32,7 @@ def grows_without_end(url: str) -> bool:
 
 
 def skeleton(url: str, text: str) -> str:
-    """A hash that pages share if they differ only in numbers or, in a calendar, in dates."""
+    """A hash that pages share if their content differs only in numbers or, in a calendar, in dates."""
     bare = _NUMBERS_AND_TOKENS.sub("", _DATE_WORDS.sub("", text) if _CALENDAR.search(url) else text)
     return hashlib.sha256("".join(bare.split()).encode()).hexdigest()[:16]
 

@@ -17,8 +17,10 @@ from ...schemas.records import Page
 from ...schemas.timestamps import from_micros, now
 from ...schemas.topics import PAGES, SKIPS
 from ...streams.runners.topics import Topics
+from ...streams.storage.contents import zstd
 from ...streams.storage.folders import files_in, modified_at, remember_folder
 from ...streams.storage.log import Message, Packed, Version
+from ...streams.storage.outcomes import END_OF_TIME
 from ...streams.storage.pages import fetched_before, skips_after_a_page
 from ...streams.storage.storage import Storage
 from ..admission import SizeLimits, retirement, skip
@@ -48,7 +50,7 @@ class Ingest:
     ) -> None:
         self._storage, self._log = storage, storage.log
         self._topics, self._revisits = topics, Revisits(self._log)
-        self._limits = limits
+        self._limits, self._started = limits, now()
         self._documents = DocumentProcess()
         self._tick = tick
         self._messages: list[Packed] = []
@@ -137,8 +139,25 @@ class Ingest:
         if isinstance(verdict, Page) and verdict.truncated:  # it waits until all the whole ones are in
             self._truncated.write(json.encode(verdict) + b"\n")
         else:
-            self._take_page(verdict)
+            self._take_page(self._as_edited(verdict, capture) if capture.is_file else verdict)
         return None
+
+    def _as_edited(self, read: Page | Packed, file: Capture) -> Page | Packed:
+        """The file's page, dated now if it was edited and its time would hide that, as in a reproducible build."""
+        latest = fetched_before(self._log, Version(file.url, END_OF_TIME))
+        # A time in the future has become now, and says nothing either.
+        if latest is None or from_micros(latest) < file.fetched_at < self._started:
+            return read
+        page = read if isinstance(read, Page) else self._log.decode(PAGES, zstd.decompress(read.value))
+        newest = self._log.record(PAGES, Version(file.url, latest))
+        if page.body == newest.body:
+            return newest
+        # Under --base-url, an older file may be from an older copy of the site.
+        if page.fetched_at < (newest.modified_at or newest.fetched_at) and not file.url.startswith("file:"):
+            stored = self._log.record(PAGES, Version.of(file.url, file.fetched_at))
+            if stored is None or stored.body == page.body:
+                return read
+        return structs.replace(page, fetched_at=max(now(), from_micros(latest + 1)), modified_at=page.fetched_at)
 
     def _take_truncated(self) -> None:
         """Store the truncated pages, except where a whole version came before, whose mentions would then seem gone."""

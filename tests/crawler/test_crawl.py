@@ -1,7 +1,10 @@
 import gzip
+import random
 import socket
+import string
 import time
 
+from support.archives import response, write_warc
 from support.commands import QUICK, entities, wait_for
 from support.sites import Answer, chain_of_pages, html, redirect
 
@@ -205,7 +208,10 @@ def test_traps_end_by_themselves(webgloss, new_site):
         if path == "/calendar":
             year, month = map(int, query.removeprefix("month=").split("-"))
             name = time.strftime("%B", (year, month, 1, 0, 0, 0, 0, 1, 0))
-            return html(f"No events in {name} {year}.", f"?month={year + month // 12}-{month % 12 + 1:02}")
+            saying = "".join(random.choices(string.ascii_lowercase, k=20))
+            return html(
+                f"No events in {name} {year}.", f"?month={year + month // 12}-{month % 12 + 1:02}", footer=saying
+            )
         if path == "/shop":
             return html("The shop.", f"/shop?visitor={time.time_ns():x}")
         return html(f"A folder at {path}.", "deeper/")
@@ -217,6 +223,34 @@ def test_traps_end_by_themselves(webgloss, new_site):
     visits = {start: sum(path.startswith(start) for path in site.paths) for start in ("/calendar", "/shop", "/files")}
     assert visits == {"/calendar": 102, "/shop": 52, "/files": 4}
     assert webgloss.status()["skips"] == {"trap": 3}
+
+
+def test_a_session_parameter_goes_only_where_it_makes_no_difference(webgloss, new_site):
+    talks = [f"/talk?session=spring-panel-{year}" for year in range(2031, 2036)]
+    plain = ["/", "/a", "/b", "/clock", "/strict", "/barred"]
+
+    def page(handler):
+        path, _, query = handler.path.partition("?")
+        session = f"?sid={random.getrandbits(127) | 1 << 127:x}"
+        if path == "/talk":
+            return html(f"The talk of {query[-4:] or 2030}.")
+        if path == "/strict" and not query:
+            return redirect(path + session, 302)
+        clock = time.time_ns() if path == "/clock" else ""
+        return html(f"This is {path}. {clock}", *(each + session for each in plain), *talks)
+
+    site = new_site({"/robots.txt": "User-agent: *\nDisallow: /barred?"}, fallback=page)
+    webgloss.crawl(site.url)
+    assert set(webgloss.view()) == {site.url + path for path in (*plain, *talks)}
+    assert sum(path.startswith("/a") for path in site.paths) == 4
+
+    duplicate = site.url + next(path for path in site.paths if path.startswith("/a?"))
+    webgloss("prune", "--url", duplicate, "--yes")
+    webgloss("recrawl", "--all", "--workers", 1)
+    webgloss(
+        "ingest", write_warc(webgloss.folder / "a.warc", response(f"{site.url}/a?sid={'1' * 20}", html("This is /a. ")))
+    )
+    assert not [url for url in webgloss.view() if url.startswith(f"{site.url}/a")]
 
 
 def test_a_site_that_is_down_is_crawled_by_the_same_command_later(webgloss, new_site):

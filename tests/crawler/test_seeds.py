@@ -68,7 +68,10 @@ def test_typed_addresses(typed, url):
         ("?id=3&utm_medium=mail&fbclid=1&PHPSESSID=abc", "/a/b?id=3"),
         ("/%7eann/a%2Db%2fc", "/~ann/a-b%2Fc"),
         ("?sid=1234", "/a/b?sid=1234"),
-        ("?s=long-search-words-here&sid=0123456789abcdef0123", "/a/b?s=long-search-words-here"),
+        (
+            "?s=long-search-words-here&sid=0123456789abcdef0123",
+            "/a/b?s=long-search-words-here&sid=0123456789abcdef0123",
+        ),
         ("//user:password@example.org/x", "/x"),
         ("javascript:void(0)", None),
         ("http://[broken/", None),

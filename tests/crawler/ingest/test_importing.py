@@ -186,3 +186,19 @@ def test_files_and_folders(webgloss, tmp_path):
     notes = view["https://example.org/docs/notes.txt"]
     assert (notes["text"], notes["fetched_at"]) == ("Coventry\r\n<p>as typed</p>", "2026-01-01T00:00:00.000001Z")
     assert webgloss.status()["skips"] == {"not-html": 1, "too-large": 1, "undecodable": 1}
+
+
+def test_a_file_that_is_edited_but_keeps_its_time_is_a_new_version(webgloss, tmp_path):
+    def ingest(text, day):
+        (file := tmp_path / "notes.txt").write_text(text)
+        os.utime(file, (day * 86400, day * 86400))
+        webgloss("ingest", file, "--base-url", "https://example.org", *QUICK)
+        return webgloss.view()["https://example.org/notes.txt"]["text"], webgloss.count("pages")
+
+    assert ingest("Brazil", 5) == ("Brazil", 1)
+    assert ingest("Coventry", 5) == ("Coventry", 2)
+    assert ingest("Coventry", 5) == ("Coventry", 2)
+    assert ingest("Brazil", 5) == ("Brazil", 3)
+    assert ingest("Portugal", 6) == ("Portugal", 4)
+    assert ingest("An older copy", 1) == ("Portugal", 5)
+    assert ingest("From the future", 40_000) == ingest("From the future", 40_000) == ("From the future", 6)

@@ -75,6 +75,14 @@ def test_a_target_equals_the_copy_of_a_workspace_that_synced_last(webgloss, new_
     for user in (webgloss, copy, webgloss):
         in_step(user, *targets)
 
+    webgloss("prune", "--url", f"{SITE}0", "--yes")
+    in_step(webgloss, *targets)
+    for target in targets:
+        with pytest.raises(WebglossError, match="has erased pages"):
+            sync(copy, target.address)
+    copy("prune", "--url", f"{SITE}0", "--yes")
+    in_step(copy, *targets)
+
 
 def test_a_copy_that_died_before_it_noted_its_batch_is_noticed(webgloss, new_webgloss, lake, tmp_path):
     webgloss("ingest", many_pages(tmp_path / "a.warc", 2), *QUICK)
