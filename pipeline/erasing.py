@@ -85,7 +85,10 @@ def lift(workspace: Workspace, typed: Sequence[str]) -> list[Order]:
             raise WebglossError(f"there is no order on {text}: {cure}")
         orders += found
     urls, hosts = (tuple(order.address for order in orders if order.kind == kind) for kind in ("url", "host"))
-    workspace.topics.publish([Message.of(ERASURES, Erasure(at=now(), action="lift", urls=urls, hosts=hosts))])
+    times = tuple({order.erasure.at for order in orders})
+    workspace.topics.publish(
+        [Message.of(ERASURES, Erasure(at=now(), action="lift", urls=urls, hosts=hosts, lifts=times))]
+    )
     workspace.topics.registry()
     return orders
 

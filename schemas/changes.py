@@ -50,6 +50,8 @@ class Erasure(Struct, frozen=True, kw_only=True):
     action: Literal["erase", "lift", "erase-past"] = "erase-past"
     urls: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
+    lifts: tuple[Timestamp, ...] = ()
+    """The times of the orders that a `lift` ends, so that it leaves those of a second team alone."""
     sketches: dict[str, tuple[bytes, ...]] = {}
     """By URL, the checksums by which a copy of the page is known."""
     quotations: tuple[str, ...] = ()

@@ -128,10 +128,10 @@ def erasures(lifted: tuple[str, ...], as_json: bool, where: WorkspaceOptions) ->
 
     workspace = where.open()
     if lifted:
-        addresses = ", ".join(order.address for order in lift(workspace, lifted))
+        addresses = ", ".join(sorted({order.address for order in lift(workspace, lifted)}))
         say(f"Lifted the order on {addresses}. What was erased returns only if you crawl or ingest it.")
         return
-    orders = workspace.topics.erased(refresh=True).in_force()
+    orders = {(order.kind, order.address): order for order in workspace.topics.erased(refresh=True).in_force()}.values()
     if as_json:
         for order in orders:
             show_json({order.kind: order.address, "at": order.erasure.at, "standing": order.stands})

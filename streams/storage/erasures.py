@@ -33,6 +33,9 @@ class Order(NamedTuple):
     def stands(self) -> bool:
         return self.erasure.action == "erase" and self.lifted_at is None
 
+    def after(self, lift: Erasure) -> "Order":
+        return self._replace(lifted_at=self.lifted_at or lift.at) if self.erasure.at in lift.lifts else self
+
 
 class Erased:
     """The orders that some erasures, in the order of their topic, add up to."""
@@ -48,7 +51,7 @@ class Erased:
             for order in named + [Order("host", host, erasure) for host in erasure.hosts]:
                 known = self._orders.setdefault((order.kind, order.address), [])
                 if erasure.action == "lift":
-                    known[:] = [each._replace(lifted_at=each.lifted_at or erasure.at) for each in known]
+                    known[:] = [each.after(erasure) for each in known]
                 else:
                     known.append(order)
         has_hosts = any(kind == "host" for kind, _ in self._orders)
@@ -64,8 +67,7 @@ class Erased:
         return Erased(erasure for erasure in self.erasures[done:] if erasure.action != "lift")
 
     def in_force(self) -> list[Order]:
-        """The newest order about each address, unless it has been lifted."""
-        return [orders[-1] for orders in self._orders.values() if orders and not orders[-1].lifted_at]
+        return [order for orders in self._orders.values() for order in orders if not order.lifted_at]
 
     def standing(self, url: str) -> Order | None:
         """The order, if any, by which nothing may come in from the URL."""

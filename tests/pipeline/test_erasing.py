@@ -62,6 +62,14 @@ def test_an_order_of_the_second_release_keeps_its_meaning(url, hours, is_covered
     assert (erased.covers(url, at + hours * HOUR), erased.standing(url)) == (is_covered, None)
 
 
+def test_a_lifting_ends_only_the_orders_that_it_names():
+    ours, theirs = (Erasure(at=now() - n * HOUR, action="erase", urls=("x:a",)) for n in (1, 2))
+    lifting = Erasure(at=now(), action="lift", urls=("x:a",), lifts=(theirs.at,))
+    assert Erased([ours, theirs, lifting]).standing("x:a").erasure == ours
+    lifted = Erased([theirs, lifting])
+    assert [lifted.covers("x:a", theirs.at, lifting.at + n * HOUR) for n in (-1, 1)] == [True, False]
+
+
 def test_prune_says_that_it_waits_for_a_reader(webgloss, tmp_path):
     webgloss("ingest", many_pages(tmp_path / "a.warc", 2), *QUICK)
     reader = Workspace(webgloss.workspace).archive.view()

@@ -252,4 +252,5 @@ def test_a_prune_leaves_no_trace_of_a_title_that_the_stores_have_already_replace
     assert holders()
     webgloss("prune", *what, "--yes")
     assert holders() == []
-    assert "The twin" in webgloss("query", "SELECT ?title { ?page schema:name ?title }").stdout
+    titles = webgloss("query", "SELECT ?title { ?page schema:name ?title }").stdout
+    assert ("The twin" in titles) == (what[0] == "--keep"), "an erasure takes every spelling of the address"
