@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Generator, Iterable, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Self
 from uuid import uuid4
@@ -17,7 +17,7 @@ from ..models.bundles import read_bundle
 from ..models.registry import Registry
 from ..storage.backlog import Backlog, unprocessed
 from ..storage.erasures import Erased
-from ..storage.log import BATCH, STORES_READER, VIEW_READER, Message, Packed, Start, Version
+from ..storage.log import BATCH, STORES_READER, VIEW_READER, Message, Packed, Start, Version, in_batches
 from ..storage.storage import Storage
 from .jobs import STAGES, Job, Pool, job_for, page_job, sources
 from .topics import Span
@@ -177,7 +177,9 @@ class EmbeddedRunner:
                 if not requeued and not pages:
                     self._stopping.wait(_IDLE_SECONDS)
                     continue
-                self._log.add(worker.run_for_log(self._jobs(requeued, [at for at, _ in pages])))
+                by_page = self._jobs(requeued, [at for at, _ in pages])
+                for batch in in_batches(by_page, lambda jobs: sum(len(job.value) for job in jobs)):
+                    self._log.add(worker.run_for_log([job for jobs in batch for job in jobs]))
                 with self._lock:
                     self._urls_in_hand -= {url for _, url in pages}
                     self._in_hand -= len(requeued) + len(pages)
@@ -210,7 +212,8 @@ class EmbeddedRunner:
             self._in_hand += len(requeued) + len(pages)
         return requeued, pages
 
-    def _jobs(self, requeued: list[tuple[Version, Model]], pages: list[int]) -> list[Job]:
-        jobs = [job for version, model in requeued if (job := job_for(self._log, version, model))]
+    def _jobs(self, requeued: list[tuple[Version, Model]], pages: list[int]) -> Iterator[list[Job]]:
+        """Each page's jobs, which are read only as they are needed."""
+        yield from ([job] for version, model in requeued if (job := job_for(self._log, version, model)))
         running = Registry.read(self._log).running if pages else []
-        return jobs + [page_job(self._log, position, model) for position in pages for model in running]
+        yield from ([page_job(self._log, position, model) for model in running] for position in pages)

@@ -7,7 +7,7 @@ refused. So we take one batch at a time, wait for the delivery of its results, a
 import asyncio
 import tempfile
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
@@ -18,7 +18,7 @@ from aiokafka.errors import MessageSizeTooLargeError
 from faust.auth import OAuthCredentials
 
 from ....schemas.errors import WebglossError
-from ...storage.log import Message
+from ...storage.log import Message, in_batches
 from . import metrics
 from .cluster import headers_of, key_of, log_partitions
 from .groups import INPUTS
@@ -108,9 +108,14 @@ def run_faust(
         async def send(m: Message) -> Any:
             return await app.producer.send(settings.name(m.topic), key_of(m), m.value, m.partition, None, headers_of(m))
 
+        async def batches(stream: Any) -> AsyncIterator[list[Any]]:
+            async for events in stream.noack_take(batch_size, within=_BATCH_SECONDS):  # Faust only counts
+                for batch in in_batches(events, lambda event: len(event.message.value or b"")):
+                    yield batch
+
         async def process(stream: Any) -> None:
             last: dict[Any, int] = {}
-            async for events in stream.noack_take(batch_size, within=_BATCH_SECONDS):
+            async for events in batches(stream):
                 with noting_failure(), metrics.BATCH_SECONDS.labels(role).time():
                     sent = await loop.run_in_executor(thread, results, events)
                     for message, delivery in [(message, await send(message)) for message in sent]:
