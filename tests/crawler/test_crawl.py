@@ -217,7 +217,8 @@ def test_traps_end_by_themselves(webgloss, new_site):
         return html(f"A folder at {path}.", "deeper/")
 
     site = new_site(
-        {"/": html("Home.", "/calendar?month=2026-01", "/shop", "/files/"), "/robots.txt": ""}, fallback=endless
+        {"/": html("Home.", f"/calendar?month={time.gmtime().tm_year - 10}-01", "/shop", "/files/"), "/robots.txt": ""},
+        fallback=endless,
     )
     webgloss.crawl(site.url)
     visits = {start: sum(path.startswith(start) for path in site.paths) for start in ("/calendar", "/shop", "/files")}
