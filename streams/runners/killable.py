@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from multiprocessing.context import ForkServerContext, SpawnContext
 from multiprocessing.process import BaseProcess
@@ -113,7 +114,13 @@ class KillableProcess:
         (ours, theirs), clock = self._context.Pipe(), self._context.RawValue(Clock)
         clock.alarm_seconds = math.ceil(self._seconds + _LOADING_SECONDS)
         process = self._context.Process(target=_serve, args=(theirs, clock))
-        process.start()
+        # The child inherits the mask, so a Ctrl-C cannot reach it before `_serve` ignores that.
+        resource_tracker.ensure_running()  # which would lift the mask
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            process.start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         theirs.close()
         self._child = process, ours, clock
 

@@ -1,4 +1,5 @@
 import os
+import signal
 import time
 from contextlib import closing
 
@@ -26,3 +27,11 @@ def test_a_hang_or_a_crash_costs_one_call_and_a_refusal_costs_no_process():
     assert refusal.value.reason == "undecodable"
     with pytest.raises(WebglossError, match="was stopped"):
         process.call(os.getpid)
+
+
+def test_ctrl_c_does_not_reach_a_child_that_is_starting():
+    with closing(KillableProcess()) as process:
+        process._start()
+        child = process._child[0].pid
+        os.kill(child, signal.SIGINT)
+        assert process.call(os.getpid) == child
