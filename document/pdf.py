@@ -98,7 +98,8 @@ def _lines(page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage, number: int) ->
         return x.value * cosine + y.value * sine, y.value * cosine - x.value * sine
 
     for line in _LINE.finditer(characters):
-        if not _cleaned(line[0]).strip(_ONLY_JOINERS):
+        words = _cleaned(line[0])
+        if not words.strip(_ONLY_JOINERS):
             continue
         # A line may start or end with a footnote's mark, so its middle stands for it.
         middle = index(line.start() + len(line[0][: len(line[0]) // 2 + 1].rstrip(" \x02\ufffe")) - 1)
@@ -111,7 +112,8 @@ def _lines(page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage, number: int) ->
         height = (baseline - edges[0]) / (edges[1] - edges[0] or 1)
         digits = (at for found in _DIGITS_IN_WORD.finditer(line[0]) for at in range(*found.span()))
         raised = [at for at in digits if origin(index(line.start() + at))[1] > baseline + _RAISED * size]
-        words = _cleaned(_with_marks_apart(line[0], raised))
+        if raised:
+            words = _cleaned(_with_marks_apart(line[0], raised))
         yield Line(words + "-" * bool(line[1]), number, min(start, end), max(start, end), baseline, height, size)
 
 

@@ -134,6 +134,11 @@ class Taxonomy:
                     order.append(parent)
         return order[1:]
 
+    def class_labels(self, parents: tuple[str, ...]) -> list[str]:
+        """The labels of the three concepts that are nearest above one with these parents."""
+        nearest = [*parents, *(above for parent in parents for above in self.ancestors(parent))][:3]
+        return list(map(self.label, nearest))
+
     def named(self, label: str) -> list[str]:
         """The concepts with this label in any case, or failing that with any accents.
 

@@ -15,9 +15,9 @@ T = TypeVar("T")
 
 
 class DocumentProcess(KillableProcess):
-    """The process that opens documents. One that crashes or hangs it is let in, for the filter stage to judge.
+    """The process that opens documents.
 
-    One that gets no verdict here is let in, and the filter stage then meets it under the user's time limit.
+    One that crashes or hangs it is let in, and the filter stage then meets it under the user's time limit.
     """
 
     def __init__(self) -> None:

@@ -12,13 +12,12 @@ from ...schemas.records import Page
 from ...schemas.topics import PAGES
 from ...streams.runners.killable import KillableProcess, ProcessLost
 from ...streams.storage.erasures import Erased
-from ...streams.storage.log import Message, Packed
+from ...streams.storage.log import BATCH_BYTES, Message, Packed
 from ..admission import check_fit
 from ..erased import ERASED, canonical_and_sketch, is_erased_copy, may_name_canonical, order_on
 from ..fetching.stand_ins import check_stored
 from .captures import Capture
 
-_BATCH_BYTES = 4 * 1024 * 1024
 _BATCH_CAPTURES = 200
 
 Verdict = Packed | Page | Refusal
@@ -46,7 +45,7 @@ def checked(
         batch, size = [], 0
         for capture in captures:
             batch.append(capture)
-            if (size := size + capture.size) >= _BATCH_BYTES or len(batch) == _BATCH_CAPTURES:
+            if (size := size + capture.size) >= BATCH_BYTES or len(batch) == _BATCH_CAPTURES:
                 done = pending.popleft().result() if len(pending) == processes else ()
                 pending.append(threads.submit(verdicts, next(in_turn), batch))
                 batch, size = [], 0

@@ -46,8 +46,7 @@ class Descriptions:
         return cues
 
     def _words_of_classes(self, parents: tuple[str, ...]) -> list[str]:
-        nearest = [*parents, *(above for parent in parents for above in self._taxonomy.ancestors(parent))][:3]
-        return words_of(" ".join(map(self._taxonomy.label, nearest)).lower())
+        return words_of(" ".join(self._taxonomy.class_labels(parents)).lower())
 
 
 @lru_cache(maxsize=1 << 15)

@@ -81,8 +81,7 @@ class NameSenses:
         return unit(self._classes(concept.parents) + described)
 
     def _classes_of(self, parents: tuple[str, ...]) -> Floats:
-        nearest = [*parents, *(above for parent in parents for above in self._taxonomy.ancestors(parent))][:3]
-        return meanings(self._language).meaning(*map(self._taxonomy.label, nearest))
+        return meanings(self._language).meaning(*self._taxonomy.class_labels(parents))
 
     def _medium_of(self, iri: str) -> int | None:
         """That of a work. A description counts only where no class says what the concept is."""

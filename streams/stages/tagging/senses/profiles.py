@@ -14,7 +14,7 @@ ALIKE = 0.85  # a word this close to the label is the label again, and no eviden
 MOST_SIBLINGS = 100
 
 _MOST_NEIGHBOURS, _LONGEST_DEFINITION = 30, 500
-_NO_SUBJECT = re.compile(r"(?i)(?:\w+ )?(?:topic|subject|theme|keyword|term|concept|descriptor|tag|other)s?|thsys")
+_NO_SUBJECT = re.compile(r"(?i)(?:\w+ )?(?:topic|subject|theme|keyword|term|concept|descriptor|tag|other)s?")
 
 
 def term_profile(

@@ -177,10 +177,11 @@ class _Index:
         for word in sorted(words):
             for key in keys(word, language):
                 self._by_key.setdefault(key, []).append(word)
+        first_words = sorted(self._root.following.items()) if language in COMPOUNDING else ()
         self._alone = {
             word.lower(): node
-            for word, node in sorted(self._root.following.items())
-            if language in COMPOUNDING and any(form.is_term and not is_acronym(word) for form in node.forms)
+            for word, node in first_words
+            if any(form.is_term and not is_acronym(word) for form in node.forms)
         }
         self._readings = lru_cache(maxsize=1 << 17)(self._label_words)
 
