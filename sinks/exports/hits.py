@@ -1,4 +1,7 @@
-"""A search's hits for a spreadsheet: a row for each page, best first."""
+"""A search's hits for a spreadsheet: a row for each page, best first.
+
+If the search asks for entities, `mentions` counts only theirs.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
@@ -24,7 +27,8 @@ def write_hits(archive: Archive, search: Reading, is_wanted: Callable[[Annotatio
                 entities = "; ".join(entity.label for entity in entity_counts(page.mentions))
                 place = search.on(page).focus(search.query.clauses) or (0, 0)
                 about = day_of(page), site_of(page.url), page.url, page.title, round(match.score, 3)
-                found = entities, len(page.mentions), page.published, iso(page.fetched_at), sentence(page.text, *place)
+                mentions = sum(not search.seeks or mention.iri in search.sought for mention in page.mentions)
+                found = entities, mentions, page.published, iso(page.fetched_at), sentence(page.text, *place)
                 yield *about, *found
 
     with archive.database.snapshot():

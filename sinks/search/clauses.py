@@ -8,22 +8,28 @@ from urllib.parse import unquote
 
 from ...schemas.urls import site_names, site_of
 
+ANY_NAME = "*"
+
 
 @dataclass(frozen=True)
 class Words:
+    """Words in a row. `signed` has them once more if one ends in a sign that the index lacks, as `c++` does."""
+
     words: tuple[str, ...]
+    signed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Title:
     words: tuple[str, ...]
+    signed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Entities:
     """A term for entities.
 
-    `name` is an IRI or a label. `reach` adds its subtree, or the places within `kilometres` of it.
+    `name` is an IRI, a label or `ANY_NAME`. `reach` adds its subtree, or the places within `kilometres` of it.
     With `is_subject`, a mention is not enough: the page must be about one of them.
     """
 

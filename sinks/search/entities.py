@@ -4,22 +4,25 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
 from ...schemas.errors import WebglossError
+from ...schemas.urls import site_names
 from ...taxonomy.taxonomy import Taxonomy
 from ..view.archive import Archive
-from ..view.counts import Grouping, count
+from ..view.counts import Grouping, count, sites
 from ..view.groups import Groups, concepts_named
 from ..view.lookups import entities_on, mentioned, require_subjects, subject_iris
-from .clauses import Entities
+from .clauses import ANY_NAME, Entities
 from .names import names_in
 from .terms import quoted
 
 _EARTH_RADIUS_KM = 6371.0088
 _PAGES_REMEMBERED = 20_000
+_SITE_LIKENESS = 0.85
 
 
 def kilometres_between(one: tuple[float, float], other: tuple[float, float]) -> float:
@@ -36,6 +39,7 @@ class EntitySet:
     named: list[str]
     present: frozenset[str]
     has: Callable[[str], bool]
+    is_known: bool
 
     def __contains__(self, iri: object) -> bool:
         return isinstance(iri, str) and self.has(iri)
@@ -103,13 +107,15 @@ class Mentioned:
         if term.is_subject:
             require_subjects(self._archive)
         present, named = self._subjects if term.is_subject else self._labels, self.named(term)
+        if term.name == ANY_NAME and term.reach != "within":
+            return EntitySet([], frozenset(present), lambda iri: True, is_known=True)
         if named and term.reach == "within":
             has = self._around(named, term)
         elif named and (term.reach == "class" or (term.is_subject and all(map(self.only_groups, named)))):
             has = self._under(named)
         else:
-            return EntitySet(named, frozenset(iri for iri in named if iri in present), named.__contains__)
-        return EntitySet(named, frozenset(filter(has, present)), has)
+            return EntitySet(named, frozenset(iri for iri in named if iri in present), named.__contains__, bool(named))
+        return EntitySet(named, frozenset(filter(has, present)), has, is_known=True)
 
     def completing(self, field: str, start: str, limit: int) -> list[Completion]:
         """The completions of a name for a `field` such as `entity:`, the most mentioned first."""
@@ -129,6 +135,17 @@ class Mentioned:
             if terms := [self.written(field, iri) for iri in iris if iri in weights or not only_mentioned]:
                 break
         return terms
+
+    def sites_like(self, site: str, limit: int) -> list[str]:
+        """The sites that may be meant by one that no page is on: `rei.com` for `rei`, or for `www.rei.com`."""
+        hosts = sites(self._archive)
+        if any(site in site_names(host) for host in hosts):
+            return []
+        bare, wanted = sorted({host.removeprefix("www.") for host in hosts}), site.removeprefix("www.")
+        holding = sorted(
+            (host for host in bare if wanted in host), key=lambda h: (f".{wanted}." not in f".{h}.", len(h))
+        )
+        return holding[:limit] or get_close_matches(wanted, bare, limit, _SITE_LIKENESS)
 
     def written(self, field: str, iri: str) -> str:
         """The term for a concept: by its label, if that finds it."""

@@ -46,10 +46,10 @@ class PageMatcher:
         """Whether the page matches the clause, as the index would say if it held this record."""
         page = self._page
         match clause:
-            case Words(words):
-                return any(self._title.find(words)) or any(self._text.find(words))
-            case Title(words):
-                return any(self._title.find(words))
+            case Words(words, signed):
+                return any(self._title.find(words, signed)) or any(self._text.find(words, signed))
+            case Title(words, signed):
+                return any(self._title.find(words, signed))
             case Entities(is_subject=True):
                 return any(subject.iri in self._entities[clause] for subject in page.subjects)
             case Entities() | Spans():
@@ -73,12 +73,12 @@ class PageMatcher:
         """Whether the page has the two terms near each other. Where it can, it reads only around mentions and spans."""
         text = self._page.text
         match near.one, near.other:
-            case (Words(words), Entities() | Spans() as anchor) | (Entities() | Spans() as anchor, Words(words)):
+            case (Words(words, ()), Entities() | Spans() as mark) | (Entities() | Spans() as mark, Words(words, ())):
                 wanted, reach = f" {' '.join(words)} ", near.words + len(words) - 1
                 return any(
                     wanted
                     in f" {' '.join(words_before(text, start, reach))} | {' '.join(words_after(text, end, reach))} "
-                    for start, end in self._marked(anchor)
+                    for start, end in self._marked(mark)
                 )
             case Entities() | Spans() as one, Entities() | Spans() as other:
                 gaps = ((first[1], second[0]) for first, second in _neighbours(self._marked(one), self._marked(other)))
@@ -98,7 +98,8 @@ class PageMatcher:
 
     def title_highlights(self, clause: Clause) -> list[Range]:
         terms = (term for term in parts(clause, negated=False) if isinstance(term, Words | Title))
-        return _merged([self._title.to_original(place) for term in terms for place in self._title.find(term.words)])
+        places = (place for term in terms for place in self._title.find(term.words, term.signed))
+        return _merged(list(map(self._title.to_original, places)))
 
     def focus(self, clauses: Sequence[Clause]) -> Range | None:
         """The match that opens the passage which shows most of the clauses."""
@@ -139,8 +140,8 @@ class PageMatcher:
     def _places(self, clause: Clause) -> list[Range]:
         """Where the clause stands, in order, as ranges of the folded text."""
         match clause:
-            case Words(words):
-                return list(self._text.find(words))
+            case Words(words, signed):
+                return list(self._text.find(words, signed))
             case Entities() | Spans():
                 return [(self._text.to_folded(start), self._text.to_folded(end)) for start, end in self._marked(clause)]
             case AnyOf(clauses):

@@ -1,10 +1,10 @@
-"""The index's query for a search. It cannot test distances, or whether a page's date is its own."""
+"""The index's query for a search. It cannot test distances, the signs of C++, or whether a page's date is its own."""
 
 from tantivy import FieldType, Occur, Query
 
 from ..view.archive import Archive
 from ..view.lookups import urls_on
-from .clauses import AllOf, AnyOf, Clause, Dated, Days, Entities, Near, Not, Site, Spans, Title, Words, parts
+from .clauses import ANY_NAME, AllOf, AnyOf, Clause, Dated, Days, Entities, Near, Not, Site, Spans, Title, Words, parts
 from .index import SCHEMA, day_number, key_term, span_term
 from .reading import Reading
 
@@ -15,7 +15,9 @@ _ONE_PAGE_SCORE = 1000.0
 
 def is_exact(clause: Clause) -> bool:
     """Whether the index proposes just the pages that match, and no more."""
-    return not any(isinstance(part, Near | Dated) for part in parts(clause))
+    return not any(
+        isinstance(part, Near | Dated) or (isinstance(part, Words | Title) and part.signed) for part in parts(clause)
+    )
 
 
 def proposal(asked: Reading, archive: Archive) -> Query:
@@ -65,7 +67,7 @@ def proposal(asked: Reading, archive: Archive) -> Query:
 def _entities(term: Entities, iris: list[str]) -> Query:
     if term.is_subject:
         return Query.term_set_query(SCHEMA, "subject", list(iris))
-    if term.reach == "entity":
+    if term.reach == "entity" and term.name != ANY_NAME:
         return _any([Query.term_query(SCHEMA, "entity", iri, "freq") for iri in iris])
     return Query.term_set_query(SCHEMA, "entity", iris)
 

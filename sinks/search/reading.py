@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from urllib.parse import quote
 
 from msgspec import Struct
 
 from ...schemas.records import Annotation
-from .clauses import AllOf, Entities, parts
+from .clauses import AllOf, Entities, Site, parts
 from .entities import Mentioned
 from .matching import PageMatcher
 from .syntax import Note, parse
@@ -50,7 +51,7 @@ class Reading:
     @property
     def unknown(self) -> list[str]:
         """The names that the taxonomy lacks."""
-        return [term.name for term, entities in self.entities.items() if not entities.named]
+        return [term.name for term, entities in self.entities.items() if not entities.is_known]
 
     @property
     def named(self) -> list[NamedEntity]:
@@ -60,7 +61,7 @@ class Reading:
     @cached_property
     def notes(self) -> list[Note]:
         """All that the user should know of how it was read."""
-        return [*self.query.notes, *self._dead_ends(self._misnamed)]
+        return [*self.query.notes, *self._dead_ends(self._misnamed), *self._misnamed_sites()]
 
     @property
     def absences(self) -> list[Note]:
@@ -72,11 +73,18 @@ class Reading:
             if isinstance(term := name.clause, Entities) and not self.entities[term].present and (why := explain(term)):
                 yield Note(why[0], [self.query.with_other(name, other) for other in dict.fromkeys(why[1])])
 
+    def _misnamed_sites(self) -> Iterator[Note]:
+        for name in self.query.names:
+            if isinstance(term := name.clause, Site) and (like := self._mentioned.sites_like(term.site, _SUGGESTIONS)):
+                field = "url" if term.is_one_page else "site"
+                others = [f"{field}:{site}{quote(term.path, safe='/?&=')}" for site in like]
+                yield Note(f"No page is on {term.site}.", [self.query.with_other(name, other) for other in others])
+
     def _misnamed(self, term: Entities) -> tuple[str, list[str]] | None:
         named, mentioned = self.entities[term].named, self._mentioned
-        if not named:
+        if not self.entities[term].is_known:
             return f"The taxonomy has nothing called {term.name}.", mentioned.close_to(term, _SUGGESTIONS)
-        if term.field == "entity:" and all(map(mentioned.only_groups, named)):
+        if term.field == "entity:" and named and all(map(mentioned.only_groups, named)):
             return f"{term.name} is a class, which no page mentions itself.", [mentioned.written("class:", named[0])]
         return None
 

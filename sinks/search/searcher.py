@@ -42,6 +42,7 @@ _SUBJECT_WEIGHT = 4.0
 class Hit(Struct, frozen=True):
     """A page that matches.
 
+    `published` is its own date, if it has one, and `date` is that or else the day of its fetch.
     `highlights` are ranges of `snippet`. `mirrors` counts the copies that match too, and are folded into it.
     `entities` are a few that it mentions: those that the query asks for, and then those mentioned most.
     """
@@ -55,6 +56,7 @@ class Hit(Struct, frozen=True):
     highlights: list[Range]
     mirrors: int
     entities: list[EntityCount] = []
+    published: str | None = None
 
 
 class Facet(Struct, frozen=True):
@@ -191,7 +193,7 @@ class Searcher:
         page = self._archive.log.record_at(ANNOTATIONS, match.position)
         snippet = asked.on(page).snippet(asked.query.clauses)
         entities = sorted(entity_counts(page.mentions), key=lambda entity: entity.iri not in asked.sought)
-        shown = snippet.text, snippet.highlights, mirrors, entities[:_ENTITIES_OF_A_HIT]
+        shown = snippet.text, snippet.highlights, mirrors, entities[:_ENTITIES_OF_A_HIT], page.published
         return Hit(page.url, page.title, day_of(page), page.fetched_at, round(match.score, 3), *shown)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ...schemas.errors import WebglossError
-from .clauses import AllOf, AnyOf, Clause, Entities, Near, Not, Placed, Spans
+from .clauses import AllOf, AnyOf, Clause, Entities, Near, Not, Placed, Site, Spans
 from .terms import FIELDS, PERIOD, quoted, term_of
 
 MAX_QUERY_CHARACTERS = 2000
@@ -59,7 +59,7 @@ class Query:
     text: str
     written: list[Written]
     names: list[Written]
-    """Each term for entities, at any depth, without its minus."""
+    """Each term for entities or a site, at any depth, without its minus."""
     notes: list[Note]
 
     @property
@@ -212,6 +212,8 @@ class _Parser:
         term = term_of(field, value)
         if isinstance(term, Entities):
             term = self._whole_name(term, start, value_start, depth) if is_bare else term
+            self.names.append(Written(term, start, self._at))
+        elif isinstance(term, Site):
             self.names.append(Written(term, start, self._at))
         elif is_bare and not field:
             if _ADDRESS.fullmatch(value) and term and (page := term_of("url", value)):

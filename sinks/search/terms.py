@@ -2,21 +2,26 @@
 
 import calendar
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from ...schemas.errors import WebglossError
+from ...schemas.timestamps import now
 from ...schemas.urls import site_of
 from .clauses import Dated, Days, Entities, Site, Term, Title, Words, path_of
-from .words import fold
+from .words import fold, signed_words
 
 FIELDS = ("about:class", "about", "entity", "class", "site", "url", "title", "date", "year", "after", "before", "has")
 PERIOD = r"([0-9]{4})(?:-([0-9]{1,2})(?:-([0-9]{1,2}))?)?"
 
+_AGO = re.compile(r"([0-9]{1,4})([dw])", re.IGNORECASE)
+
 
 def term_of(field: str, value: str) -> Term | None:
     """The term for a value, or None for punctuation. `field` is in `FIELDS`, `within:Nkm`, or empty for words."""
+    words, signed = tuple(fold(value).split()), signed_words(value)
+    signed = () if signed == words else signed
     if not field:
-        return Words(words) if (words := tuple(fold(value).split())) else None
+        return Words(words, signed) if words else None
     if not value:
         raise WebglossError(f"{field}: has no value: write one after the colon")
     match field:
@@ -28,9 +33,9 @@ def term_of(field: str, value: str) -> Term | None:
             url = value if "://" in value else f"http://{value.removeprefix('*.')}"
             return Site(site_of(url), path_of(url.removesuffix("*")), is_one_page=field == "url")
         case "title":
-            if not (words := tuple(fold(value).split())):
+            if not words:
                 raise WebglossError("title: has no word: write one after the colon")
-            return Title(words)
+            return Title(words, signed)
         case "has":
             if value.lower() != "date":
                 raise WebglossError(f"there is no has:{value}: write has:date for pages with a date of their own")
@@ -47,7 +52,7 @@ def quoted(value: str) -> str:
 
 
 def _days(field: str, value: str) -> Days:
-    if field == "after":
+    if field == "after" or (field != "before" and _AGO.fullmatch(value)):
         return Days(_period(value).first, date.max)
     if field == "before":
         return Days(date.min, date.fromordinal(max(1, _period(value).first.toordinal() - 1)))
@@ -61,6 +66,9 @@ def _days(field: str, value: str) -> Days:
 
 
 def _period(text: str) -> Days:
+    if ago := _AGO.fullmatch(text):
+        day = now().date() - timedelta(days=int(ago[1]) * (7 if ago[2] in "wW" else 1))
+        return Days(day, day)
     try:
         if match := re.fullmatch(PERIOD, text):
             year, month, day = match.groups()
@@ -69,4 +77,7 @@ def _period(text: str) -> Days:
             return Days(first, date(first.year, last_month, last_day))
     except ValueError:
         pass
-    raise WebglossError(f"{text!r} is not a date: write 2026, 2026-01 or 2026-01-31, or a range as 2026-01..2026-06")
+    raise WebglossError(
+        f"{text!r} is not a date: write 2026, 2026-01 or 2026-01-31, days or weeks ago as 7d or 2w,"
+        " or a range as 2026-01..2026-06"
+    )

@@ -19,6 +19,7 @@ _UNSPACED = re.compile(
 )
 _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 _ZERO_WIDTH_SPACE = "\u200b"
+_SIGNS = re.compile(r"(?<=\w)(\+\++|[+#](?!\w))")
 _STRIDE = 512
 _WORD_CHARACTERS = 8
 
@@ -62,6 +63,12 @@ def fold(text: str) -> str:
     return text.encode("ascii", "webgloss-fold").translate(_ASCII).decode()
 
 
+def signed_words(text: str) -> tuple[str, ...]:
+    """The folded words, each with the sign that ends it in C++, C# or Disney+."""
+    pieces = _SIGNS.split(text)
+    return tuple("".join(f"{piece} " if n % 2 else fold(piece).rstrip() for n, piece in enumerate(pieces)).split())
+
+
 def words_after(text: str, start: int, count: int, end: int | None = None) -> list[str]:
     """The first `count` words of `text[start:end]`, folding little more than those."""
     size, end = _WORD_CHARACTERS * (count + 1), len(text) if end is None else end
@@ -89,12 +96,18 @@ class FoldedText:
     def _starts(self) -> list[int]:
         return list(accumulate(map(len, self._pieces), initial=0))
 
-    def find(self, words: Sequence[str]) -> Iterator[Range]:
-        """Where these folded words stand in a row, in the folded form."""
+    def find(self, words: Sequence[str], signed: Sequence[str] = ()) -> Iterator[Range]:
+        """Where these folded words stand in a row, in the folded form. Each sign of `signed` must be there too."""
         first, *others = map(re.escape, words)
         # With the look-behind after the first word, the engine can skip ahead to that literal.
         pattern = f"{first}(?<![^ ]{first}){''.join(f' +{word}' for word in others)}(?![^ ])"
-        return (match.span() for match in re.finditer(pattern, self.folded))
+        places = (match.span() for match in re.finditer(pattern, self.folded))
+        return (place for place in places if self._has_signs(place, words, signed)) if signed else places
+
+    def _has_signs(self, place: Range, words: Sequence[str], signed: Sequence[str]) -> bool:
+        start, end = self.to_original(place)
+        written = signed_words(self.original[start : end + _WORD_CHARACTERS])
+        return all(wanted in (bare, found) for wanted, bare, found in zip(signed, words, written, strict=False))
 
     def to_folded(self, offset: int) -> int:
         piece = offset // _STRIDE

@@ -34,6 +34,7 @@ class MentioningPage(Struct, frozen=True):
     date: str
     fetched_at: datetime
     mentions: list[MentionInContext]
+    published: str | None = None
 
 
 class EntityMentions(Struct, frozen=True):
@@ -79,7 +80,7 @@ def _mentioning(page: Annotation, iri: str) -> MentioningPage:
             start, end = mention.start, mention.end
             before, after = context(page.text, start, end)
             mentions.append(MentionInContext(start, end, mention.score, before, page.text[start:end], after))
-    return MentioningPage(page.url, page.title, day_of(page), page.fetched_at, mentions)
+    return MentioningPage(page.url, page.title, day_of(page), page.fetched_at, mentions, page.published)
 
 
 def has_pages(database: Database) -> bool:

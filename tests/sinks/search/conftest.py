@@ -25,9 +25,12 @@ def prices(page):
 FILLER = "Nothing much else happened during that long and quiet week. " * 12
 PAGES = {
     "www.news.example/deal": ("2025-01-31", "Zorblax Heavy Industries has quietly acquired Quintex for $40 in Paris."),
-    "www.news.example/far": ("2025-02-01", f"Quintex opened in Lyon. {FILLER} A museum acquired a vase for €40."),
+    "www.news.example/far": (
+        "2025-02-01",
+        f"Quintex opened in Lyon. {FILLER} A museum acquired a vase for €40. Plan C: use C#.",
+    ),
     "blog.example:8080/palace": ("2024-06-15", "UNESCO lists the palace of Versailles. The heat pump there is new."),
-    "blog.example:8080/cafe": ("2025-06-30", "The café in Łódź serves Straßen\u00adkaffee. Pump up the heat!"),
+    "blog.example:8080/cafe": ("2025-06-30", "The café in Łódź serves Straßen\u00adkaffee. Pump up the heat in C++17!"),
     "other.example/copy": ("2025-07-01", "UNESCO lists the palace of Versailles. The heat pump there is newer."),
     "other.example/east": ("2025-07-02", "昨日、東京都の図書館に行きました。ผมชอบกาแฟมาก Ο καφές είναι ζεστός."),
 }

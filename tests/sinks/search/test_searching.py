@@ -95,6 +95,15 @@ def searcher(corpus):
         ("blog.example:8080/cafe", "cafe"),
         ("http://www.news.example/", ""),
         ("has:date", ""),
+        ("entity:*", "deal far palace copy"),
+        ("-entity:*", "cafe east"),
+        ("entity:* NEAR/1 opened", "far"),
+        ("C", "cafe far"),
+        ("C++", "cafe"),
+        ('"use c#"', "far"),
+        ('"plan c#"', ""),
+        ("C -C++", "far"),
+        ("C++ NEAR entity:*", ""),
         ("heat -has:date", "palace copy cafe"),
     ],
 )
@@ -142,7 +151,7 @@ def test_facets_count_pages(searcher):
 
 
 def test_names_that_cannot_be_used_are_reported(searcher):
-    assert searcher.search("entity:Atlantis").unknown == ["Atlantis"]
+    assert searcher.search("entity:Atlantis entity:*").unknown == ["Atlantis"]
     with pytest.raises(WebglossError, match="no coordinates for Quintex"):
         searcher.search("within:5km:Quintex")
 
@@ -153,6 +162,8 @@ def test_names_that_cannot_be_used_are_reported(searcher):
         ('-entity:"Zorblax Heavy" deal', '-entity:"Zorblax Heavy Industries" deal'),
         ("entity:Quintx", 'entity:"Quintex"'),
         ("class:organization", 'class:"organisation"'),
+        ("heat -site:blog", "heat -site:blog.example:8080"),
+        ("site:new.example/deal", "site:news.example/deal"),
         ("entity:company", 'class:"company"'),
         ("entity:companies", 'class:"company"'),
     ],

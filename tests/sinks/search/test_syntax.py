@@ -1,11 +1,12 @@
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from webgloss.schemas.errors import WebglossError
+from webgloss.sinks.search import terms
 from webgloss.sinks.search.clauses import AllOf, AnyOf, Days, Entities, Near, Not, Site, Spans, Title, Words
 from webgloss.sinks.search.syntax import parse
 from webgloss.sinks.search.words import FoldedText, fold
@@ -56,6 +57,13 @@ PARTS = [
 )
 def test_queries_as_people_type_them(query, clauses):
     assert parse(query).clauses == clauses
+
+
+def test_days_and_weeks_count_back_from_today(monkeypatch):
+    monkeypatch.setattr(terms, "now", lambda: datetime(2026, 3, 15, 23, tzinfo=UTC))
+    assert parse("after:7d date:1W before:2w date:14d..7d").clauses == (
+        parse("after:2026-03-08 after:2026-03-08 before:2026-03-01 date:2026-03-01..2026-03-08").clauses
+    )
 
 
 @pytest.mark.parametrize(
