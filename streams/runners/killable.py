@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
@@ -111,16 +112,18 @@ class KillableProcess:
         self._discard()
         if self._is_closed:
             raise WebglossError("the worker process was stopped")
+        # Ctrl-C interrupts only the main thread, so another one cannot be stopped with the child half started.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(self._spawn).result()
+
+    def _spawn(self) -> None:
         (ours, theirs), clock = self._context.Pipe(), self._context.RawValue(Clock)
         clock.alarm_seconds = math.ceil(self._seconds + _LOADING_SECONDS)
         process = self._context.Process(target=_serve, args=(theirs, clock))
-        # The child inherits the mask, so a Ctrl-C cannot reach it before `_serve` ignores that.
+        # The child inherits the thread's mask, so a Ctrl-C cannot reach it before `_serve` ignores that.
         resource_tracker.ensure_running()  # which would lift the mask
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            process.start()
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        process.start()
         theirs.close()
         self._child = process, ours, clock
 

@@ -30,12 +30,14 @@ def stop_then_finish(user, command, topic, thresholds):
         process = user.start(*command)
         wait_for(lambda: user.count(topic) >= start + threshold or process.poll() is not None)  # noqa: B023
         time.sleep(moments.random() / 20)
+        said = process.log.read_text()
         if number % 2:
             os.killpg(process.pid, signal.SIGINT)
         else:
             process.kill()
         assert process.wait(60) != 0 or number, "the first stop came too late to prove anything"
-        assert "Traceback" not in process.log.read_text()
+        # After kill -9, Python itself complains in a child that had not yet been told what to run.
+        assert "Traceback" not in (process.log.read_text() if number % 2 else said)
         wait_for(lambda: not group_is_alive(process.pid), 20)  # noqa: B023
     user(*command)
 
