@@ -45,7 +45,7 @@ def _requests(
 
     files = [
         *seeds,
-        *(Path(url) for url in urls if re.search(r"\.(txt|csv|tsv)$", url, re.I) and Path(url[:250]).is_file()),
+        *(Path(url) for url in urls if re.search(r"\.(txt|csv|tsv|opml)$", url, re.I) and Path(url[:250]).is_file()),
     ]
     addresses = [typed_url(url) for url in urls if Path(url) not in files] + [
         url for file in files for url in read_seeds(file)
@@ -79,7 +79,7 @@ seed_options = option_group(
     "requests",
     _requests,
     click.Argument(["urls"], nargs=-1),
-    option("--seeds", type=INPUT_FILE, multiple=True, metavar="FILE", help="A list or table of URLs."),
+    option("--seeds", type=INPUT_FILE, multiple=True, metavar="FILE", help="A list or table of URLs, or OPML."),
     option("--depth", type=click.IntRange(min=0), metavar="N", help="Follow at most N links from a seed."),
     option("--max-pages", type=COUNT, metavar="N", help="Stop at N pages in all."),
     option("--max-pages-per-host", type=COUNT, metavar="N", help="Stop at N pages on each host."),

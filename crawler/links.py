@@ -7,7 +7,9 @@ from turbohtml import Document
 from ..schemas.crawling import Link
 from .urls import escaped, resolve, split_route
 
-_FEEDS = 'link[rel~="alternate"][type="application/rss+xml"], link[rel~="alternate"][type="application/atom+xml"]'
+MOST_REDIRECTS = 10
+
+_FEEDS = 'link[rel~="alternate"]:is([type$="/rss+xml"], [type$="/atom+xml"], [type$="/feed+json"])'
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?["']?([^"'\n]+)""", re.IGNORECASE)
 _CANONICAL_HEADER = re.compile(r"""<([^>]*)>[^<]*;\s*rel\s*=\s*"?canonical""", re.IGNORECASE)
 
@@ -17,10 +19,9 @@ def page_links(tree: Document, source: Link, encoding: str, *, routes: bool) -> 
     base = _base(tree, source.url)
     hrefs = [a.attr("href") for a in tree.select('a[href]:not([rel~="nofollow" i]), area[href]')]
     hrefs += [frame.attr("src") for frame in tree.select("frame[src], iframe[src]")]
-    if refresh := tree.meta_refresh():
-        hrefs.append(refresh[1])
+    refresh = tree.meta_refresh()
     feeds = [feed.attr("href") for feed in tree.select(_FEEDS)]
-    return tuple(
+    return _refreshed(source, refresh and resolve(base, _as_browsers_send(refresh[1] or "", encoding))) + tuple(
         Link(url + route, source.depth + 1, listing=listing)
         for listing, found in ((True, feeds), (False, hrefs))
         for href, route in dict.fromkeys(split_route(href or "", routes=routes) for href in found)
@@ -30,8 +31,16 @@ def page_links(tree: Document, source: Link, encoding: str, *, routes: bool) -> 
 
 def refresh_links(header: str, source: Link) -> tuple[Link, ...]:
     found = _REFRESH.match(header)
-    url = found and resolve(source.url, escaped(found[1], "latin-1"))
-    return (Link(url, source.depth + 1),) if url else ()
+    return _refreshed(source, found and resolve(source.url, escaped(found[1], "latin-1")))
+
+
+def _refreshed(source: Link, url: str | None) -> tuple[Link, ...]:
+    """Where a refresh leads. From a feed's entry it counts as a redirect, since shorteners use it for one."""
+    if not url or url in (via := (*source.via, source.url)):
+        return ()
+    if source.listed_for and len(via) <= MOST_REDIRECTS:
+        return (Link(url, source.depth, via=via, entry=source.entry, listed_for=source.listed_for),)
+    return (Link(url, source.depth + 1),)
 
 
 def canonical_url(url: str, tree: Document | None, link_header: str) -> str | None:

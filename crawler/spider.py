@@ -25,7 +25,7 @@ _ROUND_SECONDS = 0.25
 
 @dataclass
 class Crawl:
-    """One run. `crawl` limits it to the sites of one crawl; `each_round` is awaited a few times a second."""
+    """One run. `crawl` limits it to one crawl's sites and entries; `each_round` is awaited a few times a second."""
 
     output: CrawlOutput
     each_round: Callable[["FrontierSpider"], Awaitable[None]]
@@ -106,7 +106,7 @@ class FrontierSpider(Spider):
 
     def _start_sites(self) -> None:
         for host in list(self._frontier.hosts.values()) if self.ready else ():
-            ours = not host.halted and self.job.crawl in (None, host.scope.crawl) and self.job.output.owns(host.site)
+            ours = not host.halted and self.job.output.owns(host.site)
             if ours and host.site not in self._tasks and len(self._tasks) < _MOST_SITES_AT_ONCE and self._next(host):
                 self._tasks[host.site] = asyncio.create_task(self._work_on(host))
 
@@ -135,8 +135,10 @@ class FrontierSpider(Spider):
             return None
         if self.job.revisit != "never" and (due := self._frontier.next_due(host.site, until)):
             return due
-        has_budget = self._frontier.has_budget(host, self._new_in_hand[host.scope.crawl])
-        return self._frontier.next_new(host.site, until) if has_budget else None
+        crawl = host.scope.crawl
+        if self.job.crawl in (None, crawl) and self._frontier.has_budget(host, self._new_in_hand[crawl]):
+            return self._frontier.next_new(host.site, until)
+        return self._frontier.next_listed(host, until)
 
 
 def run_crawl(job: Crawl) -> None:

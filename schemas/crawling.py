@@ -77,6 +77,8 @@ class Link(Struct, frozen=True, omit_defaults=True):
     entry: FeedEntry | None = None
     bounces: bool = False
     """Whether the URL sends a visitor with no cookie round by redirects, to get one."""
+    listed_for: str | None = None
+    """The crawl that was seeded with a feed which lists it. Such an entry is fetched from any host."""
 
 
 class CrawlRequest(Struct, frozen=True, tag="lead", tag_field="order"):
@@ -155,6 +157,8 @@ class Host(Struct, kw_only=True, omit_defaults=True):
     site: str
     scope: Scope
     seeded: bool = False
+    entries_only: bool = False
+    """Whether it is known only for the entries of feeds, so that links to it are not followed."""
     pages: int = 0
     spent: int = 0
     last_success: float | None = None

@@ -105,7 +105,7 @@ class Fetcher:
             return
         if kind in FORMATS or (may_be_document(kind) and meta["scope"].max_document_bytes > meta["download_maxsize"]):
             meta.update(download_maxsize=meta["scope"].max_document_bytes, size_option="--max-document-bytes")
-        elif not (kind in PAGE_TYPES or may_be_document(kind) or "xml" in kind or "gzip" in kind):
+        elif not (kind in PAGE_TYPES or may_be_document(kind) or re.search("xml|json|gzip", kind)):
             raise exceptions.StopDownload(fail=False)
 
 

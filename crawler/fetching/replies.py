@@ -20,10 +20,10 @@ from ...schemas.errors import Refusal
 from ...schemas.models import digest
 from ...schemas.records import Page
 from ..admission import SizeLimits, admit
+from ..feeds.listings import read_listing
 from ..frontier.signatures import Signature, signature
 from ..frontier.traps import skeleton
-from ..links import canonical_url, page_links, refresh_links
-from ..listings import read_listing
+from ..links import MOST_REDIRECTS, canonical_url, page_links, refresh_links
 from ..urls import escaped, resolve
 from .agents import USER_AGENT, leading_token, product_token
 from .stand_ins import LONG_PAGE, SOFT_404, WALL, refuse_stand_in, scripts_refusal
@@ -31,7 +31,6 @@ from .stand_ins import LONG_PAGE, SOFT_404, WALL, refuse_stand_in, scripts_refus
 REDIRECTS = (301, 302, 303, 307, 308)
 PERMANENT_REDIRECTS = (301, 308)
 SLOW_DOWN = (429, 503)
-MOST_REDIRECTS = 10
 
 _WALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 _DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
@@ -107,7 +106,7 @@ def read_reply(link: Link, reply: Reply, scope: Scope, asked_at: float) -> Parse
             raise Refusal(WALL, "the site answered with a challenge")
         if reply.status not in (200, 203):
             return ParsedReply(refusal=Refusal(f"http-{reply.status}"), retires=reply.status in (404, 410))
-        reading = _listing(link, reply, asked_at) or _page(link, reply, scope)
+        reading = _listing(link, reply, scope, asked_at) or _page(link, reply, scope)
     except Refusal as refusal:
         reading = ParsedReply(refusal=refusal, retires=refusal.reason == SOFT_404)
     return replace(reading, links=reading.links + refresh_links(reply.headers.get("refresh", ""), link))
@@ -119,26 +118,35 @@ def _redirect(link: Link, reply: Reply) -> ParsedReply:
     if url is None:
         raise Refusal("bad-redirect", location[:200] or "no Location header")
     if url in link.via and reply.has_cookies:
-        return ParsedReply(links=(Link(url, link.depth, link.seed, link.listing, via, bounces=True),))
+        return ParsedReply(
+            links=(Link(url, link.depth, link.seed, link.listing, via, bounces=True, listed_for=link.listed_for),)
+        )
     if url in via or len(via) > MOST_REDIRECTS:
         raise Refusal("redirect-loop", url)
-    onward = Link(url, link.depth, link.seed, link.listing, via, entry=link.entry)
+    onward = Link(url, link.depth, link.seed, link.listing, via, entry=link.entry, listed_for=link.listed_for)
     return ParsedReply(links=(onward,), retires=reply.status in PERMANENT_REDIRECTS)
 
 
-def _listing(link: Link, reply: Reply, asked_at: float) -> ParsedReply | None:
-    entries = read_listing(reply.content, expected=link.listing or link.seed)
-    if entries is None:
+def _listing(link: Link, reply: Reply, scope: Scope, asked_at: float) -> ParsedReply | None:
+    content_type = reply.headers.get("content-type", "")
+    listing = read_listing(reply.content, link.url, content_type, expected=link.listing or link.seed)
+    if listing is None:
         return None
     # A listing stands for its pages, so they are no deeper than it is.
-    links = [
-        Link(url, link.depth, listing=entry.is_listing, modified_at=entry.modified_at(asked_at), entry=entry.entry)
-        for entry in entries
+    links = tuple(
+        Link(
+            url,
+            link.depth,
+            listing=entry.is_listing,
+            modified_at=entry.modified_at(asked_at),
+            entry=entry.entry,
+            listed_for=scope.crawl if link.seed and entry.entry else None,
+        )
+        for entry in listing.entries
         if (url := resolve(link.url, entry.href))
-    ]
-    return ParsedReply(
-        signature=Signature(digest(repr(entries).encode())[:32], ""), links=tuple(links), is_listing=True
     )
+    signature = Signature(digest(repr(listing.entries).encode())[:32], "")
+    return ParsedReply(signature=signature, links=links, is_listing=True, refusal=listing.damage)
 
 
 def _page(link: Link, reply: Reply, scope: Scope) -> ParsedReply:

@@ -8,12 +8,14 @@ from collections.abc import Callable, Mapping
 from ...schemas.crawling import Host, Scope, Target
 from ...schemas.errors import Refusal
 from ...schemas.timestamps import from_micros, iso
+from ...schemas.urls import site_of
 from .. import metrics
-from ..listings import MAX_LISTING_BYTES
+from ..feeds.listings import MAX_LISTING_BYTES
+from ..links import MOST_REDIRECTS
 from ..urls import origin_of, resolve, with_session
 from .agents import USER_AGENT
 from .fetching import Fetcher, FetchFailure
-from .replies import MOST_REDIRECTS, SLOW_DOWN, Reply
+from .replies import SLOW_DOWN, Reply
 from .robots import Rules, fetch_rules
 
 # A site that asks for a longer wait than this is left for the next run.
@@ -78,7 +80,8 @@ class Requester:
             url = reply.location and resolve(url, reply.location)
             if url == target.link.url:
                 return reply.has_cookies or target.link.bounces
-            if not (url and target.link.bounces and self._covers(url) and (await self.rules_for(url)).allows(url)):
+            is_ours = url and (site_of(url) == self.host.site or self._covers(url))
+            if not (url and is_ours and target.link.bounces and (await self.rules_for(url)).allows(url)):
                 break
             reply = await self._fetch(url, self.host.scope.fetch_timeout)
         return False

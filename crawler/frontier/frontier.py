@@ -65,6 +65,13 @@ class Frontier:
             now,
         )
 
+    def next_listed(self, host: Host, now: float) -> Target | None:
+        """The site's next queued URL that is due, of those which the feeds of other crawls list."""
+        listed = "state = 'queued' AND json_extract(entry, '$.link.listed_for') != ?"
+        return self._first(
+            f"INDEXED BY targets_listed WHERE site = ? AND {listed} AND due <= ?", host.site, host.scope.crawl, now
+        )
+
     def next_due(self, site: str, until: float) -> Target | None:
         return self._first("WHERE site = ? AND state = 'visited' AND due <= ? ORDER BY due", site, until)
 

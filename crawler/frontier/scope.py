@@ -18,6 +18,8 @@ from .frontier import Frontier
 from .schedule import bounds_for
 from .traps import grows_without_end
 
+# The depth of a feed's entry on a site that is not the crawl's. No link leads on from there.
+_OUTSIDE = 1_000_000
 _RENDERING = ("never", "auto", "always")
 _EXTENSION = re.compile(r"://[^/]+/[^?]*\.(\w{1,5})(?:\?|$)")
 
@@ -33,16 +35,23 @@ class FrontierUpdate:
 
 
 def covers(frontier: Frontier, scope: Scope, link: Link) -> bool:
-    """Whether the link's site belongs to the crawl. A seed's redirect brings its site in."""
-    site = site_of(link.url)
-    host = frontier.hosts.get(site)
-    return link.seed or site in scope.allow_hosts or (host is not None and host.scope.crawl == scope.crawl)
+    """Whether the crawl may follow the link. A seed's redirect brings its site in, and a feed's entry only itself."""
+    return link.depth <= _OUTSIDE and bool(link.seed or link.listed_for or _has_site(frontier, scope, link))
+
+
+def _has_site(frontier: Frontier, scope: Scope, link: Link) -> bool:
+    host = frontier.hosts.get(site := site_of(link.url))
+    return site in scope.allow_hosts or (host is not None and host.scope.crawl == scope.crawl and not host.entries_only)
 
 
 def add_links(frontier: Frontier, scope: Scope, links: Sequence[Link], update: FrontierUpdate) -> None:
     """Add links to the frontier. All must be covered by `scope`, and on sites that this frontier owns."""
     depths, seen = frontier.depths([link.url for link in links]), set()
     for link in links:
+        if link.listed_for and not _has_site(frontier, scope, link):
+            if not _matches(scope, link):
+                continue
+            link = structs.replace(link, depth=_OUTSIDE)
         known = depths.get(link.url)
         has_news = link.seed or link.modified_at or link.via or link.entry
         if link.url in seen or not (known is None or link.depth < known or has_news):
@@ -82,16 +91,21 @@ def revisit(frontier: Frontier, host: Host, order: Revisit) -> list[Target | Hos
 def _host_for(frontier: Frontier, scope: Scope, link: Link, update: FrontierUpdate) -> Host:
     """The link's site, which is added if it is new. Its scope is that of the last crawl to be seeded on it."""
     site, typed = site_of(link.url), link.seed and not link.via
-    host = frontier.hosts.get(site)
+    host, is_outside = frontier.hosts.get(site), link.depth == _OUTSIDE
     if host is None:
-        host = frontier.hosts[site] = Host(site=site, scope=scope)
+        host = frontier.hosts[site] = Host(site=site, scope=scope, entries_only=is_outside)
         update.entries.append(host)
         update.rescoped.add(site)
+    elif is_outside and not host.entries_only:
+        return host
     elif typed or (host.scope.crawl != scope.crawl and (link.seed or not host.seeded)):
         if typed and host.halted == "cancelled":
             host.halted = None
             update.rescoped.discard(site)
         rescope(frontier, host, scope, update)
+    if host.entries_only and not is_outside:
+        host.entries_only = False
+        update.entries.append(host)
     host.seeded |= typed
     return host
 
@@ -137,8 +151,10 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpda
         depth=min(link.depth, known.link.depth),
         seed=link.seed or known.link.seed,
         bounces=link.bounces or known.link.bounces,
+        listed_for=link.listed_for or known.link.listed_for,
         entry=kept_entry(known, link.entry or known.link.entry),
     )
+    was_cut = host.scope.depth is not None or known.link.depth == _OUTSIDE
     has_new_text = known.needs_scripts and link.entry and link.entry.text and link.entry != known.link.entry
     if target.state != "visited" and (link.seed or target.state == "held") and _admits(host, target.link):
         target.state, target.due = "queued", 0
@@ -146,7 +162,7 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpda
         target.state, target.due = "queued", 0  # a seed that gave no page last time is worth asking again
     elif target.state == "visited" and (has_new_text or (link.bounces and not known.link.bounces)):
         target.state, target.due, target.etag, target.last_modified = "queued", 0, None, None
-    elif target.state == "visited" and link.depth < known.link.depth and host.scope.depth is not None:
+    elif target.state == "visited" and link.depth < known.link.depth and was_cut:
         # Its links have come nearer too, and only the page knows them.
         target.state, target.due, target.etag, target.last_modified = "queued", 0, None, None
     elif link.modified_at and target.visited_at and target.visited_at < link.modified_at <= time.time():
@@ -174,11 +190,15 @@ def _admits(host: Host, link: Link) -> bool:
         return False
     if link.seed:
         return True
-    if (scope.depth is not None and link.depth > scope.depth) or (link.listing and not scope.sitemaps) or _flaw(link):
+    depth = 0 if link.listed_for else link.depth
+    if (scope.depth is not None and depth > scope.depth) or (link.listing and not scope.sitemaps) or _flaw(link):
         return False
-    if _excludes(scope, link):
-        return False
-    return link.listing or not scope.include or any(re.search(pattern, link.url) for pattern in scope.include)
+    return _matches(scope, link) if link.listed_for in (None, scope.crawl) else not _excludes(scope, link)
+
+
+def _matches(scope: Scope, link: Link) -> bool:
+    is_included = link.listing or not scope.include or any(re.search(pattern, link.url) for pattern in scope.include)
+    return is_included and not _excludes(scope, link)
 
 
 def _excludes(scope: Scope, link: Link) -> bool:

@@ -13,6 +13,7 @@ from ...schemas.models import digest
 from ...streams.storage.log import Log
 from ...streams.storage.pages import has_heard_of
 from ...taxonomy.decoding import decode
+from ..feeds.opml import is_opml, subscriptions
 from ..urls import normalise, without_session
 
 logger = logging.getLogger(__name__)
@@ -76,11 +77,12 @@ def url_spellings(text: str) -> list[str]:
 
 
 def read_seeds(file: Path) -> list[str]:
-    """One address a row, alone or in a table. Rows above the first address are taken for a title or a header."""
+    """OPML, or one address a row, alone or in a table. Rows above the first address are a title or a header."""
     text = decode(file.read_bytes(), str(file), logger.warning).translate(_INVISIBLE)
     tables = (rows for delimiter in "\t;," if _is_table(rows := _rows(text, delimiter), delimiter))
+    listed = subscriptions(text, str(file)) if is_opml(text) else _named_columns(next(tables, [])) or _rows(text, None)
     seeds: list[str] = []
-    for line, cells in _named_columns(next(tables, [])) or _rows(text, None):
+    for line, cells in listed:
         try:
             if not (_addresses(cells) or any(map(_HEADER.fullmatch, cells))) and (seeds or _MISTYPED.match(cells[0])):
                 raise WebglossError(f"{' '.join(cells)[:80]!r} is not an address: correct it, or start the line with #")

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 
 from ...schemas.crawling import Scope
 from ...schemas.errors import Refusal
+from ..feeds.listings import MAX_LISTING_BYTES
 from ..fetching.agents import USER_AGENT
 from ..fetching.fetching import Fetcher
-from ..fetching.replies import MOST_REDIRECTS, Reply
+from ..fetching.replies import Reply
 from ..fetching.robots import Rules, fetch_rules
-from ..listings import MAX_LISTING_BYTES
+from ..links import MOST_REDIRECTS
 from ..urls import joined, origin_of
 
 _PARALLEL_REQUESTS = 4

@@ -1,4 +1,5 @@
 import gzip
+import json
 import random
 import socket
 import string
@@ -128,6 +129,34 @@ def test_sitemaps_and_feeds(webgloss, new_site):
     webgloss.crawl(site.url, f"{site.url}/atom", "--depth", 1)
     assert set(webgloss.view()) == {f"{site.url}/{name}" for name in ("", "one", "two", "rss-item", "atom-entry")}
     assert skips(webgloss) == {"x": "out-of-scope", "laughs.xml": "xml-entities"}
+
+
+def test_a_seeded_feeds_entries_are_fetched_from_any_host_and_lead_no_further(webgloss, new_site):
+    private, home = new_site({"/p": html("Private.")}, host="127.0.0.2"), new_site()
+    away = new_site({f"/{name}": html(f"Story {name}.", "/more", f"{home.url}/more") for name in ("a", "b", "c", "no")})
+    away.pages |= {"/": html("Front.", "/a"), "/more": html("More.")}
+    watched = new_site({"/": html("Front.", "/d", "/e"), "/d": html("Story d.", "/e"), "/f": html("Story f.", "/g")})
+    webgloss.crawl(watched.url, "--max-pages", 1, "--depth", 0)
+    entries = (
+        f"{away.url}/a",
+        "/hop",
+        "/short",
+        f"{away.url}/no",
+        f"{private.url}/p",
+        f"{watched.url}/d",
+        f"{watched.url}/f",
+    )
+    feed = {"version": "https://jsonfeed.org/version/1.1", "items": [{"url": url} for url in entries]}
+    home.pages |= {
+        "/feed": Answer(json.dumps(feed), type="application/feed+json"),
+        "/hop": redirect(f"{away.url}/b", 302),
+        "/short": html("Wait.", head=f'<meta http-equiv="refresh" content="0; url={away.url}/c">'),
+    }
+    webgloss.crawl(f"{home.url}/feed", "--exclude", "/no$")
+    assert (sorted(away.paths), sorted(watched.paths)) == (["/a", "/b", "/c"], ["/", "/d", "/f"])
+    assert (private.hits, "/more" in home.paths, skips(webgloss)) == ([], False, {"p": "private-address"})
+    webgloss.crawl(away.url)
+    assert f"{away.url}/more" in webgloss.view()
 
 
 def test_a_seed_that_redirects_brings_the_new_host_into_scope(webgloss, new_site):

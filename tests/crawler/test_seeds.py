@@ -22,6 +22,9 @@ SEEDS = ["https://example.org/", "https://example.com/a,b?c=1;d=2"]
         "Name;Website;Logo\nBooking.com;example.org;https://cdn.example/a.png\nNo site;;\n"
         'Second;"example.com/a,b?c=1;d=2";\n',
         'Top pages,Clicks,CTR\nhttps://example.org/,12,1.5%\n"https://example.com/a,b?c=1;d=2",3,0.5%\n',
+        '<?xml version="1.0"?>\n<opml><body><outline text="R&D"><outline text="The "Post"" htmlUrl="https://no.example"\n'
+        'xmlUrl="feed:https://example.org"/></outline><!-- <outline xmlUrl="https://no.example"/> -->'
+        "<outline xmlurl='https://example.com/a,b?c=1&#59;d=2'/></body></opml>",
     ],
 )
 def test_seed_lists_as_people_save_them(tmp_path, content):
@@ -37,6 +40,9 @@ def test_seed_lists_as_people_save_them(tmp_path, content):
         ("htps//example.org\nexample.com\n", "line 1"),
         ("Name,URL\nFirst,http:/example.org\nSecond,example.com\n", "line 2"),
         ("url\n", "no address"),
+        ('<opml>\n<outline xmlUrl="ftp://example.org"/></opml>', "line 2"),
+        ('<opml><outline xmlUrl="https://example.org"/><outl', "breaks off"),
+        ('<opml><outline text="Milk"/></opml>', "lists no feed"),
     ],
 )
 def test_a_bad_seed_list_says_where(tmp_path, content, message):

@@ -8,11 +8,11 @@ import pytest
 
 from support.sites import Answer, html
 from webgloss.crawler.admission import stated_type
+from webgloss.crawler.feeds.entries import Entry
 from webgloss.crawler.fetching.agents import USER_AGENT, product_token
 from webgloss.crawler.fetching.connections import trusted_authorities
 from webgloss.crawler.fetching.robots import Rules
 from webgloss.crawler.frontier.schedule import interval, observe
-from webgloss.crawler.listings import Entry, read_listing
 from webgloss.crawler.urls import resolve
 from webgloss.schemas.crawling import DAY, ChangeHistory, RevisitInterval
 
@@ -87,18 +87,6 @@ def test_empty_segments_stay(href, path):
 )
 def test_repeated_content_types(header, stated):
     assert stated_type(header) == stated
-
-
-def test_a_feeds_base_and_its_ids():
-    atom = b"""<feed xmlns="http://www.w3.org/2005/Atom" xml:base="/blog/"><entry><link href="a"/></entry>
-        <entry xml:base="2020/"><link href="b"/></entry><entry xml:base="https://other.example"><link href="c"/></entry>
-        <entry><link xml:base="../news/x" href="d"/></entry><entry><link href="/e"/></entry></feed>"""
-    found = [resolve("https://example.org/feeds/all", each.href) for each in read_listing(atom, expected=True)]
-    assert [url.removeprefix("https://example.org") for url in found] == [
-        "/blog/a", "/blog/2020/b", "https://other.example/c", "/news/d", "/e",
-    ]  # fmt: skip
-    rss = b'<rss><item><guid isPermaLink="false">https://example.org/?p=1</guid></item></rss>'
-    assert read_listing(rss, expected=True) == []
 
 
 def test_a_bare_date_means_the_latest_moment_of_that_day():

@@ -11,6 +11,8 @@ CREATE TABLE IF NOT EXISTS targets (
     entry TEXT NOT NULL
 );
 CREATE INDEX IF NOT EXISTS targets_queued ON targets (site, depth) WHERE state = 'queued';
+CREATE INDEX IF NOT EXISTS targets_listed ON targets (site)
+    WHERE state = 'queued' AND json_extract(entry, '$.link.listed_for') IS NOT NULL;
 CREATE INDEX IF NOT EXISTS targets_due ON targets (site, state, due);
 CREATE INDEX IF NOT EXISTS targets_by_fingerprint ON targets (site, fingerprint) WHERE fingerprint IS NOT NULL;
 CREATE INDEX IF NOT EXISTS targets_by_skeleton ON targets (site, skeleton) WHERE skeleton IS NOT NULL;

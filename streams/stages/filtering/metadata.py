@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 
 import turbohtml
 
 from ....document.json_ld import main_things
 from ....document.parsing import Document
+from ..reviews.fields.dates import Calendar, dates_in
 
 # In order of trust. Dates of modification are not among them.
 # fmt: off
@@ -19,15 +21,11 @@ _DATE_NAMES = (
 )
 # fmt: on
 _YEAR_FIRST = re.compile(r"([12]\d{3})(?:[-/.](\d\d?)[-/.](\d\d?)(?!\d)|(\d\d)(\d\d)(?!\d))")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_SPELLED = (
-    re.compile(rf"\b{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})\b"),
-    re.compile(rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? {_MONTH},? (?P<year>\d{{4}})\b"),
-)
+_DOTTED = re.compile(r"\d\. ?\d\d?\. ?\d{4}")
+_NOT_DAY_FIRST = (None, "en", "fil", "hu", "ja", "ko", "tl", "zh")
 _LONGEST_DATE = 80
-_EARLIEST_YEAR = 1800  # systems write year 1, or 1601, for "no date"
-_EPOCH = date(1970, 1, 1)
+_EARLIEST = "1800-01-01"  # systems write year 1, or 1601, for "no date"
+_NO_DATES = ("1899-12-30", "1900-01-01", "1969-12-31", "1970-01-01")
 
 # A date inside one of these is a review's or a comment's, not the page's.
 _FOREIGN_TYPES = ("Review", "Comment", "Answer", "ImageObject", "ItemList")
@@ -55,7 +53,7 @@ def _titles(tree: turbohtml.Document) -> Iterator[str]:
 
 def published_of(document: Document) -> str | None:
     """The day that the page states as its own, as YYYY-MM-DD. One like 01/06/2025 is not guessed at."""
-    return next(filter(None, map(_day, _stated_dates(document))), None)
+    return next(filter(None, map(day_of, _stated_dates(document))), None)
 
 
 def _stated_dates(document: Document) -> Iterator[str]:
@@ -71,7 +69,7 @@ def _stated_dates(document: Document) -> Iterator[str]:
         yield _stated(element)
     # Unmarked dates count only if they agree: several are those of a list's entries.
     times = [_stated(element) for element in _own(tree.select("time:not(.updated, [itemprop~=dateModified])"))]
-    if len(set(filter(None, map(_day, times)))) == 1:
+    if len(set(filter(None, map(day_of, times)))) == 1:
         yield from times
 
 
@@ -83,16 +81,24 @@ def _stated(element: turbohtml.Element) -> str:
     return element.attr("datetime") or element.attr("content") or element.text
 
 
-def _day(stated: str) -> str | None:
-    stated = stated.strip()[:_LONGEST_DATE].lower()
-    if found := _YEAR_FIRST.match(stated):
-        numbers = [int(number) for number in found.groups() if number]
-    elif found := _SPELLED[0].search(stated) or _SPELLED[1].search(stated):
-        numbers = [int(found["year"]), _MONTHS.index(found["month"]) + 1, int(found["day"])]
+def day_of(stated: str, lang: str | None = None) -> str | None:
+    """The first day in a text, as YYYY-MM-DD. One like 01/06/2025 counts only in a language that has one order."""
+    text = " ".join(stated.split())[:_LONGEST_DATE]
+    if found := _YEAR_FIRST.match(text):
+        readings = {_if_real(*(int(number) for number in found.groups() if number))}
     else:
-        return None
-    try:
-        day = date(*numbers)
-    except ValueError:
-        return None
-    return day.isoformat() if day.year >= _EARLIEST_YEAR and day != _EPOCH else None
+        is_day_first = lang not in _NOT_DAY_FIRST or (lang is None and _DOTTED.search(text))
+        readings = {_first_day(text, lang, month_first) for month_first in {False, not is_day_first}}
+    day = readings.pop() if len(readings) == 1 else None
+    return day if day and day >= _EARLIEST and day not in _NO_DATES else None
+
+
+def _if_real(*numbers: int) -> str | None:
+    with suppress(ValueError):
+        return date(*numbers).isoformat()
+    return None
+
+
+def _first_day(text: str, lang: str | None, month_first: bool) -> str | None:
+    found = dates_in(text, Calendar(date(2050, 1, 1), lambda: lang, lambda: month_first))
+    return next((each.iso for each in found if len(each.iso) == len(_EARLIEST) and not each.relative), None)

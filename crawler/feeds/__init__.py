@@ -1,0 +1,1 @@
+"""Feeds, sitemaps, and the subscriptions that a feed reader exports."""
