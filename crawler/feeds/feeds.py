@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from ...document.scripted import lines_of
 from ...schemas.crawling import FeedEntry
 from ...schemas.errors import Refusal
-from ...streams.stages.filtering.metadata import day_of
+from ...streams.stages.filtering.days import day_of
 from .entries import Entry, Listing
 
 _DAMAGED = "damaged-feed"
