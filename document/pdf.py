@@ -1,11 +1,10 @@
 """PDF documents, through PDFium."""
 
-import ctypes
 import html
+import logging
 import math
 import re
 import threading
-import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import date
@@ -16,21 +15,17 @@ import pypdfium2.raw as pdfium
 
 from ..schemas.errors import Refusal
 from .conversion import Conversion, as_html, stated_title
-from .note_marks import follows_as_mark, leads_as_mark
 from .paragraphs import Line, Paragraph, paragraphs_of
+from .pdf_fields import filled_fields, with_fields
+from .pdf_lines import PageText, cleaned
 from .running_heads import without_running_heads
+
+logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # it advises another build of itself at each XFA form
 
 # PDFium may not be called from two threads at once.
 _LOCK = threading.Lock()
 _ENCRYPTED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 
-# PDFium ends a line with CRLF or, where it has a hyphen, with a mark in place of both.
-_LINE = re.compile("[^\\s\x02\ufffe](?:[^\r\n\x02\ufffe]*[^\\s\x02\ufffe])?([\x02\ufffe])?")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u2060\ufeff\uffff]|\xad(?!$)")
-_DIGITS_IN_WORD = re.compile(r"(?<=[^\W\d]{2})-?\d[\d,–-]*|^\d+(?=[^\W\d]{3})")
-_RAISED = 0.15  # times the type's size
-_ONLY_JOINERS = "\u200c\u200d\xad "
 _DATE = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
 # A scanner may stamp each page with a few words.
 _STAMP_CHARACTERS = 100
@@ -45,7 +40,7 @@ def check(content: bytes) -> None:
 def convert(content: bytes) -> Conversion:
     with _opened(content) as pdf:
         _refuse_scan(pdf)
-        pages = [list(_lines(page, text, number)) for number, (page, text) in enumerate(_pages(pdf))]
+        pages = [_lines(page, text, number) for number, (page, text) in enumerate(_pages(pdf))]
         title, created = stated_title(_stated(pdf, "Title")), _day(_stated(pdf, "CreationDate"))
     paragraphs = paragraphs_of([line for page in without_running_heads(pages) for line in page])
     body = "\n".join(map(_element, paragraphs))
@@ -56,6 +51,7 @@ def convert(content: bytes) -> Conversion:
 def _opened(content: bytes) -> Iterator[pypdfium2.PdfDocument]:
     try:
         with _LOCK, closing(pypdfium2.PdfDocument(content)) as pdf:
+            pdf.init_forms()
             yield pdf
     except pypdfium2.PdfiumError as error:
         if error.err_code in _ENCRYPTED:
@@ -72,7 +68,7 @@ def _pages(pdf: pypdfium2.PdfDocument) -> Iterator[tuple[pypdfium2.PdfPage, pypd
 def _refuse_scan(pdf: pypdfium2.PdfDocument) -> None:
     for page, text in _pages(pdf):
         characters = len(text.get_text_range().strip())
-        if characters > _STAMP_CHARACTERS or (characters and not _is_a_picture(page)):
+        if characters > _STAMP_CHARACTERS or (characters and not _is_a_picture(page)) or list(filled_fields(page, 0)):
             return
     raise Refusal("scanned", "the PDF's pages are pictures with no text; run OCR on it first")
 
@@ -82,58 +78,13 @@ def _is_a_picture(page: pypdfium2.PdfPage) -> bool:
     return sum((right - left) * (top - bottom) for left, bottom, right, top in boxes) > math.prod(page.get_size()) / 2
 
 
-def _lines(page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage, number: int) -> Iterator[Line]:
-    characters, handle = text.get_text_range(errors="replace"), text.raw
-    x, y, matrix = ctypes.c_double(), ctypes.c_double(), pdfium.FS_MATRIX()
-    left, bottom, right, top = page.get_bbox()
-    is_narrow = len(characters.encode("utf-16-le")) == 2 * len(characters)
-
-    def index(offset: int) -> int:
-        units = offset if is_narrow else len(characters[:offset].encode("utf-16-le")) // 2
-        return pdfium.FPDFText_GetCharIndexFromTextIndex(handle, units)
-
-    def origin(character: int) -> tuple[float, float]:
-        """Along the writing and across it, so that a page that lies on its side reads like any other."""
-        pdfium.FPDFText_GetCharOrigin(handle, character, x, y)
-        return x.value * cosine + y.value * sine, y.value * cosine - x.value * sine
-
-    for line in _LINE.finditer(characters):
-        words = _cleaned(line[0])
-        if not words.strip(_ONLY_JOINERS):
-            continue
-        # A line may start or end with a footnote's mark, so its middle stands for it.
-        middle = index(line.start() + len(line[0][: len(line[0]) // 2 + 1].rstrip(" \x02\ufffe")) - 1)
-        pdfium.FPDFText_GetMatrix(handle, middle, matrix)
-        angle = math.atan2(matrix.b, matrix.a)
-        cosine, sine = math.cos(angle), math.sin(angle)
-        size = abs(pdfium.FPDFText_GetFontSize(handle, middle)) * math.hypot(matrix.c, matrix.d) or 1
-        start, end, baseline = origin(index(line.start()))[0], origin(index(line.end() - 1))[0], origin(middle)[1]
-        edges = sorted((bottom * cosine - left * sine, top * cosine - right * sine))
-        height = (baseline - edges[0]) / (edges[1] - edges[0] or 1)
-        digits = (at for found in _DIGITS_IN_WORD.finditer(line[0]) for at in range(*found.span()))
-        raised = [at for at in digits if origin(index(line.start() + at))[1] > baseline + _RAISED * size]
-        if raised:
-            words = _cleaned(_with_marks_apart(line[0], raised))
-        yield Line(words + "-" * bool(line[1]), number, min(start, end), max(start, end), baseline, height, size)
-
-
-def _with_marks_apart(line: str, raised: list[int]) -> str:
-    """`raised` has the offsets of the characters that stand above the line, in order."""
-    starts, ends = [at for at in raised if at - 1 not in raised], [at + 1 for at in raised if at + 1 not in raised]
-    for start, end in reversed(list(zip(starts, ends, strict=True))):
-        if follows_as_mark(line[:start], line[start:end]) or leads_as_mark(line[start:end], line[end:]):
-            line = f"{line[:start]} {line[start:]}" if start else f"{line[:end]} {line[end:]}"
-    return line
-
-
-def _cleaned(line: str) -> str:
-    line = _UNPRINTABLE.sub("", line.replace("\t", " ").rstrip("\ufffe"))
-    return " ".join(_LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), line).split())
+def _lines(page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage, number: int) -> list[Line]:
+    return with_fields(PageText(page, text, number).lines(), list(filled_fields(page, number)))
 
 
 def _stated(pdf: Any, name: str) -> str:
     with suppress(UnicodeError):
-        return _cleaned(" ".join(pdf.get_metadata_value(name).split()))
+        return cleaned(" ".join(pdf.get_metadata_value(name).split()))
     return ""
 
 

@@ -1,17 +1,25 @@
 """Word documents (.docx), through mammoth."""
 
+import email
 import io
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
+from typing import Any
 
 import mammoth
 import turbohtml
 from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
+from striprtf.striprtf import rtf_to_text
 
 from ..schemas.errors import Refusal
 from ..schemas.limits import most_unpacked
+from ..schemas.records import Page
+from ..schemas.timestamps import now
 from .conversion import Conversion, as_html, stated_title
+from .parsing import parse
+from .word_markup import plainly, xml_of
 
 _MOST_XML_BYTES = 100 * 1024 * 1024
 # A document with a password is no zip file, but a container that has a stream of this name.
@@ -37,10 +45,11 @@ def convert(content: bytes) -> Conversion:
     """Headers, footers and pictures are left out. Word breaks pages only when it shows them, so there are none."""
     check(content)
     try:
-        body = mammoth.convert_to_html(
-            io.BytesIO(content), style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda image: []
-        ).value
-        title, created = _properties(content)
+        with zipfile.ZipFile(io.BytesIO(content)) as package:
+            body = _body(package, lambda name: _embedded(package.read(name), name))
+            title, created = _properties(package)
+    except Refusal:
+        raise
     except Exception as error:  # mammoth has no error of its own
         raise Refusal("broken-document", f"the .docx file cannot be read: {str(error)[:200]}") from None
     if not turbohtml.parse(body).to_text().strip():
@@ -48,10 +57,34 @@ def convert(content: bytes) -> Conversion:
     return Conversion(as_html(title, created, body))
 
 
-def _properties(content: bytes) -> tuple[str | None, date | None]:
+def _body(package: zipfile.ZipFile, embedded: Callable[[str], list[str]]) -> str:
+    return mammoth.convert_to_html(
+        plainly(package, embedded), style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda image: []
+    ).value
+
+
+def _embedded(content: bytes, name: str) -> list[str]:
+    """The paragraphs of a part that Word imports when it opens the document: Word, RTF, MHTML, HTML or text."""
+    content_type = "text/plain" if name.endswith(".txt") else "text/html"
+    if content.startswith(b"PK"):
+        check(content)
+        with zipfile.ZipFile(io.BytesIO(content)) as inner:  # documents within that could go on without end
+            body = _body(inner, lambda name: [] if (part := inner.read(name))[:2] == b"PK" else _embedded(part, name))
+        content = body.encode()
+    elif content.startswith(b"{\\rtf"):
+        return rtf_to_text(content.decode("latin-1"), errors="replace").splitlines()
+    elif name.endswith((".mht", ".mhtml")):
+        parts = email.message_from_bytes(content.lstrip()).walk()
+        part: Any = next(each for each in parts if each.get_content_maintype() == "text")
+        content, content_type = part.get_payload(decode=True), part.get("Content-Type", content_type)
+    document = parse(Page.of("", now(), content, content_type))
+    return [passage.text for passage in document.outline.passages] if document.tree else document.source.splitlines()
+
+
+def _properties(package: zipfile.ZipFile) -> tuple[str | None, date | None]:
     title = created = None
-    with zipfile.ZipFile(io.BytesIO(content)) as package, suppress(KeyError, ValueError, etree.XMLSyntaxError):
-        core = etree.parse(package.open("docProps/core.xml"), etree.XMLParser(resolve_entities=False))
+    with suppress(KeyError, ValueError, etree.XMLSyntaxError):
+        core = xml_of(package, "docProps/core.xml")
         title = stated_title(core.findtext("{*}title"))
         created = date.fromisoformat(core.findtext("{*}created", "").strip()[:10])
     return title, created

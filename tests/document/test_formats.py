@@ -5,7 +5,7 @@ import pytest
 from fpdf import FPDF
 
 from support.documents import document_of, text_of
-from support.printing import PDF, WORD, pdf, word
+from support.printing import PDF, WORD, drawn, pdf, word
 from webgloss.schemas.errors import Refusal
 from webgloss.streams.stages.filtering.extract import extract
 
@@ -124,3 +124,131 @@ def test_a_raised_mark_in_a_pdf_and_a_head_with_no_gap_below_it():
     text = text_of(bytes(document.output()), "none", PDF)
     assert "the B12 of Zorvex 7 took 5 m2 of" in text
     assert "Quillan" not in text
+
+
+def at(x, y, text):
+    return f"1 0 0 1 {x} {y} Tm ({text}) Tj "
+
+
+def test_an_accent_that_is_drawn_by_itself_joins_its_letter():
+    commands = (
+        "50 700 Td [(M)-111(¨)444(uller, Soci)-111(´)444(et)-111(´)444(e, Franc)444(¸)-111(ois, it´s x^a `b`)] TJ"
+    )
+    assert text_of(drawn(commands), "none", PDF) == "Müller, Société, François, it´s x^a `b`"
+
+
+@pytest.mark.parametrize(
+    ("shown", "text"),
+    [
+        (".2024 ماع (رصم) ريزولا راز", "زار الوزير (مصر) عام 2024."),
+        ("\ufee1\ufefc\ufeb4\ufedf\ufe8d", "السلام"),
+        ("םויה ap mo תרבח םולש", "שלום חברת ap mo היום"),
+        ("we saw ביבא לת last year", "we saw תל אביב last year"),
+    ],
+)
+def test_arabic_and_hebrew_are_read_from_the_right(shown, text):
+    characters = sorted({each for each in shown if not each.isascii()})
+    codes = "".join(each if each.isascii() else chr(65 + characters.index(each)) for each in shown)
+    assert text_of(drawn(at(50, 700, codes), characters=characters), "none", PDF) == text
+
+
+COLUMNS = [
+    [
+        "The contract went to Quillan",
+        "Foods after a tender, and the",
+        "first meals will be served in",
+        "the coming year.",
+    ],
+    ["A second one went without", "any to the firm of Tarnby", "Cycles, which runs a scheme", "further up the valley."],
+    [
+        "Nobody on the council spoke",
+        "against either of the two, and",
+        "the meeting was over before",
+        "the clock struck.",
+    ],
+]
+
+
+@pytest.mark.parametrize("step", [0, 4])
+def test_columns_that_are_drawn_row_by_row(step):
+    intro, end = (
+        "This line runs right across all the columns that stand below it on the page, as a lead does.",
+        "The end.",
+    )
+    rows = "".join(
+        at(50 + 165 * n, 700 - 14 * row - step * n, lines[row]) for row in range(4) for n, lines in enumerate(COLUMNS)
+    )
+    text = text_of(drawn(at(50, 714, intro) + rows + at(50, 600, intro + end)), "none", PDF)
+    assert text.split() == " ".join([intro, *map(" ".join, COLUMNS), intro + end]).split()
+
+
+def test_a_table_is_read_row_by_row():
+    rows = [
+        (f"{name} Foods and Partners", f"Supplier of meals to {name} school") for name in ("Ash", "Elm", "Fir", "Oak")
+    ]
+    commands = "".join(
+        at(50, 700 - 14 * n, left) + at(300, 700 - 14 * n, right) for n, (left, right) in enumerate(rows)
+    )
+    assert text_of(drawn(commands), "none", PDF).split() == " ".join(map(" ".join, rows)).split()
+
+
+def test_what_is_filled_in_follows_its_label():
+    def field(y, rest):
+        return f"<</Type/Annot/Rect[200 {y - 6} 400 {y + 12}]{rest}>>"
+
+    fields = [
+        field(650, "/Subtype/Widget/T(b)/FT/Ch/Ff 131072/Opt[[(1)(Lyon)][(2)(Graz)]]/V(2)"),
+        field(700, "/Subtype/Widget/T(a)/FT/Tx/V(Quillan Foods)"),
+        field(600, "/Subtype/FreeText/Contents(Ann Lee)"),
+        field(500, "/Subtype/Widget/T(c)/FT/Tx/F 2/V(Hidden)"),
+        field(450, "/Subtype/Widget/T(d)/FT/Tx/Ff 8192/V(Password)"),
+        field(400, "/Subtype/Widget/T(e)/FT/Btn/V/Off"),
+    ]
+    labels = at(50, 700, "Company:") + at(50, 650, "Town:") + at(50, 600, "Signed:")
+    form = drawn(labels, f"/Annots[{''.join(fields)}]", "/AcroForm<</Fields[]>>")
+    assert text_of(form, "none", PDF) == "Company: Quillan Foods\nTown: Graz\nSigned: Ann Lee"
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def package(body, parts={}):  # noqa: B006
+    spaces = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"'
+    styles = '<w:style w:type="character" w:styleId="A"><w:rPr><w:vanish/></w:rPr></w:style><w:style w:type="character" w:styleId="B"><w:basedOn w:val="A"/></w:style>'
+    links = "".join(f'<Relationship Id="{name}" Type="aFChunk" Target="/word/{name}"/>' for name in parts)
+    with zipfile.ZipFile(output := io.BytesIO(), "w") as archive:
+        archive.writestr("word/document.xml", f"<w:document {spaces}><w:body>{body}</w:body></w:document>")
+        archive.writestr("word/styles.xml", f"<w:styles {spaces}>{styles}</w:styles>")
+        archive.writestr(
+            "word/_rels/document.xml.rels",
+            f'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{links}</Relationships>',
+        )
+        for name, content in parts.items():
+            archive.writestr(f"word/{name}", content)
+    return output.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        (f'{run("With ")}<w:fldSimple w:instr="MERGEFIELD a">{run("Quillan")}</w:fldSimple>', "With Quillan"),
+        (f"<w:r><w:ruby><w:rt>{run('とうきょう')}</w:rt><w:rubyBase>{run('東京')}</w:rubyBase></w:ruby></w:r>{run('へ')}", "東京へ"),
+        (f'{run("One")}<w:r><w:br w:type="page"/></w:r>{run("two")}<w:r><w:cr/></w:r>{run("three")}', "One\ntwo\nthree"),
+        (run("No ", "<w:vanish/>") + run("no ", '<w:rStyle w:val="B"/>') + run("Yes", '<w:rStyle w:val="B"/><w:vanish w:val="0"/>'), "Yes"),
+    ],
+)  # fmt: skip
+def test_word_is_read_as_it_is_shown(markup, text):
+    assert text_of(package(f"<w:p>{markup}</w:p>"), "none", WORD) == text
+
+
+def test_the_parts_that_word_imports():
+    parts = {
+        "a.html": "<title>No</title><p>Müller &lt;1&gt;<script>no</script>",
+        "b.mht": 'MIME-Version: 1.0\nContent-Type: multipart/related; boundary="x"\n\n--x\nContent-Type: text/html; charset="utf-8"\nContent-Transfer-Encoding: quoted-printable\n\n<p>M=C3=BCller 2\n--x--\n',
+        "c.rtf": r"{\rtf1\ansi M\'fcller 3\par}",
+        "d.txt": "Müller <b> 4",
+        "e.docx": package(f"<w:p>{run('Müller 5')}</w:p>"),
+    }
+    body = "".join(f'<w:altChunk r:id="{name}"/>' for name in parts) + f"<w:p>{run('End')}</w:p>"
+    assert text_of(package(body, parts), "none", WORD) == "Müller <1>\nMüller 2\nMüller 3\nMüller <b> 4\nMüller 5\nEnd"

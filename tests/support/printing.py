@@ -46,3 +46,19 @@ def word(*paragraphs, title="", head=""):
             document.add_paragraph(paragraph)
     document.save(output := io.BytesIO())
     return output.getvalue()
+
+
+def drawn(commands, page="", catalog="", characters=""):
+    """A PDF of one page, written out. Its font has `characters` in the place of A, B, C and so on."""
+    pairs = "".join(f"<{65 + n:x}> <{each.encode('utf-16-be').hex()}> " for n, each in enumerate(characters))
+    names = f"1 begincodespacerange <00> <ff> endcodespacerange {len(characters)} beginbfchar {pairs}endbfchar"
+    objects = [
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>{page}>>",
+        f"<</Length {len(commands) + 15}>>stream\nBT /F 11 Tf {commands} ET\nendstream",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding/ToUnicode 6 0 R>>",
+        f"<</Length {len(names)}>>stream\n{names}\nendstream",
+    ]
+    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode("latin-1")
