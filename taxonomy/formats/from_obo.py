@@ -22,18 +22,19 @@ _PREDICATES = {
 }
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(.*)')
 _TRAILER = re.compile(r"\s+(?:\{\w+=.*|!.*)$")  # modifiers and comments
+_IDSPACE = re.compile(r"^[ \t]*idspace:[ \t]*([^\s:]+)[ \t]+(\S+)", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(.)")
 
 
 def obo_quads(text: str, name: str) -> Iterator[Quad]:
     """Of synonyms, only exact ones."""
-    is_term, subject = False, None
+    is_term, subject, spaces = False, None, dict(_IDSPACE.findall(text))
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         tag, _, value = map(str.strip, line.partition(":"))
         if line.startswith("["):
             is_term, subject = line.startswith(("[Term]", "[Instance]")), None
         elif is_term and tag == "id":
-            subject = _node(_TRAILER.sub("", value))
+            subject = _node(_TRAILER.sub("", value), spaces)
         elif is_term and tag in _PREDICATES:
             if subject is None:
                 raise WebglossError(f"{name}, line {number}: the term has no id. Put one on its first line.")
@@ -42,15 +43,18 @@ def obo_quads(text: str, name: str) -> Iterator[Quad]:
                     yield Quad(subject, _PREDICATES[tag], _literal(quoted[1]))
             else:
                 value = _TRAILER.sub("", value)
-                yield Quad(subject, _PREDICATES[tag], _node(value) if tag == "is_a" else _literal(value))
+                yield Quad(subject, _PREDICATES[tag], _node(value, spaces) if tag == "is_a" else _literal(value))
 
 
 def _literal(escaped: str) -> Literal:
     return Literal(_ESCAPE.sub(lambda escape: " " if escape[1] in "ntW" else escape[1], escaped))
 
 
-def _node(identifier: str) -> NamedNode:
-    """The IRI that the ontology's OWL edition has: CL:0000540 is obo:CL_0000540."""
-    if prefixed := re.fullmatch(r"(\w+):([\w.-]+)", identifier):
+def _node(identifier: str, spaces: dict[str, str]) -> NamedNode:
+    """The IRI that the ontology's OWL edition has: CL:0000540 is obo:CL_0000540, unless `spaces` has CL."""
+    prefix, colon, local = identifier.partition(":")
+    if colon and prefix in spaces:
+        identifier = _ESCAPE.sub(r"\1", spaces[prefix] + local)
+    elif prefixed := re.fullmatch(r"(\w+):([\w.-]+)", identifier):
         identifier = f"http://purl.obolibrary.org/obo/{prefixed[1]}_{prefixed[2]}"
     return NamedNode(concept_iri(identifier))

@@ -166,6 +166,8 @@ name: part of"""
         OBO + "XO_1": (("plant organ",), []),
         OBO + "XO_2": (("tap root", "primary root"), ["plant organ"]),
     }
+    spaced = text.replace("\n", '\nidspace: XO https://example.org/xo/ "Ours"\n', 1)
+    assert tree("b.obo", spaced)["https://example.org/xo/2"][1] == ["plant organ"]
 
 
 def test_owl_xml(tree):
