@@ -104,7 +104,7 @@ class Visitor:
         if reading.source is not None and (
             scope.render == "always" or (scope.render == "auto" and reading.needs_scripts)
         ):
-            reply = await self._tools.renderer.render(link.url, reading.source, reply, scope, rules)
+            reply = await self._tools.renderer.render(target, reading.source, reply, scope, rules)
             reading = replace(read_reply(link, reply, scope, asked_at), needs_scripts=reading.needs_scripts)
         if reading.page:
             check_fit(reading.page, self._output.topics.largest_record)
@@ -177,7 +177,7 @@ class Visitor:
 
         if reply and signature:
             target.fingerprint, target.head, target.sketch, target.content_hash = signature
-            target.canonical = reading.canonical
+            target.canonical, target.data_sources = reading.canonical, reply.data_sources
             target.etag, target.last_modified = (
                 reply.headers.get(name, "").split("\n")[0] or None for name in ("etag", "last-modified")
             )

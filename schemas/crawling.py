@@ -146,6 +146,8 @@ class Target(Struct, kw_only=True, omit_defaults=True):
     canonical: str | None = None
     """Another URL, which the page names as its own."""
     needs_scripts: bool = False
+    data_sources: frozenset[int] = frozenset()
+    """Hashes of the addresses from which the newest version took its words, if it was rendered."""
     walled: bool = False
     idle_sessions: int = 0
     """How many session ids in a row, added to its URL, gave the same page."""

@@ -49,6 +49,7 @@ class Reply:
     is_rendered: bool = False
     empty_because: str | None = None
     """Why a rendered page may have stayed without text."""
+    data_sources: frozenset[int] = frozenset()
 
     @property
     def location(self) -> str:

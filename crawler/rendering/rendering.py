@@ -3,14 +3,17 @@
 import asyncio
 import re
 import time
+from base64 import b64encode
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from w3lib.url import safe_url_string
 
 from ...document.parsing import Document, parse
 from ...document.scripted import has_own_text, needs_scripts
-from ...schemas.crawling import Scope
+from ...schemas.crawling import Scope, Target
 from ...schemas.errors import Refusal, WebglossError
 from ...schemas.records import Page
 from ..admission import check_size
@@ -20,11 +23,12 @@ from ..fetching.replies import Reply
 from ..fetching.robots import Rules
 from ..urls import origin_of
 from .browser import Chromium
-from .resources import Resources
+from .outages import Outcomes
+from .resources import Fetched, Resources
 
 if TYPE_CHECKING:
+    from playwright.async_api import CDPSession, Route
     from playwright.async_api import Page as BrowserPage
-    from playwright.async_api import Route
 
 _WATCHER = Path(__file__).parent / "data" / "watcher.js"
 _HTML = "text/html; charset=utf-8"
@@ -50,7 +54,7 @@ class Renderer:
         self._chromium, self._resources = Chromium(), Resources(fetcher)
         self._slots = asyncio.Semaphore(_PAGES_AT_ONCE)
 
-    async def render(self, url: str, source: str, reply: Reply, scope: Scope, rules: Rules) -> Reply:
+    async def render(self, target: Target, source: str, reply: Reply, scope: Scope, rules: Rules) -> Reply:
         """The reply as if the server had sent the rendered page, or a redirect to where a script has gone."""
         async with self._slots:
             try:
@@ -59,15 +63,15 @@ class Renderer:
                 raise FetchFailure("no-browser", str(error)) from None
             from playwright.async_api import Error
 
-            self._resources.note_page(url, rules)
+            self._resources.note_page(target.link.url, rules)
             seconds = scope.fetch_timeout + min(_CRAWL_DELAYS_ALLOWED * rules.delay, _LONGEST_ALLOWANCE)
-            tab = _Tab(url, source, reply, scope, self._resources)
+            tab = _Tab(target.link.url, source, reply, scope, self._resources)
             try:
                 await context.add_init_script(path=_WATCHER)
                 await context.route("**/*", tab.answer)
                 page = await context.new_page()
                 async with asyncio.timeout(seconds):
-                    return await tab.render(page, seconds)
+                    return await tab.render(page, seconds, target.data_sources)
             except TimeoutError:
                 raise FetchFailure("time-out", f"its scripts had not settled after {seconds:g} s") from None
             except Error as error:
@@ -89,13 +93,19 @@ class _Tab:
         self._page: BrowserPage | None = None
         self._is_served = False
         self._left_for: str | None = None
-        self._in_hand: set[asyncio.Task[Reply]] = set()
+        self._in_hand: set[asyncio.Task[Fetched]] = set()
         self._requests = self._bytes = 0
         self._deadline = 0.0
         self._refused: list[str] = []
+        self._outcomes = Outcomes()
+        self._redirected: dict[str, Reply] = {}
 
-    async def render(self, page: "BrowserPage", seconds: float) -> Reply:
+    async def render(self, page: "BrowserPage", seconds: float, sources_before: frozenset[int]) -> Reply:
         self._page, self._deadline = page, time.monotonic() + seconds
+        # Playwright does not route a request that was redirected, so that one is answered by Chromium's own protocol.
+        session = await page.context.new_cdp_session(page)
+        session.on("Fetch.requestPaused", lambda paused: self._answer_redirected(session, paused))
+        await session.send("Fetch.enable")
         await page.goto(self._url, wait_until="commit", timeout=0)
         await self._settle(page)
         # The shell's validators say nothing of the data that fills it.
@@ -110,6 +120,7 @@ class _Tab:
             headers=headers | {"content-type": _HTML},
             content=(await self._html(page, scripts=False)).encode(errors="replace"),
             is_rendered=True,
+            data_sources=self._outcomes.sources(_texts(shown) - _texts(shell), sources_before, is_empty=is_empty),
             empty_because=f"its scripts brought no text{cause}" if is_empty else None,
         )
 
@@ -122,19 +133,48 @@ class _Tab:
                 return await self._navigate(route)
             if request.resource_type == "stylesheet":  # some scripts wait for theirs
                 return await route.fulfill(content_type="text/css", body="")
-            if request.resource_type not in ("script", "xhr", "fetch") or request.method not in ("GET", "POST"):
+            is_preload = request.resource_type == "other" and request.headers.get("accept") == "*/*"  # of data
+            if not (is_preload or request.resource_type in ("script", "xhr", "fetch")) or request.method not in (
+                "GET",
+                "POST",
+            ):
                 return await route.abort()
             self._in_hand.add(task := asyncio.create_task(self._fetch(route)))
             try:
                 await asyncio.wait([task])
                 if not task.cancelled():
-                    reply = task.result()
-                    await route.fulfill(status=reply.status, headers=_passed_on(reply, request.url), body=reply.content)
+                    await self._pass_on(route, *task.result())
             except (Refusal, ValueError) as refusal:
                 self._refused.append(f"{request.url[:200]} ({refusal})")
+                if isinstance(refusal, FetchFailure):
+                    self._outcomes.failed(request.url, refusal.reason)
                 await route.abort()
             finally:
                 self._in_hand.discard(task)
+
+    async def _pass_on(self, route: "Route", url: str, reply: Reply) -> None:
+        """The browser is told of a redirect, since a module's imports are relative to where it ends."""
+        if url == route.request.url:
+            return await route.fulfill(status=reply.status, headers=_passed_on(reply, url), body=reply.content)
+        self._redirected[url := safe_url_string(url).partition("#")[0]] = reply
+        allowed = {"access-control-allow-origin": origin_of(self._url), "access-control-allow-credentials": "true"}
+        return await route.fulfill(status=307, headers={"location": url, **allowed})
+
+    async def _answer_redirected(self, session: "CDPSession", paused: dict[str, Any]) -> None:
+        from playwright.async_api import Error
+
+        request, url = {"requestId": paused["requestId"]}, paused["request"]["url"]
+        with suppress(Error):  # the page may have closed
+            if not (reply := self._redirected.get(url)) or paused["request"]["method"] == "OPTIONS":
+                await session.send("Fetch.continueRequest", request)
+                return
+            headers = [{"name": name, "value": value} for name, value in _passed_on(reply, url).items()]
+            answer = {
+                "responseCode": reply.status,
+                "responseHeaders": headers,
+                "body": b64encode(reply.content).decode(),
+            }
+            await session.send("Fetch.fulfillRequest", request | answer)
 
     def abandon_requests(self) -> None:
         for task in self._in_hand:
@@ -157,7 +197,7 @@ class _Tab:
             self._left_for = route.request.url
         return await route.fulfill(status=204)
 
-    async def _fetch(self, route: "Route") -> Reply:
+    async def _fetch(self, route: "Route") -> Fetched:
         request, scope = route.request, self._scope
         self._requests += 1
         if self._requests > _MOST_REQUESTS:
@@ -165,14 +205,19 @@ class _Tab:
         check_size(self._bytes, _PAGE_LIMITS_IN_ALL * scope.max_page_bytes)
         headers = {name: value for name, value in request.headers.items() if not _OURS_TO_SET.fullmatch(name)}
         if request.resource_type == "script":
-            reply = await self._resources.script(request.url, scope, headers, self._deadline)
+            fetched = await self._resources.script(request.url, scope, headers, self._deadline)
         else:
             posted = request.post_data_buffer or b"" if request.method == "POST" else None
-            reply = await self._resources.fetch(request.url, scope, headers, posted, self._deadline)
+            fetched = await self._resources.fetch(request.url, scope, headers, posted, self._deadline)
+        reply = fetched.reply
         self._bytes += len(reply.content)
         if reply.status >= 400:
             self._refused.append(f"{request.url[:200]} (http-{reply.status})")
-        return reply
+        if reply.status >= 500 or reply.status in (408, 429):
+            self._outcomes.failed(request.url, f"http-{reply.status}")
+        elif request.resource_type != "script" or origin_of(request.url) == origin_of(self._url):
+            self._outcomes.answered(request.url, reply.content)  # a stranger's script has all the common words
+        return fetched
 
     async def _settle(self, page: "BrowserPage") -> None:
         """Wait until nothing is under way. A page that polls or ticks for ever is taken once its text is steady."""

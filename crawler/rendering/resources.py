@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ...schemas.crawling import Scope
 from ...schemas.errors import Refusal
@@ -21,6 +22,13 @@ _CACHE_BYTES = 64 * 1024 * 1024
 _CACHE_SECONDS = 600
 
 
+class Fetched(NamedTuple):
+    """A reply, and the address that gave it after any redirects."""
+
+    url: str
+    reply: Reply
+
+
 @dataclass
 class _Origin:
     rules: Rules | None = None
@@ -35,7 +43,7 @@ class Resources:
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
         self._origins: dict[str, _Origin] = {}
-        self._scripts: dict[tuple[str, Scope], Reply] = {}
+        self._scripts: dict[tuple[str, Scope], Fetched] = {}
         self._cached_bytes, self._cached_since = 0, time.monotonic()
 
     def note_page(self, url: str, rules: Rules) -> None:
@@ -45,23 +53,23 @@ class Resources:
         origin = self._origins.setdefault(origin_of(url), _Origin())
         origin.rules, origin.next_request = rules, time.monotonic() + rules.delay
 
-    async def script(self, url: str, scope: Scope, headers: Mapping[str, str], deadline: float) -> Reply:
+    async def script(self, url: str, scope: Scope, headers: Mapping[str, str], deadline: float) -> Fetched:
         if self._cached_bytes > _CACHE_BYTES or time.monotonic() - self._cached_since > _CACHE_SECONDS:
             self._scripts, self._cached_bytes, self._cached_since = {}, 0, time.monotonic()
-        reply = self._scripts.get((url, scope)) or await self.fetch(url, scope, headers, None, deadline)
-        if reply.status == 200 and (url, scope) not in self._scripts:
-            self._scripts[url, scope] = reply
-            self._cached_bytes += len(reply.content)
-        return reply
+        fetched = self._scripts.get((url, scope)) or await self.fetch(url, scope, headers, None, deadline)
+        if fetched.reply.status == 200 and (url, scope) not in self._scripts:
+            self._scripts[url, scope] = fetched
+            self._cached_bytes += len(fetched.reply.content)
+        return fetched
 
     async def fetch(
         self, url: str, scope: Scope, headers: Mapping[str, str], posted: bytes | None, deadline: float
-    ) -> Reply:
+    ) -> Fetched:
         """Fetch a resource. Redirects are followed here, so that each hop meets the rules."""
         for _ in range(MOST_REDIRECTS):
             reply = await self._fetch_once(url, scope, headers, posted, deadline)
             if not reply.location:
-                return reply
+                return Fetched(url, reply)
             onward = joined(url, reply.location)
             headers = headers if origin_of(onward) == origin_of(url) else {}
             url, posted = onward, posted if reply.status in (307, 308) else None

@@ -109,6 +109,38 @@ def test_auto_renders_just_the_pages_that_need_it(chromium, webgloss, new_site):
     assert "WEBGLOSS_BROWSER" in webgloss.error("crawl", site.url, "--render", "auto")
 
 
+def test_preloaded_data_redirected_modules_and_an_outage_of_the_data(chromium, webgloss, new_site):
+    api = new_site({"/text": Answer("We flew to Brazil for a week.", headers={"Access-Control-Allow-Origin": "*"})})
+    loads = f"""fetch('/count'); fetch('{api.url}/text').then(reply => reply.ok ? reply.text() : 'Sorry, the trips cannot be shown.').then(show)"""
+    site = new_site(
+        {
+            "/preloads": '<link rel=preload as=fetch crossorigin href="/text"><link rel=prefetch href="/never"><link rel=preload as=image href="/never">'
+            + app("fetch('/text').then(reply => reply.text()).then(show)"),
+            "/text": "We drove to Coventry for a week.",
+            "/module": app() + '<script type=module src="/latest.js"></script>',
+            "/latest.js": redirect("/v2/app.js", 302),
+            "/v2/app.js": script("import {text} from './words.js'; show(text)"),
+            "/v2/words.js": script("export const text = 'We drove a Porsche for a week.'"),
+            "/loads": app(loads),
+            "/moves": app("history.replaceState(0, '', '/en/home'); show('<a href=next>Next</a>')"),
+            "/en/next": html("In the Pantanal."),
+            "/count": Answer(status=503),
+        }
+    )
+    webgloss.crawl(*(site.url + path for path in ("/preloads", "/module", "/loads", "/moves")), "--render", "auto")
+    expected = {
+        "/preloads": ["coventry"],
+        "/module": ["porsche"],
+        "/loads": ["brazil"],
+        "/moves": [],
+        "/en/next": ["pantanal"],
+    }
+    assert (mentions(webgloss, site), "/never" in site.paths) == (expected, False)
+    api.pages["/text"].status = 503
+    webgloss("recrawl", "--all")
+    assert (mentions(webgloss, site), reasons(webgloss, site)) == (expected, {"/loads": "http-503"})
+
+
 def test_the_browser_obeys_the_crawlers_rules(chromium, webgloss, new_site):
     with socket.create_server(("127.0.0.2", 0)) as private, socket.socket(type=socket.SOCK_DGRAM) as datagrams:
         datagrams.bind(("127.0.0.2", 0))

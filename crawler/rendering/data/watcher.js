@@ -2,6 +2,7 @@
 (() => {
   const LONGEST_AWAITED = 6000; // milliseconds
   const timers = new Set();
+  const firstFolder = document.URL.replace(/[^/]*([?#].*)?$/, "");
 
   for (const [set, clear] of [["setTimeout", "clearTimeout"], ["setInterval", "clearInterval"]]) {
     const start = window[set], stop = window[clear];
@@ -44,6 +45,10 @@
       const unwanted = withScripts ? "noscript" : "noscript, script:not([type*=json i]), meta[charset]";
       for (const element of root.querySelectorAll(unwanted)) element.remove();
       if (!withScripts) root.querySelector("head")?.insertAdjacentHTML("afterbegin", '<meta charset="utf-8">');
+      // A script may have moved the page to another address, to which its links are then relative.
+      if (document.baseURI.replace(/[^/]*([?#].*)?$/, "") !== firstFolder && !root.querySelector("base[href]")) {
+        root.querySelector("head")?.append(Object.assign(root.ownerDocument.createElement("base"), { href: document.baseURI }));
+      }
       return `<!doctype html>\n${root.outerHTML}`.slice(0, mostCharacters);
     },
   };
