@@ -46,6 +46,8 @@ class Settings:
     max_page_bytes: int
     page_seconds: float
     sparql: Limits
+    has_project: bool = False
+    allow_private: bool = False
 
 
 class SpottedText(NamedTuple):

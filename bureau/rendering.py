@@ -22,7 +22,8 @@ def render(template: str, /, **values: Any) -> str:
 
 def show(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     path, query = request.url.path, request.url.query
-    page = render(template, path=path, here=f"{path}?{query}" if query else path, **values)
+    has_project = request.app.state.backend.settings.has_project
+    page = render(template, path=path, here=f"{path}?{query}" if query else path, has_project=has_project, **values)
     return HTMLResponse(page, status)
 
 

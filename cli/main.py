@@ -3,9 +3,12 @@
 import os
 import sys
 import warnings
+from pathlib import Path
+from typing import Any
 
 import click
 
+from ..schemas.limits import PROJECT_FILE
 from .commands import (
     annotate,
     bureau,
@@ -20,6 +23,7 @@ from .commands import (
     mine,
     models,
     report,
+    run,
     sync,
     taxonomy,
     upkeep,
@@ -30,7 +34,7 @@ from .options import HIDDEN_KAFKA_OPTIONS, KAFKA_OPTIONS
 
 _KAFKA_COMMANDS: list[click.Command] = [cluster.seed, cluster.worker, cluster.topics]
 _SECTIONS: dict[str, list[click.Command]] = {
-    "Bring pages in": [crawl.crawl, crawl.recrawl, crawl.crawls, ingest.ingest, annotate.annotate],
+    "Bring pages in": [run.run, crawl.crawl, crawl.recrawl, crawl.crawls, ingest.ingest, annotate.annotate],
     "See the results": [inspect.status, changes.changes, inspect.tail, inspect.history, export.export, sync.sync],
     "Ask questions": [bureau.search, counting.count, report.report, bureau.query, bureau.serve, mine.mine],
     "Change the model": [
@@ -60,8 +64,19 @@ class _Sections(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="webgloss")
-def webgloss() -> None:
-    """Crawl pages, link them to your own taxonomy, find their reviews, and write RDF."""
+@click.pass_context
+def webgloss(context: click.Context) -> None:
+    """Crawl pages, link them to your own taxonomy, find their reviews, and write RDF.
+
+    A webgloss.toml in the current folder gives the options of every command.
+    """
+    if context.obj or Path(PROJECT_FILE).exists():
+        from ..pipeline.watch.project import read_project
+        from .project import default_map
+
+        context.obj = context.obj or read_project()
+        context.meta["main"] = main
+        context.default_map = default_map(context, context.obj)
 
 
 def _finish(command: click.Command) -> None:
@@ -77,7 +92,8 @@ def _finish(command: click.Command) -> None:
 _finish(webgloss)
 
 
-def main() -> None:
+def main(project: Any = None) -> None:
+    """Run the command in `sys.argv`. A `project` stands in for the file."""
     # numpy's threads only get in the way of a pool of processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if not os.environ.get("WEBGLOSS_DEBUG"):
@@ -86,6 +102,6 @@ def main() -> None:
         os.environ.setdefault("PYTHONWARNINGS", "ignore")
     start_logging()
     with one_line_errors():
-        status = webgloss.main(prog_name="webgloss", standalone_mode=False)
+        status = webgloss.main(prog_name="webgloss", standalone_mode=False, obj=project)
         sys.stdout.flush()
         sys.exit(status)

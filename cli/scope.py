@@ -7,25 +7,18 @@ from typing import Any
 import click
 
 from ..schemas import limits
-from ..schemas.crawling import CrawlRequest, Link, RevisitInterval, Scope
+from ..schemas.crawling import CrawlRequest, Link, RevisitInterval, Scope, checked_pattern
 from ..schemas.errors import WebglossError
 from ..schemas.timestamps import parse_duration
 from .options import COUNT, INPUT_FILE, POSITIVE, max_document_bytes_option, max_page_bytes_option, option, option_group
 
 
-def _pattern(text: str) -> str:
-    try:
-        return re.compile(text).pattern
-    except re.error as error:
-        raise WebglossError(
-            f"{text!r} is not a regular expression ({error}): write /blog/ or \\.pdf$, with .* for *"
-        ) from None
-
-
 def _bounds(text: str) -> RevisitInterval:
     pattern, _, span = text.rpartition("=")
     shortest, dots, longest = span.partition("..")
-    bounds = RevisitInterval(_pattern(pattern), parse_duration(shortest), parse_duration(longest if dots else shortest))
+    bounds = RevisitInterval(
+        checked_pattern(pattern), parse_duration(shortest), parse_duration(longest if dots else shortest)
+    )
     if not 0 < bounds.shortest <= bounds.longest:
         raise WebglossError(f"--revisit {text!r} must give the shorter time first, and more than nothing: 10m..1d")
     return bounds
@@ -37,11 +30,15 @@ def _user_agent(text: str) -> str:
     return text.strip()
 
 
-def _requests(
-    urls: tuple[str, ...], seeds: tuple[Path, ...], allow_hosts: tuple[str, ...], **values: Any
-) -> list[CrawlRequest]:
-    from ..crawler.frontier.seeds import crawl_id, read_seeds, typed_url
+def _scope(allow_hosts: tuple[str, ...], crawl: str = "", **values: Any) -> Scope:
+    from ..crawler.frontier.seeds import typed_url
     from ..schemas.urls import site_of
+
+    return Scope(crawl=crawl, allow_hosts=tuple(site_of(typed_url(host)) for host in allow_hosts), **values)
+
+
+def _requests(urls: tuple[str, ...], seeds: tuple[Path, ...], **values: Any) -> list[CrawlRequest]:
+    from ..crawler.frontier.seeds import crawl_id, read_seeds, typed_url
 
     files = [
         *seeds,
@@ -52,9 +49,7 @@ def _requests(
     ]
     if not addresses:
         raise click.UsageError("Give a URL to start from, or --seeds FILE.", click.get_current_context())
-    scope = Scope(
-        crawl=crawl_id(addresses), allow_hosts=tuple(site_of(typed_url(host)) for host in allow_hosts), **values
-    )
+    scope = _scope(crawl=crawl_id(addresses), **values)
     return [CrawlRequest(Link(url, seed=True), scope) for url in dict.fromkeys(addresses)]
 
 
@@ -75,18 +70,18 @@ render_option = option(
     help="Run scripts in Chromium: on pages that have no text without them, or on all.",
 )
 
-seed_options = option_group(
-    "requests",
-    _requests,
-    click.Argument(["urls"], nargs=-1),
-    option("--seeds", type=INPUT_FILE, multiple=True, metavar="FILE", help="A list or table of URLs, or OPML."),
+_SCOPE_OPTIONS = (
     option("--depth", type=click.IntRange(min=0), metavar="N", help="Follow at most N links from a seed."),
     option("--max-pages", type=COUNT, metavar="N", help="Stop at N pages in all."),
     option("--max-pages-per-host", type=COUNT, metavar="N", help="Stop at N pages on each host."),
     option(
-        "--include", type=_pattern, multiple=True, metavar="REGEX", help="Follow only URLs that match one of these."
+        "--include",
+        type=checked_pattern,
+        multiple=True,
+        metavar="REGEX",
+        help="Follow only URLs that match one of these.",
     ),
-    option("--exclude", type=_pattern, multiple=True, metavar="REGEX", help="Follow no URL that matches."),
+    option("--exclude", type=checked_pattern, multiple=True, metavar="REGEX", help="Follow no URL that matches."),
     option("--allow-host", "allow_hosts", multiple=True, metavar="HOST", help="Follow links to this host too."),
     option("--allow-private", is_flag=True, help="Let hosts that you did not seed have private addresses."),
     option("--sitemaps/--no-sitemaps", default=True, help="Follow the sitemaps and feeds that a site names."),
@@ -116,4 +111,12 @@ seed_options = option_group(
         default=limits.MAX_REPEATS,
         help="Look-alike pages before a site counts as a trap.",
     ),
+)
+scope_options = option_group("scope", _scope, *_SCOPE_OPTIONS)
+seed_options = option_group(
+    "requests",
+    _requests,
+    click.Argument(["urls"], nargs=-1),
+    option("--seeds", type=INPUT_FILE, multiple=True, metavar="FILE", help="A list or table of URLs, or OPML."),
+    *_SCOPE_OPTIONS,
 )

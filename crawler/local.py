@@ -2,18 +2,19 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
 from filelock import Timeout
 
-from ..schemas.crawling import CrawlRequest, Revisit
+from ..schemas.crawling import WATCHED, CrawlRequest, Revisit
 from ..streams.runners.topics import Topics
 from ..streams.storage.lock import WorkspaceBusy
 from ..streams.storage.storage import Storage
 from .frontier.orders import frontier_lock, obey_at_rest, obey_waiting
 from .frontier.scope import FrontierUpdate, rescope, revisit
+from .frontier.watching import start_round
 from .output import CrawlOutput
 from .rendering.browser import find_browser
 from .spider import Crawl, FrontierSpider, run_crawl
@@ -43,6 +44,20 @@ def recrawl(
         for host in list(output.frontier.hosts.values()):
             output.frontier.save(revisit(output.frontier, host, order))
         _run(storage, output, tally, tick, None, "always" if watch else "once")
+
+
+def watch(
+    storage: Storage,
+    topics: Topics,
+    sources: Mapping[str, CrawlRequest],
+    due: Collection[str],
+    tally: Counter[str],
+    tick: Callable[[], None],
+) -> None:
+    """Crawl one round of a watch. `sources` are by URL, and `due` has some of those."""
+    with _output(storage, topics) as output:
+        start_round(output, sources, due)
+        _run(storage, output, tally, tick, WATCHED, "once")
 
 
 @contextmanager

@@ -133,10 +133,10 @@ class FrontierSpider(Spider):
         until = self._until()
         if self.stopping or not can_wait_for(host) or host.retry_at > until:
             return None
-        if self.job.revisit != "never" and (due := self._frontier.next_due(host.site, until)):
+        is_ours = self.job.crawl in (None, crawl := host.scope.crawl)
+        if is_ours and self.job.revisit != "never" and (due := self._frontier.next_due(host.site, until)):
             return due
-        crawl = host.scope.crawl
-        if self.job.crawl in (None, crawl) and self._frontier.has_budget(host, self._new_in_hand[crawl]):
+        if is_ours and self._frontier.has_budget(host, self._new_in_hand[crawl]):
             return self._frontier.next_new(host.site, until)
         return self._frontier.next_listed(host, until)
 

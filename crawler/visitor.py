@@ -224,10 +224,11 @@ class Visitor:
                 if covers(self._frontier, scope, link) and not self._frontier.target(link.url)
             ]
             return
+        links = [structs.replace(link, watch=source.watch) for link in links] if source.watch else links
         is_redirect = bool(links and links[0].via)
         # Pages link elsewhere all the time. A redirect, a listing or a robots.txt that does so is worth telling.
         notable = list(links) if reading.is_listing or is_redirect else []
-        if source.seed and scope.sitemaps and any(map(is_root, (*source.via, source.url))):
+        if source.seed and scope.sitemaps and not source.watch and any(map(is_root, (*source.via, source.url))):
             urls = (resolve(source.url, href) for href in rules.parser.sitemaps)
             sitemaps = [Link(url, 1, listing=True) for url in urls if url]
             links += sitemaps

@@ -1,7 +1,7 @@
 """Near-duplicate pages. MinHash proposes a few masters for each page, and the texts themselves decide."""
 
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -45,9 +45,11 @@ def mine_mirrors(archive: Archive, min_similarity: float = MIN_SIMILARITY) -> li
     return rows
 
 
-def find_mirrors(archive: Archive, min_similarity: float = MIN_SIMILARITY) -> list[Mirror]:
+def find_mirrors(
+    archive: Archive, min_similarity: float = MIN_SIMILARITY, among: Iterable[Entry] | None = None
+) -> list[Mirror]:
     """Each copy with its master, largest family first. A copy resembles the master itself, not just another copy."""
-    pages = _best_master_first(archive)
+    pages = _best_master_first(archive, archive.entries() if among is None else among)
 
     @lru_cache(16)
     def wording(page: int) -> Wording:
@@ -71,7 +73,7 @@ def find_mirrors(archive: Archive, min_similarity: float = MIN_SIMILARITY) -> li
     return [mirror for family in ordered for mirror in sorted(family, key=lambda mirror: mirror.url)]
 
 
-def _best_master_first(archive: Archive) -> list[tuple[str, int]]:
+def _best_master_first(archive: Archive, entries: Iterable[Entry]) -> list[tuple[str, int]]:
     """Each page's URL and position: those with no query first, then the oldest, then the shortest."""
     first_seen = first_annotated(archive.log)
 
@@ -79,7 +81,7 @@ def _best_master_first(archive: Archive) -> list[tuple[str, int]]:
         url, seen = entry.url, first_seen[entry.url]
         return "?" in url, min(entry.day, from_micros(seen).date().isoformat()), seen, len(url), url
 
-    return [(entry.url, entry.position) for entry in sorted(archive.entries(), key=standing)]
+    return [(entry.url, entry.position) for entry in sorted(entries, key=standing)]
 
 
 def _survey(count: int, wording: Callable[[int], Wording]) -> tuple[NDArray[np.uint32], set[int]]:

@@ -37,6 +37,11 @@ def in_words(error: WebglossError | Refusal) -> str:
     return f"{failed[1]} could not be fetched: {_cause(failed[2])}." if failed else str(error)
 
 
+def cause_in_words(text: str) -> str:
+    """As `in_words`, for a reason with its detail, and with no advice on what to give a command instead."""
+    return re.sub(r"; [^(]*?(?= \(|$)", "", _cause(text.removesuffix(": ")), count=1)
+
+
 def _cause(text: str) -> str:
     found = _REASON.search(text)
     if found is None:

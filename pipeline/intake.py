@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -87,15 +87,24 @@ class Intake:
             local.recrawl(workspace.storage, workspace.topics, order, summary.tally, tick, watch=watch)
         return summary
 
+    def watch(self, sources: Mapping[str, CrawlRequest], due: Collection[str]) -> Summary:
+        """Fetch the sources that are `due`, under the model that is active."""
+        from ..crawler import local
+
+        with self._running(lambda: None) as (summary, tick):
+            local.watch(self.workspace.storage, self.workspace.topics, sources, due, summary.tally, tick)
+        return summary
+
     @contextmanager
-    def _running(self) -> Iterator[tuple[Summary, Callable[[], None]]]:
+    def _running(self, choose_model: Callable[[], None] | None = None) -> Iterator[tuple[Summary, Callable[[], None]]]:
         """A block in which to publish pages, count them in the summary, and call the function now and then."""
         workspace, summary = self.workspace, Summary()
         if workspace.topics.broker:
             workspace.registry()
             catch_up_with_erasures(workspace)
         started, position = time.monotonic(), workspace.log.last_position()
-        with open_pipeline(workspace, self.pool, self.progress).taking_pages(self._choose_model) as tick:
+        pipeline = open_pipeline(workspace, self.pool, self.progress)
+        with pipeline.taking_pages(choose_model or self._choose_model) as tick:
             yield summary, lambda: tick(summary.tally["new"] + summary.tally["changed"])
         summary.skips = skip_reasons(workspace.log, workspace.archive.model, position)
         summary.seconds, summary.position = time.monotonic() - started, position

@@ -5,10 +5,26 @@ from typing import Literal
 
 from msgspec import Struct
 
+from .errors import WebglossError
 from .limits import FETCH_SECONDS, HOST_DELAY_SECONDS, MAX_DOCUMENT_BYTES, MAX_PAGE_BYTES, MAX_REPEATS
 
 HOUR = 3600.0
 DAY = 24 * HOUR
+
+WATCHED = "watch"
+"""The crawl that the sources of `webgloss.toml` belong to."""
+NO_MATCH = "no-match"
+"""The skip of a source whose selector finds nothing."""
+
+
+def checked_pattern(text: str) -> str:
+    """A regular expression that the user has typed."""
+    try:
+        return re.compile(text).pattern
+    except re.error as error:
+        raise WebglossError(
+            f"{text!r} is not a regular expression ({error}): write /blog/ or \\.pdf$, with .* for *"
+        ) from None
 
 
 def _check_patterns(*patterns: str) -> None:
@@ -53,6 +69,8 @@ class Scope(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """For a single page that someone has asked about, which is not stored."""
     max_document_bytes: int = MAX_DOCUMENT_BYTES
     render: Literal["never", "auto", "always"] = "never"
+    public_only: bool = False
+    """For an address that came through a form: not even a seed, or a name that is trusted, may be private."""
 
     def __post_init__(self) -> None:
         _check_patterns(*self.include, *self.exclude)
@@ -63,6 +81,18 @@ class FeedEntry(Struct, frozen=True, omit_defaults=True):
 
     published: str | None = None
     text: str = ""
+
+
+class Watch(Struct, frozen=True, omit_defaults=True):
+    """The source of a watch that a URL belongs to, with its options. Several sources may share a host and its scope."""
+
+    source: str
+    depth: int = 0
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    select: str | None = None
+    ignore: tuple[str, ...] = ()
+    is_active: bool = True
 
 
 class Link(Struct, frozen=True, omit_defaults=True):
@@ -77,6 +107,7 @@ class Link(Struct, frozen=True, omit_defaults=True):
     entry: FeedEntry | None = None
     bounces: bool = False
     """Whether the URL sends a visitor with no cookie round by redirects, to get one."""
+    watch: Watch | None = None
     listed_for: str | None = None
     """The crawl that was seeded with a feed which lists it. Such an entry is fetched from any host."""
 

@@ -1,4 +1,6 @@
-"""Default limits, each of which has a command-line option, and the limit on unpacking."""
+"""Default limits, each of which has an option; the limit on unpacking; and the file that holds the options."""
+
+PROJECT_FILE = "webgloss.toml"
 
 MAX_PAGE_BYTES = 10 * 1024 * 1024
 # In base64 this still fits a message on Kafka.

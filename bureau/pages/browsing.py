@@ -6,6 +6,7 @@ from itertools import islice
 from fastapi import APIRouter, Request, Response
 
 from ...pipeline.status import dropped_pages
+from ...pipeline.watch.digest import latest_news
 from ...sinks.view import counts, groups, lookups, mined
 from ...sinks.view.archive import day_of
 from ..backend import TheBackend
@@ -13,6 +14,7 @@ from ..rendering import PageNumber, show, to_last_page
 from .answers import Marks
 from .charts import chart
 from .namesakes import DistinctLabels
+from .watching import troubles
 
 router = APIRouter()
 
@@ -28,6 +30,8 @@ def overview(request: Request, backend: TheBackend) -> Response:
         request,
         "overview.html",
         status=backend.status(),
+        news=latest_news(backend.workspace),
+        troubles=troubles(backend),
         entities=counts.top_entities(archive, _LISTED),
         subjects=counts.top_entities(archive, _LISTED, "subject"),
         waiting=backend.waiting(),

@@ -1,6 +1,8 @@
 """The commands `search`, `query` and `serve`."""
 
+import socket
 import sys
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -23,6 +25,7 @@ from ..output import counted, data_output, highlighted, printable, say, show_jso
 from ..searching import explain
 
 if TYPE_CHECKING:
+    from ...pipeline.workspace import Workspace
     from ...sinks.rdf.sparql import Limits
     from ...streams.models.recipes import ModelOverrides
 
@@ -33,12 +36,11 @@ def _limits(query_timeout: float, max_rows: int) -> "Limits":
     return Limits(query_timeout, max_rows)
 
 
-sparql_options = option_group(
-    "limits",
-    _limits,
+_SPARQL_OPTIONS = (
     option("--query-timeout", type=POSITIVE, metavar="SECONDS", default=30.0, help="For one SPARQL query."),
     option("--max-rows", type=COUNT, metavar="N", default=100_000, help="Refuse a SPARQL query with more results."),
 )
+sparql_options = option_group("limits", _limits, *_SPARQL_OPTIONS)
 
 
 @click.command()
@@ -93,34 +95,59 @@ def query(sparql: str, at: datetime | None, limits: "Limits", where: WorkspaceOp
     data_output().write(ask(workspace.path, Question(text, at), limits).content)
 
 
+@dataclass(frozen=True)
+class BureauOptions:
+    """Where the bureau listens, and for whom."""
+
+    port: int
+    host: str
+    token: str | None
+    query_timeout: float
+    max_rows: int
+
+    def listen(self) -> socket.socket:
+        from ...bureau.listening import listen
+
+        return listen(self.host, self.port, self.token)
+
+    def serve(
+        self, workspace: "Workspace", listener: socket.socket, page_bytes: int, page_seconds: float, allow_private: bool
+    ) -> None:
+        from ...bureau.backend import Settings
+        from ...bureau.server import run
+
+        limits, has_project = _limits(self.query_timeout, self.max_rows), bool(click.get_current_context().obj)
+        settings = Settings(self.token or None, page_bytes, page_seconds, limits, has_project, allow_private)
+        run(workspace, settings, listener, lambda address: say(f"The bureau is at {address} (Ctrl-C stops it)."))
+
+
+bureau_options = option_group(
+    "bureau",
+    BureauOptions,
+    option("--port", type=click.IntRange(0, 65535), metavar="N", default=8000, help="The bureau's; 0 for any."),
+    option("--host", metavar="ADDRESS", default="127.0.0.1", help="Any other needs a token."),
+    option("--token", metavar="TEXT", envvar="WEBGLOSS_TOKEN", show_envvar=True, help="Require it of every client."),
+    *_SPARQL_OPTIONS,
+)
+
+
 @click.command(params=[max_page_bytes_option, page_timeout_option])
-@click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8000, show_default=True, help="0 for any.")
-@click.option("--host", metavar="ADDRESS", default="127.0.0.1", show_default=True, help="Any other needs a token.")
-@click.option("--token", metavar="TEXT", envvar="WEBGLOSS_TOKEN", show_envvar=True, help="Require it of every client.")
-@sparql_options
+@bureau_options
 @model_options
 @workspace_options
 def serve(
-    port: int,
-    host: str,
-    token: str | None,
+    bureau: BureauOptions,
     max_page_bytes: int,
     page_timeout: float,
-    limits: "Limits",
     overrides: "ModelOverrides",
     where: WorkspaceOptions,
 ) -> None:
     """Run the bureau: web pages, an HTTP API and a SPARQL endpoint."""
-    from ...bureau.listening import listen
-
-    with listen(host, port, token) as listener:
-        from ...bureau.backend import Settings
-        from ...bureau.server import run
+    with bureau.listen() as listener:
         from ..advice import settle_model
 
         workspace = where.open(create=True)
         # Unasked, we choose no model: a crawl that starts beside us may be choosing one.
         if overrides:
             settle_model(workspace, overrides)
-        settings = Settings(token or None, max_page_bytes, page_timeout, limits)
-        run(workspace, settings, listener, lambda address: say(f"The bureau is at {address} (Ctrl-C stops it)."))
+        bureau.serve(workspace, listener, max_page_bytes, page_timeout, allow_private=False)

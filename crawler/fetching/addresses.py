@@ -1,6 +1,7 @@
 """The address guard: private, loopback and link-local addresses only where the user seeded that host."""
 
 import ipaddress
+import socket
 from typing import Any, ClassVar, Self
 
 from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
@@ -17,6 +18,14 @@ def is_public(address: str) -> bool:
     if ip.version == 6 and (ip not in _GLOBAL_UNICAST or ip in _SIX_TO_FOUR):
         return False
     return ip.is_global and not ip.is_multicast
+
+
+def is_private_name(hostname: str) -> bool:
+    """Whether the name has any address that is not public."""
+    try:
+        return not all(is_public(str(found[4][0])) for found in socket.getaddrinfo(hostname, None))
+    except (OSError, UnicodeError):
+        return False
 
 
 @implementer(IHostnameResolver)

@@ -17,7 +17,7 @@ from ...schemas.timestamps import now
 from ...schemas.urls import site_of
 from ..admission import PAGE_TYPES, may_be_document, media_type
 from ..urls import hostname_of
-from .addresses import GuardedResolver
+from .addresses import GuardedResolver, is_private_name
 from .agents import USER_AGENT
 from .connections import DownloadHandler, share_of_files
 from .replies import Reply
@@ -86,6 +86,8 @@ class Fetcher:
         site = site_of(url)
         if scope.allow_private:
             GuardedResolver.trust(hostname_of(site))
+        elif scope.public_only and await asyncio.to_thread(is_private_name, hostname_of(site)):
+            raise Refusal("private-address", "a source that is public-only may not lead to one")
         if site in self._jars:
             self._jars[site].add_cookie_header(request)
         assert self._crawler.engine

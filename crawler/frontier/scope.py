@@ -9,7 +9,7 @@ from functools import cache
 from msgspec import structs
 
 from ...document.formats import FORMATS
-from ...schemas.crawling import CrawlRequest, FeedEntry, Host, Link, Revisit, Scope, Target
+from ...schemas.crawling import WATCHED, CrawlRequest, FeedEntry, Host, Link, Revisit, Scope, Target
 from ...schemas.timestamps import now
 from ...schemas.urls import site_of
 from ...streams.storage.log import Message
@@ -53,7 +53,7 @@ def add_links(frontier: Frontier, scope: Scope, links: Sequence[Link], update: F
                 continue
             link = structs.replace(link, depth=_OUTSIDE)
         known = depths.get(link.url)
-        has_news = link.seed or link.modified_at or link.via or link.entry
+        has_news = link.seed or link.modified_at or link.via or link.entry or link.watch
         if link.url in seen or not (known is None or link.depth < known or has_news):
             continue
         seen.add(link.url)
@@ -136,8 +136,8 @@ def rescope(frontier: Frontier, host: Host, scope: Scope, update: FrontierUpdate
 
 
 def is_wanted(host: Host, target: Target) -> bool:
-    """Whether the site's present scope has it fetched. Only `exclude` ends the revisits of a page."""
-    if target.visited_at and target.state != "held":
+    """Whether the site's present scope has it fetched. Outside a watch, only `exclude` ends the revisits of a page."""
+    if target.visited_at and target.state != "held" and host.scope.crawl != WATCHED:
         return target.link.seed or not _excludes(host.scope, target.link)
     return _admits(host, target.link)
 
@@ -145,6 +145,11 @@ def is_wanted(host: Host, target: Target) -> bool:
 def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpdate) -> None:
     known = frontier.target(link.url)
     assert known
+    if link.watch and link.watch != known.link.watch:
+        if _claim(host, link) > _claim(host, known.link):
+            taken = structs.replace(link, listing=link.listing or known.link.listing)
+            update.entries.append(rewatched(host, structs.replace(known, due=0), taken))
+        return
     target = structs.replace(known)
     target.link = structs.replace(
         known.link,
@@ -158,6 +163,8 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpda
     has_new_text = known.needs_scripts and link.entry and link.entry.text and link.entry != known.link.entry
     if target.state != "visited" and (link.seed or target.state == "held") and _admits(host, target.link):
         target.state, target.due = "queued", 0
+    elif link.watch and link.seed and link.via and link.url not in link.via:
+        target.state, target.due = "queued", 0  # a source that redirects is visited at the far end too
     elif target.state == "visited" and link.seed and not target.fingerprint and link.url not in link.via:
         target.state, target.due = "queued", 0  # a seed that gave no page last time is worth asking again
     elif target.state == "visited" and (has_new_text or (link.bounces and not known.link.bounces)):
@@ -171,6 +178,19 @@ def _meet_again(frontier: Frontier, host: Host, link: Link, update: FrontierUpda
         target.link = structs.replace(target.link, via=link.via)
     if target != known:
         update.entries.append(target)
+
+
+def rewatched(host: Host, target: Target, link: Link) -> Target:
+    """The target under another source, or other options, which may make something else of the same page."""
+    state = "held" if not _admits(host, link) else "visited" if target.visited_at else "queued"
+    return structs.replace(target, link=link, state=state, etag=None, last_modified=None)
+
+
+def _claim(host: Host, link: Link) -> tuple[bool, bool, bool, int]:
+    """Of the sources that lead to a URL, it belongs to the one that names it, or else goes furthest from there."""
+    if not (watch := link.watch):
+        return False, False, False, 0
+    return _admits(host, link), watch.source == link.url, link.seed, watch.depth - link.depth
 
 
 def kept_entry(target: Target, entry: FeedEntry | None) -> FeedEntry | None:
@@ -188,6 +208,10 @@ def _admits(host: Host, link: Link) -> bool:
     scope = host.scope
     if host.halted == "cancelled":
         return False
+    if scope.crawl == WATCHED:
+        if not (link.watch and link.watch.is_active):
+            return False
+        scope = structs.replace(scope, depth=link.watch.depth, include=link.watch.include, exclude=link.watch.exclude)
     if link.seed:
         return True
     depth = 0 if link.listed_for else link.depth

@@ -51,6 +51,10 @@ class EmbeddedPipeline:
         with self.progress("Replaying") as report, self._as_writer_or_beside_one():
             self._replay(report)
 
+    def drain(self) -> None:
+        if self.workspace.registry().requested:
+            self.complete()
+
     def retry(self, versions: list[Version], model: Model) -> int:
         with self.progress("Retrying") as report, self._as_writer_or_beside_one(), self._runner() as runner:
             sent = runner.requeue(versions, model)

@@ -8,14 +8,18 @@ from dataclasses import dataclass
 
 from ...schemas.models import Model
 from ...sinks.stamps import store_state
+from ...streams.runners.jobs import STAGES, Pool
+from ...streams.runners.kafka import groups
 from ...streams.runners.kafka.requeuing import KafkaRequeuer
 from ...streams.storage.backlog import EXPIRED
 from ...streams.storage.lock import is_being_written
 from ...streams.storage.log import Version
 from ..workspace import Workspace
+from .roles import Role, lent_roles
 from .running import Progress, Tick
 
 _POLL_SECONDS = 0.3
+_SESSION_SECONDS = 10
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +29,7 @@ class KafkaPipeline:
     """A `Pipeline` whose stages are other processes."""
 
     workspace: Workspace
+    pool: Pool
     progress: Progress
 
     @contextmanager
@@ -49,6 +54,24 @@ class KafkaPipeline:
                 time.sleep(_POLL_SECONDS)
             if kafka.sinks_id:
                 self._await_sinks()
+
+    def drain(self) -> None:
+        workspace, kafka = self.workspace, self.workspace.kafka
+        cluster, roles = kafka.cluster, (*STAGES, "view", "sinks")
+        with lent_roles(Role("", workspace.path, self.pool.step_seconds, _SESSION_SECONDS, "", None)) as start:
+
+            def wait() -> None:
+                for role in roles:
+                    if not (is_being_written(workspace.path) if role == "sinks" else groups.members(cluster, role)):
+                        start(role)
+                time.sleep(_POLL_SECONDS)
+
+            while (registry := kafka.registry()).requested or workspace.archive.model != registry.active:
+                wait()
+            for role in roles:  # in the order of the flow, and each only as far as its input has come by then
+                end = cluster.offsets(cluster.partitions_of(*groups.INPUTS[role]))
+                while groups.lag(cluster, role, kafka.sinks_id, end):
+                    wait()
 
     def retry(self, versions: list[Version], model: Model) -> int:
         return len(KafkaRequeuer(self.workspace.kafka.cluster, self.workspace.log).requeue(versions, model))

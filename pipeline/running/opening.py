@@ -11,4 +11,4 @@ def open_pipeline(workspace: Workspace, pool: Pool, progress: Progress) -> Pipel
         return EmbeddedPipeline(workspace, pool, progress)
     from .on_kafka import KafkaPipeline
 
-    return KafkaPipeline(workspace, progress)
+    return KafkaPipeline(workspace, pool, progress)

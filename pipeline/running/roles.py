@@ -5,13 +5,15 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import cast
 
+from ...schemas.errors import WebglossError
 from ...streams.runners.kafka.cluster import WORKER_PATIENCE_SECONDS
 from ...streams.runners.kafka.metrics import serve_metrics
 from ...streams.runners.kafka.watching import watching
@@ -67,6 +69,28 @@ def run_roles(roles: list[Role], surround: Surround) -> None:
         role, process = by_sentinel[cast(int, ended[0])]
         sys.exit(process.exitcode if (process.exitcode or 0) > 0 else f"webgloss: the {role.name} worker was killed")
     return None
+
+
+@contextmanager
+def lent_roles(options: Role) -> Iterator[Callable[[str], None]]:
+    """Gives a function that sees to it that a role runs, until the block ends."""
+    processes: dict[str, BaseProcess] = {}
+
+    def start(name: str) -> None:
+        if name not in processes:
+            arguments = replace(options, name=name), nullcontext
+            processes[name] = multiprocessing.get_context("spawn").Process(target=_child, args=arguments)
+            processes[name].start()
+        elif not processes[name].is_alive():
+            raise WebglossError(f"the {name} worker has stopped: run `webgloss worker {name}` to see why")
+
+    try:
+        yield start
+    finally:
+        for process in processes.values():
+            process.terminate()
+        for process in processes.values():
+            process.join()
 
 
 def _child(role: Role, surround: Surround) -> None:

@@ -30,6 +30,9 @@ class Pipeline(Protocol):
     def complete(self) -> None:
         """Return when no replay is outstanding, and readers see the result."""
 
+    def drain(self) -> None:
+        """Return when readers see all that has been published or asked for. It starts any worker that is missing."""
+
     def retry(self, versions: list[Version], model: Model) -> int:
         """Send versions through the stages again. Returns how many had a page to send."""
         ...

@@ -1,7 +1,9 @@
 """From what the user asks for to a model."""
 
 import logging
+import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 from msgspec import structs
 
 from ...schemas.errors import WebglossError
+from ...schemas.limits import PROJECT_FILE
 from ...schemas.linking import LinkOptions
 from ...schemas.models import DEFAULT_FILTER, FILTER_CODE, TAGGING_CODE, FilterOptions, Model, digest
 from ...taxonomy.loading import DEFAULT_SOURCE, compile_taxonomy
@@ -66,6 +69,11 @@ class Sources(TaxonomyOptions, frozen=True):
     def options(self) -> TaxonomyOptions:
         return TaxonomyOptions(**{name: getattr(self, name) for name in TaxonomyOptions.__struct_fields__})
 
+    def with_paths(self, change: Callable[[str], str]) -> "Sources":
+        files = tuple(file if file == DEFAULT_SOURCE else change(file) for file in self.taxonomy)
+        scripts = {name: change(each) if ":" in each else each for name, each in self.annotators.items()}
+        return structs.replace(self, taxonomy=files, annotators=scripts)
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -79,16 +87,28 @@ class Recipe:
         model = structs.replace(self.bundle.model, learned=digest(learned))
         return replace(self, bundle=replace(self.bundle, model=model, learned=learned))
 
+    def without_options(self) -> "Recipe":
+        """The same taxonomy and what was learned, with no annotators and every option at its default."""
+        model = structs.replace(
+            self.bundle.model, filter=FilterOptions(DEFAULT_FILTER), link=LinkOptions(), annotators=()
+        )
+        return replace(self, bundle=replace(self.bundle, model=model, annotators=()), sources=Sources())
+
 
 def stored_recipe(storage: Storage, model: str) -> Recipe:
     """A stored model's recipe on the installed stage code, which may give the model another id."""
     sources = storage.settings.get(f"sources:{model}", Sources) or Sources()
+    sources = sources.with_paths(lambda path: os.path.normpath(storage.path.resolve().parent / path))
     name = Registry.read(storage.log).models[model].taxonomy_name
     return Recipe(read_bundle(storage, model).upgraded(), sources, name)
 
 
 def remember_sources(storage: Storage, recipe: Recipe) -> None:
-    storage.settings.set(f"sources:{recipe.bundle.model.id}", recipe.sources)
+    """Within a project's folder the paths are relative, so that a copy of the folder has its own files."""
+    folder, sources = storage.path.resolve().parent, recipe.sources
+    if (folder / PROJECT_FILE).exists():
+        sources = sources.with_paths(lambda path: path.removeprefix(f"{folder}/"))
+    storage.settings.set(f"sources:{recipe.bundle.model.id}", sources)
 
 
 def active_recipe(storage: Storage) -> Recipe | None:

@@ -58,8 +58,16 @@ def taxonomy_table(text: str, name: str, options: TaxonomyOptions, notices: list
     wanted = options.label_column
     if wanted and not wanted.isdecimal() and header_key(wanted) not in header_key(text[:_OPENING]):
         notices.append(f"{name} has no column {wanted!r}, so its own column of labels is read.")
-    is_sparql = text[:_OPENING].lstrip().startswith("?")
-    return Table(table.columns, map(_with_plain_terms, table.rows), table.width) if is_sparql else table
+    if text[:_OPENING].lstrip().startswith("?"):  # SPARQL's TSV
+        return Table(table.columns, map(_with_plain_terms, table.rows), table.width)
+    header = table.header
+    if header and (unused := [c.strip() for n, c in enumerate(header.cells) if c.strip() and n not in header.places]):
+        notices.append(
+            f"{name}: {'the column' if len(unused) == 1 else 'the columns'} {', '.join(repr(c[:40]) for c in unused)} "
+            f"{'is' if len(unused) == 1 else 'are'} not used. To make one count, head it `aliases` (its cells are "
+            "found as names of the row), `class` (they group the rows) or `description` (they tell namesakes apart)."
+        )
+    return table
 
 
 def _headed(text: str, name: str, options: TaxonomyOptions) -> Table | None:

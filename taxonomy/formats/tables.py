@@ -39,12 +39,22 @@ class Row(Struct, frozen=True):
         return self.cells.get(column, ())
 
 
+class Header(Struct, frozen=True):
+    """A table's header row, with the column at each of the `places` that has a known one."""
+
+    line: int
+    delimiter: str
+    cells: list[str]
+    places: dict[int, str]
+
+
 class Table(Struct, frozen=True):
     """A table with a header. `width` counts unknown columns too. `rows` are read lazily, and only once."""
 
     columns: frozenset[str]
     rows: Iterable[Row]
     width: int
+    header: Header | None = None
 
 
 def header_key(header: str) -> str:
@@ -94,7 +104,7 @@ def read_table(text: str, name: str, headers: Mapping[str, str], required: Colle
             if known:
                 yield Row(line, known)
 
-    return Table(frozenset(places.values()), rows(), width)
+    return Table(frozenset(places.values()), rows(), width, Header(-negated_line, delimiter, header, places))
 
 
 def split_rows(text: str, name: str, delimiter: str | None) -> list[tuple[int, list[str]]]:

@@ -16,6 +16,7 @@ import pytest
 
 from support.broker import free_port
 from support.commands import EXAMPLES, ROOT, TAXONOMY, wait_for
+from support.mailing import Mailbox
 from support.sites import Answer
 from webgloss.cli.main import webgloss as commands
 
@@ -56,18 +57,24 @@ def test_shown_output_is_compared():
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name)
-def test_the_examples_run(page, webgloss, new_site):
+def test_the_examples_run(page, webgloss, new_site, request):
     shutil.copytree(EXAMPLES, webgloss.folder / "examples")
     site = new_site({f"/{file.name}": file.read_text() for file in (EXAMPLES / "site").glob("*.html")})
     site.pages |= {"/": site.pages["/index.html"], "/robots.txt": Answer(status=404)}
     script = "".join(code for _, code in blocks(page, "sh"))
-    if not re.search(r"webgloss (crawl|ingest)", script):
+    if not re.search(r"webgloss (crawl|ingest|run)", script):
         webgloss("ingest", "examples/site", "--base-url", "https://example.org/", "--taxonomy", TAXONOMY)
     environment = os.environ | {
         "PYTHONUNBUFFERED": "1",
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
     }
+    if "DIGEST_TO" in script:
+        request.addfinalizer((mailbox := Mailbox()).close)
+        environment["DIGEST_TO"] = mailbox.address
+        site.pages["/prices.html"] = lambda handler: (webgloss.folder / "site" / "prices.html").read_text()
     for language, code, shown in examples(page):
+        code = re.sub(r"(?m)^python3 -m http.server.*", "", code).replace("http://127.0.0.1:8001", site.url)
+        code = code.replace('every = "1s"', 'every = "0.01s"')
         code = re.sub(r"(?m)^webgloss serve.*", "", code)
         if "127.0.0.1:8000" in code:
             port = free_port()
@@ -89,6 +96,9 @@ def test_the_examples_run(page, webgloss, new_site):
         )
         assert result.returncode == 0, f"{code}\n{result.stdout}"
         assert not_printed(shown, result.stdout.replace(site.url, "https://example.org")) is None, result.stdout
+    if "DIGEST_TO" in script:
+        digest = mailbox.take()[-1][1].replace(site.url, "http://127.0.0.1:8001")
+        assert not_printed(blocks(page, "text")[-1][1], digest) is None, digest
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

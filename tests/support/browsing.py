@@ -16,11 +16,11 @@ expect.set_options(timeout=60_000)
 class Bureau:
     """`webgloss serve`, running in a user's folder."""
 
-    def __init__(self, user, *options):
+    def __init__(self, user, *options, command="serve"):
         self.user = user
-        self.process = user.start("serve", "--port", 0, *options)
-        wait_for(lambda: self.process.log.read_text().endswith("\n"))
-        self.url = re.search(r"(http://\S+)/ ", self.process.log.read_text())[1]
+        self.process = user.start(command, "--port", 0, *options)
+        wait_for(lambda: "Ctrl-C" in self.process.log.read_text() or self.process.poll() is not None)
+        self.url = re.search(r"is at (http://\S+)/ ", self.process.log.read_text())[1]
 
     def get(self, path, headers=None, **parameters):
         return requests.get(self.url + path, parameters, headers=headers, timeout=120)

@@ -53,12 +53,12 @@ def groups_of(cluster: Cluster, role: str, workspace_id: str | None) -> list[str
     return [name for name in names if name.startswith(sinks_group(cluster, ""))] or [cluster.settings.group(role)]
 
 
-def lag(cluster: Cluster, role: str, workspace_id: str | None) -> int:
+def lag(cluster: Cluster, role: str, workspace_id: str | None, until: dict[TopicPartition, int] | None = None) -> int:
     """How many records wait for the role: of several workspaces' sinks, for those that are furthest behind."""
     partitions = cluster.partitions_of(*INPUTS[role])
     if role == "view":
         partitions = partitions[: cluster.layout[topics.ANNOTATIONS]]
-    first, end = cluster.offsets(partitions, EARLIEST), cluster.offsets(partitions)
+    first, end = cluster.offsets(partitions, EARLIEST), until or cluster.offsets(partitions)
 
     def behind(group: str) -> int:
         done = {partition: at.offset for partition, at in committed(cluster, group).items()}

@@ -1,0 +1,149 @@
+"""Adding a name or an alias to the user's list. An edit is saved only if the list then reads as it should."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ...schemas.errors import WebglossError
+from ...schemas.limits import PROJECT_FILE
+from ...sinks.spreadsheet import as_text
+from ...taxonomy.drafts import tidy
+from ...taxonomy.formats.cells import items
+from ...taxonomy.formats.table_layout import taxonomy_table
+from ...taxonomy.formats.tables import Header, Table
+from ...taxonomy.loading import compile_taxonomy
+from ...taxonomy.options import TaxonomyOptions
+from ...taxonomy.taxonomy import Taxonomy
+from .project import Project
+from .project_edits import add_taxonomy
+from .rewriting import ended, newline_of, rewrite
+
+ADDITIONS = "additions.csv"
+"""For what cannot go into the list itself, as when that is a workbook or a published vocabulary."""
+
+_TEXT_TABLES = (".csv", ".tsv", ".tab", ".txt")
+_HEADINGS = {"aliases": "aliases", "parent": "class"}
+
+
+class NameList:
+    """The project's taxonomy as its files have it now."""
+
+    def __init__(self, project: Project, options: TaxonomyOptions) -> None:
+        if not project.taxonomy:
+            raise WebglossError(f'{PROJECT_FILE} names no list: add a first line such as taxonomy = ["companies.csv"]')
+        self.files, self._options = project.taxonomy, options
+        compiled = compile_taxonomy(self.files, options)
+        self.taxonomy, self.notices = Taxonomy.from_bytes(compiled.content), compiled.notices
+
+    def add_name(self, name: str, parent: str) -> str:
+        """Returns the file that has it now, as `add_alias` does."""
+        name, parent, before = _checked(name), tidy(parent), self.taxonomy
+        if known := before.named(name):
+            raise WebglossError(f"the list has {name} already, as {before.label(known[0])}")
+
+        def is_right(after: Taxonomy) -> bool:
+            added = [after.concepts[iri] for iri in after.named(name)]
+            is_placed = any(bool(each.parents) == bool(parent) and not each.is_class for each in added)
+            return is_placed and after.concepts.keys() >= before.concepts.keys()
+
+        cells = {"label": name, "parent": parent}
+        return self._save(lambda text, table: [_with_row(text, table.header, cells)], cells, is_right)
+
+    def add_alias(self, name: str, alias: str) -> str:
+        alias, before = _checked(alias), self.taxonomy
+        if len(iris := [iri for iri in before.named(name) if before.label(iri) == name] or before.named(name)) != 1:
+            raise WebglossError(f"the list has {len(iris) or 'no'} names that read {name!r}: choose one, or edit it")
+        concept = before.concepts[iris[0]]
+        if alias in concept.labels:
+            raise WebglossError(f"{concept.label} has the name {alias} already")
+
+        def edits(text: str, table: Table) -> Iterator[str]:
+            for row in table.rows:
+                if table.header and tidy(row.get("label")) == concept.label:
+                    wider, place = _with_column(text, table.header, "aliases")
+                    yield _with_cell(wider, row.line, place, table.header.delimiter, lambda cell: _joined(cell, alias))
+
+        def is_right(after: Taxonomy) -> bool:
+            same = after.concepts.keys() == before.concepts.keys()
+            return same and set(after.concepts[concept.iri].labels) == {*concept.labels, alias}
+
+        return self._save(edits, {"id": concept.iri, "label": concept.label, "aliases": _joined("", alias)}, is_right)
+
+    def _save(
+        self, edits: Callable[[str, Table], Iterable[str]], cells: dict[str, str], is_right: Callable[[Taxonomy], bool]
+    ) -> str:
+        """Make the first of the `edits` that gives the right taxonomy, or else put `cells` among the additions."""
+        for file in self.files:
+            if Path(file).suffix.lower() in _TEXT_TABLES and self._try(file, edits, is_right):
+                return file
+        if not Path(ADDITIONS).exists():
+            Path(ADDITIONS).write_text("id,label,aliases,class\n", "utf-8-sig")
+        if not self._try(ADDITIONS, lambda text, table: [_with_row(text, table.header, cells)], is_right):
+            raise WebglossError("the list would not read that as you mean it: edit its file instead")
+        if ADDITIONS not in self.files:
+            add_taxonomy(ADDITIONS)
+        return ADDITIONS
+
+    def _try(
+        self, file: str, edits: Callable[[str, Table], Iterable[str]], is_right: Callable[[Taxonomy], bool]
+    ) -> bool:
+        def edit(text: str, encode: Callable[[str], bytes]) -> bytes | None:
+            for edited in edits(text, taxonomy_table(text, file, self._options, [])):
+                with tempfile.TemporaryDirectory() as folder, suppress(WebglossError, UnicodeError):
+                    (draft := Path(folder, Path(file).name)).write_bytes(content := encode(edited))
+                    files = [str(draft) if each == file else each for each in dict.fromkeys([*self.files, file])]
+                    if is_right(Taxonomy.from_bytes(compile_taxonomy(files, self._options).content)):
+                        return content
+            return None
+
+        return rewrite(Path(file), edit)
+
+
+def _checked(name: str) -> str:
+    if not (name := tidy(name)) or re.search("[|;]", name):
+        raise WebglossError("give one name, without | or ;")
+    return name
+
+
+def _joined(cell: str, alias: str) -> str:
+    """A cell's items and one more, with the cell's own separator."""
+    separator = re.search(r"[|;\n] ?", cell)
+    joined = f"{cell}{separator[0]}{alias}" if separator else "|".join([*items([cell] if cell else []), alias])
+    return joined if len(items([joined])) > 1 and cell else joined + "|" * ("," in alias)
+
+
+def _with_row(text: str, header: Header | None, cells: dict[str, str]) -> str:
+    row = [""] * len(header.cells) if header else [cells["label"]]
+    for column, cell in cells.items():
+        if header and cell:
+            text, place = _with_column(text, header, column)
+            row[place : place + 1] = [_quoted(cell, header.delimiter)]
+    return ended(text) + (header.delimiter if header else "").join(row) + newline_of(text)
+
+
+def _with_column(text: str, header: Header, column: str) -> tuple[str, int]:
+    """The text with that column, which is added if need be, and its place."""
+    if (place := next((place for place, each in header.places.items() if each == column), None)) is not None:
+        return text, place
+    place = len(header.cells)
+    return _with_cell(text, header.line, place, header.delimiter, lambda _: _HEADINGS.get(column, column)), place
+
+
+def _with_cell(text: str, line: int, place: int, delimiter: str, change: Callable[[str], str]) -> str:
+    """The text with one cell of the row at that line changed, and every other character as it was."""
+    start = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))][line - 1]
+    cell = re.compile(rf'(?: *"((?:[^"]|"")*)")?[^{delimiter}\r\n]*')
+    while (found := cell.match(text, start)) and place and text.startswith(delimiter, found.end()):
+        start, place = found.end() + 1, place - 1
+    assert found
+    if place:  # the row is short
+        return text[: found.end()] + delimiter * place + _quoted(change(""), delimiter) + text[found.end() :]
+    value = found[0].strip() if found[1] is None else found[1].replace('""', '"')
+    return text[:start] + _quoted(change(value), delimiter) + text[found.end() :]
+
+
+def _quoted(cell: str, delimiter: str) -> str:
+    cell = as_text(cell)
+    return '"' + cell.replace('"', '""') + '"' if re.search(f'["\r\n{delimiter}]', cell) else cell
