@@ -1,6 +1,6 @@
 """The hash by which the crawler tells a new version of a page from the same one again.
 
-Fingerprints are stored. Any change to their values makes every page look new once.
+Fingerprints are stored. Any change to their values stores pages once more, though that is no news.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ import turbohtml
 from turbohtml import Element, Node, Text
 
 from .parsing import Document
-from .visibility import BREAKING_TAGS, UNSEEN_TAGS, hidden_elements, is_frame
+from .visibility import BREAKING_TAGS, UNSEEN_TAGS, hidden_elements, is_site_frame
 
 _BREAK = "\0"  # which no text in a tree has
 
@@ -20,7 +20,7 @@ def fingerprint_of(lines: list[str]) -> str:
 
 
 def content_lines(document: Document) -> list[str]:
-    """The visible words outside navigation, header, footer and asides, a line for each block."""
+    """The visible words outside the site's navigation, header, footer and asides, a line for each block."""
     if document.tree is None:
         return _tidy(document.source.split("\n"))
     # A page that forgets to close its header has nothing outside it.
@@ -44,7 +44,7 @@ def _lines(tree: turbohtml.Document, *, with_frame: bool) -> list[str]:
             elif type(node) is Element and (tag := node.tag) not in UNSEEN_TAGS and node not in hidden:
                 gap = _BREAK if tag in BREAKING_TAGS else ""
                 parts.append(gap)
-                if with_frame or not is_frame(node) or node in around_main:
+                if with_frame or not is_site_frame(node) or node in around_main:
                     stack.append((iter(node), gap))
                     break
         else:

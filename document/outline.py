@@ -33,6 +33,12 @@ class Outline:
     elements: list[Element] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
 
+    def main_heading(self, title: str) -> int | None:
+        """The place among the passages of the `h1` that has most of the title's words."""
+        words = set(title.lower().split())
+        places = [n for n, each in enumerate(self.passages) if self.elements[each.owner].tag == "h1"]
+        return max(places, key=lambda n: len(words & set(self.passages[n].text.lower().split())), default=None)
+
 
 def outline_of(tree: turbohtml.Document) -> Outline:
     """This loop runs for every node of every page, so its state is in local variables and it calls little."""

@@ -44,6 +44,15 @@ def is_frame(element: turbohtml.Element) -> bool:
     return not _FRAME_NAMES.isdisjoint(names) or element.attr("role") in _FRAME_ROLES
 
 
+def is_site_frame(element: turbohtml.Element) -> bool:
+    """Like `is_frame`, except that an article's own header and footer belong to it."""
+    if not is_frame(element):
+        return False
+    name = f"{element.tag} {element.attr('id')} {element.attr('class')}"
+    is_own = ("header" in name or "footer" in name) and "site" not in name and element.select_one("nav") is None
+    return not (is_own and element.closest("article, main, [role=main]") is not None)
+
+
 def hidden_elements(tree: turbohtml.Document) -> set[turbohtml.Element]:
     """The elements that their attributes hide, and notices for browsers without scripts."""
     hidden = {element for element in tree.select(_MAYBE_HIDDEN) if _is_hidden(element)}

@@ -47,6 +47,8 @@ class Page(Record, frozen=True, kw_only=True):
     """Where a URL that is `gone` redirects to."""
     modified_at: datetime | None = None
     """A file's modification time, where that was too early to date an edit."""
+    after_quiet_visit: bool = False
+    """The version before it lasted for more than one visit, or this is the user's own file."""
 
     @classmethod
     def of(cls, url: str, fetched_at: datetime, content: bytes, content_type: str = "text/html") -> Self:
@@ -76,6 +78,16 @@ class Page(Record, frozen=True, kw_only=True):
         return declared[1] if declared else None
 
 
+class Rest(Struct, frozen=True, omit_defaults=True):
+    """What a page shows besides its text, by which a comparison tells a new block from one that is newly kept."""
+
+    notes: tuple[str, ...] = ()
+    """The blocks within the document that the filter dropped, such as its date or status."""
+    gists: bytes = b""
+    """The checksums of all the others."""
+    after_quiet_visit: bool = False
+
+
 class Text(Record, frozen=True, kw_only=True):
     """A page's kept blocks, joined by newlines.
 
@@ -92,6 +104,7 @@ class Text(Record, frozen=True, kw_only=True):
     findings: Findings = Findings()
     html: str | None = None
     page_starts: tuple[int, ...] = ()
+    rest: Rest | UnsetType = UNSET
 
 
 class Spots(Text, frozen=True, kw_only=True):
@@ -119,6 +132,7 @@ class Annotation(Record, frozen=True, kw_only=True):
     subjects: tuple[Subject, ...] = ()
     page_starts: tuple[int, ...] = ()
     """For a PDF, the offset at which each of its pages starts."""
+    rest: Rest | UnsetType = UNSET
 
 
 class DroppedPage(Record, frozen=True, kw_only=True):

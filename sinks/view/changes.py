@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 
 from msgspec import Struct, structs
 
@@ -15,7 +16,7 @@ from ...streams.stages.passages import Excerpt, Passage
 from ...streams.storage.erasures import Erased
 from ...streams.storage.log import Log, Version
 from ...streams.storage.outcomes import END_OF_TIME
-from ...streams.storage.timeline import annotated_before, outcomes_of, settled_between
+from ...streams.storage.timeline import annotated_before, outcomes_of, records_until, settled_between
 from .archive import Archive
 
 _OPENING_CHARACTERS = 200
@@ -66,7 +67,8 @@ class VersionPair:
         old, new = next(pairs, (self._were[-1] if self._were else None, self._are[0] if self._are else None))
         self.old: Annotation | None = old and log.record_at(ANNOTATIONS, old.position)
         self.new: Annotation | None = new and log.record_at(ANNOTATIONS, new.position)
-        self._comparison = Comparison(self.old, self.new) if self.old and self.new else None
+        past = islice(records_until(log, earlier, old.model), 1, None) if earlier and old else ()
+        self._comparison = Comparison(self.old, self.new, past) if self.old and self.new else None
 
     def records(self, model: str | None) -> Iterator[Annotation]:
         """The page as it is and as it was, under `model` where it has such a record."""
@@ -79,10 +81,8 @@ class VersionPair:
         url, at, old, new = self.version.url, from_micros(self.version.fetched_at), self.old, self.new
         if old and self._letter:
             return PageChange(url=url, at=at, title=old.title, change="changed", cause="page")
-        if old and new and old.model != new.model and self._is_same_response(old, new):
-            return None  # two filters may keep other parts of the very same page
         if self._comparison:
-            old, new = self._comparison.old, self._comparison.new
+            return self._comparison.change()
         return page_change(url, Summary.of(old), Summary.of(new), "page", at)
 
     def change(self) -> WebChange:
@@ -101,10 +101,6 @@ class VersionPair:
             moved_to=retirement and retirement.moved_to,
             failure=self._letter and self._log.record_at(DEAD_LETTERS, self._letter.position).reason,
         )
-
-    def _is_same_response(self, old: Annotation, new: Annotation) -> bool:
-        was, page = (self._log.record(PAGES, Version.of(each.url, each.fetched_at)) for each in (old, new))
-        return bool(was and page and structs.replace(was, fetched_at=page.fetched_at) == page)
 
 
 def fetched_between(

@@ -14,9 +14,10 @@ from ...schemas.topics import ANNOTATIONS, CHANGES, CURRENT
 from ..stages import view
 from ..stages.view import Shown
 from ..storage.erasures import Erased
-from ..storage.log import VIEW_READER, Message, in_batches
+from ..storage.log import VIEW_READER, Message, Version, in_batches
 from ..storage.outcomes import Outcome, outcomes_after, outcomes_since, urls_after
 from ..storage.storage import Storage
+from ..storage.timeline import records_until
 
 TABLES = Path(__file__).parent / "data" / "tables.sql"
 FETCHED_AT_HEADER = "fetched-at"
@@ -126,7 +127,8 @@ class View:
                 self._show(outcome, None)
                 continue
             record = self._log.decode(outcome.topic, value := self._log.value_at(outcome.position))
-            if step := view.advance(shown, record, active.at):
+            past = records_until(self._log, Version.of(url, shown.fetched_at), active.model) if shown else iter(())
+            if step := view.advance(shown, record, active.at, past):
                 shown, content = step.shown, outcome.content
                 if step.change:
                     yield Message.of(CHANGES, step.change, url)

@@ -8,15 +8,17 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import UNSET, Struct, structs
 
+from ...document.gist import gist
 from ...document.quoting import context
 from ...schemas.changes import Cause, EntityCount, PageChange
 from ...schemas.linking import Mention
 from ...schemas.models import digest
 from ...schemas.records import Annotation, Record
 from ..models.annotators import spans_of
-from .passages import Excerpt, Passage, changed_passages
+from .news import mentions_among, news_between
+from .passages import Passage
 from .tagging.spotting.headlines import body_of
 
 _LINE = re.compile(r"[^\n]+")
@@ -26,7 +28,7 @@ _FIELDS = ("title", "published", "text", "lang", "reviews", "aggregate_rating", 
 class Summary(NamedTuple):
     """As much of a record as a `PageChange` needs, so that the view need not keep whole records.
 
-    `content` is a digest of the record less its time and model. It is None where there is no page.
+    `content` is a digest of the record less its time, model and `rest`. It is None where there is no page.
     """
 
     content: str | None = None
@@ -38,7 +40,7 @@ class Summary(NamedTuple):
         """A dead letter and a retirement both leave the URL with no page."""
         if not isinstance(outcome, Annotation) or outcome.gone:
             return cls()
-        content = digest(msgspec.json.encode(structs.replace(outcome, fetched_at=None, model=None)))[:32]
+        content = digest(msgspec.json.encode(structs.replace(outcome, fetched_at=None, model=None, rest=UNSET)))[:32]
         return cls(content, outcome.title, entity_counts(outcome.mentions))
 
 
@@ -74,30 +76,40 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Comparison:
-    """Two records of a URL, in full.
+    """Two records of a URL, in full. `earlier` has the versions before `old`, the latest first."""
 
-    If both the version and the model differ, what the models made of the same words is left out.
-    """
-
-    def __init__(self, old: Annotation, new: Annotation) -> None:
-        # The same headline may end one text and not the other.
-        self._texts = (body_of(old), body_of(new)) if old.title == new.title else (old.text, new.text)
-        if old.model != new.model and old.fetched_at != new.fetched_at:
-            old = _as_written(old, (passage.before for passage in self.passages))
-            new = _as_written(new, (passage.after for passage in self.passages))
-        self.old, self.new = old, new
+    def __init__(self, old: Annotation, new: Annotation, earlier: Iterable[Annotation] = ()) -> None:
+        self.old, self.new, self._earlier = old, new, earlier
 
     @cached_property
     def passages(self) -> list[Passage]:
-        return changed_passages(*self._texts)
+        return news_between(self.old, self.new, self._earlier)
 
-    @property
+    @cached_property
     def fields(self) -> list[str]:
-        """The names of the fields that differ. Those that follow from the text are named only if no other is."""
-        names = [name for name in Annotation.__struct_fields__ if name not in Record.__struct_fields__]
-        differing = [name for name in names if getattr(self.old, name) != getattr(self.new, name)]
-        differing = [name for name in differing if name != "text" or self._texts[0] != self._texts[1]]
-        return [name for name in _FIELDS if name in differing] or differing
+        """The fields in which two versions differ. Empty if nothing of that is news."""
+        old, new = self.old, self.new
+        is_news = {"title": gist(old.title or "") != gist(new.title or ""), "text": bool(self.passages)}
+        if old.model == new.model and bool(old.rest) == bool(new.rest):
+            is_news["reviews"] = _opinions(old) != _opinions(new)
+            is_news["aggregate_rating"] = _mean_rating(old) != _mean_rating(new)
+            # With another text, an annotator may only have seen what is no news.
+            is_news["annotators"] = old.annotators != new.annotators and (old.text == new.text or is_news["text"])
+        if not any(is_news.values()):
+            return []
+        is_news |= {"published": old.published != new.published, "lang": old.lang != new.lang}
+        return [name for name in _FIELDS if is_news.get(name)]
+
+    def change(self) -> PageChange | None:
+        """The step from one version to the next, with only the mentions among the changed words."""
+        if not self.fields:
+            return None
+        were = mentions_among(self.old, (each.before for each in self.passages))
+        are = mentions_among(self.new, (each.after for each in self.passages))
+        if "title" in self.fields:
+            were, are = were + _in_headline(self.old, self.new), are + _in_headline(self.new, self.old)
+        before, after = Summary("old", None, entity_counts(were)), Summary("new", self.new.title, entity_counts(are))
+        return page_change(self.new.url, before, after, "page", self.new.fetched_at)
 
     def marks(self) -> Iterator[Change]:
         """Each mention, and each result of an annotator, that came, went or was relinked."""
@@ -130,18 +142,19 @@ def _surplus(these: Iterable[EntityCount], those: Iterable[EntityCount]) -> tupl
     return tuple(sorted((entity for entity in more if entity.count > 0), key=lambda entity: -entity.count))
 
 
-def _as_written(page: Annotation, blocks: Iterable[Excerpt | None]) -> Annotation:
-    """What the page itself says, with only the mentions among the changed words of `blocks`."""
-    changed = {n for block in blocks if block for a, b in block.marks for n in range(block.start + a, block.start + b)}
-    mentions = tuple(each for each in page.mentions if not changed.isdisjoint(range(each.start, each.end)))
-    return Annotation(
-        url=page.url,
-        fetched_at=page.fetched_at,
-        title=page.title,
-        published=page.published,
-        text=page.text,
-        mentions=mentions,
-    )
+def _in_headline(page: Annotation, other: Annotation) -> tuple[Mention, ...]:
+    """The mentions in the title that ends the text, of the entities that the other version lacks."""
+    start, known = len(body_of(page)), {mention.iri for mention in other.mentions}
+    return tuple(mention for mention in page.mentions if mention.start >= start and mention.iri not in known)
+
+
+def _opinions(page: Annotation) -> set[tuple[bytes, float | None]]:
+    """The reviews, less their order, and their dates, which may have been reckoned from an age."""
+    return {(gist(review.body), review.rating) for review in page.reviews}
+
+
+def _mean_rating(page: Annotation) -> float | None:
+    return page.aggregate_rating and page.aggregate_rating.rating
 
 
 def _mention_change(page: Annotation, mention: Mention, change: Literal["added", "removed", "relinked"]) -> Change:

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, zip_longest
 
 from msgspec import Struct
+
+from ...document.gist import gist
 
 Range = tuple[int, int]
 
@@ -23,10 +25,11 @@ _CONTEXT = 70
 
 
 class Excerpt(Struct, frozen=True):
-    """A block of a text, which starts at `start` in it. `marks` are the changed words, as ranges of the block."""
+    """A block of a page. `marks` are the changed words, as ranges of the block."""
 
     text: str
-    start: int
+    start: int | None
+    """Its offset in the record's text. Null for a block that the filter dropped."""
     marks: list[Range]
 
     def shortened(self, most: int) -> "Excerpt":
@@ -59,31 +62,37 @@ class Passage(Struct, frozen=True):
         return any(block and block.shortened(most).text != block.text for block in (self.before, self.after))
 
 
-def changed_passages(old: str, new: str) -> list[Passage]:
-    """The blocks that came, went or changed, in the order of the page."""
-    were, are = _blocks(old), _blocks(new)
+def changed_passages(
+    were: list[Excerpt], are: list[Excerpt], went: Counter[bytes], came: Counter[bytes]
+) -> list[Passage]:
+    """In the order of the page, the blocks that came, went or changed, up to the given number of each gist."""
     if len(were) * len(are) > _PAIRS_TO_ALIGN_ROUGHLY:
-        were, are = list(_surplus(were, are)), list(_surplus(are, were))
-    passages = []
+        were, are = [b for b in were if gist(b.text) in went], [b for b in are if gist(b.text) in came]
+    passages, went, came = [], went.copy(), came.copy()
     for (old_start, old_end), (new_start, new_end) in _differing([b.text for b in were], [b.text for b in are]):
-        passages += _paired(were[old_start:old_end], are[new_start:new_end])
+        old, new = list(_taken(were[old_start:old_end], went)), list(_taken(are[new_start:new_end], came))
+        if _letters(old) != _letters(new):  # or else the same words were only cut into other blocks
+            passages += _paired(old, new)
     return passages
 
 
-def _blocks(text: str) -> list[Excerpt]:
-    """The text's blocks, each marked whole until it turns out to have a counterpart."""
+def blocks_of(text: str, notes: Iterable[str] = ()) -> list[Excerpt]:
+    """The text's blocks and then the notes, each marked whole until it turns out to have a counterpart."""
     lines = text.split("\n")
     starts = accumulate((len(line) + 1 for line in lines), initial=0)
-    return [Excerpt(line, start, [(0, len(line))]) for line, start in zip(lines, starts, strict=False) if line]
+    placed = (*zip(lines, starts, strict=False), *((note, None) for note in notes))
+    return [Excerpt(line, start, [(0, len(line))]) for line, start in placed if line.strip()]
 
 
-def _surplus(these: list[Excerpt], those: list[Excerpt]) -> Iterator[Excerpt]:
-    """The blocks that the other text lacks, wherever they stand."""
-    left = Counter(block.text for block in those)
-    for block in these:
-        left[block.text] -= 1
-        if left[block.text] < 0:
+def _taken(blocks: list[Excerpt], left: Counter[bytes]) -> Iterator[Excerpt]:
+    for block in blocks:
+        if left[key := gist(block.text)] > 0:
+            left[key] -= 1
             yield block
+
+
+def _letters(blocks: list[Excerpt]) -> str:
+    return "".join(word for block in blocks for word in block.text.split())
 
 
 def _differing(old: Sequence[str], new: Sequence[str]) -> list[tuple[Range, Range]]:

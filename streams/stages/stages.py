@@ -29,6 +29,7 @@ def filter_page(page: Page, model: Model) -> Text:
         findings=find_reviews(document, model.filter),
         html=document.source if model.annotators else None,
         page_starts=document.page_starts,
+        rest=structs.replace(extraction.rest, after_quiet_visit=page.after_quiet_visit),
     )
 
 
@@ -61,6 +62,7 @@ def link_spots(spots: Spots, tagger: Tagger, ranker: SubjectRanker) -> Annotatio
         lang=spots.lang,
         text=text,
         page_starts=spots.page_starts,
+        rest=spots.rest,
         mentions=mentions,
         reviews=spots.findings.reviews,
         aggregate_rating=spots.findings.aggregate_rating,

@@ -1,13 +1,14 @@
 """The view stage: what an outcome or an erasure does to a URL's place in the current view."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from ...schemas.changes import EntityCount, PageChange
-from ...schemas.records import Record
-from .comparison import Summary, page_change
+from ...schemas.records import Annotation, Record
+from .comparison import Comparison, Summary, page_change
 
 
 class Shown(Struct, frozen=True, array_like=True):
@@ -36,8 +37,11 @@ class Step(NamedTuple):
     change: PageChange | None
 
 
-def advance(before: Shown | None, outcome: Record, activated_at: datetime) -> Step | None:
-    """Take in an outcome under the active model. None if the view has a later version already."""
+def advance(before: Shown | None, outcome: Record, activated_at: datetime, past: Iterator[Annotation]) -> Step | None:
+    """Take in an outcome under the active model. None if the view has a later version already.
+
+    `past` has the record that is shown, and then the versions before it.
+    """
     if before and outcome.fetched_at < before.fetched_at:
         return None
     after = Shown.of(outcome)
@@ -45,7 +49,11 @@ def advance(before: Shown | None, outcome: Record, activated_at: datetime) -> St
     is_replay = before is not None and is_same_version and before.model != after.model
     cause, at = ("model", activated_at) if is_replay else ("page", outcome.fetched_at)
     change = page_change(outcome.url, before.summary if before else Summary(), after.summary, cause, at)
-    return Step(after, change is not None or (after.content is not None and not is_same_version), change)
+    is_news = change is not None or (after.content is not None and not is_same_version)
+    is_edit = before and before.content and after.content and not is_same_version
+    if is_edit and isinstance(outcome, Annotation) and (old := next(past, None)):
+        change = Comparison(old, outcome, past).change()
+    return Step(after, is_news, change)
 
 
 def erase(url: str, before: Shown, at: datetime) -> PageChange | None:

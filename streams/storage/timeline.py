@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from ...schemas.records import Annotation
+from ...schemas.topics import ANNOTATIONS
 from .log import Log, Version
 from .outcomes import OUTCOMES, Outcome
 
@@ -26,6 +28,14 @@ def annotated_before(log: Log, version: Version) -> Version | None:
     sql = "SELECT max(fetched_at) FROM records WHERE topic = 'annotations' AND url = ? AND fetched_at < ?"
     time = log.database.value(sql, *version)
     return None if time is None else Version(version.url, time)
+
+
+def records_until(log: Log, version: Version, model: str | None) -> Iterator[Annotation]:
+    """The annotations of this version and of the ones before it, the latest first, under `model` where they can be."""
+    earlier: Version | None = version
+    while earlier and (outcomes := [each for each in outcomes_of(log, earlier) if each.has_page]):
+        yield log.record_at(ANNOTATIONS, max(reversed(outcomes), key=lambda each: each.model == model).position)
+        earlier = annotated_before(log, earlier)
 
 
 def later_positions(log: Log, version: Version) -> list[int]:

@@ -1,18 +1,22 @@
 """The filter stage: a document's title, date, language and main text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ....document.language import declared_language, detected_language
+from ....document.offers import Offer, offer_of
 from ....document.outline import Passage
 from ....document.parsing import Document
 from ....document.scripted import embedded_article
 from ....schemas.errors import WebglossError
 from ....schemas.loading import loading
+from ....schemas.records import Rest
 from ....schemas.source_map import NO_NODE, Block
 from .comments import comments
 from .dialogs import without_dialogs
 from .metadata import published_of, title_of
+from .promotions import promotions
+from .rest import notes_of, rest_of
 from .sections import unframed, without_pagers
 
 FILTERS = ("auto", "trafilatura", "fast", "none")
@@ -31,6 +35,7 @@ class Extraction:
     lang: str | None
     text: str
     blocks: tuple[Block, ...]
+    rest: Rest = field(default_factory=Rest)
 
 
 def check_filter(filter_name: str) -> None:
@@ -50,13 +55,18 @@ def extract(document: Document, filter_name: str, *, with_comments: bool = False
         lang = declared_language(tree) or detected_language(text)
         return Extraction(title, published_of(document), lang, text, (Block(0, len(text), NO_NODE),))
     kept = _choose(filter_name, document, title or "")
-    if filter_name == "auto":
-        kept = without_pagers(tree, document.outline, kept)
-    if with_comments:
-        nodes = {passage.node for passage in (*kept, *comments(document.outline))}
-        kept = [passage for passage in document.outline.passages if passage.node in nodes]
-    text = "\n".join(passage.text for passage in kept)
-    return Extraction(title, published_of(document), document.lang, text, _blocks(kept))
+    outline, is_auto = document.outline, filter_name == "auto" and not document.is_converted
+    kept = without_pagers(tree, outline, kept) if is_auto else kept
+    offer = offer_of(document, title or "") if is_auto else Offer([], [])
+    nodes = {passage.node for passage in kept}
+    notes = notes_of(outline, title or "", nodes)
+    promoted = promotions(outline, [*kept, *notes])
+    nodes -= promoted if is_auto else set()
+    nodes.update(passage.node for passage in (*offer.shown, *(comments(outline) if with_comments else ())))
+    kept = [passage for passage in outline.passages if passage.node in nodes]
+    notes = [passage for passage in notes if passage.node not in nodes and passage.node not in promoted]
+    text, rest = "\n".join(passage.text for passage in kept), rest_of(outline, nodes, notes, offer.unshown)
+    return Extraction(title, published_of(document), document.lang, text, _blocks(kept), rest)
 
 
 def _choose(filter_name: str, document: Document, title: str) -> list[Passage]:

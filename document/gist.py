@@ -1,0 +1,60 @@
+"""A block's gist: its words, less the ages, counters and build numbers that move while the page says the same."""
+
+import re
+import zlib
+
+GIST_BYTES = 4
+
+_COUNT = r"\d[\d.,'\u202f]*(?: ?[km]\b)?\+?"
+_UNIT = r"(?:sec|second|min|minute|h|hr|hour|day|week|wk|month|mo|year|yr|[smdwy])s?\b\.?"
+_FOREIGN_SPAN = (
+    r"(?:\d+|ein\w*|une?|una|uma?|een) (?:se[ck]|seg|min|stund|std|heure|h?or[ae]|uur|tag|jour|d[ií]a|giorn|dag|woche"
+    r"|sema|settim|we+k|monat|mois|m[eê]s|maand|jahr|jaar|an|añ)\w*"
+)
+_AGE = (
+    rf"(?:about |over |almost |less than )?(?:(?:\d+|an?|one|a few) ?{_UNIT},? (?:and )?){{1,3}}ago"
+    rf"|just now|moments? ago|today|yesterday|gerade eben|heute|gestern|aujourd'hui|hier(?= à|$)|hoy|ayer|^\d+ ?[hdw]$"
+    rf"|(?:vor|il y a|hace|há) {_FOREIGN_SPAN}|{_FOREIGN_SPAN} (?:fa|geleden|sedan)|\d+ \w+ (?:temu|назад)"
+    r"|\d+ ?(?:秒|分钟?|時間|小时|日|天)前"
+)
+_COUNTED = (
+    r"(?:page ?)?views?|reads?|hits?|visits?|visitors?|likes?|shares?|comments?|repl(?:y|ies)|responses?|followers?"
+    r"|subscribers?|votes?|downloads?|reviews?|ratings?|watchers?|aufrufe|besucher|kommentare?|bewertungen|vues"
+    r"|commentaires?|avis|visitas|vistas|comentarios?|reacties?|commenti|visualizzazioni|просмотр\w*"
+)
+_COUNTER = (
+    rf"{_COUNT} ?\)? ?(?:\w+ )?(?:{_COUNTED}|online)|(?:{_COUNTED}|online)(?: online| today| now)? ?[:(]? ?{_COUNT}"
+    rf"|(?:viewed|read|visited|accessed|downloaded|shared) {_COUNT} times|visitor (?:number|no\.|#) ?{_COUNT}"
+    rf"|{_COUNT} (?:people|others|users|customers) (?:are |have )?(?:view|look|watch|read|found this)\w*"
+)
+_MACHINE = (
+    r"(?:build|rev|revision|commit|(?:request|session|trace|ray) id)[ :#]+[\w.+-]*\d[\w.+-]*|\d{15,}"
+    r"|(?=[a-f\d]*[a-f])(?=[a-f]*\d)[a-f\d]{7,}(?:-[a-f\d]{4,})*|[a-f\d]{8}(?:-[a-f\d]{4,}){4}"
+    r"|(?:generated|rendered|loaded|served|created) in [\d.,]+ ?\w+|\d+ queries"
+    r"|(?:generated|rendered|cached|server time|current time)\W+(?:(?:on|at|is) )?[\w ,./-]{0,30}?\d?\d:\d\d[\d:]*"
+)
+_MOVING = re.compile(rf"(?<![\w€£$.,/])(?:{_AGE}|{_COUNTER}|{_MACHINE})(?!\w)", re.IGNORECASE)
+_MAY_MOVE = re.compile(r"[0-9]|ago|now|day|or |eute|ier|ace|oy|stern|y a |yer")
+_UNSEEN = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\xad"))
+_SEPARATOR = re.compile(r"[,;] | [|·•] ")
+_SENTENCE_END = re.compile(r"""[.!?。]["'”’)]*(?: |$)""")
+
+_STORY_WORDS = 7
+_LONGEST_LABEL = 200  # characters
+_SHORTEST_LIST = 3
+
+
+def gist(block: str) -> bytes:
+    """A checksum that also ignores spacing, and the order of a list within one line."""
+    words = block if block.isascii() and block.isprintable() else " ".join(block.translate(_UNSEEN).split())
+    if len(words) <= _LONGEST_LABEL:
+        steady = _MOVING.sub("#", words) if _MAY_MOVE.search(words) else words
+        if not is_story(steady):
+            items = _SEPARATOR.split(steady)
+            words = "".join(sorted(items)) if len(items) >= _SHORTEST_LIST else steady
+    return zlib.crc32(words.replace(" ", "").encode(errors="replace")).to_bytes(GIST_BYTES)
+
+
+def is_story(block: str) -> bool:
+    """Whether the block is prose, in which every number counts."""
+    return len(block) > _LONGEST_LABEL or (block.count(" ") >= _STORY_WORDS and bool(_SENTENCE_END.search(block)))
