@@ -24,11 +24,12 @@ def intake(workspace: Workspace, overrides: ModelOverrides, pool: Pool) -> Intak
 
 
 def summarise(workspace: Workspace, summary: Summary, *, names_changes: bool = False) -> None:
-    tally, archive, broker = summary.tally, workspace.archive, workspace.topics.broker
+    tally, archive, broker = summary.tally.copy(), workspace.archive, workspace.topics.broker
+    details = _name_changes(workspace, summary, tally) if names_changes and not broker else []
     kinds = ["new", *(kind for kind in ("changed", "unchanged", "retired", "already stored", "erased") if tally[kind])]
     say(f"Pages     {', '.join(f'{tally[kind]:,} {kind}' for kind in kinds)}, in {summary.seconds:.1f} s")
-    if names_changes and not broker:
-        _name_changes(workspace, summary)
+    for line in details:
+        say(line)
     if not broker:
         say(f"In all    {view_counts(*counts.view_counts(archive))}")
         if top := counts.top_entities(archive, 5):
@@ -53,19 +54,20 @@ def summarise(workspace: Workspace, summary: Summary, *, names_changes: bool = F
         say(f"Warning   {flaw}")
 
 
-def _name_changes(workspace: Workspace, summary: Summary) -> None:
-    """Print the first few pages that are new, changed and gone."""
-    kinds, named = Counter[str | None](), list[WebChange]()
+def _name_changes(workspace: Workspace, summary: Summary, tally: Counter[str]) -> list[str]:
+    """Lines for the first few pages that are new, changed and gone. In `tally`, a version with no news is unchanged."""
+    kinds, named, lines = Counter[str | None](), list[WebChange](), []
     for pair in changes_after(workspace, summary.position):
         kinds[kind := pair.brief and pair.brief.change] += 1
         if kinds[kind] <= _NAMED:
             named.append(pair.change())
     for change in sorted(named, key=lambda change: change.change):
         detail = f"moved to {change.moved_to}" if change.moved_to else entities_line(change, 3)
-        say(f"{change.change.capitalize():9} {change.url}{f' ({detail})' if detail else ''}")
-    if (hidden := summary.tally["changed"] - kinds["changed"] - max(0, kinds["new"] - summary.tally["new"])) > 0:
-        say(f"Changed   {counted(hidden, 'page')} only outside the main text")
+        lines.append(f"{change.change.capitalize():9} {change.url}{f' ({detail})' if detail else ''}")
+    quiet = max(0, tally["changed"] - kinds["changed"] - max(0, kinds["new"] - tally["new"]))
+    tally.update(changed=-quiet, unchanged=quiet)
     if named:
         more = f"{kinds.total() - len(named):,} more, and " if kinds.total() > len(named) else ""
         command = command_line(workspace, f"changes --since {iso(summary.started_at.replace(microsecond=0))}")
-        say(f"Details   `{command}` gives {more}the passages")
+        lines.append(f"Details   `{command}` gives {more}the passages")
+    return lines

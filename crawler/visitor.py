@@ -21,10 +21,11 @@ from .fetching.fetching import FetchFailure
 from .fetching.replies import ParsedReply, Reply, read_reply
 from .fetching.requester import Requester, Withdrawn, can_wait_for
 from .fetching.robots import Rules
-from .fetching.stand_ins import SOFT_404, WALL
+from .fetching.stand_ins import OUTAGE, SOFT_404, WALL
 from .frontier import copies, schedule
+from .frontier.doubts import doubt_about
 from .frontier.scope import FrontierUpdate, covers, is_wanted, kept_entry
-from .frontier.signatures import differs_as_little, is_copy, is_new_version
+from .frontier.signatures import differs_as_little, is_copy, is_new_version, is_replaced
 from .frontier.traps import repeat_limits
 from .output import CrawlOutput
 from .tools import Tools
@@ -68,12 +69,17 @@ class Visitor:
             return await self._output.commit(FrontierUpdate([self.host]))
         try:
             reply, reading = await self._read(target, rules, asked_at)
+            if not target.doubted and is_replaced(reading.sketch, target.sketch):
+                reply, reading = await self._read(target, rules, asked_at)  # one server of several may be at fault
         except FetchFailure as failure:
             return await self._postpone(target, failure)
         except Refusal as refusal:
             return await self._settle(target, None, ParsedReply(refusal=refusal), rules)
-        if reading.refusal and reading.refusal.reason == WALL:
+        if reading.refusal and reading.refusal.reason in (WALL, OUTAGE):
             return await self._postpone(target, reading.refusal)
+        if not target.doubted and (doubt := doubt_about(self._frontier, target, reply, reading)):
+            target.doubted = True
+            return await self._postpone(target, doubt)
         return await self._take(target, reply, reading, rules, asked_at, is_original=is_original)
 
     async def _take(
@@ -165,7 +171,8 @@ class Visitor:
         signature = reading.signature
         changed = signature is not None and is_new_version(signature, target)
         if reading.page and signature and changed:
-            await self._add_version(target, reading.page, signature.fingerprint, update)
+            page = structs.replace(reading.page, after_quiet_visit=target.had_quiet_visit)
+            await self._add_version(target, page, signature.fingerprint, update)
             update.entries += copies.stored_copies(self._frontier, url, signature)
         elif reply and reading.retires and (target.fingerprint or target.publishing) and not target.link.listing:
             status = 404 if reading.refusal and reading.refusal.reason == SOFT_404 else reply.status
@@ -262,6 +269,7 @@ class Visitor:
             seconds = moment - target.visited_at
             target.history = schedule.observe(target.history, seconds, changed=changed, typical=typical)
         target.state, target.visited_at, target.failures = "visited", moment, 0
+        target.doubted, target.had_quiet_visit = False, bool(target.fingerprint) and not changed
         target.due = moment + schedule.interval(target.history, bounds, typical)
 
     def _note_on_host(self, target: Target, reply: Reply | None, reading: ParsedReply) -> None:

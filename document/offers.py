@@ -42,7 +42,7 @@ _LABEL_WORDS = 7
 class Offer(NamedTuple):
     shown: list[Passage]
     unshown: list[str]
-    """What the page declares only in its markup, as where a script fills it in."""
+    """What the markup declares: the availability, and a price that only a script would show."""
 
 
 def offer_of(document: Document, title: str) -> Offer:
@@ -64,7 +64,7 @@ def offer_of(document: Document, title: str) -> Offer:
     shown += [n for n in priced if {n - 1, n + 1} & set(shown) and _is_only_a_price(passages[n].text)]
     unshown = [f"Price: {amount}"] if amount and not shown else []
     stock = next((n for n in lines if _is_availability(passages[n].text, state)), None)
-    if state and stock is None:
+    if state:
         unshown.append(f"Availability: {re.sub('(?<=.)(?=[A-Z])', ' ', state).lower()}")
     return Offer([passages[n] for n in {stock, *shown} if n is not None], unshown)
 

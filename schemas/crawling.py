@@ -180,6 +180,10 @@ class Target(Struct, kw_only=True, omit_defaults=True):
     data_sources: frozenset[int] = frozenset()
     """Hashes of the addresses from which the newest version took its words, if it was rendered."""
     walled: bool = False
+    doubted: bool = False
+    """Whether the last answer was not believed."""
+    had_quiet_visit: bool = False
+    """Whether a visit has found the newest version unchanged."""
     idle_sessions: int = 0
     """How many session ids in a row, added to its URL, gave the same page."""
 

@@ -26,7 +26,7 @@ from ..frontier.traps import skeleton
 from ..links import MOST_REDIRECTS, canonical_url, page_links, refresh_links
 from ..urls import escaped, resolve
 from .agents import USER_AGENT, leading_token, product_token
-from .stand_ins import LONG_PAGE, SOFT_404, WALL, refuse_stand_in, scripts_refusal
+from .stand_ins import LONG_PAGE, SOFT_404, WALL, refusal_of_signpost, refuse_stand_in, scripts_refusal
 
 REDIRECTS = (301, 302, 303, 307, 308)
 PERMANENT_REDIRECTS = (301, 308)
@@ -86,6 +86,8 @@ class ParsedReply:
     """Also where an embedded article or a feed has stood in for the page's text."""
     source: str | None = None
     """The HTML of a page that a browser could render."""
+    unstored_sketch: bytes = b""
+    """Of a page that forbids storing it."""
 
     @property
     def fingerprint(self) -> str | None:
@@ -163,7 +165,10 @@ def _page(link: Link, reply: Reply, scope: Scope) -> ParsedReply:
     if document and tree is not None and not directives & {"nofollow", "none"}:
         reading = replace(reading, links=page_links(tree, link, document.encoding, routes=reply.is_rendered))
     if directives & {"noindex", "none"} and not scope.keep_noindex:
-        return ParsedReply(skeleton=reading.skeleton, links=reading.links, refusal=Refusal("noindex"), retires=True)
+        left = ParsedReply(skeleton=reading.skeleton, links=reading.links, unstored_sketch=reading.sketch)
+        return replace(left, refusal=Refusal("noindex"), retires=True)
+    if document and not scope.keep_noindex and (refusal := refusal_of_signpost(document)):
+        return ParsedReply(skeleton=reading.skeleton, links=reading.links, refusal=refusal)
     return reading
 
 

@@ -1,4 +1,4 @@
-"""What servers send with status 200 in place of a page: a bot wall, "page not found", or a shell for scripts to fill.
+"""What servers send with status 200 in place of a page: a bot wall, an outage, "page not found", or an empty shell.
 
 To mistake a page for one loses it. So each takes a short page and, as a rule, two signs, and quoted words are no sign.
 """
@@ -8,13 +8,14 @@ from collections.abc import Iterable
 from itertools import islice
 
 from ...document.parsing import Document, parse
-from ...document.scripted import embedded_article, needs_scripts, own_passages
+from ...document.scripted import embedded_article, needs_scripts, own_passages, says_more_than
 from ...schemas.errors import Refusal
 from ...schemas.records import Page
 
 WALL = "bot-wall"
 NEEDS_SCRIPTS = "needs-scripts"
 SOFT_404 = "soft-404"
+OUTAGE = "outage"
 
 LONG_PAGE = 15_000
 """In characters. A longer page is taken for what it seems, which spares a walk over it."""
@@ -56,7 +57,31 @@ _WALL_WORD = _any_of(
     r"\b(?:captcha|your (?:browser|ip|request|connection)|(?:not a|ro)bots?|automated|ddos|firewall|redirected)\b",
 )
 _INCIDENT = _any_of(r"\b(?:incident|ray|support|request|event|block) ?id\W+[\w.-]*\d")
+_NOT_BLANK = "script, img, svg, frame, iframe, video, audio, canvas, embed, object, form, a[href]"
 _FORM_FIELDS = "textarea:not([name*=captcha]), input[type=email], input[type=password]"
+
+_OUTAGE_HEADING = _any_of(
+    r"(?:(?:site|website|service) )?(?:(?:is )?(?:down for|under|in|scheduled|temporary) )*maintenance(?: mode)?",
+    r"(?:we(?: will|'ll) )?(?:be )?(?:right back|back (?:soon|shortly))|(?:oo?ps\W*)?something went wrong",
+    r"(?:(?:error |http )?50[0234]\W*)?(?:(?:service|site|website) (?:is )?(?:temporarily )?(?:unavailable|offline)"
+    r"|(?:internal server|application|database|server) error|bad gateway|gateway time-?out)|error",
+    r"(?:you(?:'re| are) )?temporarily (?:blocked|unavailable)|redirecting|wartungsarbeiten|wartungsmodus",
+    r"site en maintenance|en mantenimiento|onderhoud",
+)
+_OUTAGE_SENTENCE = _any_of(
+    r"\b(?:(?:web)?site|page|server|we)(?: is| are|'re)? (?:currently |temporarily |briefly )*"
+    r"(?:(?:down|closed|offline|unavailable) for|under(?:going)?|performing|doing) (?:\w+ ){0,2}maintenance",
+    r"briefly unavailable for scheduled maintenance|an (?:unexpected )?error (?:has )?occurred",
+    r"\b(?:(?:web)?site|page|server|service) is (?:currently|temporarily) (?:unavailable|down|offline|unable)",
+    r"\byou(?:'ve| have| are|'re)? (?:been )?temporarily blocked|error establishing a database connection",
+    r"\byou(?: are being|'re being| will be| should be) (?:\w+ )?redirected|a (?:client|server)-side exception",
+    r"(?:experiencing|having) (?:some )?technical (?:difficulties|problems|issues)",
+    r"wegen wartungsarbeiten|(?:site|page) est (?:\w+ )?en maintenance|(?:estamos|sitio está) en mantenimiento",
+)
+_LATER = _any_of(
+    r"try (?:\w+ ){0,3}(?:again|later)|(?:check|come) back|back (?:\w+ )?(?:soon|shortly|online)|inconvenience",
+    r"your patience|working (?:on|to fix)|später|in kürze|réessaye|plus tard|bientôt|más tarde|probeer",
+)
 
 _NOT_FOUND = (
     r"(?:(?:the |this |that |requested )*(?:page|file|article|product|content|post|document|item|resource|url) )?"
@@ -102,8 +127,22 @@ def refuse_stand_in(document: Document) -> None:
         return
     if _is_wall(document):
         raise Refusal(WALL, "the site asked for proof of a human visitor, or turned the crawler away")
+    if _is_blank(document):
+        raise Refusal(OUTAGE, "the page is blank")
+    if _is_outage(document):
+        raise Refusal(OUTAGE, "a notice of maintenance, an error or a redirect stands in place of the page")
     if _is_not_found(document):
         raise Refusal(SOFT_404, "the page says that it was not found, though its status is 200")
+
+
+def refusal_of_signpost(document: Document) -> Refusal | None:
+    """The refusal of a page that only sends the browser on to another. It is no more than a temporary redirect."""
+    refresh = document.tree.meta_refresh() if document.tree is not None else None
+    if refresh and refresh[1] and not says_more_than(own_passages(document.outline), _A_FEW_WORDS):
+        words = " ".join(each.text for each in own_passages(document.outline))
+        if not refresh[0] or _OUTAGE_SENTENCE.search(words) or "redirect" in words.lower():
+            return Refusal("redirect-page", f"it only leads on to {refresh[1][:200]}")
+    return None
 
 
 def check_stored(page: Page, *, is_captured: bool) -> None:
@@ -111,6 +150,8 @@ def check_stored(page: Page, *, is_captured: bool) -> None:
     document = _parsed_if_short(page)
     if document and is_captured:
         refuse_stand_in(document)
+        if refusal := refusal_of_signpost(document):
+            raise refusal
     if document and _is_shell(document):
         raise scripts_refusal()
 
@@ -166,6 +207,28 @@ def _is_wall(document: Document) -> bool:
         return True
     # No page says nothing but the number of an incident.
     return length < _A_FEW_WORDS and not any(titles) and bool(_INCIDENT.search(words))
+
+
+def _is_blank(document: Document) -> bool:
+    assert document.tree is not None
+    return not (document.outline.passages or document.tree.select_one(_NOT_BLANK) or document.tree.meta_refresh())
+
+
+def _is_outage(document: Document) -> bool:
+    assert document.tree is not None
+    if says_more_than(own_passages(document.outline), _A_NOTICE) or refusal_of_signpost(document):
+        return False
+    passages, (titles, headings) = list(own_passages(document.outline)), _headings(document)
+    words, length = _unquoted(each.text for each in passages), sum(len(each.text) for each in passages)
+    names = (name for name in (*titles, *headings) if _OUTAGE_HEADING.fullmatch(name))
+    is_named, says_so, promises = (
+        bool(next(names, "")),
+        bool(_OUTAGE_SENTENCE.search(words)),
+        bool(_LATER.search(words)),
+    )
+    if headings and not is_named and not any(map(_OUTAGE_SENTENCE.search, headings)) and length > _A_FEW_WORDS:
+        return False  # a notice on a page that has a subject of its own
+    return is_named + says_so + promises >= 2 or (length < _A_FEW_WORDS and says_so) or (length < _PROSE and is_named)
 
 
 def _is_not_found(document: Document) -> bool:

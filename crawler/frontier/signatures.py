@@ -6,6 +6,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from ...document.fingerprint import content_lines, fingerprint_of
+from ...document.offers import offer_of
 from ...document.parsing import Document
 from ...document.scripted import embedded_article
 from ...schemas.crawling import Target
@@ -19,12 +20,16 @@ _SHORTEST_SENTENCE = 20
 _MOST_ADDED = 0.2
 # Less than this, in characters, says nothing unless it is all the same.
 _LEAST_SHARED = 100
+_MOST_LOST = 0.8
+# In characters.
+_LEAST_EMPTIED = 200
+_LONGEST_NOTICE = 2000
 
 
 class Signature(NamedTuple):
     """The hashes of a page's content.
 
-    `head` covers what `fingerprint` leaves out: the title, and an article that is embedded as data.
+    `head` covers what `fingerprint` leaves out: the title, an article that is embedded as data, and an offer.
     """
 
     fingerprint: str
@@ -43,7 +48,9 @@ def signature(document: Document, lines: list[str] | None = None) -> Signature:
         _LINE.pack(zlib.crc32(line.encode()), min(len(line), 0xFFFF), _is_sentence(line))
         for line in nlargest(_LINES_SKETCHED, dict.fromkeys(article or lines), key=len)
     )
-    return Signature(fingerprint_of(lines), digest("\n".join([title or "", *article]).encode())[:16], sketch)
+    offer = offer_of(document, title or "")
+    unframed = [*(each.text for each in offer.shown if each.text not in lines), *offer.unshown]
+    return Signature(fingerprint_of(lines), digest("\n".join([title or "", *article, *unframed]).encode())[:16], sketch)
 
 
 def is_new_version(found: Signature, target: Target) -> bool:
@@ -69,6 +76,27 @@ def is_copy(sketch: bytes, original: bytes) -> bool:
         return False
     shared = sum(length for _, length, _ in ours & theirs)
     return shared >= _LEAST_SHARED and sum(length for _, length, _ in added) <= _MOST_ADDED * shared
+
+
+def is_replaced(sketch: bytes, original: bytes) -> bool:
+    """Whether a page has lost nearly all of the text that it had."""
+    had, lost, _ = _turnover(sketch, original)
+    return bool(sketch) and lost > max(_MOST_LOST * had, _LEAST_SHARED)
+
+
+def is_emptied(sketch: bytes, original: bytes) -> bool:
+    """Whether it has lost that and shows little else, as in an outage."""
+    _, lost, gained = _turnover(sketch, original)
+    return is_replaced(sketch, original) and lost > _LEAST_EMPTIED and gained < min(_MOST_ADDED * lost, _LONGEST_NOTICE)
+
+
+def _turnover(sketch: bytes, original: bytes) -> tuple[int, int, int]:
+    """In characters: how much the original has, how much of that the other lacks, and how much the other adds."""
+    ours, theirs = (set(_LINE.iter_unpack(each[_NAMES.size :])) for each in (sketch, original))
+    # A longer page may only have pushed the original's lines out of its sketch.
+    floor = min(n for _, n, _ in ours) if len(ours) == _LINES_SKETCHED else 0
+    had, lost, gained = (sum(n for _, n, _ in lines if n > floor) for lines in (theirs, theirs - ours, ours - theirs))
+    return had, lost, gained
 
 
 def differs_as_little(sketch: bytes, first: bytes, second: bytes) -> bool:

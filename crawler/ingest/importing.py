@@ -21,12 +21,13 @@ from ...streams.storage.contents import zstd
 from ...streams.storage.folders import files_in, modified_at, remember_folder
 from ...streams.storage.log import Message, Packed, Version
 from ...streams.storage.outcomes import END_OF_TIME
-from ...streams.storage.pages import fetched_before, skips_after_a_page
+from ...streams.storage.pages import fetched_before, skips_after_a_page, skips_between
 from ...streams.storage.storage import Storage
 from ..admission import SizeLimits, retirement, skip
 from ..erased import ERASED, order_on
 from ..fetching.documents import DocumentProcess
 from ..fetching.stand_ins import SOFT_404
+from ..frontier.doubts import doubt_about_capture
 from .archives import is_archive, read_archive
 from .captures import Capture, RevisitRecord, dated_credibly
 from .checking import Verdict, checked
@@ -55,6 +56,7 @@ class Ingest:
         self._tick = tick
         self._messages: list[Packed] = []
         self._versions: set[Version] = set()
+        self._urls: set[str] = set()
         self._payloads: list[tuple[str, Version]] = []
         self._bytes = 0
         self._tally = tally
@@ -138,9 +140,27 @@ class Ingest:
         self._payloads += [(name, Version.of(capture.url, capture.fetched_at)) for name in capture.names]
         if isinstance(verdict, Page) and verdict.truncated:  # it waits until all the whole ones are in
             self._truncated.write(json.encode(verdict) + b"\n")
+        elif not capture.is_file and (doubt := self._doubt(capture, verdict)):
+            self._skip(capture.url, capture.fetched_at, doubt.reason, doubt.detail)
         else:
             self._take_page(self._as_edited(verdict, capture) if capture.is_file else verdict)
         return None
+
+    def _doubt(self, capture: Capture, read: Page | Packed) -> Refusal | None:
+        """Why not to believe a capture that has lost the text of the one before it, unless that was doubted too."""
+        version = Version.of(capture.url, capture.fetched_at)
+        if capture.url in self._urls:
+            self._flush()
+        self._urls.add(capture.url)
+        if not (time := fetched_before(self._log, version)) or self._log.position(PAGES, version):
+            return None
+        doubt = doubt_about_capture(self._unpacked(read), self._log.record(PAGES, Version(capture.url, time)))
+        if doubt and any(skip.detail == doubt.detail for skip in skips_between(self._log, time, version)):
+            return None
+        return doubt
+
+    def _unpacked(self, read: Page | Packed) -> Page:
+        return read if isinstance(read, Page) else self._log.decode(PAGES, zstd.decompress(read.value))
 
     def _as_edited(self, read: Page | Packed, file: Capture) -> Page | Packed:
         """The file's page, dated now if it was edited and its time would hide that, as in a reproducible build."""
@@ -148,8 +168,7 @@ class Ingest:
         # A time in the future has become now, and says nothing either.
         if latest is None or from_micros(latest) < file.fetched_at < self._started:
             return read
-        page = read if isinstance(read, Page) else self._log.decode(PAGES, zstd.decompress(read.value))
-        newest = self._log.record(PAGES, Version(file.url, latest))
+        page, newest = self._unpacked(read), self._log.record(PAGES, Version(file.url, latest))
         if page.body == newest.body:
             return newest
         # Under --base-url, an older file may be from an older copy of the site.
@@ -205,6 +224,7 @@ class Ingest:
         self._topics.publish_and_keep(self._messages)
         self._revisits.add_payloads(self._payloads)
         self._messages, self._versions, self._payloads, self._bytes = [], set(), [], 0
+        self._urls.clear()
         self._topics.erased(refresh=True)
         self._tick()
 

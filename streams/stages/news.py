@@ -13,7 +13,7 @@ from ...document.gist import GIST_BYTES, gist, is_story
 from ...document.offers import PRICE
 from ...schemas.linking import Mention
 from ...schemas.records import Annotation
-from .passages import Excerpt, Passage, blocks_of, changed_passages
+from .passages import Excerpt, Passage, blocks_of, changed_passages, compared
 from .tagging.spotting.headlines import body_of
 
 _NUMBER = re.compile(r"\d+")
@@ -49,9 +49,9 @@ def _passages(old: Annotation, new: Annotation) -> list[Passage]:
     if new.rest and not old.rest:
         # Nothing says what the old page showed besides its text, and a newer filter keeps more of the short lines.
         came -= Counter(gist(each.text) for each in are if not went and len(each.text) < _LONGEST_LABEL)
-    if not (went or came) and (swapped := _swapped_values(are, had, has)):
-        went, came = Counter(had[n] for n in swapped), Counter(has[n] for n in swapped)
-    return changed_passages(were, are, went, came) if went or came else []
+    if went or came:
+        return changed_passages(were, are, went, came)
+    return [compared(were[n], are[n]) for n in _swapped_values(are, had, has)]
 
 
 def _others(page: Annotation, has_notes: bool) -> Counter[bytes]:

@@ -121,7 +121,7 @@ def _paired(were: list[Excerpt], are: list[Excerpt]) -> Iterator[Passage]:
             continue
         yield from _in_turns(alone, are[done:best])
         if block.text != are[best].text:
-            yield _compared(block, are[best])
+            yield compared(block, are[best])
         alone, done = [], best + 1
     yield from _in_turns(alone, are[done:])
 
@@ -129,7 +129,7 @@ def _paired(were: list[Excerpt], are: list[Excerpt]) -> Iterator[Passage]:
 def _in_turns(were: list[Excerpt], are: list[Excerpt]) -> Iterator[Passage]:
     for old, new in zip_longest(were, are):
         is_short = old and new and max(len(_words(old)), len(_words(new))) <= _SHORT_WORDS
-        yield _compared(old, new) if is_short else Passage(old, new)
+        yield compared(old, new) if is_short else Passage(old, new)
 
 
 def _words(block: Excerpt) -> set[str]:
@@ -140,7 +140,8 @@ def _likeness(one: set[str], other: set[str]) -> float:
     return len(one & other) / (len(one | other) or 1)
 
 
-def _compared(old: Excerpt, new: Excerpt) -> Passage:
+def compared(old: Excerpt, new: Excerpt) -> Passage:
+    """Two blocks that stand in each other's place, with the words that differ marked."""
     were, are = list(_WORD.finditer(old.text)), list(_WORD.finditer(new.text))
     stretches = _differing([word[0] for word in were], [word[0] for word in are])
 

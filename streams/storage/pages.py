@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...schemas.records import DroppedPage
+from ...schemas.topics import SKIPS
 from .log import Log, Version
 
 _SKIPS = "SELECT url, fetched_at, reason, position FROM records skip WHERE topic = 'skips'"
@@ -37,6 +39,12 @@ def last_skips(log: Log, after: int) -> list[Skip]:
         SELECT 1 FROM records later WHERE later.topic IN ('skips', 'pages') AND later.url = skip.url
         AND later.fetched_at >= skip.fetched_at AND later.position != skip.position AND NOT later.gone)"""
     return [Skip(*row) for row in log.database.execute(sql, after)]
+
+
+def skips_between(log: Log, time: int, version: Version) -> list[DroppedPage]:
+    """The URL's skips after `time` and before `version`."""
+    rows = log.database.execute(f"{_SKIPS} AND url = ? AND fetched_at < ? AND fetched_at > ?", *version, time)
+    return [log.record_at(SKIPS, Skip(*row).position) for row in rows]
 
 
 def skips_after_a_page(log: Log, reasons: Sequence[str]) -> list[Skip]:

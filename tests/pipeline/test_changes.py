@@ -116,14 +116,6 @@ def test_versions_with_no_model_in_common_differ_only_where_their_words_do(tmp_p
     assert ([each.label for each in swap.added], [each.label for each in swap.removed]) == (["Globex"], ["Acme"])
 
 
-def test_another_filters_text_of_the_same_page_is_no_change(tmp_path):
-    log = Story(tmp_path)
-    for day, text, model in [(1, "Story", "a"), (2, "Menu\nStory", "b")]:
-        log.fetch(day, "<nav>Menu</nav>Story")
-        log.annotate(day, text, model)
-    assert [change.change for change in log.all()] == ["new"]
-
-
 def test_a_dead_letter_is_not_taken_for_a_deletion(tmp_path):
     log = Story(tmp_path)
     log.annotate(1, "Acme", "a", "Acme")

@@ -17,7 +17,7 @@ from .dialogs import without_dialogs
 from .metadata import published_of, title_of
 from .promotions import promotions
 from .rest import notes_of, rest_of
-from .sections import unframed, without_pagers
+from .sections import unframed, without_pagers, without_twins
 
 FILTERS = ("auto", "trafilatura", "fast", "none")
 
@@ -56,7 +56,7 @@ def extract(document: Document, filter_name: str, *, with_comments: bool = False
         return Extraction(title, published_of(document), lang, text, (Block(0, len(text), NO_NODE),))
     kept = _choose(filter_name, document, title or "")
     outline, is_auto = document.outline, filter_name == "auto" and not document.is_converted
-    kept = without_pagers(tree, outline, kept) if is_auto else kept
+    kept = without_twins(outline, without_pagers(tree, outline, kept)) if is_auto else kept
     offer = offer_of(document, title or "") if is_auto else Offer([], [])
     nodes = {passage.node for passage in kept}
     notes = notes_of(outline, title or "", nodes)

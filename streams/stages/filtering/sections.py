@@ -1,6 +1,7 @@
 """Which of an outline's elements and passages lie within which."""
 
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 
 from turbohtml import Document, Element
 
@@ -9,6 +10,7 @@ from ....document.visibility import is_frame
 
 _DOCBOOK_BARS = ".navheader, .navfooter"
 _LONGEST_BAR = 400
+_SHORTEST_TWIN = 20
 
 
 def unframed(outline: Outline) -> list[Passage]:
@@ -31,6 +33,20 @@ def without_pagers(tree: Document, outline: Outline, kept: list[Passage]) -> lis
         return kept
     in_bar = within(outline, {number for number, element in enumerate(outline.elements) if element in bars})
     return [passage for passage in kept if not in_bar[passage.owner]] or kept
+
+
+def without_twins(outline: Outline, kept: list[Passage]) -> list[Passage]:
+    """Less a line that repeats the one before it in other markup, as for another width of screen."""
+
+    def markup(passage: Passage) -> list[str]:
+        return [name_of(outline.elements[number]) for number in lineage(outline, passage.holder)]
+
+    def is_twin(one: Passage, other: Passage) -> bool:
+        if one.text != other.text or len(one.text) <= _SHORTEST_TWIN:
+            return False
+        return outline.elements[other.owner].closest("td, th") is None and markup(one) != markup(other)
+
+    return kept[:1] + [passage for before, passage in pairwise(kept) if not is_twin(before, passage)]
 
 
 def within(outline: Outline, roots: Collection[int]) -> list[bool]:

@@ -1,10 +1,21 @@
+from collections import Counter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webgloss.streams.stages.passages import changed_passages
+from webgloss.document.gist import gist
+from webgloss.schemas.records import Annotation
+from webgloss.schemas.timestamps import now
+from webgloss.streams.stages import passages
+from webgloss.streams.stages.news import news_between
 
 FILLER = " ".join(f"word{n}" for n in range(300))
+
+
+def changed_passages(old, new):
+    blocks = [passages.blocks_of(text) for text in (old, new)]
+    return passages.changed_passages(*blocks, *(Counter(gist(block.text) for block in each) for each in blocks))
 
 
 def marked(block):
@@ -40,15 +51,16 @@ def test_a_rewrite_shows_both_sides_from_its_start():
 def test_a_text_too_long_to_align_still_shows_just_its_changes():
     blocks = [f"Line {n}" for n in range(6000)]
     edited = ["Top", *blocks[:3000], *["Inserted"] * 30, *blocks[3000:], "End"]
-    assert len(changed_passages("\n".join(blocks), "\n".join(edited))) == 32
+    old, new = (Annotation(url="", fetched_at=now(), text="\n".join(each)) for each in (blocks, edited))
+    assert len(news_between(old, new)) == 32
 
 
 @given(*[st.lists(st.text("ab \n", max_size=12)).map("\n".join)] * 2)
 def test_what_is_not_marked_is_the_same(old, new):
-    passages = changed_passages(old, new)
+    found = changed_passages(old, new)
 
     def unmarked(text, blocks):
         gone = {block.start + n for block in blocks if block for start, end in block.marks for n in range(start, end)}
-        return "".join(" " if n in gone else letter for n, letter in enumerate(text)).split()
+        return [letter for n, letter in enumerate(text) if n not in gone and not letter.isspace()]
 
-    assert unmarked(old, [each.before for each in passages]) == unmarked(new, [each.after for each in passages])
+    assert unmarked(old, [each.before for each in found]) == unmarked(new, [each.after for each in found])

@@ -143,5 +143,5 @@ def test_a_headline_that_a_new_model_adds_to_the_text_is_no_edit():
     old = Annotation(url=page.url, fetched_at=page.fetched_at, title=page.title, text=page.text)
     new = replace(old, model="later", text="It grew.\nZorvex grows", mentions=(Mention(9, 15, "urn:z", "Zorvex", 0.9),))
     comparison = Comparison(old, new)
-    assert (comparison.passages, comparison.fields) == ([], ["mentions"])
+    assert (comparison.passages, comparison.fields) == ([], [])
     assert [(mark.change, mark.text) for mark in comparison.marks()] == [("added", "Zorvex")]
