@@ -77,7 +77,7 @@ class Visitor:
             return await self._settle(target, None, ParsedReply(refusal=refusal), rules)
         if reading.refusal and reading.refusal.reason in (WALL, OUTAGE):
             return await self._postpone(target, reading.refusal)
-        if not target.doubted and (doubt := doubt_about(self._frontier, target, reply, reading)):
+        if doubt := doubt_about(self._frontier, target, reply, reading):
             target.doubted = True
             return await self._postpone(target, doubt)
         return await self._take(target, reply, reading, rules, asked_at, is_original=is_original)

@@ -57,7 +57,6 @@ _WALL_WORD = _any_of(
     r"\b(?:captcha|your (?:browser|ip|request|connection)|(?:not a|ro)bots?|automated|ddos|firewall|redirected)\b",
 )
 _INCIDENT = _any_of(r"\b(?:incident|ray|support|request|event|block) ?id\W+[\w.-]*\d")
-_NOT_BLANK = "script, img, svg, frame, iframe, video, audio, canvas, embed, object, form, a[href]"
 _FORM_FIELDS = "textarea:not([name*=captcha]), input[type=email], input[type=password]"
 
 _OUTAGE_HEADING = _any_of(
@@ -127,8 +126,6 @@ def refuse_stand_in(document: Document) -> None:
         return
     if _is_wall(document):
         raise Refusal(WALL, "the site asked for proof of a human visitor, or turned the crawler away")
-    if _is_blank(document):
-        raise Refusal(OUTAGE, "the page is blank")
     if _is_outage(document):
         raise Refusal(OUTAGE, "a notice of maintenance, an error or a redirect stands in place of the page")
     if _is_not_found(document):
@@ -207,11 +204,6 @@ def _is_wall(document: Document) -> bool:
         return True
     # No page says nothing but the number of an incident.
     return length < _A_FEW_WORDS and not any(titles) and bool(_INCIDENT.search(words))
-
-
-def _is_blank(document: Document) -> bool:
-    assert document.tree is not None
-    return not (document.outline.passages or document.tree.select_one(_NOT_BLANK) or document.tree.meta_refresh())
 
 
 def _is_outage(document: Document) -> bool:

@@ -1,4 +1,7 @@
-"""Answers that look like an outage only beside the stored page. They are believed when the next visit repeats them."""
+"""Answers that look like an outage only beside the stored page.
+
+A blank page is never believed, and the others are when the next visit or capture repeats them.
+"""
 
 from contextlib import suppress
 
@@ -6,19 +9,24 @@ from ...document.formats import FORMATS
 from ...document.parsing import parse
 from ...schemas.crawling import Target
 from ...schemas.errors import Refusal
-from ...schemas.records import Page
+from ...schemas.records import DroppedPage, Page
 from ..fetching.replies import ParsedReply, Reply
 from ..fetching.stand_ins import OUTAGE
 from ..urls import is_root, origin_of, resolve
 from .frontier import Frontier
-from .signatures import is_copy, is_emptied, is_replaced, signature
+from .signatures import is_blanked, is_copy, is_emptied, is_replaced, signature
 
+_BLANK = "the page is blank; the stored version stays"
 _EMPTIED = "the page has lost nearly all its text; the stored version stays until that is seen again"
 _HOME = "the site's home page has taken its place; the stored version stays until that is seen again"
 
 
 def doubt_about(frontier: Frontier, target: Target, reply: Reply, reading: ParsedReply) -> Refusal | None:
     url, sketch = target.link.url, reading.sketch or reading.unstored_sketch
+    if is_blanked(reading.sketch, target.sketch):
+        return Refusal(OUTAGE, _BLANK)
+    if target.doubted:
+        return None
     if is_emptied(sketch, target.sketch):
         return Refusal(OUTAGE, _EMPTIED)
     if is_root(url) or not target.sketch:
@@ -31,9 +39,13 @@ def doubt_about(frontier: Frontier, target: Target, reply: Reply, reading: Parse
     return Refusal(OUTAGE, _HOME) if is_home and is_replaced(sketch, target.sketch) else None
 
 
-def doubt_about_capture(page: Page, earlier: Page) -> Refusal | None:
+def doubt_about_capture(page: Page, earlier: Page, between: list[DroppedPage]) -> Refusal | None:
+    """`between` has the captures that were skipped since the earlier one."""
     if page.body != earlier.body and not {page.media_type, earlier.media_type} & FORMATS.keys():
         with suppress(Refusal):  # the filter stage will file it
-            if is_emptied(signature(parse(page)).sketch, signature(parse(earlier)).sketch):
+            sketch, original = (signature(parse(each)).sketch for each in (page, earlier))
+            if is_blanked(sketch, original):
+                return Refusal(OUTAGE, _BLANK)
+            if is_emptied(sketch, original) and all(skip.detail != _EMPTIED for skip in between):
                 return Refusal(OUTAGE, _EMPTIED)
     return None

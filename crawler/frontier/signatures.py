@@ -78,6 +78,11 @@ def is_copy(sketch: bytes, original: bytes) -> bool:
     return shared >= _LEAST_SHARED and sum(length for _, length, _ in added) <= _MOST_ADDED * shared
 
 
+def is_blanked(sketch: bytes, original: bytes) -> bool:
+    """Whether a page that had some text has none at all."""
+    return len(sketch) == _NAMES.size < len(original)
+
+
 def is_replaced(sketch: bytes, original: bytes) -> bool:
     """Whether a page has lost nearly all of the text that it had."""
     had, lost, _ = _turnover(sketch, original)

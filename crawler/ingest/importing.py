@@ -147,17 +147,15 @@ class Ingest:
         return None
 
     def _doubt(self, capture: Capture, read: Page | Packed) -> Refusal | None:
-        """Why not to believe a capture that has lost the text of the one before it, unless that was doubted too."""
+        """Why not to believe a capture beside the one before it, which must be stored first."""
         version = Version.of(capture.url, capture.fetched_at)
         if capture.url in self._urls:
             self._flush()
         self._urls.add(capture.url)
         if not (time := fetched_before(self._log, version)) or self._log.position(PAGES, version):
             return None
-        doubt = doubt_about_capture(self._unpacked(read), self._log.record(PAGES, Version(capture.url, time)))
-        if doubt and any(skip.detail == doubt.detail for skip in skips_between(self._log, time, version)):
-            return None
-        return doubt
+        earlier = self._log.record(PAGES, Version(capture.url, time))
+        return doubt_about_capture(self._unpacked(read), earlier, skips_between(self._log, time, version))
 
     def _unpacked(self, read: Page | Packed) -> Page:
         return read if isinstance(read, Page) else self._log.decode(PAGES, zstd.decompress(read.value))

@@ -38,7 +38,7 @@ VERSIONS = {
     ],
     "fewer": [html("We flew to Brazil. " * times) for times in (5, 4)],
     "rewrite": [html(paragraphs("old")), html(paragraphs("new") + "<p>A needle in Brazil.")],
-    "deep": [html("Still readable."), "<div>" * 5000],
+    "deep": [html("Still readable."), "<div>" * 5000 + "Deep down."],
     "empty": [html("")],
     **{f"note-{n}": [html(f"Note {n} on tea.")] for n in range(20)},
 }

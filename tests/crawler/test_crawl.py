@@ -154,7 +154,11 @@ def test_a_seeded_feeds_entries_are_fetched_from_any_host_and_lead_no_further(we
     }
     webgloss.crawl(f"{home.url}/feed", "--exclude", "/no$")
     assert (sorted(away.paths), sorted(watched.paths)) == (["/a", "/b", "/c"], ["/", "/d", "/f"])
-    assert (private.hits, "/more" in home.paths, skips(webgloss)) == ([], False, {"p": "private-address"})
+    assert (private.hits, "/more" in home.paths, skips(webgloss)) == (
+        [],
+        False,
+        {"p": "private-address", "short": "redirect-page"},
+    )
     webgloss.crawl(away.url)
     assert f"{away.url}/more" in webgloss.view()
 

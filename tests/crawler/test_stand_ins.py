@@ -46,8 +46,6 @@ def test_walls(page):
 @pytest.mark.parametrize(
     "page",
     [
-        "",
-        "<title>Shop</title><div></div>",
         "<title>Maintenance</title><h1>We’ll be back soon!</h1><p>Sorry for the inconvenience.",
         "<title>Shop</title><p>Briefly unavailable for scheduled maintenance. Check back in a minute.",
         "<title>Shop</title><nav>Home</nav><h2>You’re Temporarily Blocked</h2><p>You’ve been temporarily blocked.",
@@ -67,7 +65,6 @@ def test_outages(page):
         "<title>Maintenance</title><h1>Maintenance</h1><p>Oil the chain once a month, and keep the tyres pumped up.",
         "<title>Pool</title><h1>The pool</h1><p>The pool is closed for maintenance until Monday.",
         f"<title>Something went wrong</title><h1>Something went wrong</h1><p>Please try again later.{ESSAY * 2}",
-        "<title>Plan</title><img src=plan.png>",
     ],
 )
 def test_pages_that_only_sound_like_outages(page):

@@ -58,7 +58,9 @@ def test_a_stored_version_dated_in_the_future_gives_way(webgloss, tmp_path):
 def test_the_versions_of_a_page_are_told_in_order_by_any_number_of_workers(webgloss, tmp_path):
     versions = (
         response(
-            "https://example.org/", html("Brazil, " * (20_000 if day == 1 else day)), f"2026-01-{day:02}T00:00:00Z"
+            "https://example.org/",
+            html("Brazil, " * (20_000 if day == 1 else 300 + day)),
+            f"2026-01-{day:02}T00:00:00Z",
         )
         for day in range(1, 21)
     )
