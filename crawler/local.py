@@ -56,7 +56,8 @@ def watch(
 ) -> None:
     """Crawl one round of a watch. `sources` are by URL, and `due` has some of those."""
     with _output(storage, topics) as output:
-        start_round(output, sources, due)
+        with storage.database.transaction():
+            start_round(output, sources, due)
         _run(storage, output, tally, tick, WATCHED, "once")
 
 

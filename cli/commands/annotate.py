@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 import msgspec
 
 from ...schemas.crawling import Scope
@@ -54,8 +55,11 @@ def annotate(
     from ...streams.models.recipes import active_recipe, choose_recipe
     from ...streams.runners.worker import Worker
 
+    context = click.get_current_context()
     if explain and kind != "json":
         raise WebglossError("--explain adds to the JSON record: leave out --format")
+    if "://" not in source and context.get_parameter_source("render") == ParameterSource.DEFAULT_MAP:
+        fetching["render"] = "never"  # the project's is for its sources
     with _causes_in_words():
         page = _read(source, base_url, Scope(crawl="", delay=0, **fetching))
     base = active_recipe(Workspace(workspace).storage) if workspace and Workspace.exists(workspace) else None

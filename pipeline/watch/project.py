@@ -148,12 +148,16 @@ def _toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
+        line = (found := re.search(r"line (\d+)", str(error))) and text.split("\n")[int(found[1]) - 1]
         cures = {
+            "\xa0": "it has a no-break space, so type its spaces again",
+            "```": "remove the lines with ```",
+            "\r.": "save the file with Unix or Windows line ends",
             "Unescaped|hex value": "put text that has a backslash in 'single quotes'",
             "Invalid value": 'put text in plain "quotes", and write true and false in lower case',
             "twice|overwrite": "give a key once, and start each source with [[source]] and each alert with [[alert]]",
         }
-        cure = next((cure for sign, cure in cures.items() if re.search(sign, str(error))), "correct that line")
+        cure = next((cure for sign, cure in cures.items() if re.search(sign, f"{error} {line}")), "correct that line")
         raise WebglossError(f"{PROJECT_FILE}: {error}: {cure}") from None
 
 
@@ -172,7 +176,7 @@ def _table(kind: type[T], table: Any, place: str, defaults: dict[str, Any] | Non
             value = _CHECKS.get(name, lambda value: value)(listed(value) if name in _LISTS else value)
             values[fields[name].name] = msgspec.convert(value, fields[name].type, strict=False)
     if missing := [name for name, field in fields.items() if field.required and not values.get(name)]:
-        raise WebglossError(f"{PROJECT_FILE}, {place}`{missing[0]}`: it is missing")
+        raise WebglossError(f"{PROJECT_FILE}, {place}`{missing[0]}`: it is missing or empty")
     return kind(**values)
 
 
