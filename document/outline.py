@@ -1,6 +1,6 @@
 """One walk over a tree, which cuts its visible text into passages: what a filter chooses among."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 import turbohtml
@@ -40,8 +40,11 @@ class Outline:
         return max(places, key=lambda n: len(words & set(self.passages[n].text.lower().split())), default=None)
 
 
-def outline_of(tree: turbohtml.Document) -> Outline:
-    """This loop runs for every node of every page, so its state is in local variables and it calls little."""
+def outline_of(tree: turbohtml.Document, only: Container[Node] | None = None) -> Outline:
+    """The outline of all visible text, or of `only` some nodes of it.
+
+    This loop runs for every node of every page, so its state is in local variables and it calls little.
+    """
     outline = Outline()
     passages, elements, parents = outline.passages, outline.elements, outline.parents
     hidden_by_attribute = hidden_elements(tree)
@@ -68,6 +71,10 @@ def outline_of(tree: turbohtml.Document) -> Outline:
         for node in children:
             number += 1
             if type(node) is Text:
+                if only is not None and node not in only:
+                    if parts:
+                        end_passage()
+                    continue
                 data = node.data if number != after_mark else f" {node.data}"
                 if not parts:
                     if data.isspace():

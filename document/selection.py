@@ -1,9 +1,12 @@
-"""The part of a page that the user's selector names."""
+"""What the user watches of a page: the part that a selector names, less what patterns ignore."""
+
+import re
+from collections.abc import Iterable
 
 import turbohtml
 
 from ..schemas.errors import WebglossError
-from .outline import Outline, Passage
+from .outline import Passage, outline_of
 
 
 def check_selector(selector: str) -> str:
@@ -14,10 +17,14 @@ def check_selector(selector: str) -> str:
     return selector
 
 
-def selected(tree: turbohtml.Document, outline: Outline, selector: str) -> list[Passage]:
-    """The visible blocks within the elements that match. An element inside a line brings the whole line."""
-    matches = set(tree.select(selector))
-    is_inside: list[bool] = []
-    for element, parent in zip(outline.elements, outline.parents, strict=True):
-        is_inside.append(element in matches or (parent < len(is_inside) and is_inside[parent]))
-    return [passage for passage in outline.passages if is_inside[passage.holder]]
+def selected(tree: turbohtml.Document | None, selector: str | None) -> list[Passage]:
+    """The visible text within the elements that match."""
+    if tree is None or not selector:
+        return []
+    return outline_of(tree, {node for element in tree.select(selector) for node in element.descendants}).passages
+
+
+def unignored(line: str, patterns: Iterable[str]) -> str:
+    for pattern in patterns:
+        line = re.sub(pattern, "", line).strip()
+    return line

@@ -49,6 +49,10 @@ class Page(Record, frozen=True, kw_only=True):
     """A file's modification time, where that was too early to date an edit."""
     after_quiet_visit: bool = False
     """The version before it lasted for more than one visit, or this is the user's own file."""
+    select: str | UnsetType = UNSET
+    """The CSS selector of the part that is its text, by its source in a watch."""
+    ignore: tuple[str, ...] | UnsetType = UNSET
+    """Regular expressions for what is no news in it."""
 
     @classmethod
     def of(cls, url: str, fetched_at: datetime, content: bytes, content_type: str = "text/html") -> Self:
@@ -86,6 +90,8 @@ class Rest(Struct, frozen=True, omit_defaults=True):
     gists: bytes = b""
     """The checksums of all the others."""
     after_quiet_visit: bool = False
+    select: str | None = None
+    ignore: tuple[str, ...] = ()
 
 
 class Text(Record, frozen=True, kw_only=True):

@@ -95,8 +95,8 @@ def source(request: Request, backend: TheBackend, project: TheProject, url: str,
         backend.archive.current(health.page or url),
     )
     try:
-        if record and select and (document := parse(backend.archive.page(record))).tree:
-            lines = [each.text for each in selected(document.tree, document.outline, check_selector(select))]
+        if record and select:
+            lines = [each.text for each in selected(parse(backend.archive.page(record)).tree, check_selector(select))]
         elif record:
             lines = record.text.split("\n")
     except WebglossError as error:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 import msgspec
+from click.core import ParameterSource
 
 from ...schemas.crawling import Scope
 from ...schemas.errors import Refusal, WebglossError

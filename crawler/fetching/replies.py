@@ -11,11 +11,12 @@ from email.utils import parsedate_to_datetime
 import turbohtml
 from msgspec import structs
 
-from ...document.fingerprint import content_lines
+from ...document.fingerprint import content_lines, fingerprint_of
 from ...document.formats import FORMATS
 from ...document.parsing import Document, parse
 from ...document.scripted import embedded_article, needs_scripts
-from ...schemas.crawling import DAY, Link, Scope
+from ...document.selection import selected, unignored
+from ...schemas.crawling import DAY, NO_MATCH, Link, Scope
 from ...schemas.errors import Refusal
 from ...schemas.models import digest
 from ...schemas.records import Page
@@ -156,6 +157,7 @@ def _page(link: Link, reply: Reply, scope: Scope) -> ParsedReply:
     limits, headers = SizeLimits(scope.max_page_bytes, scope.max_document_bytes), reply.headers
     page = admit(link.url, reply.received_at, reply.content, headers.get("content-type", ""), limits)
     page = structs.replace(page, published=link.entry.published) if link.entry else page
+    page = structs.replace(page, ignore=link.watch.ignore) if link.watch and link.watch.ignore else page
     document = None if page.media_type in FORMATS else parse(page)
     tree = document.tree if document else None
     reading = ParsedReply(page, canonical=canonical_url(link.url, tree, headers.get("link", "")))
@@ -187,7 +189,22 @@ def _with_content(reading: ParsedReply, document: Document, link: Link, reply: R
             return replace(reading, page=None, skeleton=None, refusal=refusal)
         page = _with_article(reading.page, document.source, link.entry.text)
         return replace(reading, page=page, signature=signature(parse(page)))
-    return replace(reading, signature=signature(document, lines))
+    reading = replace(reading, signature=signature(document, lines))
+    return _as_watched(reading, document, lines, link) if link.watch else reading
+
+
+def _as_watched(reading: ParsedReply, document: Document, lines: list[str], link: Link) -> ParsedReply:
+    """Only what the source watches makes a new version. A page that it merely leads to may lack the selected part."""
+    watch, page, found = link.watch, reading.page, reading.signature
+    assert watch and page and found
+    if part := [passage.text for passage in selected(document.tree, watch.select)]:
+        lines, page = part, structs.replace(page, select=watch.select)
+        found = found._replace(head=digest(repr(watch.select).encode())[:16])
+    elif watch.select and link.seed:
+        refusal = Refusal(NO_MATCH, f"the selector {watch.select} matches no text, so changes go unseen")
+        return replace(reading, page=None, signature=None, refusal=refusal)
+    watched = fingerprint_of([words for line in lines if (words := unignored(line, watch.ignore))])
+    return replace(reading, page=page, signature=found._replace(fingerprint=watched))
 
 
 def _with_article(page: Page, source: str, text: str) -> Page:

@@ -110,7 +110,7 @@ def _story(change: WebChange, records: list[Annotation], owners: set[str], searc
             mention.iri
             for block, page in zip((passage.after, passage.before), records, strict=False)
             for mention in page.mentions
-            if block and 0 <= mention.start - block.start < len(block.text)
+            if block and block.start is not None and 0 <= mention.start - block.start < len(block.text)
         ]
 
     mentions = Counter(mention.iri for page in records for mention in page.mentions)

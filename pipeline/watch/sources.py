@@ -114,6 +114,8 @@ def note_round(
         health.request, health.tried_at = request, started
         seeds = [target for target in targets[url] if target.link.seed]
         skip = next((log.record_at(SKIPS, skips[each.link.url]) for each in seeds if each.link.url in skips), None)
+        if skip and skip.reason == "redirect-page" and any(t.fingerprint for t in targets[url]):
+            skip = None  # it was followed
         if own and not skip and (own.visited_at or 0) >= started:
             _note_success(health, seeds, targets[url])
         elif not (host and host.halted):

@@ -96,7 +96,7 @@ class VersionPair:
             **structs.asdict(brief),
             passages=tuple(comparison.passages if comparison else ()),
             fields=tuple(comparison.fields if comparison else ()),
-            old_title=old.title if old and old.title != page.title else None,
+            old_title=old.title if old and comparison and "title" in comparison.fields else None,
             opening=None if brief.change == "changed" else opening,
             moved_to=retirement and retirement.moved_to,
             failure=self._letter and self._log.record_at(DEAD_LETTERS, self._letter.position).reason,

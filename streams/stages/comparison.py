@@ -17,7 +17,7 @@ from ...schemas.linking import Mention
 from ...schemas.models import digest
 from ...schemas.records import Annotation, Record
 from ..models.annotators import spans_of
-from .news import mentions_among, news_between
+from .news import gist_for, mentions_among, news_between, selector_of
 from .passages import Passage
 from .tagging.spotting.headlines import body_of
 
@@ -89,7 +89,10 @@ class Comparison:
     def fields(self) -> list[str]:
         """The fields in which two versions differ. Empty if nothing of that is news."""
         old, new = self.old, self.new
-        is_news = {"title": gist(old.title or "") != gist(new.title or ""), "text": bool(self.passages)}
+        if selector_of(old) or selector_of(new):
+            return ["text"] if self.passages else []
+        gist_of = gist_for(old, new)
+        is_news = {"title": gist_of(old.title or "") != gist_of(new.title or ""), "text": bool(self.passages)}
         if old.model == new.model and bool(old.rest) == bool(new.rest):
             is_news["reviews"] = _opinions(old) != _opinions(new)
             is_news["aggregate_rating"] = _mean_rating(old) != _mean_rating(new)

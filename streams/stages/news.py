@@ -11,9 +11,10 @@ from itertools import islice, pairwise
 
 from ...document.gist import GIST_BYTES, gist, is_story
 from ...document.offers import PRICE
+from ...document.selection import unignored
 from ...schemas.linking import Mention
 from ...schemas.records import Annotation
-from .passages import Excerpt, Passage, blocks_of, changed_passages, compared
+from .passages import Excerpt, Gist, Passage, blocks_of, changed_passages, compared
 from .tagging.spotting.headlines import body_of
 
 _NUMBER = re.compile(r"\d+")
@@ -27,9 +28,26 @@ _DATE_WORDS = 5
 
 def news_between(old: Annotation, new: Annotation, earlier: Iterable[Annotation] = ()) -> list[Passage]:
     """The passages that are news. `earlier` has the versions before `old`, the latest first, and is seldom read."""
-    passages = [passage for passage in _passages(old, new) if not _is_todays_date(passage, old, new)]
+    passages = _passages(old, new)
+    if selector_of(old) != selector_of(new):
+        return list(filter(_is_rewording, passages))
+    if selector_of(new):
+        return passages
+    passages = [passage for passage in passages if not _is_todays_date(passage, old, new)]
     restless = _restless(passages, new, old, earlier)
     return [passage for passage in passages if passage not in restless]
+
+
+def selector_of(page: Annotation) -> str | None:
+    return page.rest.select if page.rest else None
+
+
+def gist_for(old: Annotation, new: Annotation) -> Gist:
+    """What counts of a block: nothing that the user ignores and, in a part that they have selected, all else."""
+    patterns = new.rest.ignore if new.rest else ()
+    if selector_of(new) and selector_of(old) == selector_of(new):
+        return lambda block: "".join(unignored(block, patterns).split()).encode(errors="replace")
+    return (lambda block: gist(unignored(block, patterns))) if patterns else gist
 
 
 def mentions_among(page: Annotation, blocks: Iterable[Excerpt | None]) -> tuple[Mention, ...]:
@@ -42,7 +60,10 @@ def mentions_among(page: Annotation, blocks: Iterable[Excerpt | None]) -> tuple[
 def _passages(old: Annotation, new: Annotation) -> list[Passage]:
     has_notes = bool(old.rest and new.rest)
     were, are = (blocks_of(body_of(each), each.rest.notes if has_notes and each.rest else ()) for each in (old, new))
-    had, has = ([gist(block.text) for block in blocks] for blocks in (were, are))
+    gist_of = gist_for(old, new)
+    if new.rest and new.rest.ignore:
+        were, are = ([block for block in blocks if unignored(block.text, new.rest.ignore)] for blocks in (were, are))
+    had, has = ([gist_of(block.text) for block in blocks] for blocks in (were, are))
     went, came = Counter(had) - Counter(has), Counter(has) - Counter(had)
     showed, shows = Counter(had) + _others(old, has_notes), Counter(has) + _others(new, has_notes)
     went, came = went & (showed - shows), came & (shows - showed)
@@ -50,8 +71,17 @@ def _passages(old: Annotation, new: Annotation) -> list[Passage]:
         # Nothing says what the old page showed besides its text, and a newer filter keeps more of the short lines.
         came -= Counter(gist(each.text) for each in are if not went and len(each.text) < _LONGEST_LABEL)
     if went or came:
-        return changed_passages(were, are, went, came)
+        return changed_passages(were, are, went, came, gist_of)
     return [compared(were[n], are[n]) for n in _swapped_values(are, had, has)]
+
+
+def _is_rewording(passage: Passage) -> bool:
+    """Whether the page has changed a block, and not just the selector which blocks, or how much of one, we keep."""
+    if not (passage.before and passage.after):
+        return False
+    before, after = passage.before.text, passage.after.text
+    were, are = (set(_NUMBER.sub("0", text).split()) for text in (before, after))
+    return before not in after and after not in before and not were.isdisjoint(are)
 
 
 def _others(page: Annotation, has_notes: bool) -> Counter[bytes]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, zip_longest
 
@@ -11,6 +11,7 @@ from msgspec import Struct
 from ...document.gist import gist
 
 Range = tuple[int, int]
+Gist = Callable[[str], bytes]
 
 # In scripts without spaces each letter is a word.
 _UNSPACED = "\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
@@ -63,14 +64,14 @@ class Passage(Struct, frozen=True):
 
 
 def changed_passages(
-    were: list[Excerpt], are: list[Excerpt], went: Counter[bytes], came: Counter[bytes]
+    were: list[Excerpt], are: list[Excerpt], went: Counter[bytes], came: Counter[bytes], gist: Gist = gist
 ) -> list[Passage]:
     """In the order of the page, the blocks that came, went or changed, up to the given number of each gist."""
     if len(were) * len(are) > _PAIRS_TO_ALIGN_ROUGHLY:
         were, are = [b for b in were if gist(b.text) in went], [b for b in are if gist(b.text) in came]
     passages, went, came = [], went.copy(), came.copy()
     for (old_start, old_end), (new_start, new_end) in _differing([b.text for b in were], [b.text for b in are]):
-        old, new = list(_taken(were[old_start:old_end], went)), list(_taken(are[new_start:new_end], came))
+        old, new = list(_taken(were[old_start:old_end], went, gist)), list(_taken(are[new_start:new_end], came, gist))
         if _letters(old) != _letters(new):  # or else the same words were only cut into other blocks
             passages += _paired(old, new)
     return passages
@@ -84,7 +85,7 @@ def blocks_of(text: str, notes: Iterable[str] = ()) -> list[Excerpt]:
     return [Excerpt(line, start, [(0, len(line))]) for line, start in placed if line.strip()]
 
 
-def _taken(blocks: list[Excerpt], left: Counter[bytes]) -> Iterator[Excerpt]:
+def _taken(blocks: list[Excerpt], left: Counter[bytes], gist: Gist) -> Iterator[Excerpt]:
     for block in blocks:
         if left[key := gist(block.text)] > 0:
             left[key] -= 1

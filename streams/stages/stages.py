@@ -18,7 +18,7 @@ def filter_page(page: Page, model: Model) -> Text:
     if page.gone:
         return text
     document = parse(page, model.filter.max_nesting)
-    extraction = extract(document, model.filter.name, with_comments=model.filter.comments)
+    extraction = extract(document, model.filter.name, with_comments=model.filter.comments, select=page.select or None)
     return structs.replace(
         text,
         title=extraction.title,
@@ -29,7 +29,7 @@ def filter_page(page: Page, model: Model) -> Text:
         findings=find_reviews(document, model.filter),
         html=document.source if model.annotators else None,
         page_starts=document.page_starts,
-        rest=structs.replace(extraction.rest, after_quiet_visit=page.after_quiet_visit),
+        rest=structs.replace(extraction.rest, after_quiet_visit=page.after_quiet_visit, ignore=page.ignore or ()),
     )
 
 

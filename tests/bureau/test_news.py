@@ -65,7 +65,7 @@ def tab(open_tab, bureau):
 
 def test_changes_lead_to_their_pages(tab):
     tab.goto("/")
-    tab.get_by_role("link", name="Changes").click()
+    tab.get_by_role("link", name="Changes", exact=True).click()
     expect(tab.locator(".change .badge").first).to_have_text("gone")
     expect(tab.locator(".change", has_text="/price").first.locator("mark")).to_have_text(["$10.", "$12."])
     tab.get_by_role("link", name="Older").click()

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from msgspec import structs
+
 from ....document.language import declared_language, detected_language
 from ....document.offers import Offer, offer_of
 from ....document.outline import Passage
 from ....document.parsing import Document
 from ....document.scripted import embedded_article
+from ....document.selection import selected
 from ....schemas.errors import WebglossError
 from ....schemas.loading import loading
 from ....schemas.records import Rest
@@ -43,13 +46,19 @@ def check_filter(filter_name: str) -> None:
         raise WebglossError(f"There is no filter {filter_name!r}: choose one of {', '.join(FILTERS)}.")
 
 
-def extract(document: Document, filter_name: str, *, with_comments: bool = False) -> Extraction:
-    """Keep the visible blocks that the named filter chooses. Plain text passes through, and has no blocks."""
+def extract(
+    document: Document, filter_name: str, *, with_comments: bool = False, select: str | None = None
+) -> Extraction:
+    """Keep the visible blocks that `select` or else the filter chooses. Plain text passes through, with no blocks."""
     check_filter(filter_name)
     tree = document.tree
     if tree is None:
         return Extraction(None, None, document.lang, document.plain_text or "", ())
     title = title_of(tree)
+    if kept := selected(tree, select):
+        rest = structs.replace(rest_of(document.outline, {passage.node for passage in kept}, [], []), select=select)
+        text = "\n".join(passage.text for passage in kept)
+        return Extraction(title, published_of(document), document.lang, text, _blocks(kept), rest)
     if article := embedded_article(document):
         text = "\n".join(article)
         lang = declared_language(tree) or detected_language(text)

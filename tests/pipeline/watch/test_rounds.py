@@ -106,6 +106,31 @@ def test_some_days_of_a_watch(webgloss, new_webgloss, new_site, mailbox, hook, m
     ]
 
 
+def test_select_and_ignore_decide_what_is_news(webgloss, new_site, hook):
+    site, rounds = new_site(), iter(range(100))
+
+    def heard(options, price, part="plans"):
+        n = next(rounds)
+        plans = f'At {n}h <span id="{part}">Zorvex costs {price}<br>Ticket {n}</span> or so'
+        site.pages["/"] = html(f"Our motto is {'very ' * n}short.", title=f"Plans {n}", footer=plans)
+        site.pages["/status"] = html(f"All is well.</p>{'<p>Ticket 7' * n}<p>See Ticket {n}.", title=f"Ticket {n}")
+        tables = source(site.url, options) + source(f"{site.url}/status") + f'[[alert]]\nto = "{hook.address}"\n'
+        write_project(webgloss, tables, "ignore = 'Ticket \\d+'\n")
+        webgloss("run", "--once")
+        return "".join(text for _, text in hook.take())
+
+    assert "Now watching" in heard("", 40)
+    assert heard('select = "#plans"', 40) == heard('select = "#plans"', 40) == ""
+    told = heard('select = "#plans"', 30)
+    assert "Before: Zorvex costs 40\nAfter: Zorvex costs 30\n" in told and "Ticket" not in told
+    assert "The selector #plans matches no text" in heard('select = "#plans"', 20, "offers")
+    assert webgloss.view()[f"{site.url}/"]["text"] == "Zorvex costs 30\nTicket 3"
+    webgloss("export", "--format", "html", "--output", "marked")
+    assert any(">Zorvex</" in file.read_text() for file in (webgloss.folder / "marked").rglob("*.html"))
+    told = heard('select = "#offers"', 20, "offers")
+    assert "After: Zorvex costs 20" in told and "It is back" in told
+
+
 def test_a_kill_while_sending_loses_nothing_and_a_source_waits_its_turn(webgloss, new_site, hook):
     site, started = new_site({"/": html("Zorvex is here.")}), []
     write_project(webgloss, f'[[source]]\nurl = "{site.url}"\nevery = "1w"\n[[alert]]\nto = "{hook.address}"\n')
