@@ -20,27 +20,33 @@ def order_on(erased: Erased, url: str) -> Order | None:
 def is_erased_copy(erased: Erased, canonical: str | None, sketch: bytes) -> bool:
     """Whether a page copies the erased one that it names as canonical.
 
-    Sites also give different pages one canonical URL, so the texts are compared if the order has a sketch.
+    Sites also give different pages one canonical URL, so the texts are compared if both have a sketch.
     """
     if not (canonical and (order := erased.standing(canonical))):
         return False
     sketches = order.erasure.sketches.get(canonical)
-    return not sketches or any(is_copy(sketch, original) for original in sketches)
+    return not (sketches and sketch) or any(is_copy(sketch, original) for original in sketches)
+
+
+def copies_erased(erased: Erased, page: Page) -> bool:
+    return bool(erased.erasures) and may_name_canonical(page) and is_erased_copy(erased, *canonical_and_sketch(page))
 
 
 def canonical_and_sketch(page: Page) -> tuple[str | None, bytes]:
+    """A PDF or Word document gets no sketch: its lines differ from those of the page that it prints."""
     if page.gone or page.media_type in FORMATS:
-        return None, b""
+        return page.canonical, b""
     try:
         document = parse(page)
     except Refusal:
         return None, b""
-    return canonical_url(page.url, document.tree, "") or _sessionless(page.url), signature(document).sketch
+    named = canonical_url(page.url, document.tree, "") or page.canonical or _sessionless(page.url)
+    return named, signature(document).sketch
 
 
 def may_name_canonical(page: Page) -> bool:
     """A quick test, which spares other pages a parse."""
-    return bool(_sessionless(page.url)) or b"canonical" in page.content.lower()
+    return bool(page.canonical or _sessionless(page.url)) or b"canonical" in page.content.lower()
 
 
 def _sessionless(url: str) -> str | None:

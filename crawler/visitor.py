@@ -15,7 +15,7 @@ from ..schemas.topics import PAGES
 from ..schemas.urls import site_of
 from ..streams.storage.log import Message
 from .admission import check_fit, retirement, skip
-from .erased import ERASED, is_erased_copy
+from .erased import ERASED, copies_erased, is_erased_copy
 from .fetching.addresses import GuardedResolver
 from .fetching.fetching import FetchFailure
 from .fetching.replies import ParsedReply, Reply, read_reply
@@ -87,7 +87,8 @@ class Visitor:
     ) -> None:
         """Settle an answer, as a copy if another address has the same page."""
         erased, bare = self._output.topics.erased(), without_session(target.link.url)
-        if reading.page and any(is_erased_copy(erased, url, reading.sketch) for url in (reading.canonical, bare)):
+        page, names_erased = reading.page, reading.canonical and erased.standing(reading.canonical)
+        if page and (is_erased_copy(erased, bare, reading.sketch) or (names_erased and copies_erased(erased, page))):
             refusal = Refusal(ERASED, f"a copy of {reading.canonical or bare}")
             return await self._settle(target, reply, ParsedReply(refusal=refusal, retires=True), rules)
         if bare != target.link.url and await self._is_same_at(bare, target, reading, rules, asked_at):

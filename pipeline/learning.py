@@ -53,8 +53,9 @@ def known_judgments(workspace: Workspace) -> list[Judgment]:
 
 def add_judgments(workspace: Workspace, answers: Iterable[Judgment]) -> int:
     """Store the answers, except those that quote an erased page. Returns how many it stored."""
-    erasures = {id(order.erasure): order.erasure for order in workspace.topics.erased(refresh=True).in_force()}
-    erased = {quotation for erasure in erasures.values() for quotation in erasure.quotations}
+    orders = workspace.topics.erased(refresh=True)
+    standing = {order.erasure.at for order in orders.in_force()}
+    erased = {quotation for each in orders.erasures if each.at in standing for quotation in each.quotations}
     _publish(workspace, messages := [answered(each) for each in answers if quotation_id(each) not in erased])
     return len(messages)
 

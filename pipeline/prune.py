@@ -20,6 +20,7 @@ from ..streams.storage import removal
 from ..streams.storage.erasures import ERASURES_DONE, Erased
 from ..streams.storage.lock import WorkspaceBusy, is_being_written
 from .erasing import ErasurePlan, give_order, plan_erasure
+from .quotations import forget_traces, keep_traces
 from .running.stores import Stores
 from .workspace import Workspace
 
@@ -39,19 +40,25 @@ class PruneRequest:
     urls: Sequence[str] = ()
     hosts: Sequence[str] = ()
 
+    @property
+    def only_erases(self) -> bool:
+        return not (self.before or self.keep or self.models or self.old_models)
+
 
 @dataclass
 class Plan:
     """What a request comes to. `kept_models` still hold the only record of some past versions."""
 
     records: removal.Removal = field(default_factory=removal.Removal)
+    drops_records: bool = False
+    """Whether records go for another cause than an erasure."""
     erasing: ErasurePlan | None = None
     models: list[str] = field(default_factory=list)
     kept_models: dict[str, int] = field(default_factory=dict)
 
 
 def plan_prune(workspace: Workspace, request: PruneRequest) -> Plan:
-    plan, registry = Plan(), workspace.registry()
+    plan, registry = Plan(drops_records=not request.only_erases), workspace.registry()
     if request.before or request.keep:
         before = to_micros(request.before) if request.before else None
         plan.records.positions.update(removal.of_old_versions(workspace.log, before, request.keep or 1))
@@ -86,12 +93,11 @@ def _plan_models(workspace: Workspace, plan: Plan, registry: Registry, models: l
 @contextmanager
 def pruning(workspace: Workspace, request: PruneRequest) -> Iterator[Stores | None]:
     """Hold the workspace from the plan to its carrying out. Only an erasure on Kafka can leave it to its sinks."""
-    only_erases = not (request.before or request.keep or request.models or request.old_models)
     with ExitStack() as stack:
         try:
             stack.enter_context(workspace.writing())
         except WorkspaceBusy:
-            if not (only_erases and workspace.topics.broker):
+            if not (request.only_erases and workspace.topics.broker):
                 raise
             yield None
         else:
@@ -105,6 +111,8 @@ def carry_out(workspace: Workspace, plan: Plan, stores: Stores | None) -> bool:
     erasing = plan.erasing
     is_forgotten = not erasing or forget(workspace.storage, workspace.topics, erasing.erasure.urls, erasing.sites)
     if stores:
+        if plan.drops_records:
+            keep_traces(workspace.storage, plan.records.positions)
         _remove(workspace, stores, plan.records, erasing)
     elif erasing:
         give_order(workspace, erasing)
@@ -158,6 +166,7 @@ def _remove(workspace: Workspace, stores: Stores, records: removal.Removal, eras
         if records.urls:
             logger.info("erased %s URLs", f"{len(records.urls):,}")
             forget_mined(log.database)  # it quotes pages, and can be mined again
+            forget_traces(workspace.storage, due)
             view.condemn(due)
             view.erase(due)
         for topic in (CURRENT, JUDGMENTS):

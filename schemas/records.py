@@ -53,6 +53,8 @@ class Page(Record, frozen=True, kw_only=True):
     """The CSS selector of the part that is its text, by its source in a watch."""
     ignore: tuple[str, ...] | UnsetType = UNSET
     """Regular expressions for what is no news in it."""
+    canonical: str | None = None
+    """The URL that its `Link` header names as canonical."""
 
     @classmethod
     def of(cls, url: str, fetched_at: datetime, content: bytes, content_type: str = "text/html") -> Self:

@@ -156,8 +156,9 @@ def _listing(link: Link, reply: Reply, scope: Scope, asked_at: float) -> ParsedR
 def _page(link: Link, reply: Reply, scope: Scope) -> ParsedReply:
     limits, headers = SizeLimits(scope.max_page_bytes, scope.max_document_bytes), reply.headers
     page = admit(link.url, reply.received_at, reply.content, headers.get("content-type", ""), limits)
-    page = structs.replace(page, published=link.entry.published) if link.entry else page
     page = structs.replace(page, ignore=link.watch.ignore) if link.watch and link.watch.ignore else page
+    named = canonical_url(link.url, None, headers.get("link", ""))
+    page = structs.replace(page, published=link.entry.published if link.entry else None, canonical=named)
     document = None if page.media_type in FORMATS else parse(page)
     tree = document.tree if document else None
     reading = ParsedReply(page, canonical=canonical_url(link.url, tree, headers.get("link", "")))

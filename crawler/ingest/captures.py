@@ -17,6 +17,7 @@ from ...schemas.errors import Refusal
 from ...schemas.records import Page
 from ...schemas.timestamps import now
 from ..admission import PAGE_TYPES, SizeLimits, admit, may_be_document, media_type
+from ..links import canonical_url
 from .members import GZIP_MAGIC
 
 LONGEST_HEADER = 256 * 1024
@@ -93,19 +94,20 @@ def read_payload(
 ) -> Page | Refusal:
     """The page in a record's block, or why there is none. Without a `content_type`, the block is an HTTP response."""
     try:
-        content = block
+        content, links = block, ""
         if content_type is None:
             stream = io.BytesIO(block)
             header = http_header(stream)
             if (status := header.get_statuscode()) not in ("200", "203"):
                 raise Refusal(f"http-{status}" if status.isdecimal() else "undecodable")
             content_type = "\n".join(value for name, value in header.headers if name.lower() == "content-type")
+            links = "\n".join(value for name, value in header.headers if name.lower() == "link")
             is_wanted = media_type(content_type) in PAGE_TYPES or may_be_document(content_type)
             limit = max(limits) if may_be_document(content_type) else limits.page
             content = _body(stream, header, limit) if is_wanted and not is_cut else b""
         page = admit(url, fetched_at, content, content_type, limits)
         limits.check(len(block) * is_cut, content_type)
-        return page
+        return structs.replace(page, canonical=canonical_url(url, None, links))
     except Refusal as refusal:
         return refusal
 

@@ -14,7 +14,7 @@ from ...streams.runners.killable import KillableProcess, ProcessLost
 from ...streams.storage.erasures import Erased
 from ...streams.storage.log import BATCH_BYTES, Message, Packed
 from ..admission import check_fit
-from ..erased import ERASED, canonical_and_sketch, is_erased_copy, may_name_canonical, order_on
+from ..erased import ERASED, copies_erased, order_on
 from ..fetching.stand_ins import check_stored
 from .captures import Capture
 
@@ -65,7 +65,7 @@ def _check(capture: Capture, largest_record: int | None, erased: Erased) -> Verd
     try:
         if isinstance(page := capture.read(), Refusal):
             return page
-        if erased.erasures and may_name_canonical(page) and is_erased_copy(erased, *canonical_and_sketch(page)):
+        if copies_erased(erased, page):
             return Refusal(ERASED)
         check_fit(page, largest_record)
         if page.media_type in FORMATS:

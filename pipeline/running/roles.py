@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -120,8 +121,9 @@ def _run(role: Role) -> None:
             run_cluster_crawler(kafka, stopping, role.session_seconds)
         elif role.name == "view":
             from ...streams.runners.kafka.view_worker import run_view
+            from ..erasing import answer_orders
 
-            run_view(kafka, stopping, role.page_seconds, role.session_seconds)
+            run_view(kafka, stopping, role.page_seconds, role.session_seconds, partial(answer_orders, workspace))
         else:
             from ...streams.runners.kafka.stage_worker import run_stage
 

@@ -22,6 +22,7 @@ def write_warc(pages: Iterable[Page], output: BinaryIO, *, compress: bool) -> No
         content, status = page.content, HTTPStatus.GONE if page.gone else HTTPStatus.OK
         # The content type came from a server, and a line break in it would start a header of its own.
         headers = [("Content-Type", " ".join(page.content_type.split())), ("Content-Length", str(len(content)))]
+        headers += [("Link", f'<{page.canonical}>; rel="canonical"')] if page.canonical else []
         is_http = page.url.lower().startswith(("http:", "https:"))
         record = writer.create_warc_record(
             page.url,

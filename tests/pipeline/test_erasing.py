@@ -5,8 +5,10 @@ import pytest
 from support.archives import many_pages, response, write_warc
 from support.commands import QUICK, wait_for
 from support.erasing import WORD, Secret, traces
+from support.printing import PDF, pdf
 from support.sites import html
 from support.targets import parquet_rows
+from webgloss.pipeline.erasing import plan_erasure
 from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.changes import Erasure
 from webgloss.schemas.timestamps import now
@@ -37,6 +39,35 @@ def test_an_erased_page_stays_erased_until_the_order_is_lifted(webgloss, new_sit
     webgloss("erasures", "--lift", secret.url)
     webgloss.crawl(secret.url)
     assert WORD in webgloss.view()[secret.url]["text"]
+
+
+@pytest.mark.parametrize("named", ["/print", "/amp", "/other"])
+def test_the_address_of_a_copy_stands_for_the_page(webgloss, new_site, tmp_path, named):
+    secret = Secret(new_site, tmp_path)
+    site, printed = secret.site.url, secret.link.replace("text/html", PDF)
+    if named == "/print":
+        webgloss.crawl(site)  # which stores no copy
+    copies = (
+        response(f"{site}/text", secret.page, headers=secret.link),
+        response(f"{site}/a.pdf", pdf([WORD]), headers=printed),
+    )
+    other = response(f"{site}/other", secret.site.pages["/other"])
+    webgloss("ingest", secret.archive, write_warc(tmp_path / "b.warc", *copies, other), *QUICK)
+    plan = plan_erasure(Workspace(webgloss.workspace), [site + named], [])
+    page = {"/secret", "/amp", "/text", "/a.pdf", named}
+    assert {url.removeprefix(site) for url in plan.erasure.urls} == ({named} if named == "/other" else page)
+
+
+def test_what_quotes_a_version_that_was_dropped_goes_with_its_page(webgloss, new_site, tmp_path):
+    secret = Secret(new_site, tmp_path)
+    webgloss("ingest", write_warc(tmp_path / "a.warc", response(secret.url, secret.page)), *QUICK)
+    webgloss("judge", "--import", secret.judgments)
+    webgloss("learn")
+    webgloss("ingest", write_warc(tmp_path / "b.warc", response(secret.url, html("Brazil."), "2026-02-01T00:00:00Z")))
+    webgloss("prune", "--keep", 1, "--yes")
+    assert WORD in webgloss("judge", "--export").stdout
+    webgloss("prune", "--url", secret.url, "--yes")
+    assert (traces(webgloss.workspace), "last week" in webgloss("judge", "--export").stdout) == (set(), True)
 
 
 def test_a_host_takes_in_its_subdomains_and_an_order_needs_no_page(webgloss, tmp_path):

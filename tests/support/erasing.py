@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from datetime import timedelta
 
 import zstandard
+from kafka.record import MemoryRecords
 
 from support.archives import response, write_warc
 from support.commands import IRI
@@ -37,6 +38,7 @@ class Secret:
         self.archive = write_warc(
             folder / "secret.warc", response(self.url, self.page), response(f"{self.site.url}/amp", self.copy)
         )
+        self.link = f'Content-Type: text/html\r\nLink: <{self.url}>; rel="canonical"'
         self.judgments = folder / "judgments.csv"
         self.judgments.write_text(
             "iri,before,label,after,correct\n"
@@ -55,8 +57,9 @@ class Secret:
             response(self.url, self.page, iso(now() + timedelta(minutes=3))),
             response(f"{self.url}?utm_source=mail", self.page, iso(now())),
             response(f"{self.site.url}/mobile", self.copy),
+            response(f"{self.site.url}/text", self.page, headers=self.link),
         )
-        assert "0 new, 5 erased" in stranger("ingest", self.archive, later).stderr
+        assert "0 new, 6 erased" in stranger("ingest", self.archive, later).stderr
         assert "quote an erased page: 1" in stranger("judge", "--import", self.judgments).stderr
         exported = stranger("judge", "--export").stdout
         assert (WORD in exported, "last week" in exported) == (False, True)
@@ -78,3 +81,16 @@ def traces(workspace):
             bool(opened.log.events("models", f"part:{part}")) and part in opened.topics.erased().parts
         )
     return set(found)
+
+
+def topics_with(broker, prefix, words):
+    """By the broker's own files, whose batches are compressed."""
+    while True:
+        with suppress(FileNotFoundError):  # it is compacting
+            return {
+                file.parent.name.removeprefix(prefix).rpartition("-")[0]
+                for file in broker.folder.glob(f"data/{prefix}*/*.log*")
+                for batch in MemoryRecords(file.read_bytes())
+                for record in batch
+                if any(word.encode() in (record.value or b"") for word in words)
+            }

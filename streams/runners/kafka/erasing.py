@@ -87,6 +87,14 @@ class _Sweep(Struct):
     erasures: int = 0
     offsets: dict[str, int] = {}
     roll_at: dict[str, float] = {}
+    kept: dict[str, int] = {}
+    """How many records before each offset are not erased."""
+
+
+def swept_offsets(storage: Storage) -> dict[str, int]:
+    """For each topic, how many of a partition's offsets were found to have no record that stays."""
+    state = storage.settings.get(_SETTING, _Sweep) or _Sweep()
+    return {topic: offset - state.kept.get(topic, 0) for topic, offset in state.offsets.items()}
 
 
 class Sweeper:
@@ -111,8 +119,8 @@ class Sweeper:
         `erased` must have been read after `end`, or a page that came after a lifting could be taken for erased.
         """
         before, deadline = storage.settings.get(_SETTING, _Sweep) or _Sweep(), time.monotonic() + seconds
-        offsets = before.offsets if not erased.after(before.erasures).erasures else {}
-        state = _Sweep(len(erased.erasures), dict(offsets), dict(before.roll_at))
+        done = _Sweep() if erased.after(before.erasures).erasures else before
+        state = _Sweep(len(erased.erasures), dict(done.offsets), dict(before.roll_at), dict(done.kept))
         for partition, until in end.items():
             topic = self._cluster.topic_of(partition.topic)
             if state.offsets.get(topic, 0) < until and time.monotonic() < deadline:
@@ -129,10 +137,10 @@ class Sweeper:
         consumer.assign([partition])
         consumer.seek(partition, at := state.offsets.get(topic, 0))
         while at < until:
-            records = [each for each in consumer.poll(POLL_MS).get(partition, ()) if each.offset < until and each.key]
-            keys = [
-                each.key.decode(errors="replace") for each in records if topic in _SWEPT and is_erased(erased, each)
-            ]
+            records = [each for each in consumer.poll(POLL_MS).get(partition, ()) if each.offset < until]
+            swept = (each for each in records if each.key and topic in _SWEPT and is_erased(erased, each))
+            keys = [each.key.decode(errors="replace") for each in swept]
+            state.kept[topic] = state.kept.get(topic, 0) + sum(each.value is not None for each in records) - len(keys)
             self._cluster.publish(Message(topic, b"", key, partition.partition) for key in keys)
             if any(each.value is None and each.key != ROLL_KEY.encode() for each in records):
                 state.roll_at[topic] = time.time() + self._cluster.seconds(topic, "segment.ms") + 1

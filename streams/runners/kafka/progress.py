@@ -22,6 +22,8 @@ class Progress(Struct, frozen=True):
     model: str | None = None
     plan: str | None = None
     remaining: int = 0
+    erased: dict[str, int] = {}
+    """By topic, the offsets that hold an erased record, a tombstone or nothing."""
 
 
 def plan_of(registry: Registry) -> str:

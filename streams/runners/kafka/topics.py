@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Collection, Generator, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from functools import cached_property, partial
 from typing import Any
 from uuid import uuid4
@@ -19,7 +19,7 @@ from ....schemas.changes import Erasure
 from ....schemas.errors import WebglossError
 from ....schemas.linking import Judgment
 from ....schemas.models import ModelEvent, digest, part_key
-from ....schemas.records import read_record
+from ....schemas.records import Annotation, read_record
 from ...models.registry import Registry
 from ...storage.erasures import Erased
 from ...storage.log import BATCH, Message, Packed, Start
@@ -27,8 +27,9 @@ from ...storage.removal import Removal, compact_topic
 from ...storage.storage import Storage
 from ..topics import UNSENT_JUDGMENTS, Span
 from . import groups
-from .cluster import Cluster
+from .cluster import Cluster, records_until
 from .copying import TopicCopier
+from .erasing import is_erased
 from .poison import UNREADABLE, poison_letter
 from .progress import read_progress, remaining
 from .reading import read_batches
@@ -119,7 +120,9 @@ class KafkaTopics:
         return partial(groups.has_committed, self.cluster, self.settings.group("crawler"), self._end(topics.SEEDS))
 
     def count(self, topic: str) -> int:
-        return self.cluster.count(topic)
+        """The topic's offsets, less the erased records and the tombstones that the view's workers have counted."""
+        reports = read_progress(self.cluster) if topic in topics.VERSION_TOPICS and self.erased().erasures else ()
+        return self.cluster.count(topic) - sum(report.erased.get(topic, 0) for report in reports)
 
     def lag(self) -> dict[str, int]:
         return {role: groups.lag(self.cluster, role, self.sinks_id) for role in groups.INPUTS}
@@ -153,6 +156,16 @@ class KafkaTopics:
         seconds = {t: cluster.seconds(t, "segment.ms") + cluster.seconds(t, "max.compaction.lag.ms") for t in ours}
         keeping = [topic for topic in ours if not cluster.is_compacted(topic) or seconds[topic] > _YEAR_SECONDS]
         return max(seconds.values()) / 3600, list(map(self.settings.name, keeping))
+
+    def texts_with_erased(self) -> Iterator[tuple[str, str, bool]]:
+        """The URL and text of each annotation that the broker still has, and whether it is erased."""
+        end, erased = self._end(topics.ANNOTATIONS), self.erased()
+        with closing(self.cluster.consumer()) as consumer:
+            consumer.assign(list(end))
+            for record in records_until(consumer, end):
+                with suppress(*UNREADABLE):
+                    page = read_record(record.value or b"", Annotation)
+                    yield page.url, page.text, is_erased(erased, record)
 
     def sinks_test(self) -> Callable[[], bool]:
         """A test of whether this workspace's readers see all the annotations that there are now."""

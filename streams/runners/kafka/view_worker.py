@@ -4,8 +4,10 @@ import os
 import shutil
 import threading
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
+
+from msgspec import structs
 
 from ....schemas import topics
 from ....schemas.errors import WebglossError
@@ -13,7 +15,7 @@ from ...storage.log import Message
 from ..replaying import activate
 from .agent import Received, run_faust
 from .copying import TopicCopier, copied_until
-from .erasing import Sweeper
+from .erasing import Sweeper, swept_offsets
 from .progress import Progress, read_progress, remaining, report_progress
 from .requeuing import Fetcher
 from .settings import VIEW_FOLDER, VIEW_TOPICS
@@ -37,8 +39,8 @@ class ViewWorker:
     One thread makes all the calls, and none takes long, so that a rebalance need not wait for a restore.
     """
 
-    def __init__(self, kafka: KafkaTopics) -> None:
-        self._kafka, self._cluster = kafka, kafka.cluster
+    def __init__(self, kafka: KafkaTopics, before_sweep: Callable[[], None]) -> None:
+        self._kafka, self._cluster, self._before_sweep = kafka, kafka.cluster, before_sweep
         layout = self._cluster.layout
         self._count = layout[topics.ANNOTATIONS]
         if odd := [topic for topic in (*VIEW_TOPICS, topics.CHANGES) if layout[topic] != self._count]:
@@ -102,6 +104,7 @@ class ViewWorker:
         wanted = [source for each in sources.values() for source in each]
         end, is_busy = self._cluster.offsets(wanted), False
         erased, seconds = self._kafka.erased(refresh=True), _SLICE_SECONDS / len(self._owned)
+        self._before_sweep()
         for number, partition in self._owned.items():
             is_busy |= self._sweeper.sweep(partition.storage, {p: end[p] for p in sources[number]}, erased, seconds)
         self._swept_at = 0 if is_busy else time.monotonic()
@@ -122,7 +125,11 @@ class ViewWorker:
         return True
 
     def _report(self) -> None:
-        reports = {number: partition.report for number, partition in self._owned.items()}
+        reports = {
+            number: (offset, structs.replace(progress, erased=swept_offsets(partition.storage)))
+            for number, partition in self._owned.items()
+            for offset, progress in (partition.report,)
+        }
         if reports != self._reported or time.time() - self._reported_at > _REPORT_AGAIN_SECONDS:
             report_progress(self._cluster, reports)
             self._reported, self._reported_at = reports, time.time()
@@ -138,5 +145,11 @@ class ViewWorker:
                     shutil.rmtree(folder, ignore_errors=True)
 
 
-def run_view(kafka: KafkaTopics, stopping: threading.Event, step_seconds: float, session_seconds: float) -> None:
-    run_faust(kafka, "view", ViewWorker(kafka), stopping, _BATCH, step_seconds, session_seconds)
+def run_view(
+    kafka: KafkaTopics,
+    stopping: threading.Event,
+    step_seconds: float,
+    session_seconds: float,
+    before_sweep: Callable[[], None],
+) -> None:
+    run_faust(kafka, "view", ViewWorker(kafka, before_sweep), stopping, _BATCH, step_seconds, session_seconds)

@@ -1,14 +1,13 @@
 # ruff: noqa: F811
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
 from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource
-from kafka.record import MemoryRecords
 from pyarrow import parquet
 
 from support.commands import QUICK, upserted, wait_for
-from support.erasing import WORD, Secret, traces
+from support.erasing import WORD, Secret, topics_with, traces
 from support.targets import graphs, lake, oxigraph_server, postgres, postgres_server  # noqa: F401
 from support.workers import QUICK_SESSION, STAGES, wait_for_no_lag, wait_for_view
 from webgloss import consume
@@ -23,19 +22,6 @@ def hurry_compaction(broker, prefix):
     with closing(KafkaAdminClient(bootstrap_servers=broker.address)) as admin:
         names = [name for name in admin.list_topics() if name.startswith(prefix)]
         admin.alter_configs([ConfigResource("TOPIC", name, dict(soon)) for name in names])
-
-
-def topics_with(broker, prefix, words):
-    """By the broker's own files, whose batches are compressed."""
-    while True:
-        with suppress(FileNotFoundError):  # it is compacting
-            return {
-                file.parent.name.removeprefix(prefix).rpartition("-")[0]
-                for file in broker.folder.glob(f"data/{prefix}*/*.log*")
-                for batch in MemoryRecords(file.read_bytes())
-                for record in batch
-                if any(word.encode() in (record.value or b"") for word in words)
-            }
 
 
 def test_an_erased_page_leaves_every_reader_and_file(
@@ -92,5 +78,6 @@ def test_a_stage_commits_across_what_compaction_has_dropped(webgloss, new_site, 
     webgloss("prune", "--url", secret.url, "--yes")
     webgloss.start("worker", "view", *QUICK_SESSION)
     wait_for(lambda: not topics_with(broker, prefix, [WORD]))
+    wait_for(lambda: webgloss.status()["topics"]["pages"] == 1)
     webgloss.start("worker", "filter", *QUICK_SESSION)
     wait_for(lambda: webgloss.status()["lag"]["filter"] == 0, 40)

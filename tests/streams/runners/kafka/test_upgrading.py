@@ -7,7 +7,8 @@ import pytest
 
 from support.archives import many_pages
 from support.clusters import restore_topics
-from support.commands import ROOT, modelless, typed, upserted, wait_for
+from support.commands import QUICK, ROOT, modelless, typed, upserted, wait_for
+from support.erasing import topics_with
 from support.workers import QUICK_SESSION, STAGES, wait_for_no_lag, wait_for_view
 from webgloss import consume
 from webgloss.streams.storage.storage import WORKSPACE_FORMAT
@@ -45,3 +46,29 @@ def test_a_released_cluster_is_upgraded_as_the_docs_say(new_webgloss, broker, tm
     wait_for(lambda: typed(upserted(current())) == typed(modelless(user.view())))
     assert wait_for_no_lag(user)["problems"] == []
     assert "Jaguar,hunts,no" in stranger("judge", "--export").stdout
+
+    if number == WORKSPACE_FORMAT - 1:
+        move_to_new_topics(user, new_webgloss(), broker, tmp_path)
+
+
+def move_to_new_topics(old, new, broker, folder):
+    """The steps in docs/erasing.md, for topics from which Kafka cannot drop a record."""
+    erased, kafka = "https://example.org/0", ("--broker", broker.address, "--topic-prefix", "moved.")
+    assert "format-2.pages" in old("prune", "--url", erased, "--yes").stdout
+    wait_for(lambda: erased not in old.view())
+    old("export", "--format", "warc", "--all-versions", "--output", folder / "pages.warc.gz")
+    (folder / "judgments.csv").write_text(old("judge", "--export").stdout)
+    for order in old.lines("erasures", "--json"):
+        new("prune", "--url", order["url"], "--yes", *kafka)
+    new("ingest", folder / "pages.warc.gz", *QUICK)
+    new("judge", "--import", folder / "judgments.csv")
+    wait_for_view(new, 3, new.start("worker", *STAGES, "sinks", *QUICK_SESSION))
+    assert {url: page["text"] for url, page in new.view().items()} == {
+        url: page["text"] for url, page in old.view().items()
+    }
+    assert "Jaguar,hunts,no" in new("judge", "--export").stdout
+    assert "1 erased" in new("ingest", folder / "b.warc").stderr
+    assert ("pages" in topics_with(broker, "moved.", ["Entry 1:"]), topics_with(broker, "moved.", ["Entry 0:"])) == (
+        True,
+        set(),
+    )

@@ -236,8 +236,15 @@ def test_a_second_team_annotates_the_first_ones_pages(new_webgloss, kafka, broke
         [],
     )
     assert "another team's pages" in second.error("ingest", archive)
+    answers = "".join(f"{IRI}otter,An,otter,in {name},yes\n" for name in ("Brazil", "Coventry"))
+    (judgments := tmp_path / "judgments.csv").write_text(f"iri,before,label,after,correct\n{answers}")
+    second("judge", "--import", judgments)
     first("prune", "--url", "https://example.org/Brazil", "--yes")
     wait_for_current(second, 1, worker)
+    wait_for(lambda: any(each.quotations for each in Workspace(second.workspace).topics.erased().erasures))
+    assert "quote an erased page: 1" in second("judge", "--import", judgments).stderr
+    assert "Brazil" not in second("judge", "--export").stdout
+    assert "Coventry" in second("judge", "--export").stdout
 
 
 def test_judgments_outlast_their_workspace(new_webgloss, kafka, tmp_path):
