@@ -18,7 +18,7 @@ from aiokafka.errors import MessageSizeTooLargeError
 from faust.auth import OAuthCredentials
 
 from ....schemas.errors import WebglossError
-from ...storage.log import Message, in_batches
+from ...storage.log import BATCH_BYTES, Message, in_batches
 from . import metrics
 from .cluster import headers_of, key_of, log_partitions
 from .groups import INPUTS
@@ -28,7 +28,8 @@ from .settings import MAX_MESSAGE_BYTES, KafkaSettings
 from .topics import KafkaTopics
 
 # Faust counts its buffer in records, and a record can be megabytes.
-_BUFFERED_RECORDS = 32
+_BUFFERED_RECORDS = 8
+_TAKEN_BYTES = 4 * BATCH_BYTES
 _BATCH_SECONDS = 0.5
 _IDLE_SECONDS = 0.3
 _STOP_POLL_SECONDS = 0.1
@@ -108,14 +109,9 @@ def run_faust(
         async def send(m: Message) -> Any:
             return await app.producer.send(settings.name(m.topic), key_of(m), m.value, m.partition, None, headers_of(m))
 
-        async def batches(stream: Any) -> AsyncIterator[list[Any]]:
-            async for events in stream.noack_take(batch_size, within=_BATCH_SECONDS):  # Faust only counts
-                for batch in in_batches(events, lambda event: len(event.message.value or b"")):
-                    yield batch
-
         async def process(stream: Any) -> None:
             last: dict[Any, int] = {}
-            async for events in batches(stream):
+            async for events in _batches(stream, batch_size):
                 with noting_failure(), metrics.BATCH_SECONDS.labels(role).time():
                     sent = await loop.run_in_executor(thread, results, events)
                     for message, delivery in [(message, await send(message)) for message in sent]:
@@ -163,6 +159,26 @@ def run_faust(
                 raise failures[0] from None
             if stop.code:
                 raise WebglossError(f"the {role} worker lost Kafka at {settings.broker}: start it again") from None
+
+
+async def _batches(stream: Any, most: int) -> AsyncIterator[list[Any]]:
+    """A stream's events in batches. Faust only counts them, so one waits outside while it has taken enough bytes."""
+    taken, has_room = 0, asyncio.Event()
+
+    async def admit(value: bytes | None) -> bytes | None:
+        nonlocal taken
+        if taken >= _TAKEN_BYTES:
+            has_room.clear()
+            await has_room.wait()
+        taken += len(value or b"")
+        return value
+
+    stream.add_processor(admit)
+    async for events in stream.noack_take(most, within=_BATCH_SECONDS):
+        for batch in in_batches(events, lambda event: len(event.message.value or b"")):
+            yield batch
+        taken = 0
+        has_room.set()
 
 
 def _app(

@@ -6,12 +6,11 @@ from msgspec import structs
 
 from ....schemas import topics
 from ....schemas.models import Model
-from ...storage.log import Header, Log, Message, Version
+from ...storage.log import Header, Log, Message, Version, in_batches
 from ...storage.removal import Removal
 from ..jobs import sources
 from .cluster import POLL_MS, Cluster
 
-_PAGES_PER_SEND = 32
 _READ_ON_RECORDS = 100
 
 
@@ -23,17 +22,18 @@ class KafkaRequeuer:
 
     def requeue(self, versions: list[Version], model: Model) -> list[Version]:
         sent: list[Version] = []
-        for start in range(0, len(versions), _PAGES_PER_SEND):
-            batch = versions[start : start + _PAGES_PER_SEND]
-            messages = {version: message for version in batch if (message := self._message(version, model))}
-            self._cluster.publish(messages.values())
-            sent += messages
+        found = ((version, message) for version in versions if (message := self._message(version, model)))
+        for batch in in_batches(found, lambda each: len(each[1].value)):
+            self._cluster.publish(message for _, message in batch)
+            sent += (version for version, _ in batch)
         return sent
 
     def carry_over(self, versions: list[Version], old: Model, new: Model) -> None:
         """Repeat the records on `annotations`. `spots` gets none, since the annotate workers would take it for work."""
         records = (self._log.record(topics.ANNOTATIONS, version, old.id) for version in versions)
-        self._cluster.publish(Message.of(topics.ANNOTATIONS, structs.replace(each, model=new.id)) for each in records)
+        messages = (Message.of(topics.ANNOTATIONS, structs.replace(each, model=new.id)) for each in records)
+        for batch in in_batches(messages, lambda message: len(message.value)):
+            self._cluster.publish(batch)
 
     def _message(self, version: Version, model: Model) -> Message | None:
         """A page or a text that names the one model under which it is to run."""

@@ -5,7 +5,8 @@ import pytest
 from fpdf import FPDF
 from PIL import Image
 
-from support.commands import QUICK, entities
+from support.archives import response, write_warc
+from support.commands import QUICK, entities, wait_for
 from support.printing import PDF, WORD, word
 from support.sites import Answer, html
 from support.workers import QUICK_SESSION, STAGES, wait_for_view
@@ -38,3 +39,10 @@ def test_documents_reach_kafka_up_to_its_message_size(new_webgloss, new_site, ka
     user("export", "--format", "warc", "--output", tmp_path / "pages.warc")
     embedded("ingest", tmp_path / "pages.warc", *QUICK)
     assert embedded.view() == user.view()
+
+
+def test_pages_that_outweigh_what_a_stage_takes_at_once_all_arrive(webgloss, kafka, tmp_path):
+    pages = (response(f"https://example.org/{n}", html(f"Brazil {n}.<!-- {'x' * 6_000_000} -->")) for n in range(7))
+    webgloss("ingest", write_warc(tmp_path / "a.warc", *pages), *QUICK, *kafka)
+    webgloss.start("worker", "filter", *QUICK_SESSION)
+    wait_for(lambda: (status := webgloss.status())["topics"]["texts"] == 7 and not status["lag"]["filter"])
