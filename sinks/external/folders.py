@@ -3,7 +3,7 @@
 import os
 import re
 import socket
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote
@@ -67,9 +67,11 @@ class Folder:
             except pa.ArrowInvalid:
                 raise WebglossError(f"{name} in {self._address} is damaged: run `sync --refill`") from None
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, content: bytes, check: Callable[[], None] = lambda: None) -> None:
+        """`check` may raise at the last moment. On a disk, whoever deletes the draft after that stops the write."""
         with self._errors():
             if self._address.scheme == "s3":
+                check()
                 with self._files.open_output_stream(f"{self._path}/{name}") as stream:
                     stream.write(content)
                 return
@@ -79,7 +81,11 @@ class Folder:
                 stream.write(content)
                 stream.flush()
                 os.fsync(stream.fileno())
-            draft.replace(draft.with_name(name))
+            try:
+                check()
+                draft.replace(draft.with_name(name))
+            finally:
+                draft.unlink(missing_ok=True)
 
     def delete(self, name: str) -> None:
         with self._errors(), suppress(FileNotFoundError):

@@ -69,8 +69,8 @@ class ParquetFolder:
             sequence = max([time.time_ns() // 1000, *(number + 1 for number in self._batches().values())])
             rows = [row | {"sequence": sequence} for row in self._rows.values()]
             content, self._rows = _packed(pa.Table.from_pylist(rows, _SCHEMA)), {}
-            check_notes(self, held, has_written=False)
-            self._folder.write(f"batch-{sequence:020}-{uuid4().hex}.parquet", content)
+            name = f"batch-{sequence:020}-{uuid4().hex}.parquet"
+            self._folder.write(name, content, lambda: check_notes(self, held, has_written=False))
             check_notes(self, held, has_written=True)
         for name, value in notes.items():
             self._folder.write(_NOTE + name, value.encode())
@@ -155,9 +155,7 @@ class ParquetFolder:
         return self._folder.table(name, ["url"])["url"].to_pylist()
 
     def _write_merged(self, name: str, table: pa.Table) -> None:
-        content = _packed(table)
-        self._renew(now=True)
-        self._folder.write(name, content)
+        self._folder.write(name, _packed(table), lambda: self._renew(now=True))
         if self._lease not in (files := self._folder.list()):
             # We were frozen at the write, and may have replaced a newer file. Without its note it is filled anew.
             self._folder.delete(_NOTE + FILLING)

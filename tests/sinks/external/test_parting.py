@@ -1,22 +1,25 @@
 """A target and its source part, and `sync` brings them together again."""
 
+import os
 import shutil
 import signal
 import subprocess
 from datetime import UTC, datetime
 
 import pytest
+from pyarrow import parquet
 
 from support import killing
 from support.archives import many_pages, response, write_warc
 from support.commands import QUICK
+from support.erasing import WORD, Secret
 from support.sites import html
 from support.targets import sync
 from webgloss.schemas.errors import WebglossError
 from webgloss.schemas.records import Annotation
 from webgloss.sinks.external.address import Address
 from webgloss.sinks.external.opening import open_target
-from webgloss.sinks.external.target import Overtaken
+from webgloss.sinks.external.target import Overtaken, TargetDown
 from webgloss.streams.runners.embedded import EmbeddedTopics
 
 pytestmark = pytest.mark.xdist_group("targets")
@@ -124,6 +127,41 @@ def test_a_commit_that_was_overtaken_writes_nothing(targets):
         assert other.notes(["mark-0"]) == {"mark-0": "other"}
         frozen.close()
         other.close()
+
+
+def test_a_batch_that_froze_after_its_check_never_reaches_a_folder(lake, monkeypatch):
+    frozen, other = (open_target(Address.parse(lake.address)) for _ in range(2))
+
+    def freeze(*_, **__):
+        monkeypatch.undo()
+        [draft] = lake.folder.glob(".webgloss-draft-*")
+        os.utime(draft, (0, 0))
+        other.tidy(leaving=True)
+
+    other.clear()
+    frozen.put(Annotation(url=SITE, fetched_at=datetime.now(UTC), text="Erased since"))
+    monkeypatch.setattr("webgloss.sinks.external.parquet.check_notes", freeze)
+    with pytest.raises(TargetDown):
+        frozen.commit()
+    assert not lake.holds()
+
+
+def test_an_erased_page_stays_out_of_every_target(webgloss, new_site, targets, bucket, tmp_path):
+    def synced():
+        for target in (*targets, bucket):
+            webgloss("sync", target.address)
+        files = [parquet.read_table(file).to_pylist() for file in lake.folder.glob("*.parquet")]
+        in_bucket = parquet.read_table(bucket.path, filesystem=bucket.files).to_pylist()
+        return [WORD in str(held) for held in (postgres.rows(), graphs.quads(), files, in_bucket)]
+
+    (postgres, graphs, lake), secret, webgloss.env = targets, Secret(new_site, tmp_path), bucket.env
+    webgloss.crawl(secret.site.url)
+    webgloss("ingest", secret.archive)
+    webgloss("judge", "--import", secret.judgments)
+    assert synced() == [True] * 4
+    webgloss("prune", "--url", secret.url, "--yes")
+    secret.try_to_bring_back(webgloss, webgloss)
+    assert synced() == [False] * 4
 
 
 def test_a_target_that_parts_again_and_again_ends_the_run(webgloss, lake, monkeypatch, tmp_path):
