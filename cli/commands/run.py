@@ -100,7 +100,7 @@ def _keep_up(workspace: "Workspace", context: click.Context, rounds: "KillablePr
                     default_map(context, edited := read_project())
                     project = edited
                 except (WebglossError, OSError) as error:
-                    say(f"Warning   {error}. The watch goes on as it was.")
+                    say(f"Warning   The watch goes on as it was. {error}")
                 with suppress(ProcessLost):
                     rounds.call(_run_once, context.meta["main"], sys.argv, project)
                 due = workspace.storage.settings.get(NEXT_ROUND, float) or 0

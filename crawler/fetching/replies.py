@@ -200,6 +200,7 @@ def _as_watched(reading: ParsedReply, document: Document, lines: list[str], link
     assert watch and page and found
     if part := [passage.text for passage in selected(document.tree, watch.select)]:
         lines, page = part, structs.replace(page, select=watch.select)
+        reading = replace(reading, canonical=None)  # another source may watch another part of the same page
         found = found._replace(head=digest(repr(watch.select).encode())[:16])
     elif watch.select and link.seed:
         refusal = Refusal(NO_MATCH, f"the selector {watch.select} matches no text, so changes go unseen")

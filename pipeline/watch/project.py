@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import time
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -43,6 +43,7 @@ class Source(Struct, frozen=True, rename="kebab"):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     render: str | None = None
+    delay: Annotated[float, msgspec.Meta(ge=0, le=86400)] | None = None
     paused: bool = False
     allow_private: bool = False
     public_only: bool = False

@@ -74,7 +74,7 @@ def read_health(workspace: Workspace) -> dict[str, Health]:
 
 
 def crawl_requests(sources: Collection[Source], options: Scope) -> dict[str, CrawlRequest]:
-    """By URL, the sources that are not paused. Those on one host share its rendering and its address rule."""
+    """By URL, the sources that are not paused. Those on one host share its pace, rendering and address rule."""
     by_site, requests = dict[str, list[Source]](), dict[str, CrawlRequest]()
     for source in sources:
         by_site.setdefault(site_of(source.url), []).append(source)
@@ -87,6 +87,7 @@ def crawl_requests(sources: Collection[Source], options: Scope) -> dict[str, Cra
             include=(),
             exclude=(),
             render=next((each.render for each in neighbours if each.render), options.render),
+            delay=max((each.delay for each in neighbours if each.delay is not None), default=options.delay),
             allow_private=options.allow_private or any(each.allow_private for each in neighbours),
             public_only=all(each.public_only for each in neighbours),
         )

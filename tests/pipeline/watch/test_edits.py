@@ -108,3 +108,9 @@ def test_a_list_that_cannot_be_edited_gets_additions():
     assert Path("webgloss.toml").read_text() == 'taxonomy = ["names.ttl", "additions.csv"]  # ours\n'
     concepts = NameList(read_project(), TaxonomyOptions()).taxonomy.concepts
     assert sorted(concept.labels for concept in concepts.values()) == [("Quillon",), ("Zorvex", "Zorv")]
+
+
+def test_an_unused_column_is_named():
+    Path("names.csv").write_text("Name,Products,Alias 2,\nZorvex,Pump,ZX,\n")
+    [notice] = NameList(read_project(), TaxonomyOptions()).notices
+    assert notice.startswith("names.csv: the column 'Products' is not used. To make one count, head it `aliases`")

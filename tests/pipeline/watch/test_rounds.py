@@ -7,7 +7,7 @@ import pytest
 from support.commands import wait_for
 from support.mailing import Mailbox, Webhook, feed, source, write_project
 from support.sites import Answer, html, redirect
-from webgloss.pipeline.watch.alerts import next_time
+from webgloss.pipeline.watch.alerts import Alerts, next_time
 from webgloss.pipeline.watch.project import Alert, Source
 from webgloss.pipeline.watch.sources import Health, crawl_requests, read_health
 from webgloss.pipeline.workspace import Workspace
@@ -163,6 +163,15 @@ def test_a_daily_job_finds_a_daily_source_due():
     [request] = crawl_requests([daily], Scope(crawl="")).values()
     health = Health(request, tried_at=1000)
     assert [health.is_due(daily, request, 1000 + part * DAY) for part in (0.5, 0.999)] == [False, True]
+
+
+def test_a_daily_alert_holds_its_news(tmp_path, hook):
+    later = (datetime.now() + timedelta(hours=12)).time()
+    alerts = Alerts(Workspace(tmp_path, create=True), [Alert((hook.address,), "daily", at=later)])
+    assert alerts.send({"http://localhost/": Health(failures=3, cause="it is down")})
+    assert not alerts.send({"http://localhost/": Health()})
+    alerts.recipients[0].served_at -= timedelta(days=1)
+    assert alerts.send({"http://localhost/": Health()}) == ["[daily] 1 source back (JSON)"]
 
 
 def test_a_daily_alert_waits_for_its_time():
