@@ -1,8 +1,8 @@
 """The try-it page: paste HTML or give a URL, see the rich snippet, copy the markup."""
 
-import re
-from dataclasses import dataclass, replace
-from typing import Any
+from functools import lru_cache
+from secrets import token_hex
+from typing import Any, NamedTuple
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
@@ -15,11 +15,11 @@ from ...schemas.errors import Refusal, WebglossError
 from ...schemas.models import digest
 from ...schemas.records import Page
 from ...schemas.timestamps import now
-from ...sinks.markup.choices import MeanRating, with_item_type, with_mean_rating
+from ...sinks.markup.choices import MeanRating, with_item, with_mean_rating
 from ...sinks.markup.eligibility import eligibility
-from ...sinks.markup.render import render_source
+from ...sinks.markup.render import changed_scripts, render_source
 from ...streams.stages.reviews.fields.item_types import FAMILIES
-from ...streams.stages.reviews.find import stated_item_type
+from ...streams.stages.reviews.find import stated_item
 from ..backend import Backend, TheBackend
 from ..messages import Fields
 from ..rendering import show
@@ -27,23 +27,23 @@ from ..rendering import show
 router = APIRouter()
 
 _STYLES = {"jsonld": "JSON-LD", "rdfa": "RDFa", "microdata": "Microdata"}
-_SCRIPT = re.compile(r"<script[^<>]{0,200}ld\+json[^<>]{0,200}>(?:[^<]++|<(?!/script))*+(?:</script>)?", re.IGNORECASE)
-_IDENTIFIED = re.compile(r'\s(?:itemid|resource)="[^"]*#reviewed-item"')
 
 
-@dataclass(frozen=True)
-class _Form:
-    """What the user typed."""
+class _Form(NamedTuple):
+    """What the user typed. `source` says which of `html` and `url` is the page, and `visit` names one fetch."""
 
     html: str = ""
     url: str = ""
+    source: str = "html"
+    visit: str = ""
     style: str = "jsonld"
+    item: str = ""
     item_type: str = ""
-    compute_rating: bool = False
+    compute_rating: str = ""
 
     @property
-    def html_digest(self) -> str:
-        return digest(" ".join(self.html.split()).encode()) if self.html.strip() else ""
+    def page_digest(self) -> str:
+        return digest(" ".join((self.html if self.source == "html" else self.url).split()).encode())
 
 
 @router.get("/try")
@@ -68,50 +68,42 @@ def _show(request: Request, status: int, form: _Form, **values: Any) -> Response
 
 
 def _latest(fields: Fields) -> _Form:
-    """The form as it is meant: it comes back filled in, so a new address replaces old HTML, and the reverse."""
-    form = _Form(
-        fields.get("html", ""),
-        fields.get("url", "").strip(),
-        fields.get("style", "jsonld"),
-        fields.get("item_type", "").strip(),
-        bool(fields.get("compute_rating")),
+    """The form as it is meant. It comes back filled in, and what was said of the last page's item is not of this."""
+    form = _Form(**{name: fields[name] for name in _Form._fields if name in fields})
+    source = "html" if form.html.strip() and not (form.source == "url" and form.url.strip()) else "url"
+    form = form._replace(url=form.url.strip(), source=source, visit=token_hex() if "anew" in fields else form.visit)
+    is_new = form.page_digest != fields.get("last_page")
+    return form._replace(
+        **{n: "" for n in ("item", "item_type") if is_new and fields.get(n) == fields.get(f"last_{n}")}
     )
-    has_new_html, has_new_url = form.html_digest != fields.get("last_html", ""), form.url != fields.get("last_url", "")
-    if form.url and has_new_url and not has_new_html:
-        return replace(form, html="")
-    if form.html.strip() and has_new_html and not has_new_url:
-        return replace(form, url="")
-    return form
+
+
+@lru_cache(4)
+def _fetched(backend: Backend, url: str, visit: str) -> Page:
+    """The page, which is kept so that a change of style or of the item does not fetch it again."""
+    return backend.fetch(url)
 
 
 def _result(backend: Backend, form: _Form) -> dict[str, Any]:
     if not (form.html.strip() or form.url):
         raise WebglossError("there is nothing to try: paste some HTML, or give an address")
-    page = _pasted(backend, form) if form.html.strip() else backend.fetch(form.url)
+    page = _pasted(backend, form) if form.source == "html" else _fetched(backend, form.url, form.visit or token_hex())
     result, document = backend.annotate(page), parse(page)
-    rated_type, stated_type = result.text.findings.rated_type, stated_item_type(document)
-    record = with_item_type(result.annotation, stated_type or form.item_type)
+    rated_type, (name, item_type) = result.text.findings.rated_type, stated_item(document)
+    record = with_item(result.annotation, name or form.item.strip(), item_type or form.item_type)
     record = with_mean_rating(record, rated_type) if form.compute_rating else record
     markup = render_source(document, result.text, record, form.style)
     return {
         "record": record,
         "verdict": eligibility(record, rated_type),
         "is_computed": isinstance(record.aggregate_rating, MeanRating),
-        "stated_type": stated_type,
+        "stated": [own for own, typed in ((name, form.item), (item_type, form.item_type)) if own and typed],
         "entities": dict.fromkeys((mention.iri, mention.label) for mention in record.mentions),
         "markup": markup,
-        "scripts": _changed_scripts(document.source, markup) if form.style == "jsonld" else [],
+        "scripts": changed_scripts(document.source, markup) if form.style == "jsonld" else [],
     }
 
 
 def _pasted(backend: Backend, form: _Form) -> Page:
     check_size(len(content := form.html.encode()), backend.settings.max_page_bytes)
     return Page.of(typed_url(form.url) if form.url else UNNAMED_URL, now(), content, "text/html; charset=utf-8")
-
-
-def _changed_scripts(source: str, markup: str) -> list[str]:
-    """The JSON-LD scripts to paste: ours, and the page's own if we changed it. None if we changed a tag."""
-    if len(_IDENTIFIED.findall(markup)) > len(_IDENTIFIED.findall(source)):
-        return []
-    own = set(_SCRIPT.findall(source))
-    return [script for script in _SCRIPT.findall(markup) if script not in own]

@@ -11,6 +11,15 @@ for (const choice of tryForm.querySelectorAll("[data-choice]")) {
   });
 }
 
+// What was given last is the page. But the address that came with pasted HTML only names it, and may be corrected.
+const [source, url, html] = ["source", "url", "html"].map((name) => tryForm.querySelector(`[name=${name}]`));
+const wasFetched = source.value === "url";
+url.addEventListener("input", () => url.defaultValue || !html.defaultValue || (source.value = "url"));
+html.addEventListener("input", () => {
+  if (wasFetched && url.value === url.defaultValue) url.value = "";
+  source.value = "html";
+});
+
 // Back restores the choice that was made last, beside the result of the one before.
 window.addEventListener("pageshow", () => {
   if (document.getElementById("preview")) tryForm.reset();

@@ -1,4 +1,4 @@
-"""What an owner may ask of a page's markup beyond what the page shows: the item's type, and a computed rating."""
+"""What an owner may ask of a page's markup beyond what is found: its item's name and type, and a computed rating."""
 
 from statistics import fmean
 
@@ -17,12 +17,10 @@ class MeanRating(AggregateRating, frozen=True):
     """An overall rating that the page does not show. It is never stored."""
 
 
-def with_item_type(annotation: Annotation, item_type: str) -> Annotation:
-    """With that type, unless it is empty, for the reviews that we mark up."""
-    reviews = (
-        replace(review, item_type=spelled(item_type)) if item_type and _is_new(review) else review
-        for review in annotation.reviews
-    )
+def with_item(annotation: Annotation, name: str, item_type: str) -> Annotation:
+    """With that name and type, where they are not empty, for the item of the reviews that we mark up."""
+    given = {field: value for field, value in (("item", name), ("item_type", spelled(item_type))) if value}
+    reviews = (replace(review, **given) if _is_new(review) else review for review in annotation.reviews)
     return replace(annotation, reviews=tuple(reviews))
 
 

@@ -36,9 +36,14 @@ class Eligibility:
         return is_business(self.item_type)
 
     @property
+    def is_overcounted(self) -> bool:
+        """Whether more reviews were found than the page says that it has, so that some are not this item's."""
+        return bool(not self.is_marked_up and self.overall and 0 < (self.overall.count or 0) < len(self.reviews))
+
+    @property
     def stars(self) -> AggregateRating | None:
         """The rating that a search result can show."""
-        if self.lacking or self.is_of_business or not (self.overall or self.reviews):
+        if self.lacking or self.is_of_business or self.is_overcounted or not (self.overall or self.reviews):
             return None
         return self.overall or AggregateRating(self.reviews[0].rating or 0, self.reviews[0].best)
 
@@ -85,6 +90,8 @@ def describe(annotation: Annotation, rated_type: str | None = None) -> str:
         remarks.append("lacks " + ", ".join(f"{name} (in {n})" if n else name for name, n in page.lacking.items()))
     if ITEM_TYPE in page.lacking and not page.is_marked_up:
         remarks.append("give --item-type a type that Google accepts, such as Product")
+    if page.is_overcounted and page.overall:
+        remarks.append(f"the page itself counts only {page.overall.count}: check the reviews with --format layout")
     if page.is_of_business:
         remarks.append("earns no stars on the business's own site")
     elif OVERALL in page.lacking and not page.is_marked_up and any(r.rating is not None for r in page.reviews):

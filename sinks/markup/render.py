@@ -1,5 +1,6 @@
 """Annotated pages: the original, with markup spliced into its source."""
 
+import re
 from collections.abc import Callable
 
 from ...document.parsing import Document, parse
@@ -21,6 +22,8 @@ _WRITERS: dict[str, Callable[[Sheet], list[Edit]]] = {
     "layout": layout_edits,
 }
 STYLES = tuple(_WRITERS)
+_SCRIPT = re.compile(r"<script[^<>]{0,200}ld\+json[^<>]{0,200}>(?:[^<]++|<(?!/script))*+(?:</script>)?", re.IGNORECASE)
+_IDENTIFIED = re.compile(r'\s(?:itemid|resource)="[^"]*#reviewed-item"')
 
 
 def render(
@@ -45,6 +48,14 @@ def render_source(document: Document, text: Text, annotation: Annotation, style:
     write, sheet = _writer(style), _sheet(document, text, annotation, reviews_only=False)
     must_declare = declares_other_encoding(sheet) or document.tree is None or not document.encoding.startswith("utf-8")
     return apply(sheet.source, (utf8_edits(sheet) if must_declare else []) + write(sheet))
+
+
+def changed_scripts(source: str, markup: str) -> list[str]:
+    """The JSON-LD scripts to paste: ours, and the page's own if we changed it. None if we changed a tag."""
+    if len(_IDENTIFIED.findall(markup)) > len(_IDENTIFIED.findall(source)):
+        return []
+    own = set(_SCRIPT.findall(source))
+    return [script for script in _SCRIPT.findall(markup) if script not in own]
 
 
 def _writer(style: str) -> Callable[[Sheet], list[Edit]]:

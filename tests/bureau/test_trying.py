@@ -57,12 +57,41 @@ def test_what_is_shown_and_copied_follows_the_form(bureau, open_tab, seeded_site
     tab.get_by_role("button", name="Annotate").click()
     expect(tab.locator("#reviews")).to_contain_text("Sample Guest A")
     expect(tab.locator(".snippet .address")).to_have_text(f"{seeded_site.url}/lodge")
-    expect(tab.get_by_label("or paste HTML")).to_have_value("")
+    expect(tab.get_by_label("or paste HTML")).to_have_value(re.compile("Brass Lamp"))
+
+    fetches = seeded_site.paths.count("/lodge")
+    tab.get_by_label("Name of the item").fill("The Lodge")
+    tab.get_by_label("Name of the item").blur()
+    expect(tab.locator("#reviewed")).to_contain_text("2 reviews of The Lodge (no type)")
+    tab.get_by_label("Type of the item").fill("Book")
+    tab.get_by_label("Type of the item").blur()
+    expect(tab.locator("#reviewed")).to_contain_text("of The Lodge (Book)")
+    tab.get_by_label("Markup").select_option("jsonld")
+    expect(tab.locator("#script")).to_have_value(re.compile('"name": "The Lodge"'))
+    assert seeded_site.paths.count("/lodge") == fetches
 
     tab.get_by_label("or paste HTML").fill(DESK)
     tab.get_by_role("button", name="Annotate").click()
     expect(tab.locator(".snippet")).to_contain_text(re.compile(r"Pasted HTML.*4\.5/5", re.DOTALL))
     expect(tab.get_by_label("Give an address")).to_have_value("")
+    expect(tab.locator("#reviewed")).to_contain_text("of Oak Desk (Product)")
+
+
+def test_on_a_phone_an_address_is_corrected_and_the_pasted_page_stays(bureau, open_tab, seeded_site):
+    tab = open_tab(bureau, viewport={"width": 360, "height": 640})
+    tab.goto("/try")
+    tab.get_by_label("or paste HTML").fill(DESK)
+    for path in ("/dsek", "/desk"):
+        tab.get_by_label("Give an address").fill(seeded_site.url + path)
+        tab.get_by_role("button", name="Annotate").click()
+        expect(tab.locator("#script")).to_have_value(re.compile(f"{path}#reviewed-item"))
+        expect(tab.locator(".snippet")).to_be_in_viewport()
+    assert "/desk" not in seeded_site.paths
+
+
+def test_more_reviews_than_the_page_counts_get_no_all_clear(bureau):
+    page = preview(tried(bureau, html=DESK.replace("based on 2 reviews", "based on 1 review")))
+    assert ("counts only 1 review" in page, "all that Google requires" in page) == (True, False)
 
 
 def test_a_business_gets_no_stars_and_the_pages_own_type_stands(bureau):
@@ -70,7 +99,7 @@ def test_a_business_gets_no_stars_and_the_pages_own_type_stands(bureau):
     assert "on its own site" in page
     assert ("★" in preview(page), '"@type": "Hotel"' in box(page, "script")) == (False, True)
     page = tried(bureau, html=DESK.replace("</head>", PRODUCT % ""), item_type="Hotel")
-    assert ("★" in preview(page), "calls its item a Product" in page) == (True, True)
+    assert ("★" in preview(page), "calls its item Product" in page) == (True, True)
 
 
 def test_it_says_what_is_marked_up_already(bureau):

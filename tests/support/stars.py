@@ -26,13 +26,6 @@ def switched(full):
     return f'<div class="star_content">{row}</div>'
 
 
-def stacked(full):
-    star, outline = '<i class="fa fa-star fa-stack-2x"></i>', '<i class="fa fa-star-o fa-stack-2x"></i>'
-    return _row(
-        full, f'<span class="fa fa-stack">{star}{outline}</span>', f'<span class="fa fa-stack">{outline}</span>'
-    )
-
-
 def numbered(full):
     return "".join(f'<span class="star{" fill" * (n <= full)}">{n}</span>' for n in range(1, 6))
 

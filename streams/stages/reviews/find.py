@@ -18,7 +18,7 @@ from .fields.names import find_names
 from .fields.places import place_of
 from .fields.truncation import whole_body
 from .finding.hotspots import find_hotspots
-from .finding.other_items import OtherItem, OtherItems, is_same_item
+from .finding.other_items import OtherItem, is_same_item, other_item
 from .finding.selection import position_of, select_reviews, verdicts
 from .finding.signals import points_of, reasons_for
 from .own_markup import OwnMarkup, may_rate, read_own_markup
@@ -50,9 +50,9 @@ def find_reviews(document: Document, options: FilterOptions) -> Findings:
     else:
         default_type = spelled(options.item_type) if options.item_type else None
         item_type = own.item_type or declared_type(tree) or default_type or evident_type(tree)
-        others = OtherItems([item, *main_headings(tree)] if item else [], document.url)
+        names = [item, *main_headings(tree)] if item else []
         reviews = tuple(
-            _review(reading, rating, others.of(reading), item, item_type)
+            _review(reading, rating, other_item(reading, names, document.url), item, item_type)
             for reading, rating in zip(readings, _ratings(readings), strict=True)
         )
     return Findings(
@@ -82,10 +82,10 @@ def explain_reviews(document: Document) -> tuple[ReviewCandidate, ...]:
     )
 
 
-def stated_item_type(document: Document) -> str | None:
-    """The type that the page itself gives its item, which outranks the user's."""
-    tree = document.tree
-    return (read_own_markup(document, _calendar(document)).item_type or declared_type(tree)) if tree else None
+def stated_item(document: Document) -> tuple[str | None, str | None]:
+    """The name and type that the page's own markup gives its item. New reviews refer to that, so the two stand."""
+    own = read_own_markup(document, _calendar(document))
+    return own.item, own.item_type
 
 
 def _body(document: Document) -> Element | None:

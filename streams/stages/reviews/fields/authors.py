@@ -110,9 +110,6 @@ def _names_a_response(line: str) -> bool:
 def stated_author(card: Card, taken: list[Span]) -> Byline | None:
     """The first author that the page calls one, in words or by an element's name."""
     found = [next(finder(card, taken), None) for finder in (_in_words, _in_named_element)]
-    in_words, in_element = found
-    if in_words and in_element and in_element.name.overlaps(in_words.whole):
-        return in_words
     return min(filter(None, found), key=lambda byline: byline.name.start, default=None)
 
 
@@ -144,13 +141,9 @@ def _is_in_phrase(card: Card, name: Span, taken: list[Span], body: Span) -> bool
     """Whether the word opens a sentence, or is either side of "Size: Large"."""
     before = card.text[max(card.line_at(name.start).start, name.start - _COLON_REACH) : name.start]
     is_followed = any(span.start == name.end + 1 for span in taken)
-    if _is_before_words(card, name) and not is_followed:
+    if re.match(" [a-z]+ [a-z]", card.text[name.end : name.end + _PHRASE_REACH]) and not is_followed:
         return True
     return ":" in before or (card.text.startswith(":", name.end) and name.end + _COLON_REACH < body.start)
-
-
-def _is_before_words(card: Card, name: Span) -> bool:
-    return re.match(" [a-z]+ [a-z]", card.text[name.end : name.end + _PHRASE_REACH]) is not None
 
 
 def _likelihood(text: str, box: Box, is_pictured: bool, is_repeated: bool) -> float:
@@ -219,10 +212,9 @@ def _in_words(card: Card, taken: list[Span]) -> Iterator[Byline]:
                 continue
             name = _without_full_stop(card, name)
             written = card.text_of(name)
-            if written.islower() and not is_plain and _is_before_words(card, name):
-                continue
             is_short = len(written.split()) <= _MOST_ODD_NAME_WORDS
-            if looks_like_name(written) or (is_plain and is_short and _could_be_name(written)):
+            is_phrase = written.islower() and written.isalpha() and name.end < line.end  # "Par contre le lit …"
+            if (looks_like_name(written) and not is_phrase) or (is_plain and is_short and _could_be_name(written)):
                 yield Byline(name, Span(lead.start, name.end), certain=True)
         said = pattern(r"\s<says>(?:\s?:|$|\s<after_name>\s(?=[0-9]|<months>))").search(text, 0, _LONGEST_BYLINE)
         name = said and _name_at(card, line.start, line.start + said.start(), taken)
@@ -241,8 +233,6 @@ def _leads(card: Card, line: Line, text: str, taken: list[Span]) -> Iterator[tup
                 if is_own_node or len(text) <= _LONGEST_BYLINE:
                     yield lead, is_own_node or len(found["lead"].split()) > 1 or ":" in found["lead"]
     tail = max(len(text) - _SIGNATURE_REACH, 0)
-    for found in pattern(r"(?<=[.!?\"”»)]\s)(?:<written>\s)?<by>\s").finditer(text, tail):
-        yield Span(line.start + found.start(), line.start + found.end()), False
     for found in _SIGNATURE.finditer(text, tail):
         lead = Span(line.start + found.start("lead"), line.start + found.end())
         rest = card.text[lead.end : line.end]
@@ -253,8 +243,6 @@ def _leads(card: Card, line: Line, text: str, taken: list[Span]) -> Iterator[tup
 
 def _opens_label(card: Card, line: Line, lead: Span, taken: list[Span]) -> bool:
     """Whether `lead` opens a line or a node, or follows a date or rating, and so is not within a sentence."""
-    if any(span.start < lead.end - 1 < span.end for span in taken):
-        return False
     before = card.text[line.start : lead.start].rstrip(" " + SEAM)
     if not before or card.piece_at(lead.start).start == lead.start or before[-1] in "|·•–—-,(.":
         return True

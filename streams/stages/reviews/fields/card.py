@@ -205,7 +205,7 @@ class Card:
                     if (tag == root.tag or tag == "form") and self._is_foreign(node, root):
                         continue
                     boxes.append(inner := Box(node, tag, box, length, length))
-                    if tag in _UNREAD:
+                    if tag in _UNREAD or node.attr("role") == "listbox":  # a <select> by other means
                         continue
                     stack.append((box, children, block, is_control))
                     box, children = inner, iter(node)

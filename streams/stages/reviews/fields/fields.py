@@ -10,10 +10,10 @@ from turbohtml import Element
 from ..limits import CACHED_LINES, FEWEST_SENTENCE_WORDS
 from ..ratings.overall import overall_score
 from ..ratings.ratings import Shown
-from ..ratings.scores import Score, is_aggregate, own_score, scores_in
+from ..ratings.scores import Score, own_score, scores_in
 from ..vocabulary import pattern
 from .authors import Byline, likely_author, stated_author
-from .card import Box, Card, Span, clean, ends_of
+from .card import Card, Span, clean, ends_of
 from .dates import Calendar, Dated, dates_in, may_hold_date
 from .prose import body_of, has_words, is_sentence, is_title, joined, names_a_section, summary_of
 
@@ -41,7 +41,6 @@ class CardFields:
     score: Score | None
     scores: list[Score]
     date: Dated | None
-    dates: list[Dated]
     byline: Byline | None
     taken: list[Span]
     """The ratings, the dates and a byline that the page calls one."""
@@ -54,7 +53,7 @@ class CardFields:
 
     @cached_property
     def overall(self) -> Score | None:
-        return overall_score(self.card, self.scores if self.score else [], self.lines)
+        return overall_score(self.card, self.scores, self.body_span)
 
     @cached_property
     def summary(self) -> Span | None:
@@ -111,9 +110,7 @@ def read(
         return None
     scores = scores_in(card, pictured)[:_MOST_LABELS]
     dates = _dates(card, calendar)[:_MOST_LABELS]
-    date_spans = [_with_lead_and_time(card, dated) for dated in dates]
-    scores = [score for score in scores if score.box or not any(map(score.span.overlaps, date_spans))]
-    taken = sorted([score.span for score in scores] + date_spans)
+    taken = sorted([score.span for score in scores] + [_with_lead_and_time(card, dated) for dated in dates])
     byline = stated_author(card, taken)
     if byline:
         taken = sorted([*taken, byline.whole])
@@ -122,10 +119,7 @@ def read(
         return None
     body = Span(lines[0].start, lines[-1].end)
     byline = byline or likely_author(card, taken, body)
-    score = own_score(card, scores)
-    if score and byline and len(scores) > 1 and is_aggregate(card, score):  # it may be the author's mean
-        score = overall_score(card, scores, lines) or score
-    return CardFields(card, lines, score, scores, _own_date(card, dates), dates, byline, taken)
+    return CardFields(card, lines, own_score(card, scores), scores, _own_date(card, dates), byline, taken)
 
 
 def _with_lead_and_time(card: Card, dated: Dated) -> Span:
@@ -139,7 +133,7 @@ def _dates(card: Card, calendar: Calendar) -> list[Dated]:
     found = [
         Dated(stamped[0].iso, box.start, box.end if box.end - box.start < _LONGEST_DATE else box.start)
         for box in card.boxes
-        if (stamp := _stamp(box)) and (stamped := dates_in(stamp[:_LONGEST_DATE], calendar))
+        if (stamp := box.element.attr("datetime")) and (stamped := dates_in(stamp[:_LONGEST_DATE], calendar))
     ]
     for line in card.lines:
         for part in _dated_ends(line.text):
@@ -150,14 +144,6 @@ def _dates(card: Card, calendar: Calendar) -> list[Dated]:
 @lru_cache(maxsize=CACHED_LINES)
 def _dated_ends(line: str) -> tuple[Span, ...]:
     return tuple(part for part in ends_of(line, _DATE_LINE) if may_hold_date(line[part.start : part.end]))
-
-
-def _stamp(box: Box) -> str | None:
-    attr = box.element.attr
-    if stamp := attr("datetime"):
-        return stamp
-    shown = attr("title") or attr("data-content") or attr("data-date")
-    return shown if shown and box.hints & {"date", "time", "timestamp"} else None
 
 
 def _written_dates(card: Card, span: Span, calendar: Calendar) -> list[Dated]:

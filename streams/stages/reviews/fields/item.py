@@ -35,7 +35,8 @@ _MOST_BUTTONS = 300
 
 def item_name(tree: turbohtml.Document, url: str) -> str | None:
     """The main heading if the title bears it out; else the title, less the site's name and words like "reviews"."""
-    title = tree.select_one("head > title")
+    # An image or a frame in the head ends it early, which leaves the title in the body.
+    title = next((each for each in tree.iter_elements("title") if each.namespace is turbohtml.Namespace.HTML), None)
     titles = [text for text in (_property(tree, "og:title"), _words(title.text) if title else "") if text]
     host = (urlsplit(url).hostname or "").removeprefix("www.")
     site = {_key(name) for name in (host, *host.split(".")[:-1], _property(tree, "og:site_name"))}

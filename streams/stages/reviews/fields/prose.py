@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from math import prod
 
 from msgspec import Struct
 
@@ -20,9 +19,7 @@ _MOST_AROUND_PROSE = 40  # characters, in an element whose name describes the pr
 _MOST_LINK_WORDS = 4
 _LONGEST_SECTION_NAME = 80
 _LONGEST_FRAGMENT = 25
-_LONGEST_ORIGIN = 40  # "from Leeds", after a name
 _LONGEST_SIGNATURE = 50
-_PREVIEW_OPENING = 30
 _LATER_MARGIN = 1.3
 _BODY_HINTS = word_set("body text content description comment message quote copy tekst")
 _TITLE_HINTS = word_set("title summary headline heading subject titel titre titulo")
@@ -39,14 +36,11 @@ _PROSE_WEIGHT = 20
 _FACTORS = {
     "sentences": 1.5,
     "named_body": 2,
-    "hidden": 0.8,
-    "thanks": 0.3,
     "introduction": 0.25,
     "label_or_aside": 0.15,
     "title": 0.02,
     "reply": 0.02,
 }
-_MOST_FAVOUR = prod(factor for factor in _FACTORS.values() if factor > 1)
 _OPENING = " \x1f.,:;|·•–—―)]-"
 _CLOSING = " \x1f,:;|·•–—―([~-"
 _SENTENCE_END = re.compile(r"[.!?…。！][\"”»’)]?(?:\s|$)")
@@ -78,8 +72,6 @@ def body_of(card: Card, taken: list[Span], template: frozenset[str]) -> list[Spa
     best, best_weight = [], 0.0
     runs = [kept for run in runs if (kept := _without_labels(card, run))]
     for run in runs:
-        if _most_weight(run) <= best_weight * _LATER_MARGIN:
-            continue
         weight = _weight(card, run, follows_prose=best_weight > _PROSE_WEIGHT)
         if not card.boxes[0].tag and taken and run[-1].span.end <= taken[0].start and run is not runs[-1]:
             weight *= _FACTORS["introduction"]  # a run of siblings may open with the page's own introduction
@@ -137,18 +129,13 @@ def is_title(card: Card, span: Span) -> bool:
 
 @lru_cache(maxsize=CACHED_LINES)
 def _is_wording(text: str) -> bool:
-    if not has_words(text):
-        return False
-    if len(text) > _LABEL_LENGTH:
-        return SEAM not in text[:_LABEL_LENGTH] or not pattern(r"<furniture>\??\x1f").match(text)
-    return _is_short_wording(lowered(text))
-
-
-def _is_short_wording(text: str) -> bool:
+    if len(text) > _LABEL_LENGTH or not has_words(text):
+        return has_words(text)
+    text = lowered(text)
     label = r"[\W\d]*+(?:<labels>|<rating>|<reply>|<written>|<by>|<says>|<stars>|<votes>|<review>)[\W\d]*"
     if pattern(label, exact=True).fullmatch(text):
         return False
-    if len(text) > 2 * _MOST_AROUND_FURNITURE and ("…" in text or "..." in text):
+    if len(text) > 2 * _MOST_AROUND_FURNITURE:
         text = pattern("<read_more>", exact=True).sub("", text)  # a shortened review has its switch within it
     furniture = pattern(r"(?<!\w)(?:<furniture>|<invitation>)(?![^\W\d])", exact=True).search(text)
     is_in_prose = furniture is not None and len(text) - len(furniture[0]) > _MOST_AROUND_FURNITURE
@@ -204,13 +191,9 @@ def _passage(card: Card, line: Line, taken: list[Span]) -> Passage | None:
     text = card.text_of(span)
     if (len(text) < _LABEL_LENGTH and all(piece.is_control for piece in within)) or not _is_wording(text):
         return None
-    if taken and (looks_like_name(text) or _is_origin(text)):
+    if taken and looks_like_name(text):
         return None
     return Passage(span, line, is_trimmed=bool(taken))
-
-
-def _is_origin(text: str) -> bool:
-    return len(text) < _LONGEST_ORIGIN and pattern(r"(?-i:<after_name>)\s").match(text) is not None
 
 
 def _without_title(card: Card, span: Span, line: Line, pieces: list[Piece]) -> Span:
@@ -226,7 +209,7 @@ def _without_title(card: Card, span: Span, line: Line, pieces: list[Piece]) -> S
 
 
 def _continues(previous: Box, block: Box) -> bool:
-    """Whether two blocks are paragraphs, or a list among paragraphs, of one text."""
+    """Whether two blocks are paragraphs of one text."""
     if previous is block:
         return True
     if previous.tag in HEADINGS or block.tag in HEADINGS or "td" in (previous.tag, block.tag):
@@ -237,12 +220,7 @@ def _continues(previous: Box, block: Box) -> bool:
     if previous.parent is block or block.parent is previous:
         inner = previous if previous.parent is block else block
         return inner.tag == "p" and not inner.hints
-    lists = [box.parent if box.tag == "li" and box.parent else box for box in (previous, block)]
-    return (
-        lists[0].parent is lists[1].parent
-        and {box.tag for box in lists} <= {"p", "ul", "ol"}
-        and not any(box.hints for box in lists)
-    )
+    return False
 
 
 def _is_label(card: Card, passage: Passage, alone: bool) -> bool:
@@ -266,25 +244,13 @@ def _is_label(card: Card, passage: Passage, alone: bool) -> bool:
 
 
 def _without_labels(card: Card, run: list[Passage]) -> list[Passage]:
-    """Drop the names and titles at either end, and a preview of the text that follows it."""
+    """Drop the names and titles at either end."""
     first, last = 0, len(run)
     while last - first > 1 and _is_label(card, run[last - 1], alone=False):
         last -= 1
     while first < last and _is_label(card, run[first], alone=last - first == 1):
         first += 1
-    if last - first > 1:
-        opening, following = (card.text_of(passage.span) for passage in run[first : first + 2])
-        first += len(opening) > _PREVIEW_OPENING and following.startswith(opening[:_PREVIEW_OPENING])
     return run[first:last]
-
-
-def _plain_weight(length: int) -> float:
-    return min(length, _FULL_LENGTH) + length / _LENGTH_A_BONUS_POINT
-
-
-def _most_weight(run: list[Passage]) -> float:
-    """What a run would weigh with all in its favour: most are too short to be worth weighing."""
-    return _plain_weight(run[-1].span.end - run[0].span.start) * _MOST_FAVOUR
 
 
 def _weight(card: Card, run: list[Passage], follows_prose: bool) -> float:
@@ -292,7 +258,8 @@ def _weight(card: Card, run: list[Passage], follows_prose: bool) -> float:
     text = card.text_of(span)
     boxes = [box for box in card.piece_at(span.start).box.lineage() if box.parent]
     close = [box for box in boxes if box.end - box.start <= len(text) + _MOST_AROUND_PROSE]
-    weight = _plain_weight(len(_ADDRESS.sub("", text)))
+    length = len(_ADDRESS.sub("", text))
+    weight = min(length, _FULL_LENGTH) + length / _LENGTH_A_BONUS_POINT
     weight *= _FACTORS["sentences"] if _SENTENCE_END.search(text) else 1
     if is_title(card, span):
         weight *= _FACTORS["title"]
@@ -304,12 +271,8 @@ def _weight(card: Card, run: list[Passage], follows_prose: bool) -> float:
         weight *= _FACTORS["label_or_aside"]
     elif any(box.hints & _BODY_HINTS or box.tag in ("blockquote", "q") for box in boxes[:2]):
         weight *= _FACTORS["named_body"]
-    if any(box.element.attr("hidden") is not None or "none" in (box.element.attr("style") or "") for box in boxes):
-        weight *= _FACTORS["hidden"]
     if follows_prose and any(box.hints & _REPLY_HINTS for box in boxes if box.start > card.lines[0].end):
         weight *= _FACTORS["reply"]
-    elif follows_prose and pattern(r"<thanks>\b").match(text):
-        weight *= _FACTORS["thanks"]
     return weight
 
 

@@ -1,16 +1,15 @@
 """Grows each hotspot into the smallest element, or run of siblings, that holds one whole review."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from turbohtml import Element, Node
 
-from ..fields.card import build_of, is_only_child
+from ..fields.card import is_only_child
 from ..fields.fields import CardFields
 from ..ratings.scores import is_aggregate
-from .hotspots import Hotspot, is_section_heading
+from .hotspots import Hotspot
 from .runs import run_around, split_into_runs, tag_of
 from .size import fits_a_card
 from .survey import Survey
@@ -21,11 +20,8 @@ _MOST_LABEL_TEXT = 350
 _MOST_LEVELS = 14
 _LEVELS_ABOVE_CUE = 4
 _MOST_IN_RATING_LINE = 16
-_LEVELS_OF_KIND = 6
 _SAME_OPENING = 60
-_TITLE_PUNCTUATION = 2  # characters that part a title from the text
 _SAMPLED_RUNS = 3
-_SAMPLED = frozenset({1, 2, 5, 17, 65})
 
 
 @dataclass(frozen=True)
@@ -37,56 +33,22 @@ class Candidate:
     member: Element | None = None
 
 
-class _Patience:
-    """A budget that only samples a kind of hotspot until one leads somewhere: a grid may have hundreds."""
-
-    def __init__(self) -> None:
-        self.proven: set[Hashable] = set()
-        self._seen: Counter[Hashable] = Counter()
-
-    def allows(self, kind: Hashable) -> bool:
-        self._seen[kind] += 1
-        return kind in self.proven or self._seen[kind] in _SAMPLED
-
-
 class CandidateFinder:
-    """The search for one page's candidates. `is_promising` says whether more of the same kind are worth reading."""
+    """The search for one page's candidates."""
 
-    def __init__(self, survey: Survey, is_promising: Callable[[Candidate], bool]) -> None:
+    def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._is_promising = is_promising
         self._taken: set[Node] = set()
         self._climbed: set[Element] = set()
-        self._kinds: dict[Node | None, Hashable] = {}
         self._split: set[tuple[Element, str]] = set()
 
     def candidates(self, hotspots: list[Hotspot]) -> Iterator[Candidate]:
         """The page's candidates. Lists of rated cards come first: they are usual, and take one reading each."""
         ratings = [hotspot for hotspot in hotspots if hotspot.is_rating]
         cues = [hotspot for hotspot in reversed(hotspots) if hotspot.element not in self._survey.rated]
-        yield from self._sampled(ratings, self._list_member)
-        yield from self._sampled([*ratings, *cues], self._grow)
-
-    def _sampled(self, hotspots: list[Hotspot], bound: Callable[[Hotspot], list[Candidate]]) -> Iterator[Candidate]:
-        patience, skipped = _Patience(), []
-        for hotspot in filter(self._is_free, hotspots):
-            if patience.allows(kind := self._kind_of(hotspot.element)):
-                found = self._take(bound(hotspot))
-                if kind not in patience.proven and any(map(self._is_promising, found)):
-                    patience.proven.add(kind)
-                yield from found
-            else:
-                skipped.append((kind, hotspot))
-        for kind, hotspot in skipped:
-            if kind in patience.proven and self._is_free(hotspot):
+        for starts, bound in ((ratings, self._list_member), ([*ratings, *cues], self._grow)):
+            for hotspot in filter(self._is_free, starts):
                 yield from self._take(bound(hotspot))
-
-    def _kind_of(self, start: Element) -> Hashable:
-        """How the elements around `start` are built."""
-        if (parent := start.parent) not in self._kinds:
-            around = islice(start.ancestors, _LEVELS_OF_KIND)
-            self._kinds[parent] = tuple([build_of(outer) for outer in around if isinstance(outer, Element)])
-        return self._kinds[parent]
 
     def _is_free(self, hotspot: Hotspot) -> bool:
         return hotspot.element not in self._taken and hotspot.text not in self._taken
@@ -105,8 +67,7 @@ class CandidateFinder:
             reading = self._survey.read([element]) if size >= _SHORTEST_CARD else None
             if reading is None or not reading.score or reading.is_title or not (reading.byline or reading.date):
                 continue
-            is_in_reply = not any(box.element == start for box in reading.card.boxes)
-            if is_in_reply or _holds_several(reading):
+            if not any(box.element == start for box in reading.card.boxes):  # it is in a reply
                 break
             if reading.is_whole:
                 return [Candidate(reading, element.parent, element)]
@@ -189,14 +150,6 @@ def _stands_alone(reading: CardFields) -> bool:
     return reading.is_whole or (reading.date is not None and reading.is_sentence)
 
 
-def _holds_several(reading: CardFields) -> bool:
-    """Whether this is a section or a thread, although it has a twin."""
-    if any(box.tag in ("h1", "h2") and is_section_heading(box.element) for box in reading.card.boxes):
-        return True
-    low, high = sorted((reading.score.span.start if reading.score else 0, reading.body_span.start))
-    return sum(low < dated.start < high and dated.start < dated.end for dated in reading.dates) > 2
-
-
 def _extends(inner: CardFields, outer: CardFields | None) -> bool:
     """Whether `outer` is still the same review, and not the page around it."""
     if outer is None or (inner.byline and outer.score and is_aggregate(outer.card, outer.score)):
@@ -213,9 +166,6 @@ def _extends(inner: CardFields, outer: CardFields | None) -> bool:
 
 
 def _adds_to(inner: CardFields, outer: CardFields) -> bool:
-    """Whether `outer` has more of the review. Any bold text could pass for a title, so that must be all it adds."""
-    if outer.body != inner.body or any(new > old for new, old in zip(outer.attributes, inner.attributes, strict=True)):
-        return True
-    if inner.score or inner.title or not outer.title:
-        return False
-    return len(outer.card.text) - len(inner.card.text) <= len(outer.title) + _TITLE_PUNCTUATION
+    """Whether `outer` has more of the review."""
+    has_more = any(new > old for new, old in zip(outer.attributes, inner.attributes, strict=True))
+    return has_more or outer.body != inner.body

@@ -44,6 +44,9 @@ _MOST_JOINED_TEXTS = 12
 _LONGEST_JOINED = 200
 _MOST_HEADING_TEXTS = 5
 _LONGEST_HEADING = 100
+_LEVELS_TO_HEADING = 7
+_SIBLINGS_TO_HEADING = 12
+_ELEMENTS_TO_HEADING = 60
 _UNSEEN = word_set("script style option title textarea noscript code pre")
 
 
@@ -85,10 +88,7 @@ def named_elements(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
         hints = hints_of(element)
         if hints & STAR_HINTS:
             children = child_elements(element, MOST_BAR_LAYERS)
-            row = element.parent
-            if "stack" in hints and row is not None:  # the layers of one icon
-                row = row.parent
-            rated += row, element, *(child for child in children if child.attr("style"))
+            rated += element.parent, element, *(child for child in children if child.attr("style"))
             if len(children) < 2 and not any(map(child_elements, children)) and _BARE_NUMBER.fullmatch(element.text):
                 yield Hotspot(element, is_rating=True)
         elif hints & REVIEW_HINTS and not hints & _PART_HINTS and _has_prose(element):
@@ -181,6 +181,14 @@ def headed_sections(body: Element, pictures: Pictures) -> Iterator[Hotspot]:
 def is_section_heading(heading: Element) -> bool:
     texts = list(islice(heading.stripped_strings, _MOST_HEADING_TEXTS + 1))
     return 0 < len(texts) <= _MOST_HEADING_TEXTS and names_a_section(" ".join(texts)[:_LONGEST_HEADING])
+
+
+def headings_over(start: Node) -> Iterator[Element]:
+    """The headings that stand close before `start` or an element around it, the nearest first."""
+    for node in (start, *islice(start.ancestors, _LEVELS_TO_HEADING)):
+        for sibling in islice(node.previous_siblings, _SIBLINGS_TO_HEADING):
+            inside = sibling.iter_elements(include_self=True) if isinstance(sibling, Element) else ()
+            yield from (inner for inner in islice(inside, _ELEMENTS_TO_HEADING) if inner.tag in HEADINGS)
 
 
 def _under(heading: Element) -> Iterator[Element]:

@@ -12,16 +12,12 @@ from ..ratings.ratings import Trust
 from ..ratings.scores import is_aggregate
 from ..vocabulary import lowered, pattern, says
 from .candidates import Candidate
-from .hotspots import REVIEW_HINTS, is_section_heading
+from .hotspots import REVIEW_HINTS, headings_over, is_section_heading
 
 _OPENING = 300
 _FEW_WORDS = 40
 _LONGEST_TESTIMONIAL = 1500
-_MOST_LINK_SHARE = 0.7
 _LEVELS_TO_CUE = 5
-_LEVELS_TO_HEADING = 7
-_SIBLINGS_TO_HEADING = 12
-_ELEMENTS_TO_HEADING = 60
 _OUTER_BOXES = 4
 _BOXES_TO_OWN_HEADING = 6
 _PRICE = re.compile(r"[$€£¥₹]\s?[0-9]|[0-9]\s?(?:[€£]|zł|kr\b|USD|EUR)")
@@ -65,7 +61,6 @@ def _signs_of_less(reading: CardFields, cued: bool) -> dict[str, object]:
         "impersonal": not is_placed and not (reading.is_signed and reading.is_sentence) and not _has_opinion(reading),
         "fragment": is_fragment and not (reading.is_signed and reading.score),
         "only_title": reading.is_title,
-        "links": _link_share(reading) > _MOST_LINK_SHARE,
     }
 
 
@@ -107,14 +102,11 @@ def is_comment(reading: CardFields) -> bool:
 
 def _is_headed(candidate: Candidate) -> bool:
     start = candidate.member or candidate.reading.card.nodes[0]
-    for node in (start, *islice(start.ancestors, _LEVELS_TO_HEADING)):
-        for sibling in islice(node.previous_siblings, _SIBLINGS_TO_HEADING):
-            inside = sibling.iter_elements(include_self=True) if isinstance(sibling, Element) else ()
-            headings = [inner for inner in islice(inside, _ELEMENTS_TO_HEADING) if inner.tag in HEADINGS]
-            if any(map(is_section_heading, headings)):
-                return True
-            if headings and node is not start and headings[0].tag <= "h2":
-                return False
+    for heading in headings_over(start):
+        if is_section_heading(heading):
+            return True
+        if heading.tag <= "h2" and start.parent not in list(heading.ancestors):
+            return False
     opening = candidate.reading.card.boxes[:_BOXES_TO_OWN_HEADING]
     return any(is_section_heading(box.element) for box in opening if box.tag in HEADINGS)
 
@@ -130,13 +122,6 @@ def _is_quoted(reading: CardFields) -> bool:
 
 def _has_opinion(reading: CardFields) -> bool:
     return says("opinion", reading.body[:_OPENING])
-
-
-def _link_share(reading: CardFields) -> float:
-    """How much of the body is the text of links and buttons, as in a menu."""
-    body = reading.body_span
-    controls = (piece for piece in reading.card.pieces if piece.is_control and body.start <= piece.start < body.end)
-    return sum(piece.end - piece.start for piece in controls) / (body.end - body.start)
 
 
 def _is_about_ratings(reading: CardFields) -> bool:

@@ -16,8 +16,10 @@ from .reviewness import is_comment, is_cued, signals_of
 from .signals import LIST_ALLOWANCE, THRESHOLD, points_of
 from .survey import Survey
 
-_SAME_OPENING = 40
+_SHORTEST_REPEAT = 30
+_MOST_BY_ONE_AUTHOR = 50
 _CUT_WORD = 10
+_ELLIPSES = ("…", "...")
 
 
 class Verdict(NamedTuple):
@@ -44,7 +46,9 @@ def verdicts(hotspots: list[Hotspot], calendar: Calendar) -> list[Verdict]:
     by_card: dict[Card, Verdict] = {}
     for verdict in sorted(judged, key=lambda verdict: not verdict.kept):
         if verdict.kept and id(verdict.reading) not in chosen:
-            verdict = verdict._replace(kept=False, why="it overlaps or repeats a review that was kept")
+            verdict = verdict._replace(
+                kept=False, why="it is in a dialog, or overlaps or repeats a review that was kept"
+            )
         by_card.setdefault(verdict.reading.card, verdict)
     return sorted(by_card.values(), key=lambda verdict: position_of(verdict.reading))
 
@@ -52,7 +56,7 @@ def verdicts(hotspots: list[Hotspot], calendar: Calendar) -> list[Verdict]:
 def _lists(hotspots: list[Hotspot], survey: Survey) -> list[list[Candidate]]:
     """The candidates, by the list that they are members of. One that stands alone is a list of its own."""
     lists: dict[object, dict[Node, Candidate]] = defaultdict(dict)
-    for candidate in CandidateFinder(survey, _is_promising).candidates(hotspots):
+    for candidate in CandidateFinder(survey).candidates(hotspots):
         root = candidate.reading.card.nodes[0]
         key = (root,) if candidate.parent is None else (candidate.parent, candidate.member and candidate.member.tag)
         lists[key].setdefault(root, candidate)
@@ -60,7 +64,15 @@ def _lists(hotspots: list[Hotspot], survey: Survey) -> list[list[Candidate]]:
 
 
 def _each_once(judged: list[Verdict]) -> list[CardFields]:
-    return _distinct(sorted(_innermost([verdict.reading for verdict in judged if verdict.kept]), key=position_of))
+    kept = _outside_dialogs(_innermost([verdict.reading for verdict in judged if verdict.kept]))
+    return _distinct(sorted(kept, key=position_of))
+
+
+def _outside_dialogs(readings: list[CardFields]) -> list[CardFields]:
+    """Those in no dialog, where shops keep previews of other products, unless one dialog holds them all."""
+    dialogs = [reading.card.boxes[0].element.closest("dialog:not([open]), [role=dialog]") for reading in readings]
+    is_one = len(set(dialogs)) == 1
+    return [each for each, dialog in zip(readings, dialogs, strict=True) if dialog is None or is_one]
 
 
 def _is_promising(candidate: Candidate) -> bool:
@@ -147,20 +159,21 @@ def _fullness(reading: CardFields) -> tuple[int, int]:
 
 
 def _distinct(readings: list[CardFields]) -> list[CardFields]:
-    """The readings without repeats: sliders clone slides, and shops repeat a review's start as "most helpful"."""
+    """The readings without repeats: sliders clone slides, and shops repeat a review in part, or for search engines."""
     kept: list[CardFields] = []
-    whole: set[tuple[str | None, str]] = set()
-    by_opening: dict[tuple[str | None, str], int] = {}
+    by_author = defaultdict[str | None, list[int]](list)
     for reading in readings:
-        author, body = reading.author, reading.body
-        if (author, body) in whole:
-            continue
-        whole.add((author, body))
-        index = by_opening.setdefault((author, body[:_SAME_OPENING]), len(kept))
-        if index < len(kept):
-            shorter, longer = sorted((kept[index], reading), key=lambda other: len(other.body))
-            if shorter.body.endswith(("…", "...")) and longer.body.startswith(shorter.body[:-_CUT_WORD]):
-                kept[index] = longer
-                continue
-        kept.append(reading)
+        earlier = by_author[reading.author]
+        same = next((at for at in earlier[-_MOST_BY_ONE_AUTHOR:] if _is_repeat(kept[at], reading)), None)
+        if same is None:
+            earlier.append(len(kept))
+            kept.append(reading)
+        elif kept[same].body.endswith(_ELLIPSES) and len(reading.body) > len(kept[same].body):
+            kept[same] = reading
     return kept
+
+
+def _is_repeat(one: CardFields, other: CardFields) -> bool:
+    shorter, longer = sorted((one.body, other.body), key=len)
+    part = shorter[:-_CUT_WORD] if shorter.endswith(_ELLIPSES) else shorter
+    return shorter == longer or (len(part) > _SHORTEST_REPEAT and part in longer)

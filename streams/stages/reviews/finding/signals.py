@@ -34,7 +34,6 @@ SIGNALS = {
     "impersonal": Signal(-1, "it gives no opinion, and has no date and nothing that calls it a review"),
     "fragment": Signal(-1.5, "it is a few words and no sentence"),
     "only_title": Signal(-2, "it has a title but no text"),
-    "links": Signal(-3, "its text is mostly links, as in a menu"),
     # Signs of something else.
     "comment": Signal(-4, "it is a comment without a rating"),
     "forum": Signal(-4, "it has a forum's post count or joining date"),

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
 from .....schemas.reviews import AggregateRating
-from ..fields.card import Card, brief_text
+from ..fields.card import Card
 from ..finding.hotspots import Hotspot, pictured_ratings
 from ..finding.likeness import are_alike
 from ..vocabulary import pattern, says
-from .marks import last_label, names_aspect
 from .pictures import descriptions_of
 from .ratings import Rating, Shown, Trust, Written, number, on_scale, ratings_in
 from .scores import Score, is_aggregate, own_score, scores_in
@@ -38,10 +37,10 @@ _CALLED_DECIMAL = (
     r"^(?P<value>[1-5])\s<count_lead>\s[0-9][0-9.,]*\s<votes>$",
 )
 _NUMBER = rf"{_DECIMAL}|[0-9]\s?(?:/|<out_of>)\s?(?:5|10)\b|[0-9]\s<stars>|[0-9]\s?%\s?\(|^[1-5]\s<count_lead>\s[0-9]"
-_HISTOGRAM_ROW = r"(?<![0-9.,/])([1-5])\s?<stars>\W{1,3}[0-9]"
-_LONE_ROW = r"[1-5]\s?<stars>\s?:\s?[0-9]"  # "5 stars: 90 reviews"
+_HISTOGRAM_ROW = r"[1-5]\s?<stars>\s?(?::\s?[0-9]|\([0-9]+\))"  # "5 stars: 90 reviews", "5 stars (90)"
 _DIGIT = re.compile("[0-9]")
 _LONGEST = 160
+_LABEL_REACH = 14
 _MOST_TRIED = 6
 _MOST_TEXTS_TRIED = 30
 _MOST_ELEMENTS = 80
@@ -58,7 +57,7 @@ def aggregate_rating(body: Element, hotspots: list[Hotspot], reviews: set[Node])
         starts += islice(_outside(_with_numbers(body), reviews), _MOST_TEXTS_TRIED)
     first = None
     for start in dict.fromkeys(starts):
-        found = None if _is_listed(start) or _is_in_histogram(start) else _around(start, pictured, reviews)
+        found = None if _is_listed(start) else _around(start, pictured, reviews)
         if found and found.count and (first is None or first.rating == found.rating):
             return found
         first = first or found
@@ -112,8 +111,9 @@ def _in_description(element: Element, pictured: dict[Element, Shown]) -> Aggrega
 def _in_card(card: Card, pictured: dict[Element, Shown], has_reviews: bool) -> AggregateRating | None:
     score = own_score(card, scores_in(card, pictured))
     numbers = [written for written in ratings_in(card.text) if not written.glyphs]
-    written = _first_overall(card.text, numbers)
-    if (numbers and not written) or pattern(_LONE_ROW).match(card.text):
+    # "Cleanliness 4.9/5" is the mean mark for an aspect.
+    written = next((each for each in numbers if not says("aspects", card.text[: each.start][-_LABEL_REACH:])), None)
+    if (numbers and not written) or pattern(_HISTOGRAM_ROW).match(card.text):
         return None
     written = written or (_called_decimal(card.text) if has_reviews and not score else None)
     rest = f"{card.text[: written.start]}\n;{card.text[written.end :]}" if written else card.text
@@ -125,16 +125,6 @@ def _in_card(card: Card, pictured: dict[Element, Shown], has_reviews: bool) -> A
     if rating is None or not rating.value:
         return None
     return AggregateRating(rating.value, rating.best, count)
-
-
-def _first_overall(text: str, numbers: list[Written]) -> Written | None:
-    """The first that is not the mean mark for an aspect, as "Cleanliness 4.9/5" is."""
-    start = 0
-    for written in numbers:
-        if not names_aspect(last_label(text[start : written.start])):
-            return written
-        start = written.end
-    return None
 
 
 def _count_in(text: str) -> int | None:
@@ -158,17 +148,6 @@ def _pictured_rating(card: Card, score: Score) -> Rating | None:
     if decimal := re.search(r"(?<![0-9])[0-9][.,][0-9]{1,2}(?![0-9])", card.text):
         return on_scale(number(decimal[0]) or 0, score.rating.best)
     return score.rating if score.trust > Trust.ROW else None
-
-
-def _is_in_histogram(element: Element) -> bool:
-    """Whether this is one of the rows "5 stars (90)", "4 stars (30)", and so on."""
-    rows = pattern(_HISTOGRAM_ROW)
-    around = (element, *islice(element.ancestors, _LEVELS_AROUND))
-    texts = (brief_text(outer) for outer in around if isinstance(outer, Element))
-    return any(
-        rows.match(inner) and len(rows.findall(inner)) == 1 < len(set(rows.findall(outer)))
-        for inner, outer in pairwise(texts)
-    )
 
 
 def _is_listed(element: Element) -> bool:

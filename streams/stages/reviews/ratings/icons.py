@@ -8,8 +8,7 @@ from itertools import groupby, islice
 from turbohtml import Element
 
 from ..fields.card import child_elements, hints_of, split_hints, word_set
-from ..limits import CACHED_ATTRIBUTES, LONGEST_ATTRIBUTE_LABEL
-from ..vocabulary import says
+from ..limits import CACHED_ATTRIBUTES
 from .ratings import (
     EMPTY_STARS,
     FIVE_STARS,
@@ -21,13 +20,11 @@ from .ratings import (
     Trust,
     number,
     on_scale,
-    rating_in_name,
 )
 
 _EMPTY = word_set(
     "empty off o outline outlined far regular border grey gray inactive blank unfilled unchecked muted disabled"
 )
-_FULL = word_set("full fill filled on active checked solid rated selected fas gold yellow")
 _ICON_TEXT = re.compile(
     rf"[{FULL_STARS}{EMPTY_STARS}\ue000-\uf8ff]?\ufe0f?|[\w ]{{0,12}}star[\w ]{{0,12}}", re.IGNORECASE
 )
@@ -61,38 +58,29 @@ def counted_rating(row: Element, counted: dict[str, Shown | None]) -> Shown | No
 
 def _count(row: Element, children: list[Element]) -> Shown | None:
     icons = _icons_among(children)
-    if not (0 < len(icons) <= FIVE_STARS or len(icons) == TEN_POINTS):
+    if not (1 < len(icons) <= FIVE_STARS or len(icons) == TEN_POINTS):
         return None
     is_named = bool(hints_of(row) & RATING_HINTS)
     are_five_pictures = len(icons) == FIVE_STARS and _are_pictures(icons)
-    if not (is_named or are_five_pictures or _MAY_BE_STAR.search(_look(icons[0]))) or _is_input(icons[-1]):
+    if not (is_named or are_five_pictures or _MAY_BE_STAR.search(_look(icons[0]))) or icons[0].tag == "label":
         return None
     looks = _looks(icons)
     are_stars = all(map(_is_star, looks))
-    if len(icons) < FIVE_STARS and not (are_stars and _are_single_stars(row, icons, looks)):
+    if len(icons) < FIVE_STARS and not (are_stars and len(set(looks)) == 1):
         return None
     is_named |= are_stars
     if not is_named and (not are_five_pictures or len(list(groupby(looks))) > 2):
         return None
-    value = _lit_icons(looks, are_stars)
+    value = _lit_icons(looks)
     rating = on_scale(value, max(len(icons), FIVE_STARS)) if value else None
     trust = Trust.SHAPE if not is_named else Trust.COUNT if value < len(icons) else Trust.ROW
     return Shown(rating, trust) if rating else None
 
 
-def _lit_icons(looks: list[str], are_stars: bool) -> float:
+def _lit_icons(looks: list[str]) -> float:
     """How many icons are lit: by their names where those tell, and otherwise by how many look like the first."""
-    worths = [_worth(look) for look in looks]
-    alike = [len(list(run)) for _, run in groupby(looks)]
-    differ, starts_lit = len(alike) > 1, worths[0] != 0
-    if starts_lit and (differ or are_stars) and (0 in worths or HALF_STAR in worths):
-        return sum(1 if worth is None else worth for worth in worths)
-    if differ and 1 in worths and None in worths:
-        return worths.count(1)
-    if len(alike) <= _ICON_STATES and (differ or starts_lit):
-        has_half = len(alike) == _ICON_STATES and alike[1] == 1
-        return alike[0] + HALF_STAR * has_half
-    return len(looks) if are_stars and starts_lit else 0
+    worths = list(map(_worth, looks))
+    return sum(worths) if min(worths) < 1 else len(list(next(groupby(looks))[1]))
 
 
 def _icons_among(children: list[Element]) -> list[Element]:
@@ -115,11 +103,6 @@ def _is_icon(element: Element) -> bool:
     if number(text):  # a style sheet hides it. A link's is one to click on.
         return element.tag not in ("a", "button") and "star" in hints_of(element)
     return _ICON_TEXT.fullmatch(text) is not None and not (text[1:] and child_elements(element, 1))
-
-
-def _is_input(icon: Element) -> bool:
-    label = icon.attr("aria-label") or icon.attr("title") or ""
-    return icon.tag == "label" or says("invitation", label[:LONGEST_ATTRIBUTE_LABEL])
 
 
 def _is_star(look: str) -> bool:
@@ -153,27 +136,11 @@ def _looks(icons: list[Element]) -> list[str]:
     ]
 
 
-def _worth(look: str) -> float | None:
+def _worth(look: str) -> float:
     hints = split_hints(look)
     if "half" in hints:
         return HALF_STAR
-    if "stack" in hints and "fa-star" in look.split():  # a full star under its outline
-        return 1
-    if hints & _EMPTY or any(star in look for star in EMPTY_STARS):
-        return 0
-    return 1 if hints & _FULL else None
-
-
-def _are_single_stars(row: Element, icons: list[Element], looks: list[str]) -> bool:
-    """Whether each of fewer than five icons is one star, and not a wrapper or a layer of several."""
-    if any(len(child_elements(icon, 2)) > 1 and icon.tag != "svg" for icon in icons):
-        return False
-    if any(split_hints(look) & {"stars", "rating"} for look in looks) and len(set(looks)) > 1:
-        return False
-    if len(icons) > 1:
-        return "stack" not in hints_of(row)  # an outline over a star
-    is_picture = icons[0].tag in ("i", "svg", "img") and not rating_in_name(looks[0])
-    return is_picture and not row.text.strip() and bool(hints_of(row) & {"stars", "rating"})
+    return 0 if hints & _EMPTY or any(star in look for star in EMPTY_STARS) else 1
 
 
 def _are_pictures(icons: list[Element]) -> bool:

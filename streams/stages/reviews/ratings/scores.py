@@ -9,10 +9,9 @@ from turbohtml import Element
 
 from ..fields.card import Box, Card, Span, ends_of, word_set
 from ..limits import CACHED_LINES, CLOSE_LEVELS, LONGEST_FIGURE, LONGEST_NUMBER
-from ..vocabulary import lowered, pattern, says
+from ..vocabulary import pattern, says
 from .ratings import (
     EMPTY_STARS,
-    FIVE_STARS,
     FULL_STARS,
     RATING_HINTS,
     STAR_HINTS,
@@ -27,8 +26,6 @@ from .ratings import (
 )
 
 _NEARBY = 40  # characters
-_OVERALL_REACH = 20
-_MOST_SCORES = 12
 _MOST_LEAD_WORDS = 3
 _HAS_RATING = re.compile(rf"[0-9{FULL_STARS}{EMPTY_STARS}]|t(?:[ae]r|oile|rella)")
 _DECIMAL_IN_OWN_ELEMENT = re.compile(r"[0-9][.,][0-9]{1,2}\x1f")  # <b>4.21</b>/5
@@ -41,12 +38,11 @@ _COUNT_AFTER = (
     r"\W{0,3}(?:[0-9.,]{1,4}\s?(?:/\s?5)?\s?)?"
     r"(?:\(\s?[0-9][0-9.,]*k?\s?\)|\W{0,3}(?:\w{1,6}\s){0,2}[0-9][0-9.,]*k?\+?\s?(?:\w+\s)?(?:<votes>|<review>))"
 )
-_MARK = r"(?:<aspects>|<overall>)[\s:]{1,3}(?P<value>(?:10|[0-9])(?:[.,][0-9])?)(?![0-9])"
 _NUMBER_HINTS = RATING_HINTS | word_set("grade cijfer metascore userscore reviewscore")
 _SCALE_HINTS = word_set("best worst max range")
 _COUNT_HINTS = word_set("count votes total")
-_OF_THE_AUTHOR = frozenset({"rank", "ranks", "reputation"})
-_NOT_THE_REVIEW = frozenset({"secondary", "histogram", "distribution", "breakdown", "avatar", "helpful", "profile"})
+_OF_THE_AUTHOR = frozenset({"rank", "ranks", "reputation", "level"})
+_NOT_THE_REVIEW = frozenset({"secondary", "histogram", "distribution", "breakdown", "subratings", "helpful", "profile"})
 
 
 class Score(NamedTuple):
@@ -64,19 +60,12 @@ def scores_in(card: Card, pictured: Mapping[Element, Shown]) -> list[Score]:
 
 
 def own_score(card: Card, scores: list[Score]) -> Score | None:
-    """The first rating, or the one called overall; and of the notations that stand there, the most reliable."""
+    """The first rating; and of the notations that stand there, the most reliable."""
     scores = [score for score in scores if not _is_named(card, score, _OF_THE_AUTHOR)]
     scores = [score for score in scores if not _is_named(card, score, _NOT_THE_REVIEW)] or scores
     scores = [score for score in scores if score.trust > Trust.SHAPE] or scores
-    if not scores:
-        return None
-    first = next((score for score in scores[:_MOST_SCORES] if _is_overall(card, score)), scores[0])
-    together = [
-        score
-        for score in scores
-        if score.span.start >= first.span.start and stand_together(card, first.span, score.span)
-    ]
-    return max(together, key=lambda score: score.trust)
+    together = (score for score in scores if stand_together(card, scores[0].span, score.span))
+    return max(together, key=lambda score: score.trust, default=None)
 
 
 def is_aggregate(card: Card, score: Score) -> bool:
@@ -104,11 +93,6 @@ def stands_apart(text: str, written: Written) -> bool:
 def stand_together(card: Card, first: Span, second: Span) -> bool:
     """Whether no word parts the two."""
     return second.start - first.end <= _NEARBY and not any(map(str.isalpha, card.text[first.end : second.start]))
-
-
-def _is_overall(card: Card, score: Score) -> bool:
-    label = card.text[max(score.span.start - _OVERALL_REACH, 0) : score.span.end]
-    return pattern(r"(?:^|\n)<overall>(?:\s<rating>)?\W").search(label) is not None
 
 
 def _is_named(card: Card, score: Score, hints: frozenset[str]) -> bool:
@@ -143,30 +127,10 @@ def _in_line(line: str) -> tuple[Score, ...]:
     for part in ends_of(line, 2 * _NEARBY):
         for found in ratings_in(line[part.start : part.end]) if _HAS_RATING.search(line, part.start, part.end) else ():
             written = found._replace(start=found.start + part.start, end=found.end + part.start)
-            if _is_label(line, written) or (scores and _is_mark_label(line[scores[-1].span.end : written.start])):
+            if _is_label(line, written):
                 span = Span(written.start, written.end)
                 scores.append(Score(written.rating, _trust(line[span.start : span.end], written), span))
-    return tuple(scores or _marks_in(line))
-
-
-def _is_mark_label(text: str) -> bool:
-    """Whether `text` is all that parts two marks, as in "Food 5/5 Service 3/5 Value 4/5"."""
-    return pattern(r"\W*(?:<aspects>|<overall>)\W*", exact=True).fullmatch(lowered(text)) is not None
-
-
-def _marks_in(line: str) -> list[Score]:
-    """The numbers in a line such as "Food 5 · Service 3 · Overall 4", each with its label."""
-    lower = lowered(line)
-    if not line[-1].isdigit() or not pattern(rf"(?:{_MARK}\W*+){{2,}}", exact=True).fullmatch(lower):
-        return []
-    marks = list(pattern(_MARK, exact=True).finditer(lower)) if says("overall", line) else []
-    values = [number(mark["value"]) or 0 for mark in marks]
-    best = FIVE_STARS if max(values, default=0) <= FIVE_STARS else TEN_POINTS
-    return [
-        Score(rating, Trust.NAME, Span(*mark.span()))
-        for mark, value in zip(marks, values, strict=True)
-        if value and (rating := on_scale(value, best))
-    ]
+    return tuple(scores)
 
 
 def _trust(text: str, written: Written) -> Trust:

@@ -39,6 +39,14 @@ def test_reviews_of_other_items_are_told_apart_and_not_marked_up(heading, label,
     assert marked(page(heading, label), "jsonld").count(b'"@type": "Review"') == 2
 
 
+def test_dialogs_and_repeats_add_no_reviews():
+    own, dialog = cards(["Ann Lee", "Bob Ray"]), f"<div role=dialog>{cards(['Cyd Dunn', 'Dee Fox'])}</div>"
+    for_engines = f"<div hidden>{cards(['Ann Lee']).replace('Ann and I', 'Lovely. Ann and I')}</div>"
+    reviews = findings_of(html_page(f"{dialog}<section>{own}</section>{for_engines}")).reviews
+    assert [review.author for review in reviews] == ["Ann Lee", "Bob Ray"]
+    assert len(findings_of(html_page(dialog)).reviews) == 2
+
+
 @pytest.mark.parametrize(
     ("heading", "label"),
     [

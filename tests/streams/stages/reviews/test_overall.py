@@ -13,18 +13,13 @@ LANGUAGES = {
 }  # fmt: skip
 FOUR = '<span class="stars stars-4"></span>'
 LAYOUTS = {
-    "marks in a line": "<p>{food}: 5/5, {service}: 3/5, {overall}: 4/5</p>{body}",
     "marks, then stars": "<ul><li>{food}: 5/5</li><li>{service}: 3/5</li></ul><div>★★★★☆</div>{body}",
     "one mark, then stars": "<p>{food} ★★★★★</p>{body}<div>★★★★☆</div>",
     "a table": "<table><tr><td>{food}</td><td>★★★★★</td></tr><tr><td>{service}</td><td>★★★☆☆</td></tr><tr><td>{overall}</td><td>★★★★☆</td></tr></table>{body}",
     "definitions": "<dl><dt>{food}</dt><dd>5/5</dd><dt>{service}</dt><dd>3/5</dd></dl>{body}<p>4/5</p>",
     "labels after icons": '<ul><li><span class="stars stars-5"></span> {food}</li><li><span class="stars stars-3"></span> {service}</li></ul>{body}' + FOUR,
     "icons side by side": f'<div>{FOUR}</div><ul><li><span data-rating="5"></span> {{food}}</li><li><span data-rating="3"></span> {{service}}</li></ul>{{body}}',
-    "unknown aspects": "<ul><li>Terrasse ★★★★★</li><li>Parking ★★☆☆☆</li></ul>{body}" + FOUR,
-    "aspects by class": '<div class="sub-ratings"><i class="stars-5"></i></div>{body}' + FOUR,
     "described pictures": '<p><img alt="{food}: 5/5"></p>{body}' + FOUR,
-    "a bare overall": "<p>{food}: 5/5</p><p>{service}: 3/5</p><p>{overall}: 4</p>{body}",
-    "a badge": '<div class="badge">4.0</div><ul><li>{food}: 5/5</li><li>{service}: 3/5</li></ul>{body}',
     "a score opens the prose": "<p>10/10! {text}</p>" + FOUR,
     "a score ends the prose": "<p>{text} {overall}: 9/10</p>" + FOUR,
     "a score in the title": "<h3>10/10, Bravo Petra</h3>{body}" + FOUR,

@@ -291,6 +291,7 @@ NOT_REVIEWS = {
     "excerpts": ("<h2>Latest reviews</h2>", "<article><p>{body} […]</p><p>By {name}, {date}</p></article>", ""),
     "team": ("<h2>Our team</h2>", "<div><h3>{name}</h3><p>{body}</p></div>", ""),
     "form": ("<h2>Write a review</h2><form><label>Name <input></label><p>Your rating: ★★★★★</p><p>Tell us how your stay was.</p><textarea></textarea>", "", "</form>"),
+    "sorting": ("<div class='review-filters'><label>Sort by:</label><div>Newest</div><div role=listbox><div>5 Stars</div></div><div role=listbox><div>Weight training (such as lifting, or rowing).</div></div>", "", "</div>"),
     "no reviews yet": ("<div class='reviews'><h2>Reviews</h2><p>☆☆☆☆☆</p><p>There are no reviews yet. Be the first to review us.</p>", "", "</div>"),
     "hotel class": ("<div><h2>About us</h2><p>★★★★</p><p>We are a four-star hotel with a garden, a pool and a long history.</p>", "", "</div>"),
 }  # fmt: skip
@@ -336,6 +337,7 @@ def test_reviews_alone_make_no_overall_rating():
         ("<title>Woodworks | Oak Desk</title>", "<header><a href='/'>Woodworks</a></header><h1>Oak Desk</h1>", "Oak Desk", None),
         ("<title>Dune: Part Two</title><meta property='og:type' content='video.movie'>", "<h1>Dune: Part Two</h1>", "Dune: Part Two", "Movie"),
         ("<meta property='og:title' content='Shop · Oak Desk'><meta property='og:site_name' content='Shop'>", "", "Oak Desk", None),
+        ("<img src=pixel.gif><title>Oak Desk | Shop</title>", "<h1>Sign up</h1><h1>Oak Desk</h1>", "Oak Desk", None),
         ("<title>Testimonials – Petra</title>", "", "Petra", None),
         ("", "<h1>Pea soup</h1><h2>Ingredients</h2>", "Pea soup", "Recipe"),
         ("<title>Reviews</title>", "", None, None),

@@ -24,8 +24,6 @@ def bodies(text):
         f'<p>{START}...<span class="more-text">{REST}</span> <span class="toggle">Leer más</span></p>',
         f"<p>{START}ugh the <span>[…]</span><span hidden>{REST[8:]}</span></p>",
         f'<p><span>{START}… </span><span {HIDDEN}>{START}{REST}</span> <a href="#">Lees meer</a></p>',
-        f'<p>{START}…</p><a href="#">Show more</a><div hidden>{START}{REST}</div>',
-        f'<p>{START}ugh…</p><div class="collapse">{REST[4:]}</div><button>Read more</button>',
     ],
 )
 def test_a_shortened_review_is_read_whole(text):
