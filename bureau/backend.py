@@ -1,6 +1,7 @@
 """What the bureau's routes share: the workspace, its searcher, and the active model."""
 
 import threading
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, lru_cache
@@ -12,6 +13,7 @@ from ..crawler.fetching.single import fetch_one
 from ..crawler.frontier.frontier import Frontier
 from ..crawler.frontier.seeds import stored_url, typed_url
 from ..pipeline.annotating import AnnotationResult, annotate_page, spot_text
+from ..pipeline.judging import namesakes_at
 from ..pipeline.status import Status, read_status
 from ..pipeline.waiting import Waiting, what_waits
 from ..pipeline.workspace import Workspace
@@ -24,11 +26,13 @@ from ..schemas.urls import site_of
 from ..sinks.rdf.sparql import Limits
 from ..sinks.search.reading import Reading
 from ..sinks.search.searcher import Searcher
+from ..sinks.view.namesakes import DistinctLabels
 from ..streams.models.bundles import Bundle, read_bundle
 from ..streams.models.recipes import ModelOverrides, make_recipe
 from ..streams.models.registry import Registry
 from ..streams.runners.worker import Worker
 from ..streams.stages.engine import Engine
+from ..streams.stages.tagging.learning.questions import Place
 from ..streams.stages.tagging.tagger import Tagger
 from ..taxonomy.taxonomy import Taxonomy
 
@@ -85,12 +89,18 @@ class Backend:
                 self._engine = Engine(self._bundle(model))
             return self._engine.tagger
 
+    def namesakes(self, page: Annotation, place: Place) -> dict[str, str]:
+        """The other concepts that a spot may name, with their labels."""
+        labels = DistinctLabels((tagger := self.tagger()).taxonomy)
+        return {iri: labels(iri) for iri in namesakes_at(tagger, page, place)}
+
     def status(self) -> Status:
         with self._asking_kafka:
             return read_status(self.workspace)
 
     def waiting(self) -> Waiting:
-        return what_waits(self.workspace)
+        with self._asking_kafka if Registry.read(self.workspace.log).requested else nullcontext():
+            return what_waits(self.workspace)
 
     def url(self, typed: str) -> str:
         """The stored URL that the user means."""

@@ -2,12 +2,14 @@
 
 import base64
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .listening import is_loopback
@@ -26,8 +28,8 @@ _HEADERS = {
 class Guard:
     """The middleware that refuses a request before any route sees it."""
 
-    def __init__(self, app: ASGIApp, token: str | None, max_body_bytes: int) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, token: str | None, max_body_bytes: int, explain: Callable[..., Response]) -> None:
+        self._app, self._explain = app, explain
         self._token = token
         self._max_body_bytes = max_body_bytes
         self._too_large = f"the request is over {max_body_bytes:,} bytes: send less, or raise --max-page-bytes"
@@ -54,25 +56,27 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = None if scope["path"] == HEALTH else self._refusal(scope["method"], Headers(scope=scope))
-        return await (refusal or self._app)(scope, receive_within_limit, send_with_headers)
+        # The style sheet is no secret, and the page that asks for the token needs it.
+        is_open = scope["path"] == HEALTH or scope["path"].startswith("/static/")
+        refusal = None if is_open else self._refusal(scope["method"], Headers(scope=scope))
+        return await (self._explain(Request(scope), refusal) if refusal else self._app)(
+            scope, receive_within_limit, send_with_headers
+        )
 
-    def _refusal(self, method: str, headers: Headers) -> JSONResponse | None:
+    def _refusal(self, method: str, headers: Headers) -> HTTPException | None:
         # A site that rebinds its name to our address still sends that name. It cannot know a token.
         if not self._token and not _names_loopback(headers.get("host", "")):
-            return _error(403, "the bureau answers only to localhost: use that name, or start it with --token")
+            return HTTPException(403, "the bureau answers only to localhost: use that name, or start it with --token")
         if _is_from_another_site(method, headers):
-            return _error(403, "another site may link to the bureau, but not send it requests")
+            return HTTPException(403, "another site may link to the bureau, but not send it requests")
         if self._token and not secrets.compare_digest(_offered_token(headers), self._token.encode()):
             challenge = {"www-authenticate": 'Basic realm="webgloss: the token is the password", charset="UTF-8"'}
-            return _error(401, "give the token, as `Authorization: Bearer TOKEN` or as the password", challenge)
+            return HTTPException(
+                401, "give the token, as the password with any name, or as `Authorization: Bearer TOKEN`", challenge
+            )
         if int(headers.get("content-length", 0)) > self._max_body_bytes:
-            return _error(413, self._too_large)
+            return HTTPException(413, self._too_large)
         return None
-
-
-def _error(status: int, message: str, headers: dict[str, str] | None = None) -> JSONResponse:
-    return JSONResponse({"error": message}, status, headers)
 
 
 def _names_loopback(host: str) -> bool:

@@ -22,9 +22,9 @@ def render(template: str, /, **values: Any) -> str:
 
 def show(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     path, query = request.url.path, request.url.query
-    has_project = request.app.state.backend.settings.has_project
-    page = render(template, path=path, here=f"{path}?{query}" if query else path, has_project=has_project, **values)
-    return HTMLResponse(page, status)
+    backend, here = request.app.state.backend, f"{path}?{query}" if query else path
+    common = {"path": path, "here": here, "has_project": backend.settings.has_project, "waiting": backend.waiting}
+    return HTMLResponse(render(template, **common, **values), status)
 
 
 def to_last_page(request: Request, page: int, per_page: int, total: int) -> Response | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
@@ -46,9 +46,7 @@ def create_app(backend: Backend) -> FastAPI:
     openapi.add_record_types(app.openapi())
     for kind in (HTTPException, RequestValidationError, WebglossError, Refusal, Exception):
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(
-        Guard, token=backend.settings.token, max_body_bytes=_FORM_OVERHEAD * backend.settings.max_page_bytes
-    )
+    app.add_middleware(Guard, backend.settings.token, _FORM_OVERHEAD * backend.settings.max_page_bytes, _explain)
     return app
 
 
@@ -93,5 +91,6 @@ def _explain(request: Request, error: Exception) -> Response:
         case _:
             status, message = 500, "the bureau failed: its standard error says where"
     if request.headers.get("accept", "").startswith("text/html"):
-        return show(request, "error.html", status, code=status, message=message)
+        page = show(request, "error.html", status, code=status, message=message)
+        return HTMLResponse(page.body, status, headers)
     return JSONResponse({"error": message}, status, headers)

@@ -40,10 +40,10 @@ def learn(workspace: Workspace, overrides: ModelOverrides, sample: int) -> Learn
     return LearnedModel(recipe.bundle.model.id, pages, len(known), moves)
 
 
-def judgments(workspace: Workspace) -> list[Judgment]:
-    """The workspace's judgments, oldest first."""
+def judgments(workspace: Workspace, *, as_asked: bool = False) -> list[Judgment]:
+    """The workspace's judgments, oldest first. `as_asked`, an answer that was changed keeps its place."""
     workspace.topics.copy(JUDGMENTS)
-    return known_judgments(workspace)
+    return stored_judgments(workspace.log, as_asked=as_asked)
 
 
 def known_judgments(workspace: Workspace) -> list[Judgment]:

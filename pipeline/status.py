@@ -13,6 +13,8 @@ from ..schemas.records import DroppedPage
 from ..sinks.stamps import StoreError, open_store
 from ..sinks.view.counts import view_counts
 from ..sinks.view.lookups import annotator_failures
+from ..streams.models.registry import Registry
+from ..streams.runners.jobs import STAGES
 from ..streams.storage.backlog import dead_letters
 from ..streams.storage.lock import is_being_written
 from ..streams.storage.log import STORES_READER, VIEW_READER, Log
@@ -26,10 +28,14 @@ logger = logging.getLogger(__name__)
 
 
 class Replay(Struct, frozen=True):
-    """A replay that is under way, with the versions that it has still to do, once they have been counted."""
+    """An unfinished replay, with the versions that it has still to do, once they have been counted.
+
+    It `is_stopped` if no process is working on it.
+    """
 
     model: str
     remaining: int | None
+    is_stopped: bool = False
 
 
 class Status(Struct, frozen=True, kw_only=True):
@@ -61,9 +67,8 @@ class Status(Struct, frozen=True, kw_only=True):
 def read_status(workspace: Workspace) -> Status:
     registry, archive, log, runner = workspace.registry(), workspace.archive, workspace.log, workspace.topics
     counts, lag = {topic: runner.count(topic) for topic in _COUNTED}, runner.lag()
-    asked, workers, problems = registry.requested, runner.workers(), store_problems(workspace)
+    replay, workers, problems = unfinished_replay(workspace, registry), runner.workers(), store_problems(workspace)
     any_letters = runner.count(topics.DEAD_LETTERS)
-    replay = Replay(asked.model, runner.remaining(registry)) if asked else None
     with archive.database.snapshot():
         model, view = archive.model or registry.active, view_counts(archive)
 
@@ -87,6 +92,14 @@ def read_status(workspace: Workspace) -> Status:
             workers=workers,
             problems=problems,
         )
+
+
+def unfinished_replay(workspace: Workspace, registry: Registry) -> Replay | None:
+    if not registry.requested:
+        return None
+    workers = workspace.topics.workers()
+    is_running = is_being_written(workspace.storage.path) if workers is None else all(workers[name] for name in STAGES)
+    return Replay(registry.requested.model, workspace.topics.remaining(registry), not is_running)
 
 
 def check_view(workspace: Workspace) -> None:

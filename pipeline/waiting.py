@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from ..schemas.errors import WebglossError
 from ..schemas.linking import Judgment
 from ..streams.models.recipes import ModelOverrides, Sources, stored_recipe
 from ..streams.models.registry import Registry, read_part
@@ -12,6 +13,7 @@ from ..streams.stages.tagging.learning.learning import latest_answers
 from ..streams.storage.erasures import Erased
 from .learning import known_judgments
 from .models import needs_replay
+from .status import Replay, unfinished_replay
 from .workspace import Workspace
 
 
@@ -19,13 +21,14 @@ from .workspace import Workspace
 class Waiting:
     """`judgments`, given or withdrawn, wait for `learn`. A new `model`, or `edits` to its files, wait for `replay`.
 
-    `replaying` is the model of a replay that is under way.
+    With `rolled_back`, the edits are there since a rollback, so that a replay would bring back what it took away.
     """
 
     judgments: int = 0
     model: bool = False
     edits: bool = False
-    replaying: str | None = None
+    rolled_back: bool = False
+    replay: Replay | None = None
 
 
 def what_waits(workspace: Workspace) -> Waiting:
@@ -35,14 +38,23 @@ def what_waits(workspace: Workspace) -> Waiting:
         return Waiting()
     learned = learned_judgments(workspace, registry.spec(registry.newest).learned)
     changed = learned.symmetric_difference(latest_answers(known_judgments(workspace)))
-    replaying = registry.requested.model if registry.requested else None
-    has_edits = not replaying and _has_edits(workspace, registry.active, _stamps(_sources(workspace, registry.active)))
+    has_edits = not registry.requested and _has_edits(
+        workspace, registry.active, _stamps(_sources(workspace, registry.active))
+    )
     return Waiting(
         len({(each.iri, each.before, each.label, each.after) for each in changed}),
         registry.newest not in registry.wanted,
         has_edits,
-        replaying,
+        has_edits and registry.rollback is not None,
+        _replay(workspace, registry),
     )
+
+
+def _replay(workspace: Workspace, registry: Registry) -> Replay | None:
+    try:
+        return unfinished_replay(workspace, registry)
+    except WebglossError:  # the broker is away, which must not keep a reader from the workspace
+        return registry.requested and Replay(registry.requested.model, None)
 
 
 def learned_judgments(workspace: Workspace, part: str | None) -> frozenset[Judgment]:

@@ -21,9 +21,9 @@ from ...sinks.search.searcher import Results
 from ...sinks.view import changes
 from ...sinks.view.groups import Level, Rollup, concept_called, count_by, count_under
 from ...sinks.view.lookups import EntityMentions, entity_mentions
+from ...sinks.view.namesakes import DistinctLabels
 from ..backend import TheBackend
 from ..messages import CSV, FORM, RECORD_FORMATS, Body, download, json_reply, record_reply
-from ..pages.namesakes import DistinctLabels
 from .openapi import in_body, replies
 
 router = APIRouter(prefix="/api", tags=["Annotations"])

@@ -1,10 +1,17 @@
-"""A command to paste for each call of the API, on the workspace's own pages."""
+"""A command to paste for each call of the API, on the workspace's own pages and names."""
 
 import shlex
+from itertools import islice
+from xml.sax.saxutils import quoteattr
+
+from pyoxigraph import Literal
 
 from ...sinks.view.counts import top_entities
 from ...sinks.view.lookups import urls_mentioning
 from ..backend import Backend
+
+_OPENING = "We read about "
+_TRIED = 50
 
 
 class Examples:
@@ -12,10 +19,16 @@ class Examples:
 
     def __init__(self, backend: Backend, address: str) -> None:
         self._address, self._has_token = address, bool(backend.settings.token)
-        iri, label = next(((each.key, each.label) for each in top_entities(backend.archive, 1)), ("Brazil", "Brazil"))
+        tagger = backend.tagger()
+        iris = (
+            *(each.key for each in top_entities(backend.archive, _TRIED)),
+            *islice(tagger.taxonomy.concepts, _TRIED),
+        )
+        texts = {iri: f"{_OPENING}{tagger.taxonomy.label(iri)} today." for iri in iris}
+        iri = next((iri for iri, text in texts.items() if tagger.link(text, tagger.spot(text))), iris[0])
+        label, text = tagger.taxonomy.label(iri), texts[iri]
         url = next(iter(urls_mentioning(backend.archive, iri)), "https://example.org/")
-        text = "We flew from Paris to Brazil."
-        spot = '<surfaceForm name="Paris" offset="13"/>'
+        spot = f'<surfaceForm name={quoteattr(label)} offset="{len(_OPENING)}"/>'
         context = "<http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#isString>"
         self._fields = {
             "/api/annotations": f"url={url}",
@@ -27,11 +40,11 @@ class Examples:
             "/changes.atom": f"q=entity:<{iri}>",
             "/sparql": "query=SELECT ?page ?entity { ?page schema:mentions ?entity } LIMIT 5",
             **dict.fromkeys(("/rest/annotate", "/rest/spot", "/rest/candidates"), f"text={text}"),
-            "/rest/disambiguate": f'text=<annotation text="{text}">{spot}</annotation>',
+            "/rest/disambiguate": f"text=<annotation text={quoteattr(text)}>{spot}</annotation>",
         }
         self._bodies = {
             "/api/annotate": ("text/plain", text),
-            "/nif": ("text/turtle", f'<urn:example:1> {context} "{text}" .'),
+            "/nif": ("text/turtle", f"<urn:example:1> {context} {Literal(text)} ."),
         }
 
     def command(self, method: str, path: str) -> str:

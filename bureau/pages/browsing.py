@@ -8,12 +8,11 @@ from fastapi import APIRouter, Request, Response
 from ...pipeline.status import dropped_pages
 from ...pipeline.watch.digest import latest_news
 from ...sinks.view import counts, groups, lookups, mined
-from ...sinks.view.archive import day_of
+from ...sinks.view.namesakes import DistinctLabels
 from ..backend import TheBackend
 from ..rendering import PageNumber, show, to_last_page
 from .answers import Marks
 from .charts import chart
-from .namesakes import DistinctLabels
 from .watching import troubles
 
 router = APIRouter()
@@ -34,7 +33,6 @@ def overview(request: Request, backend: TheBackend) -> Response:
         troubles=troubles(backend),
         entities=counts.top_entities(archive, _LISTED),
         subjects=counts.top_entities(archive, _LISTED, "subject"),
-        waiting=backend.waiting(),
         sites=counts.top_sites(archive, _LISTED),
         chart=chart(partial(counts.pages_by_period, archive, None)),
         dropped_pages=list(islice(dropped_pages(backend.workspace), _LISTED)),
@@ -47,12 +45,12 @@ def entity(request: Request, backend: TheBackend, iri: str, page: PageNumber = 1
     iri, taxonomy = groups.concept_called(archive, iri), archive.taxonomy()
     found, records = lookups.entity_mentions(archive, iri, _PER_PAGE, (page - 1) * _PER_PAGE)
     urls, about = lookups.urls_mentioning(archive, iri), counts.pages_with(archive, "subject", iri)
-    stories = [(each, day_of(each), score / 1000) for url, score in about[:_STORIES] if (each := archive.current(url))]
+    stories = [(each, score / 1000) for url, score in about[:_STORIES] if (each := archive.current(url))]
     return to_last_page(request, page, _PER_PAGE, found.total_pages) or show(
         request,
         "entity.html",
         concept=taxonomy.concepts[iri],
-        classes=[(each, taxonomy.label(each)) for each in taxonomy.ancestors(iri)[:_LISTED]],
+        classes=taxonomy.ancestors(iri)[:_LISTED],
         members=len(taxonomy.children.get(iri, ())),
         found=found,
         records=records,
@@ -60,8 +58,7 @@ def entity(request: Request, backend: TheBackend, iri: str, page: PageNumber = 1
         about_total=len(about),
         rolled_up=groups.roll_up(archive, groups.Groups(taxonomy), [iri]) if iri in taxonomy.children else [],
         labels=DistinctLabels(taxonomy),
-        marks=Marks(backend.workspace),
-        waiting=backend.waiting(),
+        marks=Marks(backend),
         chart=chart(partial(counts.pages_by_period, archive, urls)),
         company=counts.top_companions(archive, iri, urls, _LISTED),
         sites=counts.top_sites(archive, _LISTED, urls),

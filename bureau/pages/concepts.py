@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Request, Response
 
 from ...sinks.view.groups import Level, count_by, count_under
+from ...sinks.view.namesakes import DistinctLabels
 from ..backend import TheBackend
 from ..rendering import PageNumber, show, to_last_page
-from .namesakes import DistinctLabels
 
 router = APIRouter()
 

@@ -1,19 +1,17 @@
 """The page that shows what a change of model did."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
 from ...document.quoting import context
 from ...pipeline.waiting import learned_judgments
 from ...pipeline.workspace import Workspace
-from ...schemas.models import Activated
 from ...schemas.topics import ANNOTATIONS
 from ...sinks.view.archive import Archive
 from ...sinks.view.diff import Totals, model_changes, not_compared
+from ...sinks.view.namesakes import DistinctLabels
 from ...streams.models.lineage import describe_models
 from ...streams.models.registry import Registry
 from ...streams.stages.comparison import Change
@@ -21,20 +19,11 @@ from ...streams.storage.log import Version
 from ..backend import Backend, TheBackend
 from ..rendering import PageNumber, show, to_last_page
 from .answers import Markable, Marks
-from .namesakes import DistinctLabels
 
 router = APIRouter()
 
 _PER_PAGE = 30
 _CHANGES_KEPT = 3000
-
-
-class _ModelChoice(NamedTuple):
-    """A model as the page names it: by its `number` in the order of registration, and by what is new in it."""
-
-    number: int
-    registered_at: datetime
-    differences: str
 
 
 @router.get("/diff")
@@ -43,22 +32,19 @@ def diff(
 ) -> Response:
     """The changes between two models. `about` narrows the list to an entity's IRI or an annotator's name."""
     archive, registry = backend.archive, Registry.read(backend.workspace.log)
-    replay = backend.status().replay if registry.requested else None
-    coming = replay.model if replay and replay.model != registry.active else None
+    coming = next((model for model in registry.wanted if model != registry.active), None)
     before = registry.resolve(old) if old else registry.active if coming else registry.previous
     after = registry.resolve(new) if new else coming or registry.active
-    models = _models(backend.workspace, tuple(registry.models))
-    common = {"waiting": backend.waiting(), "replay": replay, "models": models}
     if not (before and after):
-        return show(request, "diff.html", totals=None, **common)
+        return show(request, "diff.html", totals=None)
     log_state = archive.log.end(ANNOTATIONS), archive.log.count(ANNOTATIONS)
     totals, changes = _compared(archive, before, after, about, log_state)
-    shown, marks = changes[(page - 1) * _PER_PAGE : page * _PER_PAGE], Marks(backend.workspace)
+    shown, marks = changes[(page - 1) * _PER_PAGE : page * _PER_PAGE], Marks(backend)
     return to_last_page(request, page, _PER_PAGE, len(changes)) or show(
         request,
         "diff.html",
-        active=registry.active,
-        rollback=_rollback(registry),
+        registry=registry,
+        models=_models(backend.workspace, tuple(registry.models)),
         old=before,
         new=after,
         about=about,
@@ -70,28 +56,19 @@ def diff(
         uncompared=not_compared(archive, before, after),
         page=page,
         per_page=_PER_PAGE,
-        **common,
     )
 
 
 @lru_cache(1)
-def _models(workspace: Workspace, registered: tuple[str, ...]) -> dict[str, _ModelChoice]:
-    """The models to choose from. This reads each taxonomy, so it is cached until a model comes or goes."""
+def _models(workspace: Workspace, registered: tuple[str, ...]) -> dict[str, tuple[int, str]]:
+    """Each model's number, and what is new in it. This reads each taxonomy, so it is cached."""
     choices = {}
     for number, line in enumerate(describe_models(Registry.read(workspace.log), workspace.log), 1):
         judged = len(learned_judgments(workspace, line.spec.learned))
         differences = "; ".join(line.differences)
         differences = differences.replace("learned anew", f"learned from {judged:,} judgment{'s' * (judged != 1)}")
-        choices[line.model] = _ModelChoice(number, line.registered_at, differences)
+        choices[line.model] = number, differences
     return choices
-
-
-def _rollback(registry: Registry) -> tuple[str, Activated] | None:
-    """The model that was left, and the activation, if the active model came back after a later one."""
-    order, left = list(registry.models), registry.previous
-    if left in order and registry.active in order and order.index(registry.active) < order.index(left):
-        return left, registry.activations[-1]
-    return None
 
 
 def _markable(backend: Backend, marks: Marks, change: Change, old: str, new: str) -> Markable | None:

@@ -18,7 +18,9 @@ from ...pipeline.judging import Answered, NoQuestion, QuestionQueue
 from ...schemas.errors import WebglossError
 from ...schemas.linking import Judgment
 from ...schemas.timestamps import iso
-from ...sinks.view.groups import concept_called
+from ...sinks.search.names import close_concepts
+from ...sinks.view.groups import UnknownName, concept_called
+from ...sinks.view.namesakes import DistinctLabels
 from ...streams.stages.tagging.learning.questions import Place, Question
 from ..backend import Backend, TheBackend
 from ..rendering import link, show
@@ -53,7 +55,7 @@ class JudgingState:
                 self._queue.cache_clear()
             return self._queue(concept).next()
 
-    def settle(self, question: Question, correct: bool | None, previous: str) -> str:
+    def settle(self, question: Question, correct: bool | None, namesakes: list[str], previous: str) -> str:
         """Store an answer, or with None pass the question. Returns the id by which this step is undone."""
         with self._lock:
             if correct is None:
@@ -61,7 +63,7 @@ class JudgingState:
                 answered = Answered(question, None, None)
             else:
                 self._passed.discard(question.answer(False))
-                answered = judging.answer(self._backend.workspace, question, correct)
+                answered = judging.answer(self._backend.workspace, question, correct, namesakes)
             self._steps[step := secrets.token_urlsafe(6)] = answered, previous
             if len(self._steps) > _ANSWERS_TO_UNDO:
                 del self._steps[next(iter(self._steps))]
@@ -106,7 +108,11 @@ def unpacked(field: str, kind: type[T]) -> T:
 @router.get("/judge")
 def next_spot(request: Request, backend: TheBackend, state: State, concept: str = "", last: str = "") -> Response:
     """Go to the next question. `concept` is the one entity to ask about, and `last` the step that can be undone."""
-    concept = concept_called(backend.archive, concept) if concept.strip() else ""
+    try:
+        concept = concept_called(backend.archive, concept) if concept.strip() else ""
+    except UnknownName:
+        close = close_concepts(backend.archive.taxonomy(), concept)
+        return _show(request, backend, state, "", last, 404, question=None, mistyped=concept, close=close)
     question = state.next(concept or None)
     if isinstance(question, NoQuestion):
         return _show(request, backend, state, concept, last, question=None, why_not=question)
@@ -127,11 +133,10 @@ def spot(
     concept: str = "",
     last: str = "",
 ) -> Response:
-    page = judging.page_at(backend.workspace, Place(url, at.astimezone(), model, start, end, iri))
+    page = judging.page_at(backend.workspace, place := Place(url, at.astimezone(), model, start, end, iri))
     if page is None:
         return _show(request, backend, state, concept, last, 404, question=None, why_not=None)
-    question, taxonomy = Question.about(page, start, end, iri), backend.archive.taxonomy()
-    entity = taxonomy.concepts.get(iri)
+    question = Question.about(page, start, end, iri)
     return _show(
         request,
         backend,
@@ -140,9 +145,8 @@ def spot(
         last,
         question=question,
         given=judging.judgment_of(learning.judgments(backend.workspace), question),
-        label=taxonomy.label(iri),
-        description=entity.description if entity else "",
-        classes=[taxonomy.label(parent) for parent in entity.parents] if entity else [],
+        entity=backend.archive.taxonomy().concepts.get(iri),
+        namesakes=backend.namesakes(page, place),
     )
 
 
@@ -151,14 +155,16 @@ def answer(
     backend: TheBackend,
     state: State,
     question: Field,
-    answer: Annotated[Literal["yes", "no", "unsure"], Form()],
+    answer: Annotated[Literal["yes", "no", "none", "unsure"], Form()],
+    namesakes: Field = "[]",
     concept: Field = "",
     last: Field = "",
 ) -> Response:
     asked = unpacked(question, Question)
     if asked.place and not judging.page_at(backend.workspace, asked.place):
         raise HTTPException(404, ERASED)
-    step = state.settle(asked, None if answer == "unsure" else answer == "yes", last)
+    ruled_out = unpacked(namesakes, list[str]) if answer == "none" else []
+    step = state.settle(asked, None if answer == "unsure" else answer == "yes", ruled_out, last)
     return RedirectResponse(link("/judge", concept=concept, last=step), 303)
 
 
@@ -184,18 +190,15 @@ def _to_spot(question: Question, concept: str, last: str) -> Response:
 def _show(
     request: Request, backend: Backend, state: JudgingState, concept: str, last: str, status: int = 200, **values: Any
 ) -> Response:
-    taxonomy, answered = backend.archive.taxonomy(), state.answered(last)
     response = show(
         request,
         "judge.html",
         status,
         concept=concept,
-        concept_label=taxonomy.label(concept),
+        labels=DistinctLabels(backend.archive.taxonomy()),
         last=last,
-        answered=answered,
-        answered_label=answered and taxonomy.label(answered.question.iri),
+        answered=state.answered(last),
         judged=len(learning.judgments(backend.workspace)),
-        waiting=backend.waiting(),
         **values,
     )
     # Back must show the answer as it now stands, and nothing of a page that has been erased.

@@ -12,6 +12,7 @@ from ...schemas.errors import WebglossError
 from ...schemas.linking import Mention
 from ...schemas.records import Annotation
 from ...schemas.topics import PAGES
+from ...sinks.markup.portable import base_of
 from ...sinks.search.words import Range
 from ...sinks.view import mined
 from ...sinks.view.changes import HistoryLine, VersionPair, history
@@ -63,8 +64,7 @@ def page(request: Request, backend: TheBackend, url: str = "", at: str | None = 
         request,
         "page.html",
         record=shown,
-        marks=Marks(backend.workspace),
-        waiting=backend.waiting(),
+        marks=Marks(backend),
         blocks=_blocks(shown, matches),
         searched=q if matches or in_title else "",
         matches=len(matches) + len(in_title),
@@ -92,7 +92,8 @@ def stored(request: Request, backend: TheBackend, url: str = "", at: str | None 
     headers, is_plain = {"content-security-policy": _SANDBOX, **VARY}, document.tree is None
     if is_plain and preferred(request, ("text/plain", "text/html")) != "text/html":
         return Response(document.source, media_type="text/plain", headers=headers)
-    notice = render("stored.html", record=record, text=document.source if is_plain else None)
+    base, text = base_of(document.tree, record.url), document.source if is_plain else None
+    notice = render("stored.html", record=record, text=text, base=base, bureau=request.base_url)
     return Response(notice + ("" if is_plain else document.source), media_type="text/html", headers=headers)
 
 

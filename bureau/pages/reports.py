@@ -9,11 +9,11 @@ from ...schemas.errors import WebglossError
 from ...sinks.exports.report import By, make_report, write_report_csv
 from ...sinks.exports.report_page import report_body, report_style, write_report_page
 from ...sinks.stamps import StoreError
+from ...sinks.view.namesakes import DistinctLabels
 from ...sinks.view.periods import UNITS
 from ..backend import TheBackend
 from ..messages import CSV, download
 from ..rendering import show
-from .namesakes import DistinctLabels
 
 router = APIRouter()
 

@@ -10,9 +10,9 @@ from ...sinks.search.clauses import Clause, Entities, Site, Words
 from ...sinks.search.reading import Reading
 from ...sinks.search.searcher import FACET_VALUES, MAX_HITS, Facet
 from ...sinks.stamps import StoreError
+from ...sinks.view.namesakes import DistinctLabels
 from ..backend import Backend, TheBackend
 from ..rendering import PageNumber, show, to_last_page
-from .namesakes import DistinctLabels
 
 router = APIRouter()
 

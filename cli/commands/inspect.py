@@ -77,7 +77,7 @@ def _show_status(status: "Status") -> None:
     ]
     if replay := status.replay:
         left = "an unknown number of versions" if replay.remaining is None else counted(replay.remaining, "version")
-        rows.insert(2, ("Replay", f"to {replay.model}, {left} to go"))
+        rows.insert(2, ("Replay", f"to {replay.model}, {left} to go{'; stopped' * replay.is_stopped}"))
     if status.workers is not None:
         rows.append(("Workers", listed((role, live) for role, live in status.workers.items() if live) or "none"))
         if idle := [role for role, live in status.workers.items() if not live]:

@@ -33,6 +33,7 @@ def learn(sample: int, overrides: "ModelOverrides", where: WorkspaceOptions) -> 
     It says which labels the model would move most. `replay` then activates it.
     """
     from ...pipeline import learning
+    from ...pipeline.waiting import what_waits
     from ..advice import command_line
 
     workspace = where.open()
@@ -46,6 +47,8 @@ def learn(sample: int, overrides: "ModelOverrides", where: WorkspaceOptions) -> 
         table(("label", "links now", "gained", "lost", "concept"), rows, say)
     else:
         say("It would change no link on those pages.")
+    if what_waits(workspace).rolled_back:
+        say("It also has any rolled-back edit that is still in your files. To leave it out, undo it and learn again.")
     say(f"To activate it, run: {command_line(workspace, 'replay')}")
 
 

@@ -13,6 +13,7 @@ _FEWEST_PERIODS = 4
 _SERIES = 6
 _MOST_SERIES = 10
 _ROWS = 15
+_ROWS_WITH_STORIES = 50
 _AXIS_LABELS = 6
 
 _TEMPLATES = jinja2.Environment(
@@ -57,7 +58,8 @@ def report_body(report: Report) -> str:
         window=window,
         labelled=periods[step // 2 : len(periods) - step // 3 : step],
         highest=max((report.of(period, key).mentions for period in periods for key in window.series), default=0),
-        labels=_distinct(report.labels),
+        labels=report.labels,
+        told=_ROWS_WITH_STORIES,
         rows=_ROWS,
     )
 
@@ -69,17 +71,8 @@ def _window(report: Report, present: int, most_series: int) -> _Window:
     periods = range(min(recent[0], recent[-1] - _FEWEST_PERIODS + 1), recent[-1] + 1) if recent else range(0)
     mentions = Counter[str]()
     for period in recent:
-        mentions.update({key: share.mentions for key, share in report.periods.get(period, {}).items()})
+        mentions.update({key: share.mentions for key, share in report.table(period).rows.items()})
     series = sorted(+mentions, key=lambda key: (-mentions[key], key))
     earlier = sum(report.pages[period] for period in begun if period not in periods)
     later = sum(report.pages[period] for period in report.dated if period > present)
     return _Window(periods, series[:most_series], len(series) > most_series, earlier, later)
-
-
-def _distinct(labels: dict[str, str]) -> dict[str, str]:
-    """The labels, with the end of the IRI added to those that several keys have."""
-    uses = Counter(labels.values())
-    return {
-        key: label if uses[label] == 1 else f"{label} ({key.rstrip('/').rpartition('/')[2]})"
-        for key, label in labels.items()
-    }

@@ -67,7 +67,7 @@ def _page_cells(page: Annotation) -> tuple[str | None, ...]:
 
 def _classes(taxonomy: Taxonomy, iri: str) -> str:
     concept = taxonomy.concepts.get(iri)
-    return " / ".join(map(taxonomy.label, concept.parents)) if concept else ""
+    return " / ".join(dict.fromkeys(map(taxonomy.label, concept.parents))) if concept else ""
 
 
 def _cell(value: object) -> object:

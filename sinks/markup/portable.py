@@ -4,6 +4,8 @@ import html
 import re
 from urllib.parse import urljoin
 
+from turbohtml import Document
+
 from .edits import Edit, Range, written
 from .sheet import Sheet
 
@@ -17,7 +19,7 @@ def portable_edits(sheet: Sheet) -> list[Edit]:
     base = sheet.tree.select_one("base[href]")
     if sheet.address and base is not None and base.source_location:
         href = base.source_location.attrs["href"]
-        resolved = written({"href": _resolved(sheet.address, base.attr("href") or "")}).lstrip()
+        resolved = written({"href": base_of(sheet.tree, sheet.address)}).lstrip()
         edits.append(Edit(href.start_offset, resolved, removed=href.end_offset - href.start_offset))
     elif sheet.address:
         edits.insert(1, Edit(sheet.head_start, f"<base{written({'href': sheet.address})}/>"))
@@ -42,9 +44,11 @@ def declares_other_encoding(sheet: Sheet) -> bool:
     return not all(re.search("utf-?8", name, re.IGNORECASE) for name in declared)
 
 
-def _resolved(address: str, href: str) -> str:
+def base_of(tree: Document | None, address: str) -> str:
+    """The address that the page's relative links start from."""
+    base = tree.select_one("base[href]") if tree is not None else None
     try:
-        return urljoin(address, href.strip())
+        return urljoin(address, (base.attr("href") or "").strip()) if base is not None else address
     except ValueError:  # browsers, too, fall back on the page's address
         return address
 

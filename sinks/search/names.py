@@ -52,5 +52,11 @@ def names_in(taxonomy: Taxonomy, classes: bool) -> Names:
     return Names(taxonomy, classes=classes)
 
 
+def close_concepts(taxonomy: Taxonomy, name: str, limit: int = 5) -> list[str]:
+    """The entities, and then the classes, that a name which the taxonomy lacks may stand for."""
+    close = (iri for classes in (False, True) for iri in names_in(taxonomy, classes).close_to(name, {}, limit))
+    return [iri for iri in dict.fromkeys(close) if iri in taxonomy.concepts][:limit]
+
+
 def _key(label: str) -> str:
     return " " + " ".join(fold(label).split())

@@ -22,6 +22,7 @@ from ...streams.stages.comparison import entity_counts
 from ..stamps import StoreError, open_store, reading
 from ..view.archive import Archive, day_of
 from ..view.lookups import standings, subject_scores
+from ..view.namesakes import DistinctLabels
 from .entities import Completion, Mentioned
 from .index import FOLDER, open_index
 from .proposing import is_exact, proposal
@@ -205,7 +206,8 @@ def _ranked(matches: Sequence[Match]) -> list[Match]:
 
 def _classes(mentioned: Mentioned, matches: Sequence[Match]) -> list[Facet]:
     counts = _narrowed(matches, lambda match: mentioned.groups_on(match.url))
-    return [Facet(iri, mentioned.label(iri), counts[iri]) for iri in _commonest(counts, counts)]
+    labels = DistinctLabels(mentioned.taxonomy)
+    return [Facet(iri, labels(iri), counts[iri]) for iri in _commonest(counts, counts)]
 
 
 def _sites(matches: Sequence[Match]) -> list[Facet]:

@@ -8,11 +8,12 @@ from ...schemas.topics import JUDGMENTS
 from ..storage.log import Log, Message
 
 
-def stored_judgments(log: Log) -> list[Judgment]:
-    """The judgments that stand, oldest first. An answer that was changed counts from its change."""
+def stored_judgments(log: Log, *, as_asked: bool = False) -> list[Judgment]:
+    """The judgments that stand, oldest first. An answer that was changed counts from its change, unless `as_asked`."""
     values: dict[str | None, bytes] = {}
     for message in log.between(JUDGMENTS, 0, log.end(JUDGMENTS)):
-        values.pop(message.key, None)
+        if not (as_asked and values.get(message.key)):
+            values.pop(message.key, None)
         values[message.key] = message.value
     return [msgspec.json.decode(value, type=Judgment) for value in values.values() if value]
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 import msgspec
 
@@ -16,6 +18,11 @@ from ..storage.log import Log, Message
 
 # Fits Kafka's default message size even as base64.
 _CHUNK_BYTES = 512 * 1024
+
+
+class Rollback(NamedTuple):
+    left: str
+    at: datetime
 
 
 @dataclass
@@ -64,6 +71,14 @@ class Registry:
     @property
     def previous(self) -> str | None:
         return next((event.model for event in reversed(self.activations) if event.model != self.active), None)
+
+    @property
+    def rollback(self) -> Rollback | None:
+        """The last activation, if the active model came back in it after a later one."""
+        order, left = list(self.models), self.previous
+        if left and left in order and self.active in order[: order.index(left)]:
+            return Rollback(left, self.activations[-1].at)
+        return None
 
     @property
     def wanted(self) -> list[str]:

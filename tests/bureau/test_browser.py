@@ -120,6 +120,27 @@ def test_a_stored_page_runs_no_script_and_is_not_our_origin(tab):
     assert tab.evaluate("[window.hacked, window.origin]") == [None, "null"]
 
 
+def test_a_stored_pages_links_lead_to_its_site(tab, bureau):
+    tab.goto(f"/stored?url={SITE}index.html")
+    assert {link.evaluate("a => a.origin") for link in tab.locator("a").all()} == {SITE[:-1], bureau.url}
+    tab.get_by_text("Back to its annotations").click()
+    expect(tab.locator("#text")).to_be_visible()
+
+
+def test_a_fetch_date_is_not_shown_as_the_pages_own(tab):
+    for path in ("/search?q=coventry", "/entity?iri=Coventry"):
+        tab.goto(path)
+        expect(tab.locator(".hit", has_text="trip.html")).to_contain_text("No date; fetched 2024-03-10")
+
+
+def test_no_page_is_cut_off_on_a_phone(open_tab, bureau):
+    tab = open_tab(bureau, viewport={"width": 340, "height": 640})
+    for path in ("/", "/search", "/report", "/report?by=site", "/concepts", "/diff", "/docs", "/entity?iri=Brazil"):
+        tab.goto(path)
+        tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert (path, tab.evaluate("document.documentElement.scrollWidth")) == (path, 340)
+
+
 def test_another_sites_form_cannot_judge(browser, bureau, new_site):
     question = json.dumps({"iri": IRI + "brazil", "before": "forged", "label": "Brazil", "after": "", "score": 1})
     fields = f"<input name=question value='{question}'><button name=answer value=no>Go</button>"

@@ -11,6 +11,7 @@ from webgloss.pipeline.models import request
 from webgloss.pipeline.workspace import Workspace
 from webgloss.streams.models.recipes import active_recipe
 from webgloss.streams.stages.engine import Engine
+from webgloss.streams.storage.lock import writer_lock
 
 SITE = "https://example.org/"
 TABLE = "id,label,parent,popularity\ncat,Jaguar,Animal,{}\ncar,Jaguar,Car maker,{}\nzorblax,Zorblax,,\n"
@@ -74,11 +75,22 @@ def test_answers_can_be_undone_changed_and_never_go_astray(tab, workspace):
     press(tab, "z")
     assert answers(workspace) == [("Zorblax", True)]
 
+    tab.goto("/judge?concept=Animl")
+    expect(tab.get_by_role("alert")).to_contain_text("nothing called Animl")
+    tab.get_by_role("link", name="Animal").click()
+    press(tab, "x")
+    assert answers(workspace)[1:] == [("Jaguar", False)] * 2
+    expect(tab.locator(".empty")).to_contain_text("Each spot of Animal on 2 pages has its answer")
+    press(tab, "z")
+    tab.get_by_role("button", name="No N").click()
+    expect(tab.locator("#judged")).to_have_text("2 judgments stored")
+
     tab.locator("#judged").click()
     tab.get_by_role("button", name="Change to no").click()
-    expect(tab.locator("#answers h3")).to_have_text(re.compile(r"no\s+Zorblax"))
-    tab.get_by_role("button", name="Withdraw").click()
-    expect(tab.locator("h2")).to_have_text("No answers yet")
+    expect(tab.locator("#answers h3")).to_have_text([re.compile(r"no\s+Jaguar"), re.compile(r"no\s+Zorblax")])
+    expect(tab.locator(".hit:has(:target)")).to_contain_text("Zorblax")
+    tab.get_by_role("button", name="Withdraw").last.click()
+    expect(tab.locator("#answers h3")).to_have_count(1)
 
 
 def test_the_page_is_true_to_the_workspace(tab, webgloss, workspace):
@@ -140,11 +152,18 @@ def test_from_a_wrong_mention_to_a_rollback(tab, webgloss, workspace):
     expect(tab.locator("#waiting")).to_have_text("A new model waits for webgloss replay.")
     request(workspace, workspace.registry().newest, "current")
     tab.reload()
-    expect(tab.locator("#replay")).to_contain_text("model 2 is under way, with 2 versions to go")
+    expect(tab.locator("#replay")).to_contain_text("was stopped, with 2 versions to go")
+    with writer_lock(workspace.path):
+        tab.reload()
+        expect(tab.locator("#replay")).to_contain_text("is under way")
     webgloss("replay", "--workers", 1)
     tab.reload()
     expect(tab.locator("#waiting, #replay")).to_have_count(0)
-    expect(tab.locator("#changes tr", has_text="They sold").first).to_contain_text("judged wrong")
+    removed = tab.locator("#changes tr", has_text="They sold").first
+    removed.get_by_role("button", name="Undo").click()
+    removed.get_by_role("button", name="Right").click()
+    expect(removed).to_contain_text("removal judged right")
+    assert answers(workspace) == [("Zorblax", False)]
 
     (webgloss.folder / "t.csv").write_text(TABLE.format(1, 1000))
     tab.reload()
@@ -158,7 +177,12 @@ def test_from_a_wrong_mention_to_a_rollback(tab, webgloss, workspace):
     tab.get_by_role("button", name="Wrong").click()
     expect(tab.locator("#changes")).to_contain_text("judged wrong")
     assert judgments(workspace)[-1].iri.endswith(":car")
+    expect(tab.locator("#changes")).to_contain_text("May now name Jaguar (Animal)")
+    tab.get_by_role("button", name="None of these").click()
+    expect(tab.get_by_role("button", name="None of these")).to_have_count(0)
+    assert answers(workspace)[1:] == [("Jaguar", False)] * 2
 
     webgloss("models", "--rollback")
     tab.goto("/diff")
     expect(tab.locator("#rollback")).to_contain_text("from model 3 to model 2")
+    expect(tab.locator("#rolled-back")).to_contain_text("would bring back any rolled-back edit")

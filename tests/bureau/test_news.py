@@ -100,7 +100,8 @@ def test_entities_are_compared_over_time(tab):
     tab.get_by_label("Add to the comparison").fill("cov")
     tab.get_by_role("option", name="Coventry").click()
     expect(tab.locator("#mentions-over-time .legend span")).to_have_text(["Brazil", "Coventry"])
-    expect(tab.locator("#latest .summary")).to_contain_text("Coventry: 100.0%")
+    expect(tab.locator("#whole .summary")).to_contain_text("Brazil has the largest share: 6 of 7 mentions")
+    expect(tab.locator("#latest tr", has_text="Coventry")).to_contain_text("100.0%")
     with tab.expect_download() as download:
         tab.get_by_text("one HTML file").click()
     assert "2025-02 against 2025-01" in Path(download.value.path()).read_text("utf-8")

@@ -1,3 +1,4 @@
+import re
 import signal
 
 import pytest
@@ -73,6 +74,9 @@ def test_from_an_empty_folder_through_ingest_replay_and_prune(webgloss, new_bure
     assert bureau.get("/health", {"Host": "bureau"}).text == "ok\n"
     for wrong in ({}, {"Authorization": "Bearer sesam"}, {"Authorization": "Basic ?é"}):
         assert bureau.get("/api/status", wrong).status_code == 401
+    asked = bureau.get("/", {"Accept": "text/html"})
+    assert ("<h1>" in asked.text, asked.status_code, asked.headers["www-authenticate"][:5]) == (True, 401, "Basic")
+    assert bureau.get("/static/bureau.css").ok
     assert requests.get(bureau.url, auth=("", "sesame"), headers={"Host": "bureau.example"}, timeout=60).ok
     for path in ("/search?q=class:place", "/diff", "/judge", "/sparql?query=ASK{}"):
         assert bureau.get(path, bearer).status_code == 200
@@ -92,6 +96,8 @@ def test_from_an_empty_folder_through_ingest_replay_and_prune(webgloss, new_bure
     webgloss("replay", "--taxonomy", "new.csv", "--workers", 1)
     webgloss("prune", "--url", "https://example.org/coupe.html", "--yes")
     assert answers() == (["urn:t:lodge"], 3, 3)
+    example = re.search("/rest/annotate.*text=(.*?)&#39;", bureau.get("/docs", bearer).text)
+    assert bureau.get("/rest/annotate", bearer, text=example[1]).json()["Resources"][0]["@URI"] == "urn:t:lodge"
 
     bureau.process.send_signal(signal.SIGTERM)
     assert bureau.process.wait(60) == 0

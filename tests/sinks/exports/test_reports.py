@@ -87,7 +87,12 @@ def test_the_html_file_stands_alone(user):
     assert "2025-02 against 2025-01" in page
     assert "Undated: 1 page" in page
     assert page.count('<svg class="plot"') == 2
-    assert not re.search(r"<script|\b(src|href)=|url\(", page)
+    assert "<strong>Brazil</strong> has the largest share: 4 of 7 mentions" in page
+    assert not re.search(r"<script|<link|\bsrc=|url\(", page)
+    stories = page.partition('id="stories"')[2].split("<h3>")[1:]
+    assert [story.split()[0] for story in stories] == ["Brazil", "Coventry", "Porsche"]
+    assert re.findall('href="(.*?)"', stories[0])[0] == "http://a.example/2"
+    assert "stayed in Brazil" in stories[0]
 
 
 def test_a_searchs_hits_are_exported_whole(archive):

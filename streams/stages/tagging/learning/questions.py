@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from datetime import datetime
 from typing import NamedTuple
 
@@ -54,15 +54,19 @@ class _Doubt(NamedTuple):
 
 
 def questions(
-    tagger: Tagger, pages: Iterable[Annotation], judged: Sequence[Judgment], limit: int, concept: str | None = None
+    tagger: Tagger,
+    pages: Iterable[Annotation],
+    judged: Sequence[Judgment],
+    limit: int,
+    concepts: Set[str] = frozenset(),
 ) -> list[Question]:
     """Most informative first: one spot for each doubtful phrase of a frequent label, and fewer of a label that has
-    answers already. With a `concept`, only whether spots name that one.
+    answers already. With `concepts`, only whether spots name those.
     """
     of_label = Counter((j.iri, label_key(j.label)) for j in judged)
     of_phrase = Counter((j.iri, label_key(j.label), phrase_of(j.before, j.after)) for j in judged)
     alike: dict[tuple[str, str], dict[str, list[_Doubt]]] = defaultdict(lambda: defaultdict(list))
-    for each in _unanswered(tagger, pages, judged, concept):
+    for each in _unanswered(tagger, pages, judged, concepts):
         question = each.question
         # An answer moves the spots in the same phrase. Failing that, a page mostly uses a label in one sense.
         kin = phrase_of(question.before, question.after) or (question.place.url if question.place else "")
@@ -84,16 +88,17 @@ def questions(
 
 
 def _unanswered(
-    tagger: Tagger, pages: Iterable[Annotation], judged: Sequence[Judgment], concept: str | None
+    tagger: Tagger, pages: Iterable[Annotation], judged: Sequence[Judgment], concepts: Set[str]
 ) -> Iterator[_Doubt]:
     """Of spots with the same context, the first."""
     verdicts, seen = Verdicts(judged), set()
     for page in pages:
         spots = tagger.spot(page.text, lang=page.lang)
-        if concept and not any(concept in spot.candidates for spot in spots):
+        if concepts and all(concepts.isdisjoint(spot.candidates) for spot in spots):
             continue
         for reading in tagger.read(page.text, spots, title=page.title, lang=page.lang, url=page.url):
-            option = next((o for o in reading.options if o.iri == concept), None) if concept else reading.best
+            wanted = (option for option in reading.options if option.iri in concepts)
+            option = max(wanted, key=lambda each: each.score, default=None) if concepts else reading.best
             if option is None or verdicts.at(option.iri, page.text, reading.spot.start, reading.spot.end):
                 continue
             question = Question.about(page, reading.spot.start, reading.spot.end, option.iri)

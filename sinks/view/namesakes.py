@@ -16,7 +16,8 @@ class DistinctLabels:
 
     def __call__(self, iri: str, label: str = "") -> str:
         label = label or self._taxonomies[0].label(iri)
-        namesakes = {other for each in self._taxonomies for other in each.named(label) if each.label(other) == label}
+        named = ((other, each.label(other)) for each in self._taxonomies for other in each.named(label))
+        namesakes = {other for other, own in named if own.casefold() == label.casefold()}
         if not namesakes - {iri}:
             return label
         taken = {qualifier for other in namesakes - {iri} for qualifier in self._qualifiers(other)}
