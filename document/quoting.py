@@ -7,7 +7,7 @@ _WORDS = 10
 _CHARACTERS = 120
 _SENTENCE_REACH = 500
 # A full stop ends no sentence after an initial or a title such as Dr., nor before a word in lower case.
-_SENTENCE_END = re.compile(
+SENTENCE_END = re.compile(
     r"\n|[。！？]|(?:[!?]|(?<!\b[A-Z])(?<!\b(?:Dr|Mr|Ms|St|No|vs))(?<!\bMrs)\.)[\"'”’»)\]]* (?![a-zß-ÿа-я])"
 )
 
@@ -28,8 +28,8 @@ def sentence(text: str, start: int, end: int) -> str:
     """The one that holds `text[start:end]`. Where it runs on for 500 characters, an ellipsis stands for the rest."""
     low, high = max(0, start - _SENTENCE_REACH), end + _SENTENCE_REACH
     first = max(
-        (stop.end() for stop in _SENTENCE_END.finditer(text, low, start + 1) if stop.end() <= start), default=low
+        (stop.end() for stop in SENTENCE_END.finditer(text, low, start + 1) if stop.end() <= start), default=low
     )
-    last = stop.end() if (stop := _SENTENCE_END.search(text, max(start, end - 1), high)) else high
+    last = stop.end() if (stop := SENTENCE_END.search(text, max(start, end - 1), high)) else high
     opening, closing = "…" * (first == low > 0), "…" * (last == high < len(text))
     return opening + " ".join(text[first:last].split()) + closing

@@ -15,3 +15,7 @@ MAX_REPEATS = 1000
 def most_unpacked(packed_bytes: int) -> int:
     """How many bytes a file may unpack to. Real ones seldom shrink to under a fiftieth."""
     return max(16 * 1024 * 1024, 100 * packed_bytes)
+
+
+# In characters.
+PASSAGE_SIZE, LEAST_PASSAGE_SIZE = 1500, 100

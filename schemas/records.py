@@ -11,6 +11,7 @@ from .errors import WebglossError
 from .linking import Mention, Spot, Subject
 from .reviews import AggregateRating, Findings, Name, Review
 from .source_map import Block
+from .structure import Markup
 
 RECORD_FORMAT = 1
 
@@ -113,6 +114,7 @@ class Text(Record, frozen=True, kw_only=True):
     html: str | None = None
     page_starts: tuple[int, ...] = ()
     rest: Rest | UnsetType = UNSET
+    structure: tuple[Markup, ...] | UnsetType = UNSET
 
 
 class Spots(Text, frozen=True, kw_only=True):
@@ -141,6 +143,7 @@ class Annotation(Record, frozen=True, kw_only=True):
     page_starts: tuple[int, ...] = ()
     """For a PDF, the offset at which each of its pages starts."""
     rest: Rest | UnsetType = UNSET
+    structure: tuple[Markup, ...] | UnsetType = UNSET
 
 
 class DroppedPage(Record, frozen=True, kw_only=True):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ...schemas.errors import WebglossError
+from ...schemas.limits import LEAST_PASSAGE_SIZE, PASSAGE_SIZE
 from ...schemas.records import Annotation
 from ...sinks.exports.formats import FOLDER_FORMAT, FORMATS, STYLES, Selection, write_export
 from ..options import WorkspaceOptions, timestamp_option, workspace_options
@@ -28,6 +29,14 @@ if TYPE_CHECKING:
 @click.option("--style", type=click.Choice(STYLES), default="rdfa", show_default=True, help="html: the markup to add.")
 @click.option("--reviews-only", is_flag=True, help="html: mark reviews but not mentions, and report on each page.")
 @click.option("--compute-rating", is_flag=True, help="html: where a page has no overall rating, add its reviews' mean.")
+@click.option(
+    "--passage-size",
+    type=click.IntRange(LEAST_PASSAGE_SIZE),
+    default=PASSAGE_SIZE,
+    show_default=True,
+    metavar="N",
+    help="passages: the most characters of text in one.",
+)
 @workspace_options
 def export(
     kind: str,
@@ -40,6 +49,7 @@ def export(
     style: str,
     reviews_only: bool,
     compute_rating: bool,
+    passage_size: int,
     where: WorkspaceOptions,
 ) -> None:
     """Write the current view, or the view at an earlier time."""
@@ -58,7 +68,7 @@ def export(
     archive = workspace.archive
     notice_edits(workspace)
     check_view(workspace)
-    selection = Selection(at, since, until, all_versions, read_query(workspace, query))
+    selection = Selection(at, since, until, all_versions, read_query(workspace, query), passage_size)
     if output and kind == FOLDER_FORMAT:
         _write_pages(archive, selection.records(archive), output, style, reviews_only, compute_rating)
     elif output:

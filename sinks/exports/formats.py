@@ -12,6 +12,7 @@ import msgspec
 
 from ...schemas.errors import WebglossError
 from ...schemas.extras import require_extra
+from ...schemas.limits import PASSAGE_SIZE
 from ...schemas.records import Annotation, Page, Text
 from ...schemas.topics import ANNOTATIONS
 
@@ -33,6 +34,7 @@ class Selection:
     until: datetime | None = None
     all_versions: bool = False
     search: "Reading | None" = None
+    passage_size: int = PASSAGE_SIZE
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.since.date() > self.until.date():
@@ -65,6 +67,14 @@ Writer = Callable[["Archive", Selection, BinaryIO], None]
 
 def _jsonl(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
     output.writelines(msgspec.json.encode(annotation) + b"\n" for annotation in selection.records(archive))
+
+
+def _passages(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
+    from ..passages.cutting import passages_of
+
+    taxonomy, size = archive.taxonomy(), selection.passage_size
+    for page in selection.records(archive):
+        output.writelines(msgspec.json.encode(passage) + b"\n" for passage in passages_of(page, taxonomy, size))
 
 
 def _csv(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
@@ -127,6 +137,7 @@ WRITERS: dict[str, Writer] = {
     "subjects": _subjects,
     "parquet": _parquet,
     "hits": _hits_csv,
+    "passages": _passages,
 }
 FORMATS = (*WRITERS, FOLDER_FORMAT)
 

@@ -28,7 +28,7 @@ _FIELDS = ("title", "published", "text", "lang", "reviews", "aggregate_rating", 
 class Summary(NamedTuple):
     """As much of a record as a `PageChange` needs, so that the view need not keep whole records.
 
-    `content` is a digest of the record less its time, model and `rest`. It is None where there is no page.
+    `content` is a digest of the record less its time, model, `rest` and `structure`, or None if there is no page.
     """
 
     content: str | None = None
@@ -40,8 +40,8 @@ class Summary(NamedTuple):
         """A dead letter and a retirement both leave the URL with no page."""
         if not isinstance(outcome, Annotation) or outcome.gone:
             return cls()
-        content = digest(msgspec.json.encode(structs.replace(outcome, fetched_at=None, model=None, rest=UNSET)))[:32]
-        return cls(content, outcome.title, entity_counts(outcome.mentions))
+        essence = structs.replace(outcome, fetched_at=None, model=None, rest=UNSET, structure=UNSET)
+        return cls(digest(msgspec.json.encode(essence))[:32], outcome.title, entity_counts(outcome.mentions))
 
 
 def page_change(url: str, before: Summary, after: Summary, cause: Cause, at: datetime) -> PageChange | None:

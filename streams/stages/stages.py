@@ -1,6 +1,6 @@
 """The three stages: pure functions from one record to the next."""
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from ...document.parsing import parse
 from ...schemas.models import Model
@@ -8,6 +8,7 @@ from ...schemas.records import Annotation, Page, Spots, Text
 from .filtering.extract import extract
 from .reviews.fields.names import with_taxonomy_names
 from .reviews.find import find_reviews
+from .structure import structure_of
 from .subjects.ranking import SubjectRanker
 from .tagging.spotting.headlines import headline_of
 from .tagging.tagger import Tagger
@@ -30,6 +31,7 @@ def filter_page(page: Page, model: Model) -> Text:
         html=document.source if model.annotators else None,
         page_starts=document.page_starts,
         rest=structs.replace(extraction.rest, after_quiet_visit=page.after_quiet_visit, ignore=page.ignore or ()),
+        structure=structure_of(document, extraction.text, extraction.blocks, extraction.title) or UNSET,
     )
 
 
@@ -63,6 +65,7 @@ def link_spots(spots: Spots, tagger: Tagger, ranker: SubjectRanker) -> Annotatio
         text=text,
         page_starts=spots.page_starts,
         rest=spots.rest,
+        structure=spots.structure,
         mentions=mentions,
         reviews=spots.findings.reviews,
         aggregate_rating=spots.findings.aggregate_rating,

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
+from zlib import crc32
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from ...schemas.changes import EntityCount, PageChange
 from ...schemas.records import Annotation, Record
@@ -19,10 +20,15 @@ class Shown(Struct, frozen=True, array_like=True):
     content: str | None = None
     title: str | None = None
     entities: tuple[EntityCount, ...] = ()
+    structure: int = 0
+    """A checksum. Another structure is no change to the page, but its passages differ."""
 
     @classmethod
     def of(cls, outcome: Record) -> "Shown":
-        return cls(outcome.fetched_at, outcome.model, *Summary.of(outcome))
+        structure = (
+            crc32(json.encode(outcome.structure)) if isinstance(outcome, Annotation) and outcome.structure else 0
+        )
+        return cls(outcome.fetched_at, outcome.model, *Summary.of(outcome), structure)
 
     @property
     def summary(self) -> Summary:
@@ -46,10 +52,11 @@ def advance(before: Shown | None, outcome: Record, activated_at: datetime, past:
         return None
     after = Shown.of(outcome)
     is_same_version = before is not None and before.fetched_at == after.fetched_at
-    is_replay = before is not None and is_same_version and before.model != after.model
+    is_replay = before is not None and is_same_version and (before.model != after.model or bool(before.content))
     cause, at = ("model", activated_at) if is_replay else ("page", outcome.fetched_at)
     change = page_change(outcome.url, before.summary if before else Summary(), after.summary, cause, at)
     is_news = change is not None or (after.content is not None and not is_same_version)
+    is_news |= before is not None and before.structure != after.structure
     is_edit = before and before.content and after.content and not is_same_version
     if is_edit and isinstance(outcome, Annotation) and (old := next(past, None)):
         change = Comparison(old, outcome, past).change()

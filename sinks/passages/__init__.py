@@ -1,0 +1,1 @@
+"""A page as passages, for search engines and agents."""
