@@ -60,7 +60,11 @@ class Survey:
         return self._rated_twins[element]
 
     def has_twin(self, element: Element) -> bool:
-        return any(are_alike(element, other) for other in neighbours(element))
+        is_rated, names = element in self.rated, element.attr("class")
+        return any(
+            (is_rated and other in self.rated and other.attr("class") == names) or are_alike(element, other)
+            for other in neighbours(element)
+        )
 
     def is_landmark(self, element: Element) -> bool:
         if element not in self._landmarks:

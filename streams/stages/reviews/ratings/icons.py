@@ -20,6 +20,7 @@ from .ratings import (
     Trust,
     number,
     on_scale,
+    rating_in_name,
 )
 
 _EMPTY = word_set(
@@ -58,7 +59,7 @@ def counted_rating(row: Element, counted: dict[str, Shown | None]) -> Shown | No
 
 def _count(row: Element, children: list[Element]) -> Shown | None:
     icons = _icons_among(children)
-    if not (1 < len(icons) <= FIVE_STARS or len(icons) == TEN_POINTS):
+    if not (0 < len(icons) <= FIVE_STARS or len(icons) == TEN_POINTS):
         return None
     is_named = bool(hints_of(row) & RATING_HINTS)
     are_five_pictures = len(icons) == FIVE_STARS and _are_pictures(icons)
@@ -68,6 +69,9 @@ def _count(row: Element, children: list[Element]) -> Shown | None:
     are_stars = all(map(_is_star, looks))
     if len(icons) < FIVE_STARS and not (are_stars and len(set(looks)) == 1):
         return None
+    is_picture = icons[0].tag in ("i", "svg", "img") and not rating_in_name(looks[0])
+    if len(icons) == 1 and not (is_picture and hints_of(row) & {"stars", "rating"} and not row.text.strip()):
+        return None  # it is a wrapper, a picture of several stars, or a star beside a number
     is_named |= are_stars
     if not is_named and (not are_five_pictures or len(list(groupby(looks))) > 2):
         return None

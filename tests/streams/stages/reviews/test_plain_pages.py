@@ -112,6 +112,7 @@ def icons(*names, tag="i"):
         (icons(*["fa fa-star checked"] * 4, "fa fa-star", tag="span"), 4, 5),
         (icons(*["bi bi-star-fill"] * 3, *["bi bi-star"] * 2), 3, 5),
         (icons(*["icon-star"] * 3), 3, 5),
+        (f'<div class="rating">{icons("icon-star")}</div>', 1, 5),
         (icons(*["x1"] * 4, "y2", tag="svg"), 4, 5),
         ('<img src="star.png">' * 4, 4, 5),
         ('<img src="star.png" alt="star">' * 2 + '<img src="star-empty.png" alt="">' * 3, 2, 5),
