@@ -66,7 +66,7 @@ class Webgloss:
             tempfile.NamedTemporaryFile("r", encoding="utf-8") as out,
             tempfile.NamedTemporaryFile("r", encoding="utf-8") as err,
         ):
-            status = forking.wait(forking.start(self.folder, arguments, out.name, err.name), _SECONDS)
+            status = forking.start(self.folder, arguments, out.name, err.name).wait(_SECONDS)
             return subprocess.CompletedProcess(arguments, status, out.read(), err.read())
 
     def error(self, *arguments, **options):
@@ -89,18 +89,21 @@ class Webgloss:
         return self.lines("status", "--json")[0]
 
     def start(self, *arguments):
-        """Its standard error goes to the file `process.log`."""
-        log = self.folder / f"process-{len(self._started)}.log"
-        with log.open("wb") as stderr:
-            process = subprocess.Popen(
-                [*WEBGLOSS, *map(str, arguments)],
-                cwd=self.folder,
-                env=os.environ | self.env,
-                stdout=stderr,
-                stderr=stderr,
-                start_new_session=True,
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
-            )
+        """Its output goes to the file `process.log`. A plain `serve` is forked; the others have a process group."""
+        (log := self.folder / f"process-{len(self._started)}.log").write_bytes(b"")
+        if arguments[0] == "serve" and not self.env:
+            process = forking.start(self.folder, arguments, log, log)
+        else:
+            with log.open("wb") as stderr:
+                process = subprocess.Popen(
+                    [*WEBGLOSS, *map(str, arguments)],
+                    cwd=self.folder,
+                    env=os.environ | self.env,
+                    stdout=stderr,
+                    stderr=stderr,
+                    start_new_session=True,
+                    preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+                )
         process.log = log
         self._started.append(process)
         return process

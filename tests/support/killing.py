@@ -18,7 +18,7 @@ def start(folder, arguments, *, after=None, at_step=None, stop=signal.SIGKILL):
 
 def run(folder, *arguments, **options):
     """The exit status, and what it said."""
-    return forking.wait(start(folder, arguments, **options), 240), (folder / "said.txt").read_text()
+    return start(folder, arguments, **options).wait(), (folder / "said.txt").read_text()
 
 
 def _prepare(after, at_step, stop):
