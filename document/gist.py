@@ -34,7 +34,7 @@ _MACHINE = (
     r"|(?:generated|rendered|cached|server time|current time)\W+(?:(?:on|at|is) )?[\w ,./-]{0,30}?\d?\d:\d\d[\d:]*"
 )
 _MOVING = re.compile(rf"(?<![\w€£$.,/])(?:{_AGE}|{_COUNTER}|{_MACHINE})(?!\w)", re.IGNORECASE)
-_MAY_MOVE = re.compile(r"[0-9]|ago|now|day|or |eute|ier|ace|oy|stern|y a |yer")
+_MAY_MOVE = re.compile(r"[0-9]|ago\b|t now|oday|terday|or ein|eute|[Hh]ier|ace un|[Hh]oy\b|estern|y a |yer\b")
 _UNSEEN = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\xad"))
 _SEPARATOR = re.compile(r"[,;] | [|·•] ")
 _SENTENCE_END = re.compile(r"""[.!?。]["'”’)]*(?: |$)""")

@@ -29,7 +29,8 @@ _BUY = re.compile(
     r"add to (?:cart|basket|bag|trolley)|buy (?:it )?now|in den warenkorb|au panier|al carrito|al carrello|winkelwagen",
     re.IGNORECASE,
 )
-_PRODUCT_PAGE = 'meta[property="og:type"][content$=product i], body.single-product'
+# A selector with one tag is looked up in an index, where a list of them walks the tree.
+_PRODUCT_PAGE = 'meta[property="og:type"][content$=product i]', "body.single-product"
 _DECLARED = 'meta[property$=":price:amount"], [itemprop=price]'
 
 # In passages, from the product's name.
@@ -53,7 +54,7 @@ def offer_of(document: Document, title: str) -> Offer:
     amount, state = _declared(document)
     order = sorted(range(max(0, place - _BEFORE), min(len(passages), place + _FAR)), key=lambda n: _distance(n - place))
     lines = [n for n in order if len(passages[n].text) <= _LONGEST_LINE]
-    if not (amount or document.tree.select_one(_PRODUCT_PAGE) is not None or _sells(passages, lines, place)):
+    if not (amount or any(map(document.tree.select, _PRODUCT_PAGE)) or _sells(passages, lines, place)):
         return Offer([], [])
     lines = [n for n in lines if passages[n].linked < len(passages[n].text)]
     priced = [n for n in lines if PRICE.search(passages[n].text)]

@@ -63,8 +63,8 @@ class Stores:
         if (started := time.monotonic()) < self._next_publishing and not at_once:
             return False
         self.publish()
-        # However large the workspace grows, commits take at most a tenth of the time.
-        self._next_publishing = started + min(_LONGEST_PAUSE, max(_SHORTEST_PAUSE, 10 * (time.monotonic() - started)))
+        # Commits take at most a tenth of the time, though the libraries' threads then merge for as long again.
+        self._next_publishing = started + min(_LONGEST_PAUSE, max(_SHORTEST_PAUSE, 20 * (time.monotonic() - started)))
         return True
 
     def publish(self) -> None:

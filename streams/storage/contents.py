@@ -5,6 +5,7 @@ The chunks of models share their bytes in the same way, under the empty URL.
 
 import hashlib
 import threading
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -44,6 +45,9 @@ class Part(NamedTuple):
         return cls(part_digest(value, text.digest if text else None), zstd.compress(value))
 
 
+_text_part = lru_cache(1)(Part.of)  # a page's records follow each other, with one text
+
+
 class Content(NamedTuple):
     """A record's JSON, split into its text and the rest."""
 
@@ -57,7 +61,7 @@ class Content(NamedTuple):
         Its model is left to the log's row, except in a text.
         """
         fields = _fields(value)
-        text = Part.of(bytes(fields[_bulk(topic)])) if _bulk(topic) in fields else None
+        text = _text_part(bytes(fields[_bulk(topic)])) if _bulk(topic) in fields else None
         blanks = (_bulk(topic),) if topic == topics.TEXTS else (_bulk(topic), "model")
         return cls(
             Part.of(msgspec.json.encode(fields | {name: _NULL for name in blanks if name in fields}), text), text

@@ -29,7 +29,7 @@ _MOST_UNSURE_SHARE = 1 / 3  # of what the network keeps
 _LIST_PROSE_SHARE = 0.3
 _POSTS_OF_A_THREAD = 3
 
-_ARTICLE_META = 'meta[property="og:type"][content=article i], meta[property="article:published_time"]'
+_ARTICLE_META = 'meta:is([property="og:type"][content=article i], [property="article:published_time"])'
 _ARTICLE_TYPES = ('Article"', 'BlogPosting"')
 _THREAD_TYPES = ("DiscussionForumPosting", "QAPage")
 

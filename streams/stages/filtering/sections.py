@@ -25,7 +25,8 @@ def unframed(outline: Outline) -> list[Passage]:
 
 def without_pagers(tree: Document, outline: Outline, kept: list[Passage]) -> list[Passage]:
     """Less the bars that lead to the previous and the next page, where a manual has its running head."""
-    bars = {link.parent for link in tree.select(".previous ~ .next, .prev ~ .next")} | {*tree.select(_DOCBOOK_BARS)}
+    found = tree.select(f".previous ~ .next, .prev ~ .next, {_DOCBOOK_BARS}")
+    bars = {each if each.matches(_DOCBOOK_BARS) else each.parent for each in found}
     bars = {
         bar for bar in bars if isinstance(bar, Element) and len(bar.text) < _LONGEST_BAR and not bar.select("h1, p")
     }
