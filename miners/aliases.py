@@ -12,9 +12,9 @@ from ..sinks.spreadsheet import write_spreadsheet
 from ..sinks.view.archive import Archive
 from ..sinks.view.lookups import entities_on
 from ..sinks.view.mined import store
-from ..streams.stages.tagging.spotting.forms import Vocabulary, skeleton
+from ..streams.stages.tagging.spotting.forms import Vocabulary
 from ..taxonomy.taxonomy import Concept
-from ..taxonomy.words import WORD, ordinariness
+from ..taxonomy.words import WORD, ordinariness, skeleton
 from .evidence import Evidence, Tally, clear_winner
 from .variants import extends_a_label, variant_of
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 
 from ..document.quoting import in_context
 from ..sinks.view.archive import Archive
-from ..streams.stages.tagging.spotting.forms import skeleton
-from ..taxonomy.words import table_language
+from ..taxonomy.words import skeleton, table_language
 from .corpus import Line, Source, sources
 from .links import address_of, links_of, loosely
 from .names import definitions_in, is_distinctive, is_name_alone, names_in

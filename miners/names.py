@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..streams.stages.tagging.spotting.forms import skeleton
 from ..streams.stages.tagging.surroundings import ROLES
-from ..taxonomy.words import GIVEN_NAME, IN_DICTIONARY, WORD, ordinariness, usage
+from ..taxonomy.words import GIVEN_NAME, IN_DICTIONARY, WORD, ordinariness, skeleton, usage
 
 _TOKEN = re.compile(r"\w+(?:[.&'’-](?!s\b)\w+)*\+{0,2}")
 _BRACKETED = re.compile(r" \([\"“]?([A-Z][A-Za-z&]{0,6}[A-Z])s?[\"”]?\)")

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable
 
-from ..streams.stages.tagging.spotting.folding import skeleton
 from ..streams.stages.tagging.spotting.forms import LEGAL_FORMS
-from ..taxonomy.words import GIVEN_NAME, ordinariness, usage
+from ..taxonomy.words import GIVEN_NAME, ordinariness, skeleton, usage
 
 _ENDING = re.compile(r"(?i)\.(?:com|io|net|org|ai|co|app)$|[. ]?js$|[ -]?lang$")
 _COMPANY_WORDS = LEGAL_FORMS | {"Company", "Group", "Holdings", "Labs", "Platforms", "Systems", "Technologies"}

@@ -1,6 +1,5 @@
 """What judgments, and the models that have learned from them, hold of pages that are to be erased."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -17,8 +16,8 @@ from ..streams.stages.tagging.learning.learned import Learned
 from ..streams.storage.erasures import Erased
 from ..streams.storage.log import Log
 from ..streams.storage.storage import Storage
+from ..taxonomy.words import skeleton
 
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _DROPPED = "traces-of-dropped-versions"
 
 
@@ -52,7 +51,7 @@ def find_quotations(log: Log, texts: Iterable[tuple[str, str, bool]], dropped: C
     parts = {erased.stand_in(event.spec.learned) for event in models if event.spec.learned}
     learned = {part: Learned.from_bytes(content) for part in parts if (content := read_part(log, part))}
     judgments = {*stored_judgments(log), *(judgment for each in learned.values() for judgment in each.judgments)}
-    sought = {each: _quotation(each) for each in judgments if _letters(each.before + each.after)}
+    sought = {each: _quotation(each) for each in judgments if skeleton(each.before + each.after)}
     traces, staying = dict[str, set[str]](), set[str]()
     lexicon = {
         word for each in learned.values() for nodes in each.vectors.values() for v in nodes.values() for word in v
@@ -60,7 +59,7 @@ def find_quotations(log: Log, texts: Iterable[tuple[str, str, bool]], dropped: C
     for url, text, is_going in texts if sought or lexicon else ():
         words = lexicon.intersection(words_of(text.lower())) if lexicon else set[str]()
         if is_going:
-            letters = _letters(text)
+            letters = skeleton(text)
             quoted = (quotation_id(judgment) for judgment, quotation in sought.items() if quotation in letters)
             traces.setdefault(url, set()).update(words, quoted)
         else:
@@ -108,9 +107,5 @@ def _without(learned: Learned, judgments: set[Judgment], words: set[str]) -> Lea
 
 
 def _quotation(judgment: Judgment) -> str:
-    return _letters(judgment.before + judgment.label + judgment.after)
-
-
-def _letters(text: str) -> str:
-    """The text less case, spacing and punctuation, which a quotation that was typed or imported may have changed."""
-    return _NOT_LETTERS.sub("", text.casefold())
+    """Less case, spacing and punctuation, which a quotation that was typed or imported may have changed."""
+    return skeleton(judgment.before + judgment.label + judgment.after)

@@ -75,18 +75,16 @@ class Collection(Struct, frozen=True, array_like=True, gc=False):
 class _Stored(Struct):
     concepts: list[Concept]
     collections: list[Collection] = []
-    language: str | None = None
+    language: str = ""
 
 
 class Taxonomy:
     """Concepts by IRI. Every parent is itself a concept, there are no cycles, and `related` holds both ways.
 
-    `language` is that of most labels, or "" if that is unknown. It is None before `settle_labels`, as in format 1.
+    `language` is that of most labels, or "" if that is unknown.
     """
 
-    def __init__(
-        self, concepts: Iterable[Concept], collections: Iterable[Collection] = (), language: str | None = None
-    ) -> None:
+    def __init__(self, concepts: Iterable[Concept], collections: Iterable[Collection] = (), language: str = "") -> None:
         self.language = language
         self.concepts: dict[str, Concept] = {concept.iri: concept for concept in concepts}
         self.collections: dict[str, Collection] = {collection.iri: collection for collection in collections}
@@ -95,7 +93,11 @@ class Taxonomy:
     @classmethod
     def from_bytes(cls, compiled: bytes) -> "Taxonomy":
         if format_of(compiled, "taxonomy") == 1:
-            return cls(unpack(compiled, "taxonomy", 1, list[Concept]))
+            from .labels import settle_labels
+
+            # A part's digest is in its model's id, so no upgrade can store it anew.
+            settle_labels(taxonomy := cls(unpack(compiled, "taxonomy", 1, list[Concept])))
+            return taxonomy
         stored = unpack(compiled, "taxonomy", TAXONOMY_FORMAT, _Stored)
         return cls(stored.concepts, stored.collections, stored.language)
 
@@ -122,7 +124,7 @@ class Taxonomy:
         return concept.label if concept else iri
 
     def labels(self, concept: Concept) -> tuple[Label, ...]:
-        return concept.matched or concept.plain_labels(self.language or "")
+        return concept.matched or concept.plain_labels(self.language)
 
     def ancestors(self, iri: str) -> list[str]:
         """Nearest first."""

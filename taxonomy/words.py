@@ -4,6 +4,7 @@ benchmarks/linking_words.py builds the tables, and data/CREDITS.txt names their 
 """
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -65,6 +66,11 @@ def usage(word: str, language: str = "en") -> Usage:
     if _CALENDAR.fullmatch(word):
         return Usage(5.0, 1.0, IN_DICTIONARY, 1.0, is_date=True)
     return decode(_table(table_language(language)).get(word) or _table("en").get(word, 0))
+
+
+def skeleton(text: str) -> str:
+    """Letters and digits alone, without case or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def ordinariness(phrase: str, language: str = "en") -> float:

@@ -12,7 +12,7 @@ from ...schemas.records import Page
 from ...schemas.topics import PAGES
 from ...streams.runners.killable import KillableProcess, ProcessLost
 from ...streams.storage.erasures import Erased
-from ...streams.storage.log import BATCH_BYTES, Message, Packed
+from ...streams.storage.log import BATCH_BYTES, Message, Packed, in_batches
 from ..admission import check_fit
 from ..erased import ERASED, copies_erased, order_on
 from ..fetching.stand_ins import check_stored
@@ -42,17 +42,17 @@ def checked(
     with ThreadPoolExecutor(processes) as threads, ExitStack() as stack:
         in_turn = cycle([stack.enter_context(closing(KillableProcess())) for _ in range(processes)])
         pending: deque[Future[Iterable[tuple[Capture, Verdict]]]] = deque()
-        batch, size = [], 0
-        for capture in captures:
-            batch.append(capture)
-            if (size := size + capture.size) >= BATCH_BYTES or len(batch) == _BATCH_CAPTURES:
-                done = pending.popleft().result() if len(pending) == processes else ()
-                pending.append(threads.submit(verdicts, next(in_turn), batch))
-                batch, size = [], 0
-                yield from done
+        last: list[Capture] = []
+        for batch in in_batches(captures, lambda capture: capture.size, _BATCH_CAPTURES):
+            if len(batch) < _BATCH_CAPTURES and sum(capture.size for capture in batch) < BATCH_BYTES:
+                last = batch
+                break
+            done = pending.popleft().result() if len(pending) == processes else ()
+            pending.append(threads.submit(verdicts, next(in_turn), batch))
+            yield from done
         for future in pending:
             yield from future.result()
-        yield from zip(batch, _check_all(batch, largest_record, erased), strict=True)
+        yield from zip(last, _check_all(last, largest_record, erased), strict=True)
 
 
 def _check_all(captures: list[Capture], largest_record: int | None, erased: Erased) -> list[Verdict]:

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from ....taxonomy.languages import language_group
 from ....taxonomy.taxonomy import Concept
-from ....taxonomy.words import GIVEN_NAME, PLACE, SURNAME, WORD, Usage, ordinariness, usage
+from ....taxonomy.words import GIVEN_NAME, PLACE, SURNAME, WORD, Usage, ordinariness, skeleton, usage
 from .signals import Signals
-from .spotting.folding import is_unspaced, skeleton
+from .spotting.folding import is_unspaced
 from .spotting.forms import Kind, Vocabulary
 from .terms.abbreviations import shares_a_word, spelled_out_matches
 from .terms.inflection import SAME

@@ -7,9 +7,9 @@ from functools import lru_cache
 from ....schemas.linking import Judgment, Spot
 from ....taxonomy.rules import bound_label, site_of_rule
 from ....taxonomy.taxonomy import Taxonomy
+from ....taxonomy.words import skeleton
 from .context import Verdicts, first_present, sides
 from .scored_spots import Option
-from .spotting.folding import skeleton
 
 
 class Rules:

@@ -10,9 +10,8 @@ from math import exp, sqrt
 from typing import NamedTuple
 
 from .....schemas.linking import Judgment
-from .....taxonomy.words import usage
+from .....taxonomy.words import skeleton, usage
 from ..context import words_of
-from ..spotting.folding import skeleton
 
 _LEFT_WORD = re.compile(r"([^\W_]+)[ \u00a0-]?$")
 _RIGHT_WORD = re.compile(r"[ \u00a0-]?([^\W_]+)")

@@ -40,7 +40,7 @@ _LONGEST_DESCRIPTION, _OPENING = 500, 80
 
 class NameSenses:
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy, self._language = taxonomy, taxonomy.language or ""
+        self._taxonomy, self._language = taxonomy, taxonomy.language
         self._profile = lru_cache(maxsize=1 << 14)(self._profile_of)
         self._medium = lru_cache(maxsize=1 << 14)(self._medium_of)
         self._classes = lru_cache(maxsize=1 << 10)(self._classes_of)

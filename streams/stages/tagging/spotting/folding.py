@@ -7,7 +7,7 @@ tokens do.
 
 import re
 import unicodedata
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,12 +69,6 @@ def folded_text(text: str) -> str:
         return text.lower().translate(_PLAIN)
     codes, _ = _fold_characters(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32))
     return codes.tobytes().decode("utf-32-le")
-
-
-@lru_cache(maxsize=1 << 16)
-def skeleton(text: str) -> str:
-    """Letters and digits alone, without case or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def is_unspaced(text: str) -> bool:

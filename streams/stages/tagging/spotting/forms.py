@@ -10,11 +10,9 @@ from typing import Literal
 from msgspec.structs import replace
 
 from .....taxonomy.headings import plain_heading, uninverted, without_notation
-from .....taxonomy.labels import settle_labels
 from .....taxonomy.taxonomy import Concept, Taxonomy
-from .....taxonomy.words import WORD, ordinariness
+from .....taxonomy.words import WORD, ordinariness, skeleton
 from ..terms.terms import Origin, Terms
-from .folding import skeleton
 
 Kind = Literal["person", "place", "work", "team", "other"]
 
@@ -57,9 +55,6 @@ class Vocabulary:
     """What the spotter and the linkers need to know of a taxonomy's concepts, worked out on demand."""
 
     def __init__(self, taxonomy: Taxonomy) -> None:
-        if taxonomy.language is None:
-            taxonomy = Taxonomy(taxonomy.concepts.values(), taxonomy.collections.values())
-            settle_labels(taxonomy)
         self.taxonomy = taxonomy
         self.terms = Terms(taxonomy)
         self._name_count = sum(not concept.is_term for concept in taxonomy.concepts.values())

@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from .....schemas.records import Annotation
+from .....taxonomy.words import skeleton
 
 _SEPARATOR = re.compile(r"( (?:[-–—·•»«/]|::) | ?[|｜] ?)")
 _LONGEST = 300
@@ -13,7 +14,7 @@ _MOST_SITE_WORDS = 6
 def headline_of(title: str | None, url: str) -> str:
     """A site puts its name on all its pages, so that says nothing of this one."""
     pieces = _SEPARATOR.split(title if title and len(title) <= _LONGEST else "")  # parts, with separators between
-    host = _letters(urlsplit(url).hostname or "") if "[" not in url else ""
+    host = skeleton(urlsplit(url).hostname or "") if "[" not in url else ""
     if _names_host(pieces[0], host) and not (len(pieces) > 1 and _names_host(pieces[-1], host)):
         return "".join(pieces[2:])
     if len(pieces) > 1 and (_names_host(pieces[-1], host) or _is_like_a_name(pieces[-1])):
@@ -36,11 +37,7 @@ def _names_host(part: str, host: str) -> bool:
     if not 0 < len(words) <= _MOST_SITE_WORDS:
         return False
     names = [part, *([words[0]] if len(words) == 2 and words[1].istitle() else ())]
-    return any(len(name) > 2 and name in host for name in map(_letters, names))
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))
+    return any(len(name) > 2 and name in host for name in map(skeleton, names))
 
 
 def _is_like_a_name(part: str) -> bool:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .....taxonomy.taxonomy import Concept
-from .....taxonomy.words import WORD, usage
-from ..spotting.folding import skeleton
+from .....taxonomy.words import WORD, skeleton, usage
 from .terms import Match, Terms
 
 _BRACKETED = re.compile(r" \( ?(\w+(?:[-/&]\w+)?) ?[);,]")

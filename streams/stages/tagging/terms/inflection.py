@@ -6,8 +6,7 @@ from functools import lru_cache
 
 from .....taxonomy.headings import is_acronym
 from .....taxonomy.lemmas import is_listed, lemma, stem
-from .....taxonomy.words import usage
-from ..spotting.folding import skeleton
+from .....taxonomy.words import skeleton, usage
 
 # How far apart two words are. The text's word may be a form of the label's, or both forms of a third, as when the
 # heading is a plural. Words of one family only share a stem, as "genomic" and "genome" do. The label's word

@@ -2,9 +2,8 @@
 
 from .....taxonomy.headings import is_acronym
 from .....taxonomy.lemmas import is_listed, lemma
-from .....taxonomy.words import WORD, usage
+from .....taxonomy.words import WORD, skeleton, usage
 from ..signals import Signals
-from ..spotting.folding import skeleton
 from ..surroundings import Surroundings
 from .inflection import FAMILY, PART, SAME, has_only_plurals, is_adjective
 from .terms import Match, Terms

@@ -27,7 +27,7 @@ def test_the_taxonomy_adds_its_people_and_organizations():
     classes = [Concept(f"urn:{name}", name, is_class=True) for name in ("Person", "Companies", "City")]
     entities = {"Barack Obama": "Person", "Microsoft": "Companies", "Amman": "City"}
     concepts = [Concept(f"urn:{at}", name, (f"urn:{kind}",)) for at, (name, kind) in enumerate(entities.items())]
-    tagger = Tagger(Taxonomy(classes + concepts), LinkOptions(), None)
+    tagger = Tagger(Taxonomy(classes + concepts, language="en"), LinkOptions(), None)
     assert with_taxonomy_names(findings_of(PAGE), tagger) == EVERYONE
 
 
