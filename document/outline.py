@@ -1,6 +1,6 @@
 """One walk over a tree, which cuts its visible text into passages: what a filter chooses among."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import turbohtml
@@ -38,6 +38,31 @@ class Outline:
         words = set(title.lower().split())
         places = [n for n, each in enumerate(self.passages) if self.elements[each.owner].tag == "h1"]
         return max(places, key=lambda n: len(words & set(self.passages[n].text.lower().split())), default=None)
+
+    def lineage(self, numbers: Iterable[int]) -> set[int]:
+        """These elements and all that stand around them."""
+        found = set[int]()
+        for number in numbers:
+            while number not in found:
+                found.add(number)
+                number = self.parents[number]
+        return found
+
+    def within(self, is_box: Callable[[int], object]) -> Callable[[int], bool]:
+        """The test of whether an element is a box or inside one. The root is none, and no element is tried twice."""
+        known = {0: False}
+
+        def is_within(number: int) -> bool:
+            unknown = []
+            while number not in known:
+                unknown.append(number)
+                number = self.parents[number]
+            verdict = known[number]
+            for inner in reversed(unknown):
+                known[inner] = verdict = verdict or bool(is_box(inner))
+            return verdict
+
+        return is_within
 
 
 def outline_of(tree: turbohtml.Document, only: Container[Node] | None = None) -> Outline:

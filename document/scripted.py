@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import accumulate
 
 import turbohtml
@@ -46,13 +45,7 @@ def says_more_than(passages: Iterable[Passage], characters: int) -> bool:
 
 def own_passages(outline: Outline, least: int = 0) -> Iterator[Passage]:
     """Those outside navigation, header, footer and asides that have at `least` so many characters outside links."""
-
-    @cache
-    def is_framed(index: int) -> bool:
-        while index and not is_frame(outline.elements[index]):
-            index = outline.parents[index]
-        return index > 0
-
+    is_framed = outline.within(lambda number: is_frame(outline.elements[number]))
     return (each for each in outline.passages if len(each.text) - each.linked >= least and not is_framed(each.owner))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ....document.outline import Outline, Passage
 from ....document.visibility import is_frame
-from .sections import lineage, name_of, within
+from .sections import name_of
 
 _COMMENTS_NAME = re.compile(
     r"comment(?!ary|ator)|kommentar|komentar|comentari|reactie|disqus|responses|replies|discussion", re.IGNORECASE
@@ -23,12 +23,7 @@ _HEADING_TAGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
 def comments(outline: Outline) -> list[Passage]:
     """What readers wrote, with their names and dates, but not the form to reply in."""
     elements = outline.elements
-    of_page = {
-        number
-        for passage in outline.passages
-        if elements[passage.owner].tag == "h1"
-        for number in lineage(outline, passage.owner)
-    }
+    of_page = outline.lineage(passage.owner for passage in outline.passages if elements[passage.owner].tag == "h1")
     sections, controls = set(), set()
     for number, element in enumerate(elements):
         if number in of_page or element.tag in ("html", "body", "main"):
@@ -39,11 +34,11 @@ def comments(outline: Outline) -> list[Passage]:
         elif _COMMENTS_NAME.search(name) and element.closest("pre, code") is None:
             sections.add(number)
     sections.update(_under_comment_headings(outline))
-    inside, is_control = within(outline, sections), within(outline, controls)
+    inside, is_control = outline.within(sections.__contains__), outline.within(controls.__contains__)
     return [
         passage
         for passage in outline.passages
-        if inside[passage.holder] and not is_control[passage.holder] and passage.linked < len(passage.text)
+        if inside(passage.holder) and not is_control(passage.holder) and passage.linked < len(passage.text)
     ]
 
 

@@ -7,7 +7,7 @@ import turbohtml
 from turbohtml import Element
 
 from ....document.outline import Outline, Passage
-from .sections import lineage, name_of, within
+from .sections import name_of
 
 _PAGE_TAGS = frozenset({"html", "body", "main", "article"})
 _DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]"
@@ -48,24 +48,19 @@ def without_dialogs(tree: turbohtml.Document, outline: Outline, title: str) -> O
     dialogs = {dialog for dialog in dialogs if not _holds_the_page(dialog, title)}
     if not dialogs:
         return outline
-    covered = within(outline, {number for number, element in enumerate(outline.elements) if element in dialogs})
-    rest = [passage for passage in outline.passages if not covered[passage.holder]]
+    is_covered = outline.within(lambda number: outline.elements[number] in dialogs)
+    rest = [passage for passage in outline.passages if not is_covered(passage.holder)]
     has_text = any(passage.linked < len(passage.text) / 2 for passage in rest)
     return Outline(rest, outline.elements, outline.parents) if has_text else outline
 
 
 def _named_notices(outline: Outline) -> Iterator[Element]:
     """Containers that are named for consent and speak of it. Starting from the words spares most elements a look."""
-    seen = {0}
     sentences = [passage for passage in outline.passages if len(passage.text) > _LONGEST_BUTTON]
     text = "\n".join([passage.text for passage in sentences])
     words = [word for word in _CONSENT_WORDS if word in text]
-    for number in {passage.holder for word in words for passage in sentences if word in passage.text}:
-        while number not in seen:
-            seen.add(number)
-            if _is_named_notice(outline.elements[number]):
-                yield outline.elements[number]
-            number = outline.parents[number]
+    holders = {passage.holder for word in words for passage in sentences if word in passage.text}
+    return filter(_is_named_notice, (outline.elements[number] for number in outline.lineage(holders) - {0}))
 
 
 def _is_named_notice(element: Element) -> bool:
@@ -88,7 +83,7 @@ def _unnamed_notices(outline: Outline) -> Iterator[Element]:
             if "ookie" in passage.text:
                 about.append(passage)
         elif about and (passage.linked or elements[passage.owner].tag == "button") and _ACCEPT.search(passage.text):
-            number = max(set(lineage(outline, about[-1].holder)).intersection(lineage(outline, passage.holder)))
+            number = max(outline.lineage([about[-1].holder]) & outline.lineage([passage.holder]))
             element, length = elements[number], sum(len(each.text) for each in about if each.holder >= number)
             longest = min(2 * length, _LONGEST_UNNAMED_NOTICE)
             if number not in seen and element.select_one("h1") is None and len(_text(element)) < longest:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ....document.outline import Outline, Passage
-from .sections import lineage, name_of
+from .sections import name_of
 
 _ADVERTISEMENT = re.compile(
     r"(?<![a-z\d])(?:ads?|adverts?|advertis\w+|adsbygoogle|ad(?:slot|unit|box)|sponsored|anzeige|werbung)(?![a-z\d])"
@@ -44,17 +44,15 @@ def promotions(outline: Outline, passages: list[Passage]) -> set[int]:
         return set()
     labels = dict(label for passage in passages if (label := _label(passage, outline.parents)))
     # Such a box has a link or a label, which spares most elements a look.
-    seen, kinds = {0}, dict[int, bool]()
-    for number in (*labels, *(each.owner for each in passages if 2 * each.linked > len(each.text))):
-        while number not in seen:
-            seen.add(number)
-            name = name_of(outline.elements[number]).lower()
-            if _ADVERTISEMENT.search(name) or _TEASERS.search(name):
-                kinds[number] = bool(_ADVERTISEMENT.search(name))
-            number = outline.parents[number]
+    linked = (each.owner for each in passages if 2 * each.linked > len(each.text))
+    kinds = dict[int, bool]()
+    for number in outline.lineage([*labels, *linked]) - {0}:
+        name = name_of(outline.elements[number]).lower()
+        if _ADVERTISEMENT.search(name) or _TEASERS.search(name):
+            kinds[number] = bool(_ADVERTISEMENT.search(name))
     boxes = {box: list[Passage]() for box in kinds | labels}
     for passage in passages if boxes else ():
-        for box in filter(boxes.__contains__, lineage(outline, passage.owner)):
+        for box in boxes.keys() & outline.lineage([passage.owner]):
             boxes[box].append(passage)
     found = {
         passage.node

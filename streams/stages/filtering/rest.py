@@ -3,11 +3,13 @@
 import re
 from itertools import accumulate, takewhile
 
+from turbohtml import Element
+
 from ....document.gist import gist
 from ....document.outline import Outline, Passage
 from ....document.visibility import is_site_frame
 from ....schemas.records import Rest
-from .sections import lineage, name_of
+from .sections import name_of
 
 _CONTROLS = frozenset({"form", "button", "select", "textarea", "dialog"})
 _BESIDE = re.compile(r"comment|share|social|newsletter|subscribe|cookie|consent|related|recommend|author-?(?:bio|box)")
@@ -39,19 +41,8 @@ def notes_of(outline: Outline, title: str, kept: set[int]) -> list[Passage]:
     if (heading := outline.main_heading(title)) is not None and first - _FARTHEST_HEADING <= heading <= middle:
         first = heading
     # What holds the middle of the text is its container, whatever it is called.
-    is_beside = dict.fromkeys(lineage(outline, passages[middle].owner), False)
-
-    def stands_beside(number: int) -> bool:
-        unknown = []
-        while number not in is_beside:
-            unknown.append(number)
-            number = outline.parents[number]
-        verdict = is_beside[number]
-        for inner in reversed(unknown):
-            element = elements[inner]
-            verdict = verdict or element.tag in _CONTROLS or is_site_frame(element)
-            is_beside[inner] = verdict = verdict or bool(_BESIDE.search(name_of(element).lower()))
-        return verdict
+    containers = outline.lineage([passages[middle].owner])
+    stands_beside = outline.within(lambda number: number not in containers and _is_beside(elements[number]))
 
     def belongs(passage: Passage) -> bool:
         holder = elements[passage.holder]
@@ -63,3 +54,7 @@ def notes_of(outline: Outline, title: str, kept: set[int]) -> list[Passage]:
     lead_in = list(takewhile(belongs, reversed(passages[max(0, first - _LEAD_IN - 1) : first])))
     span = [*(reversed(lead_in) if len(lead_in) <= _LEAD_IN else ()), *passages[first : places[-1]]]
     return [passage for passage in span if passage.node not in kept and belongs(passage)]
+
+
+def _is_beside(element: Element) -> bool:
+    return element.tag in _CONTROLS or is_site_frame(element) or bool(_BESIDE.search(name_of(element).lower()))

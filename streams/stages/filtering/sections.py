@@ -1,6 +1,5 @@
-"""Which of an outline's elements and passages lie within which."""
+"""Parts of a page that are no text of its own: its frame, its pagers, and lines that it has twice."""
 
-from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from turbohtml import Document, Element
@@ -15,11 +14,11 @@ _SHORTEST_TWIN = 20
 
 def unframed(outline: Outline) -> list[Passage]:
     """The main heading, and what stands outside navigation, header, footer and asides."""
-    framed = within(outline, {number for number, element in enumerate(outline.elements) if is_frame(element)} - {0})
+    is_framed = outline.within(lambda number: is_frame(outline.elements[number]))
     return [
         passage
         for passage in outline.passages
-        if not framed[passage.owner] or (outline.elements[passage.owner].tag == "h1" and not passage.linked)
+        if not is_framed(passage.owner) or (outline.elements[passage.owner].tag == "h1" and not passage.linked)
     ]
 
 
@@ -30,17 +29,15 @@ def without_pagers(tree: Document, outline: Outline, kept: list[Passage]) -> lis
     bars = {
         bar for bar in bars if isinstance(bar, Element) and len(bar.text) < _LONGEST_BAR and not bar.select("h1, p")
     }
-    if not bars:
-        return kept
-    in_bar = within(outline, {number for number, element in enumerate(outline.elements) if element in bars})
-    return [passage for passage in kept if not in_bar[passage.owner]] or kept
+    in_bar = outline.within(lambda number: outline.elements[number] in bars)
+    return ([passage for passage in kept if not in_bar(passage.owner)] or kept) if bars else kept
 
 
 def without_twins(outline: Outline, kept: list[Passage]) -> list[Passage]:
     """Less a line that repeats the one before it in other markup, as for another width of screen."""
 
     def markup(passage: Passage) -> list[str]:
-        return [name_of(outline.elements[number]) for number in lineage(outline, passage.holder)]
+        return [name_of(outline.elements[number]) for number in sorted(outline.lineage([passage.holder]))]
 
     def is_twin(one: Passage, other: Passage) -> bool:
         if one.text != other.text or len(one.text) <= _SHORTEST_TWIN:
@@ -48,21 +45,6 @@ def without_twins(outline: Outline, kept: list[Passage]) -> list[Passage]:
         return outline.elements[other.owner].closest("td, th") is None and markup(one) != markup(other)
 
     return kept[:1] + [passage for before, passage in pairwise(kept) if not is_twin(before, passage)]
-
-
-def within(outline: Outline, roots: Collection[int]) -> list[bool]:
-    """For each element, whether it is one of `roots` or inside one."""
-    inside = [0 in roots]
-    for number, parent in enumerate(outline.parents[1:], start=1):
-        inside.append(inside[parent] or number in roots)
-    return inside
-
-
-def lineage(outline: Outline, number: int) -> Iterator[int]:
-    yield number
-    while number:
-        number = outline.parents[number]
-        yield number
 
 
 def name_of(element: Element) -> str:
