@@ -151,6 +151,12 @@ reading_options = (
         help="Match only labels in this language, which untagged ones are taken to be in; repeat for more.",
     ),
     option("--display-language", metavar="TAG", help="Show labels in this language.  [default: --language, or en]"),
+    option(
+        "--branch",
+        multiple=True,
+        metavar="NAME",
+        help="Keep only this concept or collection and what is under it; repeat for more, or '' for all.",
+    ),
 )
 taxonomy_options = option_group("overrides", _overrides, *reading_options)
 model_options = option_group(

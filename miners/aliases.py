@@ -1,11 +1,12 @@
-"""Names that the taxonomy probably lacks, as rows that can be added to it."""
+"""Names and terms that the taxonomy probably lacks, as rows that can be added to it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from math import sqrt
 from typing import BinaryIO, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..schemas.urls import site_of
 from ..sinks.spreadsheet import write_spreadsheet
@@ -16,6 +17,8 @@ from ..streams.stages.tagging.spotting.forms import Vocabulary
 from ..taxonomy.taxonomy import Concept
 from ..taxonomy.words import WORD, ordinariness, skeleton
 from .evidence import Evidence, Tally, clear_winner
+from .placing import Places
+from .terms import Terms
 from .variants import extends_a_label, variant_of
 
 MIN_PAGES = 3
@@ -25,14 +28,23 @@ _SITES_PER_CLUE = 5
 # Capitals that no page troubles to spell out are mostly jargon.
 _JARGON_WEIGHT = 0.3
 _MID_SENTENCE_SHARE = 0.2
+# A label that is linked more often than this, against its other uses, mostly has the taxonomy's sense.
+_LINKED_SHARE = 0.3
+_MOST_TERMS = 1000
 
-Clue = Literal["acronym", "anchor", "variant", "name"]
+Clue = Literal["acronym", "anchor", "variant", "name", "term", "sense"]
+
+
+class Parent(Struct, frozen=True):
+    iri: str
+    label: str
 
 
 class Suggestion(Struct, frozen=True):
     """A name that the taxonomy lacks.
 
-    `name` is an alias for the concept `iri` or, without an `iri`, a name of a new concept, `label`.
+    `name` is an alias for the concept `iri` or, without an `iri`, a name of a new concept, `label`. A term has
+    its `language`, and its likeliest `parents` as a new concept.
     """
 
     name: str
@@ -45,29 +57,37 @@ class Suggestion(Struct, frozen=True):
     score: float
     example: str
     url: str
+    language: str | None = None
+    parents: tuple[Parent, ...] = ()
 
 
-def mine_aliases(archive: Archive, min_pages: int = MIN_PAGES) -> list[Suggestion]:
+def mine_aliases(
+    archive: Archive, min_pages: int = MIN_PAGES, is_open: Callable[[Suggestion], bool] = lambda row: True
+) -> list[Suggestion]:
+    """`is_open` says that the user has not decided on a suggestion yet."""
     with archive.database.snapshot():
         model = archive.model or ""
-        rows = _Adviser(archive, min_pages).suggestions()
+        rows = list(filter(is_open, _Adviser(archive, min_pages).suggestions()))
     store(archive.database, "aliases", model, rows)
     return rows
 
 
 def write_additions(rows: Iterable[Suggestion], output: BinaryIO) -> None:
-    """Write the suggestions as a taxonomy table, whose loader ignores the columns after the third."""
-    header = ("id", "label", "aliases", "source", "pages", "sites", "mentions", "example", "url")
-    cells = (
-        (r.iri, r.label, "" if r.name == r.label else r.name, r.source, r.pages, r.sites, r.mentions, r.example, r.url)
-        for r in rows
-    )
-    write_spreadsheet(header, cells, output)
+    """Write the suggestions as a taxonomy table, with each term under its likeliest parent."""
+    header = "id", "label", "aliases", "source", "pages", "sites", "mentions", "example", "url", "language", "parent"
+
+    def cells(row: Suggestion) -> tuple[object, ...]:
+        names = row.iri, row.label if row.language is None or not row.iri else "", row.name * (row.name != row.label)
+        seen = row.source, row.pages, row.sites, row.mentions, row.example, row.url
+        return *names, *seen, row.language, row.parents[0].iri if row.parents and not row.iri else None
+
+    write_spreadsheet(header, map(cells, rows), output)
 
 
 class _Adviser:
     def __init__(self, archive: Archive, min_pages: int) -> None:
-        self._evidence, self._taxonomy, self._min_pages = Evidence(archive), archive.taxonomy(), min_pages
+        self._taxonomy, self._min_pages, self._terms = archive.taxonomy(), min_pages, Terms()
+        self._evidence = Evidence(archive, partial(self._terms.read, expected=self._taxonomy.term_languages))
         self._vocabulary = Vocabulary(self._taxonomy)
         forms = self._vocabulary.forms
         # The linker saw these and let them go, so to add them would change nothing.
@@ -78,14 +98,39 @@ class _Adviser:
         self._archive = archive
 
     def suggestions(self) -> list[Suggestion]:
-        """One suggestion for each name, from its best clue: first aliases, then names that extend a label."""
-        rows, taken = [], set(self._known)
+        """One for each name, from its best clue. A thesaurus gets its terms first, and a list of names its names."""
+        names, taken = [], set(self._known)
         for row in (*self._from_acronyms(), *self._from_anchors(), *self._from_variants(), *self._from_names()):
             key = skeleton(row.name)
             if key not in taken and skeleton(row.name.removesuffix("s")) not in taken:
                 taken |= {key, skeleton(row.label)}
-                rows.append(row)
-        return sorted(rows, key=lambda row: (not row.iri, not self._is_offshoot(row), -row.score, row.name))
+                names.append(row)
+        names.sort(key=lambda row: (not row.iri, not self._is_offshoot(row), -row.score, row.name))
+        terms, concepts = list(self._from_terms()), self._taxonomy.concepts.values()
+        if 2 * sum(concept.is_term for concept in concepts) <= sum(not concept.is_class for concept in concepts):
+            return names + [row for row in terms if skeleton(row.name) not in taken and row.name.islower()]
+        aliases, listed = {skeleton(row.name): row for row in names if row.iri}, {skeleton(row.name) for row in terms}
+        terms = [aliases.get(skeleton(row.name), row) for row in terms]
+        return [*dict.fromkeys(terms), *(row for row in names if skeleton(row.name) not in listed)]
+
+    def _from_terms(self) -> Iterator[Suggestion]:
+        candidates = self._terms.scored(self._min_pages)
+        languages, taxonomy = {key[0] for key in candidates}, self._taxonomy
+        places = {language: Places(taxonomy, language, set(candidates)) for language in languages}
+        scores = {}
+        for key, term in candidates.items():
+            namesake = places[key[0]].known.get(key)
+            if namesake and (taxonomy.concepts[namesake].is_class or term.linked > _LINKED_SHARE * term.tally.mentions):
+                continue
+            if namesake or skeleton(term.name) not in self._known:
+                scores[key] = term.score + places[key[0]].want(key, term.rarity)
+        for key in sorted(scores, key=lambda key: (-scores[key], key))[:_MOST_TERMS]:
+            term, place = candidates[key], places[key[0]]
+            iri = place.synonym(key, term.name, term.contexts)
+            row = self._suggest(term.name, iri, "sense" if key in place.known else "term", term.tally, term.tally)
+            above = place.parents(key, term.name, term.contexts)
+            parents = tuple(Parent(parent, taxonomy.label(parent)) for parent in above)
+            yield structs.replace(row, score=round(scores[key], 1), language=key[0], parents=parents)
 
     def _is_offshoot(self, row: Suggestion) -> bool:
         return not row.iri and extends_a_label(row.label, self._own_name)

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..document.quoting import in_context
@@ -43,7 +44,8 @@ class Tally:
 class Evidence:
     """The names, acronym definitions and anchor texts that the corpus has, each with where it was seen."""
 
-    def __init__(self, archive: Archive) -> None:
+    def __init__(self, archive: Archive, also: Callable[[Source], None]) -> None:
+        """`also` is given each page too, which spares it a pass of its own."""
         self.names: defaultdict[str, Tally] = defaultdict(Tally)
         """Runs of capitalised words that are no mention."""
         self.mid_sentence: Counter[str] = Counter()
@@ -59,6 +61,7 @@ class Evidence:
         """By the skeleton of a mention's text, the IRIs that it was linked to."""
         for source in sources(archive):
             self._read(archive, source)
+            also(source)
 
     def subject_of(self, target: str) -> str | None:
         """The concept that the page at this address is about."""

@@ -16,7 +16,7 @@ from .workspace import Workspace
 def register(workspace: Workspace, recipe: Recipe) -> None:
     """Make the recipe's model the newest one."""
     bundle, model = recipe.bundle, recipe.bundle.model
-    remember_sources(workspace.storage, recipe)
+    remember_sources(workspace.storage, recipe.bundle.model.id, recipe.sources)
     keep_annotators(workspace.storage, bundle.annotators)
     registry = workspace.registry()
     if registry.newest == model.id:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Judgment
-from ..streams.models.recipes import ModelOverrides, Sources, stored_recipe
+from ..streams.models.recipes import ModelOverrides, Sources, stored_sources
 from ..streams.models.registry import Registry, read_part
 from ..streams.stages.tagging.learning.learned import Learned
 from ..streams.stages.tagging.learning.learning import latest_answers
@@ -38,9 +38,8 @@ def what_waits(workspace: Workspace) -> Waiting:
         return Waiting()
     learned = learned_judgments(workspace, registry.spec(registry.newest).learned)
     changed = learned.symmetric_difference(latest_answers(known_judgments(workspace)))
-    has_edits = not registry.requested and _has_edits(
-        workspace, registry.active, _stamps(_sources(workspace, registry.active))
-    )
+    stamps = _stamps(stored_sources(workspace.storage, registry.active))
+    has_edits = not registry.requested and _has_edits(workspace, registry.active, stamps)
     return Waiting(
         len({(each.iri, each.before, each.label, each.after) for each in changed}),
         registry.newest not in registry.wanted,
@@ -66,11 +65,6 @@ def learned_judgments(workspace: Workspace, part: str | None) -> frozenset[Judgm
 def _judgments_in(workspace: Workspace, part: str | None) -> frozenset[Judgment]:
     content = read_part(workspace.log, part) if part else None
     return frozenset(Learned.from_bytes(content).judgments if content else ())
-
-
-@lru_cache(2)
-def _sources(workspace: Workspace, model: str) -> Sources:
-    return stored_recipe(workspace.storage, model).sources
 
 
 def _stamps(sources: Sources) -> tuple[int, ...]:

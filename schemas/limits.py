@@ -1,5 +1,7 @@
 """Default limits, each of which has an option; the limit on unpacking; and the file that holds the options."""
 
+ADDITIONS = "additions.csv"
+"""How the name ends of the user's own file beside a vocabulary that is not theirs to edit."""
 PROJECT_FILE = "webgloss.toml"
 
 MAX_PAGE_BYTES = 10 * 1024 * 1024

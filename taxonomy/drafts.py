@@ -35,6 +35,12 @@ class Draft(Struct, array_like=True, omit_defaults=True, gc=False):
     tagged: tuple[Label, ...] = ()
     kind: Kind | None = None
     sites: tuple[str, ...] = ()
+    successor: str = ""
+    """Of a deprecated concept."""
+    off: tuple[str, ...] = ()
+    """The labels that are not to be matched."""
+    unmatched: str = ""
+    """The concept's own label, if that is one of them."""
 
 
 Drafts = dict[str, Draft]
@@ -56,6 +62,8 @@ def merge(drafts: Drafts, iri: str, later: Draft) -> None:
     draft.requires += later.requires
     draft.excludes += later.excludes
     draft.sites += later.sites
+    draft.off += later.off
+    draft.successor = later.successor or draft.successor
     draft.description = later.description or draft.description
     draft.coordinates = later.coordinates or draft.coordinates
     if later.popularity is not None:

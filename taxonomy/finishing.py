@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from ..schemas.errors import WebglossError
+from .adjusting import hand_on, keep_branches, switch_off
 from .classes import find_classes
 from .drafts import Draft, Drafts, local_name, tidy
 from .labels import Kind, settle_labels
@@ -19,6 +20,10 @@ from .taxonomy import Collection, Concept, Label, Taxonomy
 
 def finish(drafts: Drafts, name: str, options: TaxonomyOptions, notices: list[str]) -> Taxonomy:
     """`name` is what errors and notices call the taxonomy. The drafts are used up, which halves the memory."""
+    hand_on(drafts)
+    switch_off(drafts, name, notices)
+    if options.branches:
+        keep_branches(drafts, options.branches, name)
     inner = {parent for draft in drafts.values() for parent in draft.parents}
     groups = {iri: drafts.pop(iri) for iri in [iri for iri, draft in drafts.items() if draft.members]}
     for iri in inner:
@@ -40,6 +45,7 @@ def finish(drafts: Drafts, name: str, options: TaxonomyOptions, notices: list[st
     kinds: dict[str, Kind] = {iri: draft.kind for iri, draft in drafts.items() if draft.kind}
     unsettled = {iri for iri in inner if drafts[iri].is_class is None}
     ruled = {iri: draft for iri, draft in drafts.items() if draft.requires or draft.excludes or draft.sites}
+    unmatched = {iri: tidy(draft.unmatched) for iri, draft in drafts.items() if draft.unmatched}
     taxonomy, tagged = Taxonomy((), collections), {}
     while drafts:
         iri, draft = drafts.popitem()
@@ -56,6 +62,10 @@ def finish(drafts: Drafts, name: str, options: TaxonomyOptions, notices: list[st
     # A concept with no label in the chosen languages keeps its place in the hierarchy, and no more.
     for iri in classes | {iri for iri, labels in tagged.items() if not labels}:
         taxonomy.concepts[iri] = replace(taxonomy.concepts[iri], is_class=True)
+    for iri, text in unmatched.items():  # it is still the label to show
+        matched = tuple(label for label in taxonomy.labels(taxonomy.concepts[iri]) if label.text != text)
+        concept = taxonomy.concepts[iri]
+        taxonomy.concepts[iri] = replace(concept, matched=matched) if matched else replace(concept, is_class=True)
     return taxonomy
 
 

@@ -14,6 +14,7 @@ class TaxonomyOptions(Struct, frozen=True, omit_defaults=True):
     encoding: str | None = None
     languages: tuple[str, ...] = ()
     display_language: str | None = None
+    branches: tuple[str, ...] = ()
 
     def check(self) -> None:
         for tag in filter(None, (*self.languages, self.display_language)):

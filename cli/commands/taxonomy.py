@@ -25,8 +25,8 @@ def taxonomy(files: tuple[str, ...], as_json: bool, overrides: "ModelOverrides")
     from ...taxonomy.options import TaxonomyOptions
     from ...taxonomy.taxonomy import Taxonomy
 
-    compiled = compile_taxonomy(files, overrides.reading(TaxonomyOptions()))
-    report = check_taxonomy(Taxonomy.from_bytes(compiled.content), compiled.notices)
+    compiled = compile_taxonomy(files, options := overrides.reading(TaxonomyOptions()))
+    report = check_taxonomy(Taxonomy.from_bytes(compiled.content), compiled.notices, options.languages)
     if as_json:
         show_json(report)
         return

@@ -113,6 +113,19 @@ def _turtle(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
     write_turtle(selection.records(archive), output)
 
 
+def _skos(archive: "Archive", selection: Selection, output: BinaryIO) -> None:
+    from ...streams.models.recipes import active_recipe
+    from ...taxonomy.skos import write_skos
+
+    if selection != Selection():
+        raise WebglossError("--format skos writes the whole taxonomy in use: give no option that chooses pages")
+    if not ((recipe := active_recipe(archive.storage)) and recipe.sources.taxonomy):
+        raise WebglossError(
+            "this workspace knows no taxonomy's files: name them with `webgloss replay --taxonomy FILE`"
+        )
+    write_skos(recipe.sources.taxonomy, recipe.sources.options, recipe.taxonomy_name.partition(".")[0], output)
+
+
 def _warc(archive: "Archive", selection: Selection, output: BinaryIO, *, compress: bool = False) -> None:
     from .warc import write_warc
 
@@ -138,6 +151,7 @@ WRITERS: dict[str, Writer] = {
     "parquet": _parquet,
     "hits": _hits_csv,
     "passages": _passages,
+    "skos": _skos,
 }
 FORMATS = (*WRITERS, FOLDER_FORMAT)
 

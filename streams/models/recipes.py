@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import structs
 
 from ...schemas.errors import WebglossError
-from ...schemas.limits import PROJECT_FILE
+from ...schemas.limits import ADDITIONS, PROJECT_FILE
 from ...schemas.linking import LinkOptions
 from ...schemas.models import DEFAULT_FILTER, FILTER_CODE, TAGGING_CODE, FilterOptions, Model, digest
 from ...taxonomy.loading import DEFAULT_SOURCE, compile_taxonomy
@@ -43,6 +43,7 @@ class ModelOverrides:
     language: tuple[str, ...] = ()
     display_language: str | None = None
     comments: bool | None = None
+    branch: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return any(getattr(self, field.name) not in (None, ()) for field in fields(self))
@@ -56,6 +57,7 @@ class ModelOverrides:
             encoding=self.encoding,
             languages=tuple(filter(None, re.split(r"[, ]", ",".join(self.language)))) if self.language else None,
             display_language=self.display_language,
+            branches=tuple(filter(None, self.branch)) if self.branch else None,
         )
 
 
@@ -97,18 +99,20 @@ class Recipe:
 
 def stored_recipe(storage: Storage, model: str) -> Recipe:
     """A stored model's recipe on the installed stage code, which may give the model another id."""
-    sources = storage.settings.get(f"sources:{model}", Sources) or Sources()
-    sources = sources.with_paths(lambda path: os.path.normpath(storage.path.resolve().parent / path))
     name = Registry.read(storage.log).models[model].taxonomy_name
-    return Recipe(read_bundle(storage, model).upgraded(), sources, name)
+    return Recipe(read_bundle(storage, model).upgraded(), stored_sources(storage, model), name)
 
 
-def remember_sources(storage: Storage, recipe: Recipe) -> None:
+def stored_sources(storage: Storage, model: str) -> Sources:
+    sources = storage.settings.get(f"sources:{model}", Sources) or Sources()
+    return sources.with_paths(lambda path: os.path.normpath(storage.path.resolve().parent / path))
+
+
+def remember_sources(storage: Storage, model: str, sources: Sources) -> None:
     """Within a project's folder the paths are relative, so that a copy of the folder has its own files."""
-    folder, sources = storage.path.resolve().parent, recipe.sources
-    if (folder / PROJECT_FILE).exists():
+    if ((folder := storage.path.resolve().parent) / PROJECT_FILE).exists():
         sources = sources.with_paths(lambda path: path.removeprefix(f"{folder}/"))
-    storage.settings.set(f"sources:{recipe.bundle.model.id}", sources)
+    storage.settings.set(f"sources:{model}", sources)
 
 
 def active_recipe(storage: Storage) -> Recipe | None:
@@ -121,7 +125,12 @@ def make_recipe(overrides: ModelOverrides, base: Recipe | None = None) -> Recipe
     before = base.sources if base else Sources(taxonomy=(DEFAULT_SOURCE,))
     files = tuple(source if source == DEFAULT_SOURCE else str(Path(source).resolve()) for source in overrides.taxonomy)
     files = files or before.taxonomy
-    options = overrides.reading(TaxonomyOptions() if files != before.taxonomy else before.options)
+    is_related = not set(files).isdisjoint(before.taxonomy) or files == before.taxonomy
+    # A new edition may come under another name. If it lacks the branches, that is said.
+    options = overrides.reading(before.options if is_related else TaxonomyOptions(branches=before.branches))
+    for file in set(before.taxonomy).difference(files):
+        if file.endswith(ADDITIONS):
+            logger.warning(f"Your additions are left out. To keep them, add --taxonomy {file}")
     if base and not overrides.taxonomy and not (files and all(map(_is_here, files))):
         if options != before.options:
             raise WebglossError("an option about how to read the taxonomy needs its files: give --taxonomy FILE too")

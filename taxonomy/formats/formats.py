@@ -3,8 +3,9 @@
 import codecs
 import io
 import re
+from collections.abc import Iterable, Iterator
 
-from pyoxigraph import RdfFormat, parse
+from pyoxigraph import Quad, RdfFormat, parse
 
 from ...schemas.errors import WebglossError
 from ..decoding import decode
@@ -57,20 +58,38 @@ _LIST_SUFFIXES = (".txt", ".text", ".lst", ".list", "")
 _REFUSED_SUFFIXES = {".yaml": "YAML", ".yml": "YAML", ".md": "Markdown", ".sql": "SQL", ".toml": "TOML"}
 _OPENING = 1 << 15
 
+Part = tuple[str, str | Iterator[Quad]]
+"""One of a file's vocabularies, by its name: the text of a table, or statements."""
+
 
 def add_file(drafts: Drafts, content: bytes, source: str, options: TaxonomyOptions, notices: list[str]) -> bool:
     """Whether the file has the popularity property that the user named."""
-    return any([_add(drafts, inner, name, options, notices) for name, inner in unpacked(content, source)])  # noqa: C419
+    has_popularity = False
+    for name, part in parts_of(content, source, options, notices):
+        is_table = isinstance(part, str)
+        has_popularity |= (
+            add_table(drafts, part, name, options, notices) if is_table else add_rdf(drafts, part, options)
+        )
+    return has_popularity
 
 
-def _add(drafts: Drafts, content: bytes, name: str, options: TaxonomyOptions, notices: list[str]) -> bool:
-    if is_workbook(content):
-        texts = sheets(content, name)
-        chosen = [sheet for sheet, text in texts.items() if has_header(text, name, options)] or list(texts)[:1]
-        if others := [repr(sheet) for sheet in texts if sheet not in chosen]:
-            notices.append(f"{name}: no column of names is headed in {', '.join(others)}, which is left out.")
-        tables = ((texts[sheet], f"{name} ({sheet})" if len(texts) > 1 else name) for sheet in chosen)
-        return any([add_table(drafts, *table, options, notices) for table in tables])  # noqa: C419
+def parts_of(content: bytes, source: str, options: TaxonomyOptions, notices: list[str]) -> Iterator[Part]:
+    for name, inner in unpacked(content, source):
+        if is_workbook(inner):
+            yield from _tables(inner, name, options, notices)
+        else:
+            yield name, _read(inner, name, options, notices)
+
+
+def _tables(workbook: bytes, name: str, options: TaxonomyOptions, notices: list[str]) -> list[Part]:
+    texts = sheets(workbook, name)
+    chosen = [sheet for sheet, text in texts.items() if has_header(text, name, options)] or list(texts)[:1]
+    if others := [repr(sheet) for sheet in texts if sheet not in chosen]:
+        notices.append(f"{name}: no column of names is headed in {', '.join(others)}, which is left out.")
+    return [(f"{name} ({sheet})" if len(texts) > 1 else name, texts[sheet]) for sheet in chosen]
+
+
+def _read(content: bytes, name: str, options: TaxonomyOptions, notices: list[str]) -> str | Iterator[Quad]:
     if kind := next((kind for magic, kind in _BINARY.items() if re.match(magic, content[:1024], re.DOTALL)), None):
         raise _refusal(name, kind, _AS_TABLE)
     guesses: list[str] = []
@@ -81,7 +100,7 @@ def _add(drafts: Drafts, content: bytes, name: str, options: TaxonomyOptions, no
         decode(content, name)  # RDF has no other encoding than UTF-8, so this names the broken line
     notices += (f"{guess} Or give --encoding." for guess in guesses)
     if syntax == "table":
-        return add_table(drafts, text, name, options, notices)
+        return text
     if syntax in ("owx", "rdf", "xml"):
         text = checked_xml(text, name)
     if syntax == "xml":
@@ -95,9 +114,13 @@ def _add(drafts: Drafts, content: bytes, name: str, options: TaxonomyOptions, no
     else:
         # The text may take four bytes a character, which a large file can do without from here.
         content, text = content if content.isascii() and len(content) == len(text) else text.encode(), ""
-        quads = parse(io.BytesIO(content), RdfFormat.from_extension(syntax), base_iri=BASE_IRI)
+        quads = parse(io.BytesIO(content), RdfFormat.from_extension(syntax), base_iri=BASE_IRI, rename_blank_nodes=True)
+    return _checked(quads, content, name)
+
+
+def _checked(quads: Iterable[Quad], content: bytes, name: str) -> Iterator[Quad]:
     try:
-        return add_rdf(drafts, quads, options)
+        yield from quads
     except SyntaxError as error:
         raise syntax_error(error, content, name) from error
 

@@ -10,6 +10,7 @@ from pyoxigraph import Literal, NamedNode, Quad
 
 from ...schemas.errors import WebglossError
 from ..identifiers import concept_iri
+from .from_rdf import REPLACED_BY
 
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _PREDICATES = {
@@ -19,6 +20,7 @@ _PREDICATES = {
     "def": NamedNode(_SKOS + "definition"),
     "is_a": NamedNode(_SKOS + "broader"),
     "is_obsolete": NamedNode("http://www.w3.org/2002/07/owl#deprecated"),
+    "replaced_by": NamedNode(REPLACED_BY),
 }
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(.*)')
 _TRAILER = re.compile(r"\s+(?:\{\w+=.*|!.*)$")  # modifiers and comments
@@ -43,7 +45,8 @@ def obo_quads(text: str, name: str) -> Iterator[Quad]:
                     yield Quad(subject, _PREDICATES[tag], _literal(quoted[1]))
             else:
                 value = _TRAILER.sub("", value)
-                yield Quad(subject, _PREDICATES[tag], _node(value, spaces) if tag == "is_a" else _literal(value))
+                is_link = tag in ("is_a", "replaced_by")
+                yield Quad(subject, _PREDICATES[tag], _node(value, spaces) if is_link else _literal(value))
 
 
 def _literal(escaped: str) -> Literal:

@@ -19,6 +19,7 @@ from ..taxonomy import Label
 from .cells import items
 
 BASE_IRI = "https://webgloss.invalid/taxonomy"
+REPLACED_BY = "http://purl.obolibrary.org/obo/IAO_0100001"
 
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _XL = "http://www.w3.org/2008/05/skos-xl#"
@@ -62,6 +63,8 @@ _FIELDS = {
     "http://schema.org/about": "about",
     _WDT + "P856": "sites",
     _OWL + "deprecated": "deprecated",
+    "http://purl.org/dc/terms/isReplacedBy": "successor",
+    REPLACED_BY: "successor",
 }
 _FIELDS_BY_LOCAL_NAME = {
     "description": "note",
@@ -86,6 +89,7 @@ _BUILT_IN = (_SKOS, _XL, _RDFS, _RDF, _OWL, "http://wikiba.se/", "http://www.wik
 _NO_CONCEPT = ("_:", *_BUILT_IN)
 _WIKIDATA_ITEM = "http://www.wikidata.org/entity/"
 
+_OBSOLETE = re.compile(r"^obsolete[ _:]+", re.IGNORECASE)
 _OWN_TEXTS = ("label", "name", "alias", "hidden", "form", "note", "definition")
 _MOST_SHARED = 1 << 16
 
@@ -209,6 +213,11 @@ def _drafts(fields: dict[str, _Values], shown: str) -> Iterator[tuple[str, Draft
             drafts[iri].members = tuple(members)
             left_out.discard(iri)
     left_out.update(iri for iri, terms in fields["deprecated"].items() if texts(terms)[:1] in (("true",), ("1",)))
+    for iri, terms in fields["successor"].items():
+        # Where a concept was split, its label leads to none of the parts.
+        if iri in left_out and iri in drafts and len(heirs := {_heir(term.value) for term in terms}) == 1:
+            drafts[iri] = _deprecated(drafts[iri], heirs.pop())
+            left_out.remove(iri)
     if left_out:
         for draft in drafts.values():
             if not left_out.isdisjoint(draft.parents):
@@ -216,6 +225,17 @@ def _drafts(fields: dict[str, _Values], shown: str) -> Iterator[tuple[str, Draft
     # A thesaurus may carry a copy of the SKOS vocabulary itself.
     fields.clear()
     return ((iri, draft) for iri, draft in drafts.items() if iri not in left_out and not iri.startswith(_NO_CONCEPT))
+
+
+def _deprecated(draft: Draft, successor: str) -> Draft:
+    texts = (_OBSOLETE.sub("", text) for text in (draft.label, *draft.aliases, *draft.hidden))
+    tagged = tuple(Label(_OBSOLETE.sub("", label.text), label.language) for label in draft.tagged)
+    return Draft(hidden=tuple(texts), tagged=tagged, successor=successor)
+
+
+def _heir(value: str) -> str:
+    """Ontologies often give it as a text such as CL:0000540."""
+    return re.sub(r"^(\w+):(\d+)$", r"http://purl.obolibrary.org/obo/\1_\2", value)
 
 
 def _drained(values: _Values) -> Iterator[tuple[str, Sequence]]:

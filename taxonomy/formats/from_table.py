@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
 from ...schemas.errors import WebglossError
+from ..adjusting import EVERY_CONCEPT
 from ..drafts import Draft, Drafts, merge, tidy
 from ..identifiers import concept_iri
 from ..labels import Kind
@@ -40,7 +41,9 @@ def add_table(drafts: Drafts, text: str, name: str, options: TaxonomyOptions, no
     table = taxonomy_table(text, name, options, notices)
     shared: dict[Any, Any] = {}
     rows = list(table.rows) if "path" in table.columns else table.rows
-    entries = [_entry(_without_placeholders(row, table.width), name, shared) for row in rows]
+    entries = [
+        _entry(_without_placeholders(row, table.width), name, shared) for row in _own(rows, drafts, name, notices)
+    ]
     _identify(entries, name)
     paths = _take_levels(entries, rows) if "path" in table.columns else _split_paths(entries)
     first_lines = {entry.popularity: entry.line for entry in reversed(entries)}
@@ -52,12 +55,43 @@ def add_table(drafts: Drafts, text: str, name: str, options: TaxonomyOptions, no
     for entry in entries:
         entry.draft.popularity = numbers[entry.popularity]
         merge(drafts, entry.iri, entry.draft)
-    if unlabelled := next((entry for entry in entries if not drafts[entry.iri].label), None):
+    if unlabelled := next(
+        (entry for entry in entries if not (drafts[entry.iri].label or drafts[entry.iri].successor)), None
+    ):
         raise _no_label(name, unlabelled.line)
     _add_path_parents(drafts, paths)
     if table.columns & {"parent", "parent_label"}:
         add_parents(drafts, entries, name)
     return "popularity" in table.columns
+
+
+def _own(rows: Iterable[Row], drafts: Drafts, name: str, notices: list[str]) -> Iterator[Row]:
+    """The rows that are about a concept which has a label, or will get one here."""
+    has_earlier_files = bool(drafts)
+    for row in rows:
+        if "label" in row.cells:
+            if has_earlier_files and not row.get("id") and (row.get("off") or _is_not_spotted(row, name)):
+                row.cells["id"] = _published(drafts, row.get("label"), f"{name}, line {row.line}")
+            yield row
+        elif row.cells.keys() <= {"off", "refused", "remark", "language"}:
+            merge(drafts, EVERY_CONCEPT, Draft(off=items(row.all("off"))))
+        elif has_earlier_files and "://" in (iri := concept_iri(row.get("id"))) and iri not in drafts:
+            # A new edition of a thesaurus may have dropped it.
+            notices.append(f"{name}, line {row.line}: there is no concept {iri}, so the row is left out.")
+        else:
+            yield row
+
+
+def _is_not_spotted(row: Row, name: str) -> bool:
+    return bool(spot := row.get("spot")) and not yes_or_no(spot, f"{name}, line {row.line}")
+
+
+def _published(drafts: Drafts, label: str, where: str) -> list[str]:
+    """The IRI of a published vocabulary's concept, which a row that switches something off names by its label."""
+    iris = [iri for iri, draft in drafts.items() if draft.label.casefold() == label.casefold() and "://" in iri]
+    if len(iris) > 1:
+        raise WebglossError(f"{where}: {len(iris)} concepts are labelled {label!r}. Give the row an id.")
+    return iris
 
 
 def _without_placeholders(row: Row, width: int) -> Row:
@@ -67,7 +101,7 @@ def _without_placeholders(row: Row, width: int) -> Row:
             cells.clear()
         elif (placeholders := _PLACEHOLDERS.get(column)) and not placeholders.isdisjoint(map(str.casefold, cells)):
             cells[:] = [cell for cell in cells if cell.casefold() not in placeholders]
-    if width == 1:  # a list that was typed with a comma after each name
+    if width == 1 and "label" in row.cells:  # a list that was typed with a comma after each name
         row.cells["label"] = [row.get("label").rstrip(",; ")]
     return row
 
@@ -167,6 +201,7 @@ def _draft(row: Row, where: str) -> Draft:
         requires=phrases_by_cell(row.all("requires")),
         excludes=phrases_by_cell(row.all("excludes")),
         sites=items(row.all("sites")),
+        off=items(row.all("off")),
         coordinates=_coordinates(row, where),
         is_class=not yes_or_no(spot, where) if spot else None,
         tagged=_tagged(row),

@@ -24,6 +24,9 @@ _HEADERS = header_spellings(
     excludes="excludes exclude",
     sites="sites site ownsites website websites officialwebsite homepage",
     spot="spot",
+    off="off",
+    refused="refused",
+    remark="remark",
     kind="kind labelkind nameorterm",
     language="language lang",
     latitude="latitude lat",
@@ -83,7 +86,8 @@ def _headed(text: str, name: str, options: TaxonomyOptions) -> Table | None:
     table = read_table(text, name, headers, ["label"])
     if not table and (levels := read_table(text, name, headers | _LEVEL_HEADERS, _LEVELS[1:3])):
         return Table(levels.columns | {"path"}, _with_paths(levels.rows, name), levels.width)
-    table = table or read_table(text, name, headers, ["id", "aliases"])
+    for required in (["id", "aliases"], ["id", "spot"], ["off"]):
+        table = table or read_table(text, name, headers, required)
     # Further down a plain list, "Name" is a label and no header.
     is_list = (
         table is not None and table.width == 1 and suffix(name) == ".txt" and header_key(first_line) not in headers

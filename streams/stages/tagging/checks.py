@@ -7,13 +7,22 @@ from typing import Literal
 from msgspec import Struct
 
 from ....taxonomy.headings import is_acronym
+from ....taxonomy.languages import primary_language
 from ....taxonomy.taxonomy import Concept, Label, Taxonomy
 from ....taxonomy.words import WORD, usage
 from .terms.term_signals import is_function_word
 from .terms.terms import can_be_spotted
 
 Problem = Literal[
-    "class", "no letters", "function word", "sentence", "namesakes", "everyday name", "everyday alias", "everyday term"
+    "class",
+    "no letters",
+    "function word",
+    "sentence",
+    "namesakes",
+    "everyday name",
+    "everyday alias",
+    "everyday term",
+    "untranslated",
 ]
 
 _PROBLEMS: dict[Problem, str] = {
@@ -25,6 +34,7 @@ _PROBLEMS: dict[Problem, str] = {
     "everyday name": "Names that are everyday words, linked only with a capital (for subjects, set `kind` to term)",
     "everyday alias": "Everyday words that stand for a concept with another label, wherever a page has them",
     "everyday term": "Terms so common that most pages will have them",
+    "untranslated": "Without a preferred label in one of the chosen languages",
 }
 _EXAMPLES = 8
 _LONGEST_WORDS = 10
@@ -58,8 +68,8 @@ class TaxonomyReport(Struct, frozen=True):
     findings: list[Finding]
 
 
-def check_taxonomy(taxonomy: Taxonomy, notices: Sequence[str] = ()) -> TaxonomyReport:
-    """`notices` are those from reading its files. Labels of no known language count under "und"."""
+def check_taxonomy(taxonomy: Taxonomy, notices: Sequence[str] = (), chosen: Sequence[str] = ()) -> TaxonomyReport:
+    """`notices` come from reading its files, in the `chosen` languages. "und" stands for no known language."""
     answers = [concept for concept in taxonomy.concepts.values() if not concept.is_class]
     names, terms = ([c.label for c in answers if c.is_term == wanted] for wanted in (False, True))
     languages = Counter(
@@ -71,6 +81,7 @@ def check_taxonomy(taxonomy: Taxonomy, notices: Sequence[str] = ()) -> TaxonomyR
     found: dict[Problem, dict[str, float]] = {problem: {} for problem in _PROBLEMS}
     for problem, label, zipf in _problems(taxonomy, answers):
         found[problem][label] = zipf
+    found["untranslated"] = dict.fromkeys(_untranslated(taxonomy, chosen), 0)
     findings = [
         Finding(problem, sorted(labels, key=lambda label: (-labels[label], label)))
         for problem, labels in found.items()
@@ -93,6 +104,13 @@ def check_taxonomy(taxonomy: Taxonomy, notices: Sequence[str] = ()) -> TaxonomyR
         warnings=[*notices, *unknown, *map(str, findings)],
         findings=findings,
     )
+
+
+def _untranslated(taxonomy: Taxonomy, chosen: Sequence[str]) -> Iterator[str]:
+    for concept in taxonomy.concepts.values():
+        spoken = {label.language for label in taxonomy.labels(concept) if label.is_preferred}
+        if lacking := [tag for tag in dict.fromkeys(map(primary_language, chosen)) if tag not in spoken]:
+            yield f"{concept.label} ({', '.join(lacking)})"
 
 
 def _problems(taxonomy: Taxonomy, answers: list[Concept]) -> Iterator[tuple[Problem, str, float]]:

@@ -92,6 +92,14 @@ def distance(word: str, wanted: str, language: str) -> int | None:
     return FAMILY if _is_family(word, wanted, language) else None
 
 
+def singular(word: str, language: str) -> str:
+    """One spelling for all the inflections of a noun."""
+    own, forms = plain(word, language), _lemmas(word, language)
+    listed = [form for form in forms if is_listed(form, language) or not has_only_plurals(language)]
+    bare = own[:-1] if own[:-1] in forms or (word[-1] == "s" and word[:-1].isupper()) else own
+    return min(listed, key=lambda form: (-usage(form, language).zipf, form), default=bare)
+
+
 def has_only_plurals(language: str) -> bool:
     return language in _PLURALS
 
