@@ -23,7 +23,20 @@ from ..sinks.view.groups import UnknownName
 from .api import api, gerbil, openapi, sparql, spotlight
 from .backend import Backend, Settings
 from .guard import HEALTH, Guard
-from .pages import answers, browsing, changes, concepts, diffing, judging, pages, reports, searching, trying, watching
+from .pages import (
+    answers,
+    browsing,
+    changes,
+    concepts,
+    diffing,
+    growing,
+    judging,
+    pages,
+    reports,
+    searching,
+    trying,
+    watching,
+)
 from .rendering import show
 
 # A form spends up to three bytes on each byte of a page.
@@ -38,7 +51,20 @@ def create_app(backend: Backend) -> FastAPI:
     for module in (api, sparql, spotlight, gerbil):
         app.include_router(module.router)
     app.include_router(changes.feed_router)
-    screens = browsing, searching, pages, changes, reports, concepts, diffing, judging, answers, trying, watching
+    screens = (
+        browsing,
+        searching,
+        pages,
+        changes,
+        reports,
+        concepts,
+        diffing,
+        growing,
+        judging,
+        answers,
+        trying,
+        watching,
+    )
     for module in (*screens, openapi):
         app.include_router(module.router, include_in_schema=False)
     app.add_api_route(HEALTH, _health, tags=["Health"], summary="Is the server up?", response_class=PlainTextResponse)

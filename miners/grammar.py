@@ -23,7 +23,8 @@ _WORDS = {
         "il ils elle elles on nous vous je j qui se s ne n peut peuvent doit doivent faut",
         "et ou mais si que qu est sont être été a ont avoir pas plus y c cela ça comme donc car où dont tout tous toute"
         " toutes même mêmes aussi très bien ainsi alors lorsque lorsqu puis non autre autres deux trois premier"
-        " première fait faire sera seront était celui celle ceux celui-ci celle-ci ceux-ci celles-ci lui après avant depuis lors tant certains certaines",
+        " première fait faire sera seront était celui celle ceux"
+        " celui-ci celle-ci ceux-ci celles-ci lui après avant depuis lors tant certains certaines",
     ),
     "de": (
         "der die das den dem des ein eine einen einem einer eines im am zum zur vom beim dieser diese dieses jeder",

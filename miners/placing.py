@@ -85,7 +85,8 @@ class Places:
             ours, theirs = words.difference(label := self._keys[row][1:]), set(label) - words
             if len(ours) == len(theirs) <= 1 and self._settings[row] @ setting >= _SAME_FIELD:
                 other = meanings(self._keys[row][0])
-                if not ours or self._table.meaning(*ours) @ other.meaning(*theirs) >= _SYNONYM:
+                are_words = all(map(str.isalpha, ours | theirs))
+                if not ours or (are_words and self._table.meaning(*ours) @ other.meaning(*theirs) >= _SYNONYM):
                     return self._iris[row]
         return None
 

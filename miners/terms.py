@@ -112,20 +112,20 @@ class Terms:
         """The candidates that are nouns of these pages' field, with their scores."""
         terms, longer = self._on_pages(least_pages), Counter[Key]()
         for key, term in terms.items():
-            for part in ((key[0], *key[2:]), key[:-1], key[:-2] if key[-2] in grammar(key[0]).joiners else ()):
+            for part in (key[:1] + key[2:], key[:-1], key[:-2] if key[-2] in grammar(key[0]).joiners else key[:1]):
                 longer[part] = max(longer[part], term.tally.mentions * _is_noun_phrase(key, term))
         scored = {}
         for key, term in terms.items():
-            uses = term.tally.mentions
-            excess = log10(uses / self._words[key[0]]) + 9 - _general_zipf_of(key, term)
+            language, uses, is_phrase = key[0], term.tally.mentions, " " in term.name
+            excess = log10(uses / self._words[language]) + 9 - _general_zipf_of(key, term)
             if excess < _LEAST_EXCESS or longer[key] > _NESTED * uses or not _is_noun_phrase(key, term):
                 continue
             # A name that the pages mostly use alone makes no term of the word beside it, as in "Debian system".
-            names = (terms.get(key_of(word, key[0])) for word in term.name.split() if word.istitle())
-            has_name = len(key) > 2 and key[0] != "de" and any(each and each.whole > 2 * uses for each in names)
+            names = (terms.get(key_of(word, language)) for word in term.name.split() if word.istitle())
+            has_name = is_phrase and language != "de" and any(each and each.whole > 2 * uses for each in names)
             term.score = 0.6 * log(uses) + min(excess, _MOST_EXCESS) + 2 * min(term.as_noun / uses, 0.3)
-            term.score -= 2 * has_name + 0.8 * (len(key) > 2) + 1.2 * _is_like_a_name(key, term)
-            zipf = min(general_zipf(word, key[0]) for word in key[1:]) - (len(key) > 2)
+            term.score -= 2 * has_name + 0.8 * is_phrase + 1.2 * _is_like_a_name(key, term)
+            zipf = min(general_zipf(word, language) for word in key[1:]) - is_phrase
             term.rarity = ramp(-zipf, (-_EVERYDAY_ZIPF, 1 - _EVERYDAY_ZIPF)) * ramp(excess, (0, _MOST_EXCESS / 2))
             scored[key] = term
         return scored
@@ -134,7 +134,7 @@ class Terms:
 def _is_like_a_name(key: Key, term: Term) -> bool:
     """One short word that has a capital or is in no dictionary, and never stands in the plural, as "dpkg" does not."""
     name, is_inflected = term.name, len(set(map(str.lower, term.spellings))) > 1
-    if len(key) > 2 or is_inflected or len(name) > _LONGEST_BRAND or name.isupper():
+    if " " in name or is_inflected or len(name) > _LONGEST_BRAND or name.isupper():
         return False
     return not is_listed(name, key[0]) or (name.istitle() and key[0] != "de")
 
@@ -143,7 +143,10 @@ def _is_noun_phrase(key: Key, term: Term) -> bool:
     name, uses = term.name, term.tally.mentions
     if len(name) < _SHORTEST_NAME or (key[0] == "en" and _NO_NOUN.search(name)) or (key[0] == "de" and name.islower()):
         return False
-    return (term.as_noun >= _NOUN_SHARE * uses or term.whole >= _WHOLE_SHARE * uses) and term.as_verb <= term.as_noun
+    # A rare word needs no article to show that it is a noun.
+    is_rare = min(general_zipf(word, key[0]) for word in key[1:]) < _EVERYDAY_ZIPF - 1
+    is_noun = term.as_noun >= _NOUN_SHARE * uses or (is_rare and term.whole >= _WHOLE_SHARE * uses)
+    return is_noun and term.as_verb <= term.as_noun
 
 
 def _general_zipf_of(key: Key, term: Term) -> float:

@@ -59,6 +59,7 @@ def load(
     language: str | Iterable[str] = (),
     display_language: str | None = None,
     comments: bool | None = None,
+    branch: str | Iterable[str] = (),
 ) -> LoadedModel:
     """Load a model. The arguments are the commands' options; with `workspace`, they change its active model."""
     from ..streams.models.recipes import ModelOverrides, active_recipe, choose_recipe
@@ -79,6 +80,7 @@ def load(
         language=_several(language),
         display_language=display_language,
         comments=comments,
+        branch=_several(branch),
     )
     base = None if workspace is None else active_recipe(Workspace(Path(workspace)).storage)
     if workspace is not None and not base:

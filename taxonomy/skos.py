@@ -41,7 +41,8 @@ def write_skos(files: Sequence[str], options: TaxonomyOptions, name: str, output
     options = structs.replace(options, languages=(), display_language=None, popularity=None)
     known = _compiled(list(given), structs.replace(options, branches=())).concepts if given else {}
     taxonomy = _compiled(files, options)
-    language = language or taxonomy.language or ""
+    spoken = Counter(label.language for each in taxonomy.concepts.values() for label in taxonomy.labels(each))
+    language = language or taxonomy.language or next((tag for tag, _ in spoken.most_common() if tag), "")
     schemes = Counter(triple.object for triple in statements if triple.predicate == _skos("inScheme"))
     schemes.update(triple.subject for triple in statements if triple.object == _skos("ConceptScheme"))
     scheme = next((each for each, _ in schemes.most_common() if isinstance(each, NamedNode)), _OWN_SCHEME)

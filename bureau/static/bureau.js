@@ -1,10 +1,13 @@
 // The pages work without this: it adds the judging keys, their guards, the copy buttons and some comforts.
 
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("input, textarea, select");
+  const isTyping = event.target.matches("input:not([type=radio]), textarea, select");
+  if (event.key === "Escape" && event.target.closest("label[aria-keyshortcuts]")) event.target.blur();
   if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   for (const button of document.querySelectorAll("[aria-keyshortcuts]")) {
-    if (button.getAttribute("aria-keyshortcuts") === event.key.toLowerCase()) button.click();
+    if (button.getAttribute("aria-keyshortcuts") !== event.key.toLowerCase()) continue;
+    event.preventDefault(); // or the key would be typed into the field that it chooses
+    button.click();
   }
 });
 

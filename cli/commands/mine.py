@@ -97,17 +97,18 @@ def related(entity: str | None, min_pages: int, limit: int | None, as_json: bool
 def aliases(
     as_csv: bool, output: Path | None, min_pages: int, limit: int | None, as_json: bool, where: WorkspaceOptions
 ) -> None:
-    """Suggest names that the taxonomy lacks."""
+    """Suggest names and terms that the taxonomy lacks."""
     from ...miners.aliases import mine_aliases, write_additions
+    from ...pipeline.additions import Additions
     from ...sinks.exports.files import replacing
 
     if as_json and (as_csv or output):
         raise WebglossError("--csv and --output write CSV: leave out either them or --json")
-    archive = _archive(where)
+    archive = (workspace := where.open()).archive
     files = _taxonomy_files(archive)
     if output and str(output.resolve()) in files:
         raise WebglossError(f"{output} is part of the taxonomy, and would lose its names: give --output a new file")
-    rows = mine_aliases(archive, min_pages)
+    rows = mine_aliases(archive, min_pages, Additions(workspace).is_open)
     if output and str(output) != "-":
         with replacing(output) as stream:
             write_additions(rows[:limit], stream)
@@ -155,10 +156,13 @@ def _concepts_called(archive: "Archive", name: str) -> set[str]:
 
 
 def _taxonomy_files(archive: "Archive") -> tuple[str, ...]:
-    from ...streams.models.recipes import stored_recipe
+    from ...streams.models.recipes import stored_sources
 
-    return stored_recipe(archive.storage, archive.model).sources.taxonomy if archive.model else ()
+    return stored_sources(archive.storage, archive.model).taxonomy if archive.model else ()
 
 
 def _addition(row: "Suggestion") -> str:
-    return f"alias of {row.label}" if row.iri else "new" if row.name == row.label else f"new: {row.label}"
+    if row.iri:
+        return f"alias of {row.label}"
+    under = f" under {row.parents[0].label}" if row.parents else ""
+    return ("new" if row.name == row.label else f"new: {row.label}") + under + f" ({row.language})" * bool(row.language)

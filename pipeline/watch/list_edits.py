@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...schemas.errors import WebglossError
-from ...schemas.limits import PROJECT_FILE
+from ...schemas.limits import ADDITIONS, PROJECT_FILE
 from ...sinks.spreadsheet import as_text
 from ...taxonomy.drafts import tidy
 from ...taxonomy.formats.cells import items
@@ -19,9 +19,6 @@ from ...taxonomy.taxonomy import Taxonomy
 from .project import Project
 from .project_edits import add_taxonomy
 from .rewriting import ended, newline_of, rewrite
-
-ADDITIONS = "additions.csv"
-"""For what cannot go into the list itself, as when that is a workbook or a published vocabulary."""
 
 _TEXT_TABLES = (".csv", ".tsv", ".tab", ".txt")
 _HEADINGS = {"aliases": "aliases", "parent": "class"}
@@ -39,7 +36,7 @@ class NameList:
 
     def add_name(self, name: str, parent: str) -> str:
         """Returns the file that has it now, as `add_alias` does."""
-        name, parent, before = _checked(name), tidy(parent), self.taxonomy
+        name, parent, before = one_name(name), tidy(parent), self.taxonomy
         if known := before.named(name):
             raise WebglossError(f"the list has {name} already, as {before.label(known[0])}")
 
@@ -49,10 +46,10 @@ class NameList:
             return is_placed and after.concepts.keys() >= before.concepts.keys()
 
         cells = {"label": name, "parent": parent}
-        return self._save(lambda text, table: [_with_row(text, table.header, cells)], cells, is_right)
+        return self._save(lambda text, table: [with_row(text, table.header, cells)], cells, is_right)
 
     def add_alias(self, name: str, alias: str) -> str:
-        alias, before = _checked(alias), self.taxonomy
+        alias, before = one_name(alias), self.taxonomy
         if len(iris := [iri for iri in before.named(name) if before.label(iri) == name] or before.named(name)) != 1:
             raise WebglossError(f"the list has {len(iris) or 'no'} names that read {name!r}: choose one, or edit it")
         concept = before.concepts[iris[0]]
@@ -69,7 +66,7 @@ class NameList:
             same = after.concepts.keys() == before.concepts.keys()
             return same and set(after.concepts[concept.iri].labels) == {*concept.labels, alias}
 
-        return self._save(edits, {"id": concept.iri, "label": concept.label, "aliases": _joined("", alias)}, is_right)
+        return self._save(edits, {"id": concept.iri, "label": concept.label, "aliases": as_cell(alias)}, is_right)
 
     def _save(
         self, edits: Callable[[str, Table], Iterable[str]], cells: dict[str, str], is_right: Callable[[Taxonomy], bool]
@@ -80,7 +77,7 @@ class NameList:
                 return file
         if not Path(ADDITIONS).exists():
             Path(ADDITIONS).write_text("id,label,aliases,class\n", "utf-8-sig")
-        if not self._try(ADDITIONS, lambda text, table: [_with_row(text, table.header, cells)], is_right):
+        if not self._try(ADDITIONS, lambda text, table: [with_row(text, table.header, cells)], is_right):
             raise WebglossError("the list would not read that as you mean it: edit its file instead")
         if ADDITIONS not in self.files:
             add_taxonomy(ADDITIONS)
@@ -101,10 +98,15 @@ class NameList:
         return rewrite(Path(file), edit)
 
 
-def _checked(name: str) -> str:
+def one_name(name: str) -> str:
     if not (name := tidy(name)) or re.search("[|;]", name):
         raise WebglossError("give one name, without | or ;")
     return name
+
+
+def as_cell(name: str) -> str:
+    """One name in a column of lists, where a comma would part it."""
+    return _joined("", name)
 
 
 def _joined(cell: str, alias: str) -> str:
@@ -114,11 +116,14 @@ def _joined(cell: str, alias: str) -> str:
     return joined if len(items([joined])) > 1 and cell else joined + "|" * ("," in alias)
 
 
-def _with_row(text: str, header: Header | None, cells: dict[str, str]) -> str:
+def with_row(text: str, header: Header | None, cells: dict[str, str]) -> str:
+    """The table with one more row, and with the columns that this needs."""
     row = [""] * len(header.cells) if header else [cells["label"]]
     for column, cell in cells.items():
         if header and cell:
             text, place = _with_column(text, header, column)
+            if place == len(header.cells):
+                header = Header(header.line, header.delimiter, [*header.cells, column], header.places | {place: column})
             row[place : place + 1] = [_quoted(cell, header.delimiter)]
     return ended(text) + (header.delimiter if header else "").join(row) + newline_of(text)
 

@@ -1,7 +1,7 @@
 """What the miners found when they last ran, which search and the bureau read."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -11,6 +11,8 @@ from .archive import Archive
 
 # The miners whose results are also looked up by URL.
 _TABLE_OF = {"mirrors": "mirrors", "rank": "ranks"}
+
+T = TypeVar("T")
 
 
 class Links(NamedTuple):
@@ -29,6 +31,11 @@ def store(
         if table := _TABLE_OF.get(miner):
             database.execute(f"DELETE FROM {table}")
             connection.executemany(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", values)
+
+
+def stored(archive: Archive, miner: str, shape: type[T]) -> T | None:
+    rows = archive.database.value("SELECT rows FROM mined WHERE miner = ?", miner)
+    return None if rows is None else msgspec.json.decode(rows, type=shape)
 
 
 def forget_mined(database: Database) -> None:
