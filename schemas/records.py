@@ -49,7 +49,7 @@ class Page(Record, frozen=True, kw_only=True):
     modified_at: datetime | None = None
     """A file's modification time, where that was too early to date an edit."""
     after_quiet_visit: bool = False
-    """The version before it lasted for more than one visit, or this is the user's own file."""
+    """The version before it lasted for more than one visit, or this is an edit of the user's own file."""
     select: str | UnsetType = UNSET
     """The CSS selector of the part that is its text, by its source in a watch."""
     ignore: tuple[str, ...] | UnsetType = UNSET

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
-from msgspec import structs
-
 from ...document.formats import FORMATS
 from ...schemas.errors import Refusal
 from ...schemas.records import Page
@@ -47,8 +45,7 @@ def read_file(file: Path, url: str, limits: SizeLimits, *, named: bool) -> Page:
     except (OSError, EOFError, zlib.error) as error:
         raise Refusal("unreadable", getattr(error, "strerror", None) or str(error)) from None
     unmarked = "text/plain" if named and not suffix and not looks_like_html(content) else ""
-    page = admit(url, modified_at(file), content, _TYPES.get(suffix, unmarked), limits)
-    return structs.replace(page, after_quiet_visit=True)
+    return admit(url, modified_at(file), content, _TYPES.get(suffix, unmarked), limits)
 
 
 def read_stream(stream: BinaryIO, url: str, moment: datetime, limits: SizeLimits) -> Page:

@@ -163,10 +163,13 @@ class Ingest:
     def _as_edited(self, read: Page | Packed, file: Capture) -> Page | Packed:
         """The file's page, dated now if it was edited and its time would hide that, as in a reproducible build."""
         latest = fetched_before(self._log, Version(file.url, END_OF_TIME))
-        # A time in the future has become now, and says nothing either.
-        if latest is None or from_micros(latest) < file.fetched_at < self._started:
+        if latest is None:
             return read
-        page, newest = self._unpacked(read), self._log.record(PAGES, Version(file.url, latest))
+        page = structs.replace(self._unpacked(read), after_quiet_visit=True)  # no edit of a user's is noise
+        # A time in the future has become now, and says nothing either.
+        if from_micros(latest) < file.fetched_at < self._started:
+            return page
+        newest = self._log.record(PAGES, Version(file.url, latest))
         if page.body == newest.body:
             return newest
         # Under --base-url, an older file may be from an older copy of the site.
