@@ -114,6 +114,8 @@ class Alerts:
         if alert.query and alert.query.strip():
             with named_mistakes(f"alert {alert.name!r}, `query`"):
                 search = Reading(alert.query, Mentioned(archive))
+                if search.unknown:  # it would pass over the news that it was meant for
+                    raise WebglossError(f"the taxonomy has nothing called {search.unknown[0]}")
             for note in search.notes:
                 logger.warning("Warning   The query of alert %r: %s", alert.name, note)
         troubles = {url: trouble for url, health in healths.items() if (trouble := health.trouble())}
