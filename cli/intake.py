@@ -36,7 +36,9 @@ def summarise(workspace: Workspace, summary: Summary, *, names_changes: bool = F
             say(f"Top       {listed((entity.label, entity.pages) for entity in top)} (by pages)")
         if failed := lookups.pages_with_failures(archive):
             status = command_line(workspace, "status")
-            say(f"Failed    an annotator, on {counted(failed, 'page')} (`{status}` says why)")
+            say(
+                f"Failed    an annotator, on {counted(failed, 'page')} (`{status}` says why, and `retry` runs it again)"
+            )
     if skips := summary.skips:
         say(f"Skipped   {listed(skips.most_common())} (`{command_line(workspace, 'status --skips')}` lists them)")
     if shells := summary.skips[NEEDS_SCRIPTS]:

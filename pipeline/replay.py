@@ -15,7 +15,7 @@ from ..streams.models.bundles import Bundle
 from ..streams.runners.jobs import Pool, job_for
 from ..streams.runners.worker import Worker
 from ..streams.stages.comparison import Change, Comparison
-from ..streams.storage.backlog import Backlog, Versions, dead_letters
+from ..streams.storage.backlog import Backlog, Versions, dead_letters, incomplete
 from .models import upgrade_model
 from .running.opening import open_pipeline
 from .running.running import Progress
@@ -45,20 +45,23 @@ def await_activation(workspace: Workspace, model: str, pool: Pool, progress: Pro
 
 @dataclass(frozen=True)
 class Retried:
-    """The result of `retry`. `sent` dead letters had a page to send again; `left` stood when that was done."""
+    """The result of `retry`: the failures that had a page to send or had none, and those that stood after that."""
 
     sent: int
-    left: int
+    unsent: int
+    dead_letters: int
+    incomplete: int = 0
 
 
-def retry_dead_letters(workspace: Workspace, pool: Pool, progress: Progress) -> Retried:
-    """Send the active model's dead letters through the stages again."""
+def retry_failures(workspace: Workspace, pool: Pool, progress: Progress) -> Retried:
+    """Send the active model's dead letters through the stages again, and the pages on which an annotator failed."""
     pipeline, log = open_pipeline(workspace, pool, progress), workspace.log
     pipeline.upgrade()
     if not (active := (registry := workspace.registry()).active):
-        return Retried(0, len(dead_letters(log, None)))
-    sent = pipeline.retry([version for version, _ in dead_letters(log, active)], registry.spec(active))
-    return Retried(sent, len(dead_letters(log, active)))
+        return Retried(0, 0, len(dead_letters(log, None)))
+    failed = [version for version, _ in dead_letters(log, active)] + incomplete(log, active)
+    sent = pipeline.retry(failed, registry.spec(active))
+    return Retried(sent, len(failed) - sent, len(dead_letters(log, active)), len(incomplete(log, active)))
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from ..schemas.errors import WebglossError
 from ..schemas.linking import Judgment
+from ..streams.models.annotators import AnnotatorCode
+from ..streams.models.bundles import kept_annotators
 from ..streams.models.recipes import ModelOverrides, Sources, stored_sources
 from ..streams.models.registry import Registry, read_part
 from ..streams.stages.tagging.learning.learned import Learned
@@ -38,7 +40,8 @@ def what_waits(workspace: Workspace) -> Waiting:
         return Waiting()
     learned = learned_judgments(workspace, registry.spec(registry.newest).learned)
     changed = learned.symmetric_difference(latest_answers(known_judgments(workspace)))
-    stamps = _stamps(stored_sources(workspace.storage, registry.active))
+    code = kept_annotators(workspace.storage, registry.spec(registry.active))
+    stamps = _stamps(stored_sources(workspace.storage, registry.active), code)
     has_edits = not registry.requested and _has_edits(workspace, registry.active, stamps)
     return Waiting(
         len({(each.iri, each.before, each.label, each.after) for each in changed}),
@@ -67,9 +70,10 @@ def _judgments_in(workspace: Workspace, part: str | None) -> frozenset[Judgment]
     return frozenset(Learned.from_bytes(content).judgments if content else ())
 
 
-def _stamps(sources: Sources) -> tuple[int, ...]:
+def _stamps(sources: Sources, code: tuple[AnnotatorCode, ...]) -> tuple[int, ...]:
     scripts = (reference.rpartition(":")[0] for reference in sources.annotators.values())
     files = [Path(name) for name in (*sources.taxonomy, *scripts)]
+    files += (each.root / path for each in code for path in each.modules)
     return tuple(file.stat().st_mtime_ns if file.is_file() else 0 for file in files)
 
 

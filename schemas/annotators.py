@@ -24,8 +24,12 @@ class AnnotatedPage(Struct, frozen=True, kw_only=True):
 
 
 class Span(Struct, frozen=True, omit_defaults=True):
-    """A stretch, `page.text[start:end]`, with any JSON value that the annotator wants to say of it."""
+    """A stretch, `page.text[start:end]`, with any JSON value that the annotator wants to say of it.
+
+    With an `iri` it is a mention of that concept.
+    """
 
     start: int
     end: int
     value: Any = None
+    iri: str | None = None

@@ -115,6 +115,8 @@ class Text(Record, frozen=True, kw_only=True):
     page_starts: tuple[int, ...] = ()
     rest: Rest | UnsetType = UNSET
     structure: tuple[Markup, ...] | UnsetType = UNSET
+    kept_results: dict[str, Any] | UnsetType = UNSET
+    """In a text that `retry` sends, the results of the annotators that did not fail."""
 
 
 class Spots(Text, frozen=True, kw_only=True):

@@ -24,16 +24,17 @@ if TYPE_CHECKING:
 @pool_options
 @workspace_options
 def retry(pool: "Pool", where: WorkspaceOptions) -> None:
-    """Send the dead letters through the stages again."""
-    from ...pipeline.replay import retry_dead_letters
+    """Run the dead letters and the failed annotators again."""
+    from ...pipeline.replay import retry_failures
 
     workspace = where.open()
-    retried = retry_dead_letters(workspace, pool, progress_bar)
+    retried = retry_failures(workspace, pool, progress_bar)
     sent = counted(retried.sent, "page")
     if workspace.topics.broker:
-        say(f"Requeued {sent}; {counted(max(0, retried.left - retried.sent), 'dead letter')} had no page to send.")
+        say(f"Requeued {sent}; {counted(retried.unsent, 'dead letter')} had no page to send.")
     else:
-        say(f"Retried {sent}; {counted(retried.left, 'dead letter')} left.")
+        failing = f", and an annotator still fails on {counted(retried.incomplete, 'page')}" * bool(retried.incomplete)
+        say(f"Retried {sent}; {counted(retried.dead_letters, 'dead letter')} left{failing}.")
 
 
 @click.command()

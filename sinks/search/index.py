@@ -9,7 +9,7 @@ from tantivy import Document, Index, Schema, SchemaBuilder, Searcher
 from ...schemas.models import digest
 from ...schemas.records import Annotation
 from ...schemas.urls import site_names, site_of
-from ...streams.models.annotators import spans_of
+from ...streams.models.annotators import spans_of, values_of
 from ...taxonomy.taxonomy import Taxonomy
 from ..view.archive import Archive, day_of
 from .words import fold
@@ -46,8 +46,14 @@ def open_index(folder: Path, *, read_only: bool = False) -> Searcher:
 
 
 def span_term(name: str, text: str | None) -> str:
-    """The index's term for any span of the annotator, or for one that reads `text` in any case and spacing."""
+    """The index's term for any result of the annotator, or for one that reads `text` in any case and spacing."""
     return name if text is None else f"{name}={_key(' '.join(text.casefold().split()))}"
+
+
+def result_terms(name: str, result: object) -> set[str]:
+    """The terms that find an annotator's result: by the text of its spans, by its values, and by having any."""
+    texts = {*(span["text"] for span in spans_of(result)), *values_of(result)}
+    return {span_term(name, text) for text in (*texts, *([None] if result else []))}
 
 
 def key_term(url: str) -> str:
@@ -99,9 +105,8 @@ def _document(annotation: Annotation) -> Document:
     for subject in annotation.subjects:
         document.add_text("subject", subject.iri)
     for name, result in annotation.annotators.items():
-        for span in spans_of(result):
-            document.add_text("span", span_term(name, None))
-            document.add_text("span", span_term(name, annotation.text[span["start"] : span["end"]]))
+        for term in result_terms(name, result):
+            document.add_text("span", term)
     return document
 
 

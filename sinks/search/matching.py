@@ -12,7 +12,7 @@ from ...schemas.records import Annotation
 from ...streams.models.annotators import spans_of
 from ..view.archive import day_of
 from .clauses import AllOf, AnyOf, Clause, Dated, Days, Entities, Near, Not, Site, Spans, Title, Words, parts
-from .index import span_term
+from .index import result_terms, span_term
 from .words import FoldedText, Range, words_after, words_before
 
 _SNIPPET_CHARACTERS = 240
@@ -52,8 +52,10 @@ class PageMatcher:
                 return any(self._title.find(words, signed))
             case Entities(is_subject=True):
                 return any(subject.iri in self._entities[clause] for subject in page.subjects)
-            case Entities() | Spans():
+            case Entities():
                 return bool(self._marked(clause))
+            case Spans(name, text):
+                return span_term(name, text) in result_terms(name, page.annotators.get(name))
             case Site():
                 return clause.has(page.url)
             case Days(first, last):
@@ -160,7 +162,7 @@ class PageMatcher:
         return sorted(
             (span["start"], span["end"])
             for span in spans_of(self._page.annotators.get(name))
-            if term.text is None or span_term(name, term.text) == span_term(name, span["text"])
+            if span_term(name, term.text) in result_terms(name, span)
         )
 
 

@@ -43,8 +43,12 @@ def read_bundle(storage: Storage, model: str) -> Bundle:
     parts = [read_part(storage.log, part) for part in spec.parts]
     if not parts[0] or None in parts:
         raise WebglossError(f"model {model} has lost its bundle: run `webgloss replay --taxonomy FILE`")
-    kept = (storage.settings.get(f"annotator:{wanted.code}", AnnotatorCode) for wanted in spec.annotators)
-    return Bundle(spec, parts[0], parts[1] if spec.learned else None, tuple(code for code in kept if code))
+    return Bundle(spec, parts[0], parts[1] if spec.learned else None, kept_annotators(storage, spec))
+
+
+def kept_annotators(storage: Storage, model: Model) -> tuple[AnnotatorCode, ...]:
+    kept = (storage.settings.get(f"annotator:{wanted.code}", AnnotatorCode) for wanted in model.annotators)
+    return tuple(filter(None, kept))
 
 
 def keep_annotators(storage: Storage, annotators: tuple[AnnotatorCode, ...]) -> None:

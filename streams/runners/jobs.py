@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from traceback import format_exception
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
 import zstandard
 
 from ...schemas import topics
 from ...schemas.models import Model
-from ...schemas.records import Record
+from ...schemas.records import Record, Text
+from ..models.annotators import describe
 from ..storage.log import Log, Version
 
 if TYPE_CHECKING:
@@ -16,15 +19,12 @@ if TYPE_CHECKING:
 
 
 class Stage(NamedTuple):
-    """A stage's two topics, how to `load` the parts of a model that it needs, and how to `run` it on a record.
-
-    `run` also gets the annotators that were given up on, and a function to call with each one's name as it starts.
-    """
+    """A stage's two topics, how to `load` the parts of a model that it needs, and how to `run` it on a record."""
 
     reads: str
     writes: str
     load: Callable[["Engine"], object]
-    run: Callable[["Engine", Any, dict[str, str], Callable[[str], None]], Record]
+    run: Callable[["Engine", Any], Record]
 
 
 STAGES = {
@@ -32,25 +32,23 @@ STAGES = {
         reads=topics.PAGES,
         writes=topics.TEXTS,
         load=lambda engine: engine.load_names_tagger(),
-        run=lambda engine, page, *_: engine.filter(page),
+        run=lambda engine, page: engine.filter(page),
     ),
     "spot": Stage(
         reads=topics.TEXTS,
         writes=topics.SPOTS,
         load=lambda engine: engine.tagger.spot(""),
-        run=lambda engine, text, *_: engine.spot(text),
+        run=lambda engine, text: engine.spot(text),
     ),
     "annotate": Stage(
         reads=topics.SPOTS,
         writes=topics.ANNOTATIONS,
         load=lambda engine: (engine.tagger.spot(""), engine.ranker, engine.annotators),
-        run=lambda engine, spots, given_up, announce: engine.annotate(spots, given_up, announce),
+        run=lambda engine, spots: engine.annotate(spots),
     ),
 }
 """By name, in their order. The embedded runner chains them in one job; on Kafka each is a role."""
 
-# A step is a stage, or a user's annotator under this prefix.
-ANNOTATOR_STEP = "annotator:"
 # In place of a topic, on the message that only the job's sender reads.
 EXPLANATION = "explanation"
 
@@ -67,7 +65,6 @@ class Job:
     stages: tuple[str, ...] = tuple(STAGES)
     explain: bool = False
     failed_once: set[str] = field(default_factory=set)
-    given_up: dict[str, str] = field(default_factory=dict)
     is_packed: bool = False
 
     @property
@@ -84,6 +81,14 @@ class Failure:
     detail: str
     worth_retrying: bool = True
     traceback: str | None = None
+
+    @classmethod
+    def of(cls, step: str, error: BaseException) -> "Failure":
+        """Of any error but Ctrl-C: also sys.exit() in an annotator, and a panic in a Rust library."""
+        if isinstance(error, KeyboardInterrupt):
+            raise error
+        trace = "".join(format_exception(error)).encode(errors="replace").decode()
+        return cls(step, "error", describe(error), traceback=trace)
 
 
 @dataclass(frozen=True)
@@ -109,8 +114,17 @@ def job_for(log: Log, version: Version, model: Model) -> Job | None:
     for topic, position in sources(log, version, model):
         if topic == topics.PAGES:
             return page_job(log, position, model.id)
-        return Job(log.value_at(position), model.id, tuple(STAGES)[1:])
+        value = log.value_at(position)
+        if model.annotators:
+            value = msgspec.json.encode(resumed(log, version, model, log.decode(topic, value)))
+        return Job(value, model.id, tuple(STAGES)[1:])
     return None
+
+
+def resumed(log: Log, version: Version, model: Model, text: Text) -> Text:
+    """The text with the annotators' results that the version has under `model`, so that only the others run."""
+    earlier = log.record(topics.ANNOTATIONS, version, model.id) if model.annotators else None
+    return msgspec.structs.replace(text, kept_results=earlier.annotators if earlier else msgspec.UNSET)
 
 
 def page_job(log: Log, position: int, model: str) -> Job:

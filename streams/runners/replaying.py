@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 from msgspec import structs
@@ -16,6 +16,7 @@ from ...schemas.records import Text
 from ...schemas.reviews import Findings, Review
 from ...schemas.timestamps import now
 from ...schemas.topics import ANNOTATIONS, MODELS
+from ..models.annotators import spans_of
 from ..models.registry import Registry, read_taxonomy
 from ..storage.backlog import EXPIRED, Backlog
 from ..storage.log import Log, Message, Version
@@ -46,6 +47,7 @@ class _Annotated(Text, frozen=True, kw_only=True):
     """An annotation, read as the text that it was made from, since a partition's log has no texts."""
 
     reviews: tuple[Review, ...] = ()
+    annotators: dict[str, Any] = {}  # noqa: RUF012
     annotator_failures: dict[str, str] = {}  # noqa: RUF012
 
 
@@ -165,6 +167,8 @@ class Replayer:
         if not (position := self._log.position(ANNOTATIONS, version, old.id)):
             return False
         page = msgspec.json.decode(self._log.value_at(position), type=_Annotated)
+        if any(span.get("iri") for result in page.annotators.values() for span in spans_of(result)):
+            return False  # the edit's test finds a concept only by its labels
         return not (page.annotator_failures or affects(structs.replace(page, findings=Findings(reviews=page.reviews))))
 
 

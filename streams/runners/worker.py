@@ -3,18 +3,19 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
 from ...schemas.errors import WebglossError
 from ...schemas.records import DroppedPage
-from ...schemas.topics import DEAD_LETTERS
+from ...schemas.topics import ANNOTATIONS, DEAD_LETTERS
 from ..models.bundles import Bundle
 from ..storage.log import Header, Message, Packed
-from .jobs import ANNOTATOR_STEP, Failure, Job
+from .jobs import Failure, Job
 from .killable import Clock, KillableProcess, ProcessLost
-from .worker_process import MODELS_HELD, run_job, run_jobs
+from .worker_annotators import Ask, Draft, complete
+from .worker_process import MODELS_HELD, run_jobs, with_engines
 
 if TYPE_CHECKING:
     from ..stages.engine import Engine
@@ -35,22 +36,11 @@ class Worker:
 
     def run(self, jobs: Iterable[Job]) -> list[Message]:
         """Each job's records, or its dead letter. A step that fails is tried once more."""
-        return self._run(jobs, Message._make)
+        return _run(self._ask, jobs, Message._make)
 
     def run_for_log(self, jobs: Iterable[Job]) -> list[Packed]:
         """As `run`, and the worker packs them."""
-        return self._run(jobs, Packed.of)
-
-    def _run(self, jobs: Iterable[Job], finish: Callable[[Message], T]) -> list[T]:
-        waiting, messages = deque(jobs), []
-        while waiting:
-            for answer in self._answers(list(waiting), finish):
-                if not isinstance(answer, Failure):
-                    waiting.popleft()
-                    messages += answer
-                elif not _try_again(waiting[0], answer):
-                    messages.append(finish(_give_up(waiting.popleft(), answer)))
-        return messages
+        return _run(self._ask, jobs, Packed.of)
 
     @property
     def is_running(self) -> bool:
@@ -59,16 +49,14 @@ class Worker:
     def close(self) -> None:
         self._process.close()
 
-    def _answers(self, jobs: list[Job], finish: Callable[[Message], T]) -> Iterator[list[T] | Failure]:
-        """One for each job in turn, up to the first failure."""
+    def _ask(self, work: Callable[..., Iterator[T]], needed: list[str], *arguments: Any) -> Iterator[T | Failure]:
         held = self._models if self._process.is_running else []
-        needed = list(dict.fromkeys(job.model for job in jobs))
         bundles = [self._bundle_of(model) for model in needed if model not in held]
         for bundle in bundles:
             logger.info("took up model %s", bundle.model.id)
         self._models = list(dict.fromkeys(needed + held))[: max(MODELS_HELD, len(needed))]
         try:
-            yield from self._process.stream(run_jobs, self._models, bundles, jobs, finish)
+            yield from self._process.stream(with_engines, self._models, bundles, work, *arguments)
         except ProcessLost as lost:
             cause = f"the worker process ended with status {lost.status}"
             if lost.step is None:
@@ -81,12 +69,21 @@ class Worker:
 
 def run_here(engine: "Engine", jobs: Iterable[Job]) -> list[Message]:
     """As `Worker.run`, but in this process, where no time limit can hold."""
-    messages = []
-    for job in jobs:
-        while isinstance(answer := run_job(job, engine, Clock()), Failure) and _try_again(job, answer):
-            pass
-        messages += [_give_up(job, answer)] if isinstance(answer, Failure) else answer
-    return messages
+    engines = {engine.model.id: engine}
+    return _run(lambda work, _, *arguments: work(Clock(), engines, *arguments), jobs, Message._make)
+
+
+def _run(ask: Ask, jobs: Iterable[Job], finish: Callable[[Message], T]) -> list[T]:
+    waiting, results = deque(jobs), []
+    while waiting:
+        for answer in ask(run_jobs, list(dict.fromkeys(job.model for job in waiting)), list(waiting), finish):
+            if not isinstance(answer, Failure):
+                waiting.popleft()
+                results += answer
+            elif not _try_again(waiting[0], answer):
+                results.append(finish(_give_up(waiting.popleft(), answer)))
+    complete(ask, [each for each in results if isinstance(each, Draft)])
+    return [finish(Message.of(ANNOTATIONS, each.annotation)) if isinstance(each, Draft) else each for each in results]
 
 
 def dead_letter(dropped: DroppedPage) -> Message:
@@ -101,10 +98,6 @@ def _try_again(job: Job, failure: Failure) -> bool:
     if failure.worth_retrying and failure.step not in job.failed_once:
         logger.info("retrying %s", cause)
         job.failed_once.add(failure.step)
-        return True
-    if failure.step.startswith(ANNOTATOR_STEP):
-        logger.info("going on without %s", cause)
-        job.given_up[failure.step.removeprefix(ANNOTATOR_STEP)] = f"{failure.reason}: {failure.detail}"
         return True
     return False
 

@@ -97,7 +97,9 @@ class Comparison:
             is_news["reviews"] = _opinions(old) != _opinions(new)
             is_news["aggregate_rating"] = _mean_rating(old) != _mean_rating(new)
             # With another text, an annotator may only have seen what is no news.
-            is_news["annotators"] = old.annotators != new.annotators and (old.text == new.text or is_news["text"])
+            names = {*old.annotators, *new.annotators} - {*old.annotator_failures, *new.annotator_failures}
+            differ = any(old.annotators.get(name) != new.annotators.get(name) for name in names)
+            is_news["annotators"] = differ and (old.text == new.text or is_news["text"])
         if not any(is_news.values()):
             return []
         is_news |= {"published": old.published != new.published, "lang": old.lang != new.lang}

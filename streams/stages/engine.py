@@ -1,11 +1,8 @@
 """A model, loaded."""
 
 import gc
-from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
-
-from msgspec import structs
 
 from ...document.parsing import parse
 from ...schemas.linking import Reasons
@@ -16,7 +13,7 @@ from ..models.bundles import Bundle
 from .filtering.extract import check_filter
 from .reviews.fields.names import require_ner
 from .reviews.find import explain_reviews
-from .stages import filter_page, link_spots, spot_text
+from .stages import add_result, filter_page, link_spots, spot_text
 from .subjects.ranking import SubjectRanker
 from .tagging.tagger import Tagger
 
@@ -77,16 +74,8 @@ class Engine:
             explain_reviews(parse(page, self.model.filter.max_nesting)) if page and not page.gone else (),
         )
 
-    def annotate(
-        self, spots: Spots, given_up: Mapping[str, str] = {}, announce: Callable[[str], None] = lambda name: None
-    ) -> Annotation:
-        """Link, then run the annotators, except those `given_up` on, which are recorded with their cause."""
-        annotation = link_spots(spots, self.tagger, self.ranker)
-        if annotation.gone or not self.model.annotators:
-            return annotation
-        results: dict[str, Any] = {}
-        for name, annotator in self.annotators.items():
-            if name not in given_up:
-                announce(name)
-                results[name] = annotators.call(annotator, annotation, spots.html or "", results)
-        return structs.replace(annotation, annotators=results, annotator_failures=dict(given_up))
+    def annotate(self, spots: Spots) -> Annotation:
+        return link_spots(spots, self.tagger, self.ranker)
+
+    def with_result(self, annotation: Annotation, name: str, result: Any) -> Annotation:
+        return add_result(annotation, name, result, self.tagger.vocabulary.taxonomy, self.ranker)

@@ -1,10 +1,17 @@
 """The three stages: pure functions from one record to the next."""
 
+from bisect import bisect_left, bisect_right
+from typing import Any
+
 from msgspec import UNSET, structs
 
 from ...document.parsing import parse
+from ...schemas.linking import Mention
 from ...schemas.models import Model
 from ...schemas.records import Annotation, Page, Spots, Text
+from ...taxonomy.identifiers import MINTED, concept_iri
+from ...taxonomy.taxonomy import Taxonomy
+from ..models.annotators import spans_of
 from .filtering.extract import extract
 from .reviews.fields.names import with_taxonomy_names
 from .reviews.find import find_reviews
@@ -72,3 +79,21 @@ def link_spots(spots: Spots, tagger: Tagger, ranker: SubjectRanker) -> Annotatio
         names=with_taxonomy_names(spots.findings, tagger),
     )
     return structs.replace(annotation, subjects=ranker.rank(annotation))
+
+
+def add_result(page: Annotation, name: str, result: Any, taxonomy: Taxonomy, ranker: SubjectRanker) -> Annotation:
+    """The record with an annotator's result. A span with an `iri` is a mention, in place of any that it overlaps."""
+    page, added = structs.replace(page, annotators=page.annotators | {name: result}), list[Mention]()
+    for span in sorted(spans_of(result), key=lambda span: (span["start"], -span["end"])):
+        if (given := span.get("iri")) and not (added and span["start"] < added[-1].end):
+            iri = given if given in taxonomy.concepts else concept_iri(str(given))
+            if iri.startswith(MINTED) and iri not in taxonomy.concepts:
+                raise ValueError(f"a span's iri, {given!r}, is neither an IRI nor an id in the taxonomy")
+            added.append(Mention(span["start"], span["end"], iri, taxonomy.label(iri), 1.0))
+    if not added:
+        return page
+    starts, ends = [each.start for each in added], [each.end for each in added]
+    apart = (each for each in page.mentions if bisect_right(ends, each.start) == bisect_left(starts, each.end))
+    mentions = tuple(sorted((*apart, *added), key=lambda mention: mention.start))
+    known = structs.replace(page, mentions=tuple(each for each in mentions if each.iri in taxonomy.concepts))
+    return structs.replace(page, mentions=mentions, subjects=ranker.rank(known))

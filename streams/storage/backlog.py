@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from ...schemas.models import Model
 from ...schemas.timestamps import latest_credible, to_micros
-from .log import Log, Version
+from .log import INCOMPLETE, Log, Version
 from .outcomes import OUTCOMES
 
 EXPIRED = "expired-before"
@@ -81,6 +81,12 @@ def dead_letters(log: Log, model: str | None) -> list[tuple[Version, int]]:
         model,
     )
     return [(Version(url, fetched_at), position) for url, fetched_at, position in rows]
+
+
+def incomplete(log: Log, model: str) -> list[Version]:
+    """The versions on which one of the model's annotators failed."""
+    sql = "SELECT url, fetched_at FROM records WHERE topic = 'annotations' AND model = ? AND reason = ?"
+    return list(map(Version._make, log.database.execute(sql, model, INCOMPLETE)))
 
 
 def unannotated(log: Log, until: int) -> list[int]:

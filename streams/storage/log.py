@@ -12,7 +12,7 @@ from ...schemas import topics
 from ...schemas.models import Chunk, ModelEvent
 from ...schemas.records import Page, Record
 from ...schemas.timestamps import to_micros
-from .contents import COLUMNS, JOINS, SHARING_TOPICS, Content, joined, zstd
+from .contents import COLUMNS, JOINS, SHARING_TOPICS, Content, joined, remove_unused, zstd
 from .database import Database
 
 _POLL_SECONDS = 0.2
@@ -25,6 +25,8 @@ VIEW_READER = "current"
 """The cursor up to which the view stage has read the outcomes."""
 STORES_READER = "stores"
 """The cursor up to which the workspace's stores have read `current`."""
+INCOMPLETE = "annotator-failed"
+"""The `reason` of an annotation that lacks the result of an annotator."""
 
 Start = Literal["beginning", "end"] | int
 """Where a reader with no saved position starts; a number means that many records before the end."""
@@ -56,6 +58,7 @@ class Header(Record, frozen=True, kw_only=True):
     filter_id: str = ""
     gone: bool = False
     reason: str | None = None
+    annotator_failures: dict[str, str] | msgspec.UnsetType = msgspec.UNSET
 
 
 class Message(NamedTuple):
@@ -125,8 +128,8 @@ class Log:
     """The topics of a workspace, in two append-only tables.
 
     A **record** is about a version of a page. Its identity is (topic, url, fetched_at, model), and a repeat is not
-    added. In the `model` column a text has its `filter_id`, and a page has nothing. An **event** is anything else,
-    and is filed under a key. What they have in common is stored once, in `contents`.
+    added, though it may mend an annotation. In the `model` column a text has its `filter_id`, and a page has nothing.
+    An **event** is anything else, and is filed under a key. What they have in common is stored once, in `contents`.
     """
 
     def __init__(self, database: Database) -> None:
@@ -148,12 +151,30 @@ class Log:
     def _add_record(self, row: Packed, header: Header) -> None:
         version = Version.of(header.url, header.fetched_at)
         model = header.filter_id if row.topic == topics.TEXTS else header.model or ""
-        if not self.position(row.topic, version, model):
+        reason = INCOMPLETE if header.annotator_failures else header.reason
+        if position := self.position(row.topic, version, model):
+            if row.topic == topics.ANNOTATIONS and row.content:
+                self._mend(position, row.content, header, reason)
+        else:
             content = row.content and row.content.store(self.database, header.url)
             self.database.execute(
                 f"INSERT INTO records ({_RECORD_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                *(row.topic, *version, model, header.gone, header.reason, row.value, content),
+                *(row.topic, *version, model, header.gone, reason, row.value, content),
             )
+
+    def _mend(self, position: int, content: Content, header: Header, reason: str | None) -> None:
+        """Put a repeat in the place of the annotation at `position`, if fewer of its annotators failed.
+
+        The row moves to the end of the log, so that each reader comes by it again.
+        """
+        database = self.database
+        if database.value("SELECT reason FROM records WHERE position = ?", position) != INCOMPLETE:
+            return
+        if len(header.annotator_failures or ()) < len(self.record_at(topics.ANNOTATIONS, position).annotator_failures):
+            end = database.value("UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'records' RETURNING seq")
+            sql = "UPDATE records SET position = ?, reason = ?, content = ? WHERE position = ?"
+            database.execute(sql, end, reason, content.store(database, header.url), position)
+            remove_unused(database, header.url)
 
     def carry_over(self, versions: Iterable[Version], old: str, new: str) -> None:
         """Give the versions the same spots and annotations under the `new` model as they have under the `old` one."""

@@ -31,6 +31,10 @@ CREATE TABLE IF NOT EXISTS view_entities (
 CREATE TABLE IF NOT EXISTS view_about (
     iri TEXT PRIMARY KEY, label TEXT NOT NULL, pages INTEGER NOT NULL, thousandths INTEGER NOT NULL
 ) WITHOUT ROWID;
+-- A record that `retry` has mended moves in the log before the view stage comes to it.
+CREATE TRIGGER IF NOT EXISTS record_moved AFTER UPDATE OF position ON records BEGIN
+    UPDATE view SET position = new.position WHERE url = new.url AND position = old.position;
+END;
 CREATE TRIGGER IF NOT EXISTS page_added AFTER INSERT ON view BEGIN
     INSERT INTO view_sites VALUES (new.site, 1, new.mentions, new.reviews) ON CONFLICT DO UPDATE
         SET pages = pages + 1, mentions = mentions + new.mentions, reviews = reviews + new.reviews;

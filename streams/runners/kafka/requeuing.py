@@ -8,7 +8,7 @@ from ....schemas import topics
 from ....schemas.models import Model
 from ...storage.log import Header, Log, Message, Version, in_batches
 from ...storage.removal import Removal
-from ..jobs import sources
+from ..jobs import resumed, sources
 from .cluster import POLL_MS, Cluster
 
 _READ_ON_RECORDS = 100
@@ -40,7 +40,9 @@ class KafkaRequeuer:
         for topic, position in sources(self._log, version, model):
             if value := self._value(topic, position):
                 record = structs.replace(self._log.decode(topic, value), model=model.id)
-                return Message.of(topics.REQUEUED if topic == topics.PAGES else topic, record)
+                if topic == topics.PAGES:
+                    return Message.of(topics.REQUEUED, record)
+                return Message.of(topic, resumed(self._log, version, model, record))
         return None
 
     def _value(self, topic: str, position: int) -> bytes | None:
