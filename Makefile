@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4
-# These start Kafka, PostgreSQL, a SPARQL server and an S3 server.
+# These start Kafka, PostgreSQL, OpenSearch, a SPARQL server and an S3 server.
 SERVER_TESTS := tests/streams/runners/kafka tests/sinks/external
 
 # The tests start hundreds of processes, each of which would compile the package again.

@@ -7,6 +7,7 @@ from ..crawler.fetching.stand_ins import NEEDS_SCRIPTS
 from ..pipeline.changes import changes_after
 from ..pipeline.intake import Intake, Summary
 from ..pipeline.workspace import Workspace
+from ..schemas.extras import install_hint
 from ..schemas.timestamps import iso
 from ..sinks.view import counts, lookups
 from ..sinks.view.changes import WebChange
@@ -44,7 +45,7 @@ def summarise(workspace: Workspace, summary: Summary, *, names_changes: bool = F
     if shells := summary.skips[NEEDS_SCRIPTS]:
         say(
             f"Scripts   {counted(shells, 'page')} had no text without them: crawl with `--render auto`,"
-            " which needs Chromium and pip install 'webgloss[browser]'"
+            f" which needs Chromium and Playwright ({install_hint('browser')})"
         )
     if broker:
         say(f"Output    Kafka at {broker} has acknowledged the pages; the workers do the rest")

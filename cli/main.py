@@ -36,7 +36,7 @@ _KAFKA_COMMANDS: list[click.Command] = [cluster.seed, cluster.worker, cluster.to
 _SECTIONS: dict[str, list[click.Command]] = {
     "Bring pages in": [run.run, crawl.crawl, crawl.recrawl, crawl.crawls, ingest.ingest, annotate.annotate],
     "See the results": [inspect.status, changes.changes, inspect.tail, inspect.history, export.export, sync.sync],
-    "Ask questions": [bureau.search, counting.count, report.report, bureau.query, bureau.serve, mine.mine],
+    "Ask questions": [bureau.search, counting.count, report.report, bureau.query, bureau.serve, bureau.mcp, mine.mine],
     "Change the model": [
         taxonomy.taxonomy,
         models.replay,

@@ -193,7 +193,8 @@ class Sync:
         if notes[_ERASURES] != (erasures := self._erasures()):
             self._check_source({FILLING: filling, **notes})
             target.commit({_ERASURES: erasures})
-        if registry.active and notes[_TAXONOMY] != (wanted := registry.spec(registry.active).taxonomy):
+        held = follower.taxonomy if target.needs_taxonomy else notes[_TAXONOMY]
+        if registry.active and held != (wanted := registry.spec(registry.active).taxonomy):
             logger.info("writing the taxonomy of model %s", registry.active)
             follower.change_taxonomy(None, wanted)
             target.commit({_TAXONOMY: wanted})

@@ -18,6 +18,8 @@ class Follower:
 
     def __init__(self, sinks: Sequence[Sink], log: Log) -> None:
         self.sinks, self._log = sinks, log
+        self.taxonomy: str | None = None
+        """The digest of the one that it last gave them."""
 
     def take(self, batch: Iterable[Message]) -> tuple[int, int]:
         """Apply each URL's last message. Returns how many pages were written, and how many removed."""
@@ -41,6 +43,7 @@ class Follower:
         old, new = read_taxonomy(self._log, held) if held else None, read_taxonomy(self._log, wanted)
         for sink in self.sinks:
             sink.change_taxonomy(old, new)
+        self.taxonomy = wanted
 
     def commit(self) -> None:
         for sink in self.sinks:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ...schemas.extras import require_extra
 from ..options import (
     COUNT,
     POSITIVE,
@@ -151,3 +152,18 @@ def serve(
         if overrides:
             settle_model(workspace, overrides)
         bureau.serve(workspace, listener, max_page_bytes, page_timeout, allow_private=False)
+
+
+@click.command()
+@workspace_options
+def mcp(where: WorkspaceOptions) -> None:
+    """Serve the workspace to an agent, read-only.
+
+    It speaks the Model Context Protocol on standard input and output.
+    """
+    require_extra("mcp", "mcp", "`mcp`")
+    from ...bureau.agents import create_server
+    from ...pipeline.status import check_view
+
+    check_view(workspace := where.open())
+    create_server(workspace).run()

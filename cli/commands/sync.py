@@ -16,10 +16,11 @@ from ..output import counted, say
 @click.option("--refill", is_flag=True, help="Remove what was synced to it before, and write everything again.")
 @workspace_options
 def sync(target: str, follow: bool, refill: bool, where: WorkspaceOptions) -> None:
-    """Keep a database or Parquet files equal to the current view.
+    """Keep a database, an index or Parquet files equal to the view.
 
-    TARGET is postgresql://HOST/DATABASE, the http(s):// address of a SPARQL Graph Store, or for Parquet a folder or
-    s3://BUCKET/PATH. WEBGLOSS_TARGET stands in for it. On Kafka, copies with --follow share the work.
+    TARGET is postgresql://HOST/DATABASE, opensearch+http(s)://HOST/INDEX, the http(s):// address of a SPARQL Graph
+    Store, or for Parquet a folder or s3://BUCKET/PATH. WEBGLOSS_TARGET stands in for it. On Kafka, copies with --follow
+    share the work.
     """
     from ...pipeline.syncing import Sync
     from ...sinks.external.address import Address

@@ -8,12 +8,15 @@ from urllib.request import url2pathname
 
 from ...schemas.errors import WebglossError
 
-_SCHEMES = ("postgresql", "postgres", "http", "https", "s3")
+_SCHEMES = ("postgresql", "postgres", "http", "https", "s3", "opensearch+http", "opensearch+https")
 # Passwords are pasted in as they are, so one ends at the last @, whatever it holds.
 _URL = re.compile(r"(?P<scheme>[\w+]+)://(?:(?P<user>[^:/?\[]*)(?::(?P<password>.*))?@)?(?P<rest>.*)", re.DOTALL)
 _PASSWORD_PARAMETER = re.compile(r"(?<=[?&])password=([^&]*)&?")
 _NOT_A_FOLDER = re.compile(r"^[\w+:]{2,}:/|:.*@|\b(?:password|dbname|host)\s*=")
-_CHOICES = "give postgresql://HOST/DATABASE, a Graph Store's http(s)://HOST/PATH, s3://BUCKET/PATH or a folder"
+_CHOICES = (
+    "give postgresql://HOST/DATABASE, opensearch+http(s)://HOST/INDEX, a Graph Store's http(s)://HOST/PATH,"
+    " s3://BUCKET/PATH or a folder"
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,9 @@ class Address:
         match = _URL.fullmatch(_PASSWORD_PARAMETER.sub("", typed).rstrip("?&") if parameter else typed)
         if not match and typed and not _NOT_A_FOLDER.search(typed):
             return cls("file", str(Path(typed).expanduser()))
-        if not match or (scheme := match["scheme"].lower().partition("+")[0]) not in _SCHEMES:
+        scheme = match["scheme"].lower() if match else ""
+        # SQLAlchemy's addresses name a driver after a plus.
+        if not match or (scheme not in _SCHEMES and (scheme := scheme.partition("+")[0]) not in _SCHEMES):
             raise WebglossError(f"that is not a target: {_CHOICES}")
         if re.match(r"\d+[/?]", match["password"] or ""):
             raise WebglossError("the target may have a port or a password: write / in a password as %2F, else @ as %40")

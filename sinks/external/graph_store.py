@@ -1,6 +1,5 @@
 """The sink that writes any RDF store, by the SPARQL 1.1 Graph Store HTTP Protocol."""
 
-import ssl
 import time
 import zlib
 from collections import defaultdict
@@ -11,7 +10,6 @@ from urllib.parse import quote
 
 import requests
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
-from requests.adapters import HTTPAdapter
 from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
 from urllib3 import Retry
 
@@ -22,6 +20,7 @@ from ...schemas.vocabulary import TAXONOMY_GRAPH
 from ...taxonomy.taxonomy import Taxonomy
 from ..rdf.triples import concept_triples, page_statements, term
 from .address import Address
+from .sessions import ANSWER_SECONDS, CONNECT_SECONDS, CURES, may_pass, open_session, reaching
 from .target import FILLING, NO_NOTES, Notes, TargetDown, check_notes
 
 _NOTES = "urn:webgloss:sync:"
@@ -29,9 +28,7 @@ _NOTES = "urn:webgloss:sync:"
 _LISTS = [f"{_NOTES}pages-{number}" for number in range(64)]
 _CHECK_SECONDS = 1
 _REQUESTS_AT_ONCE = 4
-_CONNECT_SECONDS, _ANSWER_SECONDS = 10, 240
 _LEAST_BYTES_A_SECOND = 20_000
-_CURES = {401: "check the user and the password", 403: "check the user's rights", 413: "raise its limit on a request"}
 _WRONG_ADDRESS = "give the address of its Graph Store, such as /store in Oxigraph or /DATASET/data in Fuseki"
 
 
@@ -43,14 +40,11 @@ def page_graph(url: str) -> str:
 class GraphStore:
     """A named graph for each page, which one request replaces. The store's other graphs are left alone."""
 
+    needs_taxonomy = False
+
     def __init__(self, address: Address) -> None:
         self._address = address
-        self._http = requests.Session()
-        self._http.trust_env = False
-        trusted = ssl.get_default_verify_paths()
-        self._http.verify = trusted.cafile or trusted.capath or True
-        # Every request may be repeated.
-        self._http.mount(f"{address.scheme}://", HTTPAdapter(max_retries=Retry(1, respect_retry_after_header=False)))
+        self._http = open_session(Retry(1, respect_retry_after_header=False))  # every request may be repeated
         self._checked_at = 0.0
         self._graphs: dict[str, bytes | None] = {}
 
@@ -144,29 +138,22 @@ class GraphStore:
         headers["Accept"] = "text/turtle" if method == "GET" else "*/*"  # Virtuoso answers a write in HTML
         # The time to connect also bounds the sending, and a store reads a large graph only as fast as it loads it.
         loading = len(body or b"") / _LEAST_BYTES_A_SECOND
-        timeout = _CONNECT_SECONDS + loading, _ANSWER_SECONDS + loading
+        timeout = CONNECT_SECONDS + loading, ANSWER_SECONDS + loading
         # A redirect is not followed: it would take the password elsewhere.
         send = partial(self._http.request, method, url, data=body, headers=headers, timeout=timeout)
-        try:
+        with reaching(address, _WRONG_ADDRESS):
             if login := self._login(answer := send(allow_redirects=False)):
                 self._http.auth = login
                 answer = send(allow_redirects=False)
-        except requests.exceptions.InvalidURL:
-            raise WebglossError(f"{address} has no valid host: {_WRONG_ADDRESS}") from None
-        except requests.RequestException as error:
-            if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                raise WebglossError(f"the certificate of {address} is not trusted: see SSL_CERT_FILE") from None
-            reason = getattr(error.args[0], "reason", error)
-            raise TargetDown(address.quoting(reason.__cause__ or reason)) from None
         if (status := answer.status_code) < 300:
             return answer.content
         if status in (404, 410) and body is None:
             return b""
         plain = answer.text if "text/plain" in answer.headers.get("Content-Type", "") else ""
         cause = address.quoting(f"{status} {plain or answer.reason}")
-        if status in (408, 409, 429) or (status >= 500 and status != 501):
+        if may_pass(status):
             raise TargetDown(cause)
-        cure = _CURES.get(status, _WRONG_ADDRESS if graph.startswith(_NOTES) else "see the store's log")
+        cure = CURES.get(status, _WRONG_ADDRESS if graph.startswith(_NOTES) else "see the store's log")
         raise WebglossError(f"{address} refused {method} of the graph {graph[:200]} ({cause}): {cure}")
 
 

@@ -10,6 +10,10 @@ def open_target(address: Address) -> Target:
         from .graph_store import GraphStore
 
         return GraphStore(address)
+    if address.scheme.startswith("opensearch"):
+        from .opensearch import OpenSearch
+
+        return OpenSearch(address)
     if address.scheme in ("file", "s3"):
         require_extra("parquet", "pyarrow", "Parquet")
         from .parquet import ParquetFolder

@@ -46,6 +46,8 @@ logger = logging.getLogger(__name__)
 class ParquetFolder:
     """A folder in which a URL's row with the highest `sequence` is the current one."""
 
+    needs_taxonomy = False
+
     def __init__(self, address: Address) -> None:
         self._folder = Folder(address)
         self._rows: dict[str, dict[str, Any]] = {}

@@ -48,6 +48,8 @@ Row = dict[str, Any]
 class Postgres:
     """The schema `webgloss`. A batch is one transaction, so a reader never sees half a page."""
 
+    needs_taxonomy = False
+
     def __init__(self, address: Address) -> None:
         self._address = address
         self._connection = _connect(address)

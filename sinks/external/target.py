@@ -32,6 +32,9 @@ class Target(Sink, Protocol):
     So what is known about its contents is noted in the target itself.
     """
 
+    needs_taxonomy: bool
+    """Whether it writes pages with the taxonomy's help. If so, each copy is given that, whatever the target holds."""
+
     def notes(self, names: Collection[str]) -> Notes:
         """The notes' values, empty where there is none. A target that has been emptied has none."""
         ...

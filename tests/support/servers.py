@@ -1,4 +1,4 @@
-"""Real servers on loopback for `sync` to write to: PostgreSQL and its pooler, two RDF stores, and an S3."""
+"""Real servers on loopback for `sync` to write to: PostgreSQL and its pooler, two RDF stores, an S3 and OpenSearch."""
 
 import json
 import os
@@ -10,6 +10,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+import requests
 
 from support.broker import free_port
 from support.commands import wait_for
@@ -116,6 +118,47 @@ class OxigraphServer(Server):
         self.url = f"http://127.0.0.1:{self.port}"
         program = Path(sys.executable).with_name("oxigraph")
         self.command = [program, "serve", "--location", "data", "--bind", f"127.0.0.1:{self.port}"]
+
+
+class OpenSearchServer(Server):
+    """It refuses to run as root. Another user may be unable to enter the checkout, so that one gets a copy."""
+
+    def __init__(self):
+        prefix = Path(sys.prefix, "opensearch")
+        require((prefix / "bin" / "opensearch").exists(), "OpenSearch")
+        super().__init__()
+        self.url, home = f"http://127.0.0.1:{self.port}", self.folder / "home"
+        installed = prefix / "libexec" / "opensearch"
+        shutil.copytree(installed, home, ignore=shutil.ignore_patterns("modules"))
+        for module in ("reindex", "transport-netty4"):  # it starts sooner without the others
+            shutil.copytree(installed / "modules" / module, home / "modules" / module)
+        (home / "plugins").mkdir(exist_ok=True)
+        java = prefix
+        if os.geteuid() == 0:
+            self.user = pwd.getpwnam("nobody").pw_uid
+            if not all(folder.stat().st_mode & 1 for folder in prefix.resolve().parents):
+                java = self.folder / "java"
+                shutil.copytree(prefix / "lib", java / "lib", symlinks=True)
+            subprocess.run(["chown", "-hR", str(self.user), self.folder], check=True)
+        settings = {
+            "discovery.type": "single-node",
+            "network.host": "127.0.0.1",
+            "http.port": self.port,
+            "transport.port": free_port(),
+            "path.repo": self.folder / "snapshots",
+            "cluster.routing.allocation.disk.threshold_enabled": "false",
+            "cluster.default_number_of_replicas": 0,
+            "indices.breaker.total.use_real_memory": "false",
+        }
+        self.command = [
+            *("env", f"OPENSEARCH_JAVA_HOME={java}/lib/jvm", f"OPENSEARCH_TMPDIR={self.folder}"),
+            "OPENSEARCH_JAVA_OPTS=-Xms384m -Xmx384m -XX:TieredStopAtLevel=1",
+            *(home / "bin" / "opensearch", *(f"-E{name}={value}" for name, value in settings.items())),
+        ]
+
+    def answers(self):
+        health = f"{self.url}/_cluster/health?wait_for_status=yellow&timeout=1s"
+        return super().answers() and requests.get(health, timeout=60).ok
 
 
 class S3Server(Server):

@@ -17,7 +17,7 @@ from psycopg.rows import dict_row
 from pyoxigraph import NamedNode, RdfFormat, Store, parse, serialize
 
 from support.commands import ROOT
-from support.servers import PASSWORD, OxigraphServer, PostgresServer, S3Server
+from support.servers import PASSWORD, OpenSearchServer, OxigraphServer, PostgresServer, S3Server
 from webgloss.pipeline.syncing import Sync
 from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.records import Annotation
@@ -167,6 +167,42 @@ class GraphTarget:
         return lambda: (self.empty(), requests.post(f"{self.server.url}/store", body, headers=headers, timeout=60))
 
 
+class IndexTarget:
+    def __init__(self, server):
+        self.server, self.name = server, f"t{uuid4().hex}"
+        self.address = f"opensearch+{server.url}/{self.name}"
+
+    def ask(self, method, path="", body=None):
+        """A path that starts with _ is the server's, and any other the index's."""
+        url = f"{self.server.url}/{'' if path.startswith('_') else self.name}{path}"
+        answer = requests.request(method, url, json=body, timeout=120)
+        assert answer.ok, answer.text
+        return answer.json()
+
+    def holds(self, query=None):
+        """Empty while the index is missing or is being made."""
+        search = {"size": 10_000, "_source": {"excludes": "webgloss"}, **(query or {})}
+        found = requests.post(f"{self.server.url}/{self.name}/_search", json=search, timeout=120).json()
+        return {hit["_id"]: hit["_source"] for hit in found.get("hits", {}).get("hits", ())}
+
+    def should_hold(self, user, *options):
+        return {passage["id"]: passage for passage in user.lines("export", "--format", "passages", *options)}
+
+    def empty(self):
+        self.ask("POST", "/_delete_by_query?refresh&conflicts=proceed", {"query": {"match_all": {}}})
+
+    def dump(self, indices):
+        snapshot = f"_snapshot/backups/{uuid4().hex}"
+        self.ask("PUT", "_snapshot/backups", {"type": "fs", "settings": {"location": "backups"}})
+        self.ask("PUT", f"{snapshot}?wait_for_completion=true", {"indices": indices})
+
+        def restore():
+            requests.delete(f"{self.server.url}/{indices}", timeout=120).raise_for_status()
+            self.ask("POST", f"{snapshot}/_restore?wait_for_completion=true")
+
+        return restore
+
+
 def _running(kind):
     server = kind()
     yield server.start()
@@ -186,6 +222,16 @@ def oxigraph_server():
 @pytest.fixture(scope="session")
 def s3_server():
     yield from _running(S3Server)
+
+
+@pytest.fixture(scope="session")
+def opensearch_server():
+    yield from _running(OpenSearchServer)
+
+
+@pytest.fixture
+def index(opensearch_server):
+    return IndexTarget(opensearch_server)
 
 
 @pytest.fixture

@@ -1,1 +1,11 @@
-from support.targets import bucket, graphs, lake, oxigraph_server, postgres, postgres_server, s3_server  # noqa: F401
+from support.targets import (  # noqa: F401
+    bucket,
+    graphs,
+    index,
+    lake,
+    opensearch_server,
+    oxigraph_server,
+    postgres,
+    postgres_server,
+    s3_server,
+)

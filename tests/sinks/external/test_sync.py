@@ -180,7 +180,7 @@ def test_what_cannot_work_says_why(webgloss, targets, new_site, monkeypatch, tmp
 
     for module, address, extra in (("psycopg", postgres.address, "postgres"), ("pyarrow", "lake", "parquet")):
         monkeypatch.setitem(sys.modules, module, None)
-        with pytest.raises(WebglossError, match=rf"pip install 'webgloss\[{extra}\]'"):
+        with pytest.raises(WebglossError, match=rf"pip install '\.\[{extra}\]'"):
             sync(webgloss, address)
 
 

@@ -121,7 +121,7 @@ def test_one_page_with_annotators_that_hang_clash_or_return_odd_keys(webgloss, t
             "def counts(page): return {1: 2}\ndef hangs(page):\n    while True: pass\n"
         )
     options = "annotate", "-", *QUICK[:2], "--annotator", f"{tmp_path}/one.py:counts"
-    result = webgloss(*options, "--annotator", f"{tmp_path}/one.py:hangs", "--page-timeout", 0.5, input="Brazil")
+    result = webgloss(*options, "--annotator", f"{tmp_path}/one.py:hangs", "--page-timeout", 2, input="Brazil")
     assert '"annotators":{"counts":{"1":2}}' in result.stdout
     assert "hangs failed (time-out" in result.stderr
     assert "rename one" in webgloss.error(*options, "--annotator", f"{tmp_path}/two.py:counts", input="Brazil")

@@ -5,6 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from .....schemas.errors import WebglossError
+from .....schemas.extras import install_hint
 from .....schemas.reviews import Findings, Name, Review
 from ..vocabulary import pattern
 
@@ -26,7 +27,7 @@ def _load(model: str) -> Any:
     try:
         import spacy
     except ImportError:
-        raise WebglossError("--ner needs spaCy: run `pip install 'webgloss[ner]'`") from None
+        raise WebglossError(f"--ner needs spaCy: {install_hint('ner')}") from None
     try:
         language = spacy.load(model, exclude=["tagger", "morphologizer", "parser", "attribute_ruler", "lemmatizer"])
     except (OSError, ValueError, ImportError, AttributeError, TypeError):

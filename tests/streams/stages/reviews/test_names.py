@@ -44,7 +44,4 @@ def test_a_missing_model_is_named_with_its_cure():
 
 def test_missing_spacy_is_named_with_its_cure():
     code = "import sys; sys.modules['spacy'] = None; from webgloss.streams.stages.reviews.fields.names import *; require_ner('any')"
-    assert (
-        "pip install 'webgloss[ner]'"
-        in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
-    )
+    assert "pip install '.[ner]'" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
