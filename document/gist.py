@@ -18,12 +18,16 @@ _AGE = (
     r"|\d+ ?(?:秒|分钟?|時間|小时|日|天)前"
 )
 _COUNTED = (
-    r"(?:page ?)?views?|reads?|hits?|visits?|visitors?|likes?|shares?|comments?|repl(?:y|ies)|responses?|followers?"
-    r"|subscribers?|votes?|downloads?|reviews?|ratings?|watchers?|aufrufe|besucher|kommentare?|bewertungen|vues"
-    r"|commentaires?|avis|visitas|vistas|comentarios?|reacties?|commenti|visualizzazioni|просмотр\w*"
+    r"(?:page ?)?views|reads|hits|visits|visitors|likes|shares|comments|replies|posts|responses|followers|subscribers"
+    r"|votes|downloads|reviews|ratings|watchers|aufrufe|besucher|kommentare|bewertungen|vues|commentaires|avis|visitas"
+    r"|vistas|comentarios|reacties|commenti|visualizzazioni|просмотр\w*"
 )
+# A plan's allowance is a round number, and a counter seldom is.
+_ALLOWANCE = r"(?:[\d,.]*00|\d+k)\+? (?:\w+ )?(?:visit|subscriber|download|response|page ?view|share|post)"
 _COUNTER = (
-    rf"{_COUNT} ?\)? ?(?:\w+ )?(?:{_COUNTED}|online)|(?:{_COUNTED}|online)(?: online| today| now)? ?[:(]? ?{_COUNT}"
+    rf"(?<!up to )(?!{_ALLOWANCE}){_COUNT} ?\)? ?(?:(?:customer|user|total|verified|unique) )?(?:{_COUNTED})(?! ?/| per)"
+    rf"|1 (?:view|like|share|comment|reply|vote|rating|kommentar)|{_COUNT} (?:\w+ )?online(?! \w)"
+    rf"|(?:{_COUNTED}|online)(?: online| today| now)? ?[:(]? ?{_COUNT}"
     rf"|(?:viewed|read|visited|accessed|downloaded|shared) {_COUNT} times|visitor (?:number|no\.|#) ?{_COUNT}"
     rf"|{_COUNT} (?:people|others|users|customers) (?:are |have )?(?:view|look|watch|read|found this)\w*"
 )
@@ -33,7 +37,8 @@ _MACHINE = (
     r"|(?:generated|rendered|loaded|served|created) in [\d.,]+ ?\w+|\d+ queries"
     r"|(?:generated|rendered|cached|server time|current time)\W+(?:(?:on|at|is) )?[\w ,./-]{0,30}?\d?\d:\d\d[\d:]*"
 )
-_MOVING = re.compile(rf"(?<![\w€£$.,/])(?:{_AGE}|{_COUNTER}|{_MACHINE})(?!\w)", re.IGNORECASE)
+_GLUED_AGE = rf"(?<=[a-z])\d+ {_UNIT} ago"  # to a name, where a style sheet sets the two apart
+_MOVING = re.compile(rf"(?:(?<![\w€£$.,/])(?:{_AGE}|{_COUNTER}|{_MACHINE})|{_GLUED_AGE})(?!\w)", re.IGNORECASE)
 _MAY_MOVE = re.compile(r"[0-9]|ago\b|t now|oday|terday|or ein|eute|[Hh]ier|ace un|[Hh]oy\b|estern|y a |yer\b")
 _UNSEEN = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\xad"))
 _SEPARATOR = re.compile(r"[,;] | [|·•] ")

@@ -55,6 +55,7 @@ def teasers(*names):
     [
         ("<p>5 mins ago · 980 views · 3 comments", "<p>Yesterday · 1.2K views · 14 comments"),
         ("<p>Posted an hour ago by Ann.", "<p>Posted 2 days ago by Ann."),
+        ("<p><b>Ann</b>11 hours ago · 1 comment", "<p><b>Ann</b>2 days ago · 3 comments"),
         ("<p>vor 3 Stunden | Aufrufe: 12", "<p>vor einem Tag | Aufrufe: 90"),
         ("<p>Build 2026.3.10-441 (9fc21ab)", "<p>Build 2026.3.11-502 (03be77d)"),
         ("<p>Page generated in 0.031 seconds", "<p>Page generated in 0.2 seconds"),
@@ -90,6 +91,9 @@ def test_advertisements_and_teasers_are_neither_news_nor_mentions(old, new):
         ("<header><div class=status>Status: {}</div></header>", "open", "withdrawn"),
         ("<div class=meta>Effective May 30, {}</div>", "2024", "2025"),
         ("<p>Version {}</p>", "2.1", "2.2"),
+        ("<p>{} subscribers</p>", "10,000", "5,000"),
+        ("<p>Up to {} views</p>", "250", "125"),
+        ("<p>Our Renault {} review</p>", "4", "5"),
         ("<ul><li>Tea<li>Cake<li>{}<li>Buns</ul>", "Jam", "Honey"),
     ],
 )
