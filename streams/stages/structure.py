@@ -22,6 +22,10 @@ _DEEPEST = 16
 _MOST_COLUMNS = 100
 _LONGEST_ADDRESS = 2000
 _LONGEST_COPY = 200
+# Of one page. Spans let a small page make a vast table, and a link may stand around any number of blocks.
+_MOST_CELLS, _MOST_COPIED = 500_000, 2_000_000
+
+_Grid = dict[Element, list[Element | None]]
 
 
 class _Place(NamedTuple):
@@ -71,7 +75,8 @@ class _Reader:
         self._places: dict[object, _Place] = {document.tree: _Place()}
         self._markup: dict[Element, Markup] = {}
         self._numbers: dict[Element, str] = {}
-        self._is_data: dict[Element, bool] = {}
+        self._grids: dict[Element, _Grid] = {}
+        self._cells_left, self._copies_left = _MOST_CELLS, _MOST_COPIED
         has_code = next(document.tree.iter_elements("code"), None) is not None
         self._plain = set() if has_code else {each.node for each in self._outline.passages if not each.linked}
         self.kept = {block.node for block in blocks}
@@ -106,7 +111,7 @@ class _Reader:
                 if (link or is_code) and last == (link, is_code):
                     self.found[-1].end = cursor
                 elif link or is_code:
-                    self.found.append(Markup("code" if is_code else "a", start, cursor, _address(link)))
+                    self.found.append(Markup("code" if is_code else "a", start, cursor, self._copy(_address(link), "")))
                 last = link, is_code
             elif number in block.hidden:
                 number += len(list(node.descendants))
@@ -148,10 +153,24 @@ class _Reader:
         elif tag not in ("td", "th"):
             blocks, leaf = (*blocks, element), tag if tag in _LEAVES else ""
         elif (row := element.closest("tr")) and (table := row.closest("table")):
-            if table not in self._is_data:
-                self._is_data[table] = _holds_data(table)
-            blocks, leaf = ((*blocks, table, row, element), tag) if self._is_data[table] else (blocks, "")
+            if table not in self._grids:
+                self._grids[table] = self._grid_of(table)
+            if row in self._grids[table]:
+                blocks, leaf = (*blocks, table, row, element), tag
         return _Place(blocks, leaf, link, is_code)
+
+    def _grid_of(self, table: Element) -> _Grid:
+        grid = {}
+        for row, cells in _grid(table, self._visible) if _holds_data(table) else ():
+            self._cells_left -= len(cells)
+            if self._cells_left < 0:
+                return {}
+            grid[row] = cells
+        return grid
+
+    def _copy(self, words: str, instead: str) -> str:
+        self._copies_left -= len(words)
+        return words if self._copies_left >= 0 or not words else instead
 
     def _value(self, element: Any) -> str:
         if element.tag == "pre":
@@ -168,30 +187,42 @@ class _Reader:
         return self._numbers[element]
 
     def fill_tables(self) -> None:
-        for table in (table for table in self._is_data if table in self._markup):
-            rows = dict(_grid(table))
+        for table, rows in self._grids.items():
+            if table not in self._markup:
+                continue
             header = list(takewhile(_is_header, rows)) if table.select_one("th, thead") else list(rows)[:1]
-            header = header if len(header) < len(rows) else header[:1]
-            self._markup[table].rows = tuple(self._cells(row, rows[row]) for row in header)
+            header = header if len(header) < min(len(rows), _DEEPEST) else header[:1]
+            self._markup[table].rows = tuple(self._cells(row, rows[row], len(header) > 1) for row in header)
             for row, cells in rows.items():
                 if (markup := self._markup.get(row)) and row in header:
                     markup.tag = "thead"
                 elif markup:
                     markup.rows = (self._cells(row, cells),)
 
-    def _cells(self, row: Element, cells: list[Element | None]) -> tuple[Cell, ...]:
+    def _cells(self, row: Element, cells: list[Element | None], heads_columns: bool = False) -> tuple[Cell, ...]:
         """A cell's words stand in each column and row that it spans, unless it is all that the row has."""
         made: list[Cell] = []
-        is_banner = len(set(cells)) == 1
+        is_banner = len(set(cells)) == 1 and not heads_columns
         for before, cell in pairwise([None, *cells]):
             if cell is None or (cell == before and is_banner):
                 made.append("")
             elif (markup := self._markup.get(cell)) and cell != before and cell.parent == row:
                 made.append((markup.start, markup.end))
             else:
-                words = self._text[markup.start : markup.end] if markup else cell.text.strip() and self._dropped[cell]
-                made.append(words if len(words) <= _LONGEST_COPY else f"{words[:_LONGEST_COPY]}…")
+                words = self._text[markup.start : markup.end] if markup else self._words_of(cell)
+                made.append(self._copy(words if len(words) <= _LONGEST_COPY else f"{words[:_LONGEST_COPY]}…", "…"))
         return tuple(made)
+
+    def _words_of(self, cell: Element) -> str:
+        """Of a cell that has none in the text. It may be a picture, such as a tick."""
+        if words := cell.text.strip() and self._dropped[cell]:
+            return words
+        picture = cell.select_one("img[alt], [aria-label]")
+        return " ".join((picture.attr("alt") or picture.attr("aria-label") or "").split()) if picture else ""
+
+    @cached_property
+    def _visible(self) -> set[Element]:
+        return set(self._outline.elements)
 
     @cached_property
     def _dropped(self) -> dict[object, str]:
@@ -206,10 +237,12 @@ class _Reader:
 def _holds_data(table: Element) -> bool:
     """Whether it is more than a way to lay out a page, or to number lines of code."""
     rows = _rows(table)
-    if table.attr("role") in ("presentation", "none") or len(rows) < 2:
+    if table.attr("role") in ("presentation", "none") or not rows:
         return False
-    if _is_header(rows[0]):
+    if len(rows) > 1 and _is_header(rows[0]):
         return True
+    if len(rows) == 1 and len(table.text) > _LONGEST_COPY:
+        return False
     return not table.select_one("table, pre, h1, h2") and any(len(_children(row, "td", "th")) > 1 for row in rows)
 
 
@@ -218,13 +251,13 @@ def _is_header(row: Any) -> bool:
     return row.parent.tag == "thead" or (bool(cells) and all(cell.tag == "th" for cell in cells))
 
 
-def _grid(table: Element) -> Iterator[tuple[Element, list[Element | None]]]:
+def _grid(table: Element, visible: set[Element]) -> Iterator[tuple[Element, list[Element | None]]]:
     """Each row, with the cell that covers each of its columns."""
     covered: dict[int, tuple[Element, int]] = {}
-    for number, row in enumerate(_rows(table)):
+    for number, row in enumerate(filter(visible.__contains__, _rows(table))):
         covered = {at: span for at, span in covered.items() if span[1] > number and _are_in_one_group(span[0], row)}
         column = 0
-        for cell in _children(row, "td", "th"):
+        for cell in filter(visible.__contains__, _children(row, "td", "th")):
             while column in covered:
                 column += 1
             width = max(1, min(_number(cell, "colspan", 1), _MOST_COLUMNS - column))
@@ -238,7 +271,8 @@ def _are_in_one_group(cell: Any, row: Element) -> bool:
 
 
 def _rows(table: Element) -> list[Element]:
-    rows = (row for group in _children(table, "thead", "tbody", "tfoot") for row in _children(group, "tr"))
+    groups = (group for tag in ("thead", "tbody", "tfoot") for group in _children(table, tag))
+    rows = (row for group in groups for row in _children(group, "tr"))
     return [row for row in rows if _children(row, "td", "th")]
 
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 from fpdf import FPDF
-from msgspec import UNSET, structs
+from msgspec import UNSET, json, structs
 
 from support.archives import response, write_warc
 from support.commands import IRI, QUICK, TAXONOMY
@@ -61,6 +61,10 @@ def cut(engine, record):
             "<table><tr><th>Weight<td>5 kg<tr><th>Height<td>1 m</table>",
             "|  |  |\n| --- | --- |\n| Weight | 5 kg |\n| Height | 1 m |",
         ),
+        (
+            "<table><tfoot><tr><td>All<td>1</tfoot><thead><tr><td>Has<td>Pro</thead><tr><td hidden>x<td>Mail<td><img alt=Yes></table>",
+            "| Has | Pro |\n| --- | --- |\n| All | 1 |\n| Mail | Yes |",
+        ),
         ("<table><tr><td>Menu<td><h2>Laid out</h2><tr><td>by<td>a table</table>", None),
         (
             "<ol start=3><li>One<ul><li>Inner</ul><li>Two</ol><blockquote>Said</blockquote>",
@@ -106,6 +110,12 @@ def test_what_the_filter_dropped_of_a_table_and_above_it_is_still_shown(cut):
     html = "<h2>Plans</h2><table><tr><th class=k>Plan<th>Price<tr><td class=k>Pro<td>$5<script>x</script></table>"
     [passage] = cut(html, select=".k")
     assert (passage.headings, passage.markdown) == (["Plans"], "| Plan | Price |\n| --- | --- |\n| Pro | $5 |")
+
+
+def test_spans_cannot_make_a_record_vast(record):
+    page = record(f"<table><tr><td>a<td colspan=999 rowspan=0>{'long ' * 99}{'<tr><td>b' * 500}</table>")
+    assert len(json.encode(page)) < 2_500_000
+    assert not record(f"<table><tr>{'<td rowspan=0>a' * 1000}{'<tr><td>b' * 1000}</table>").structure
 
 
 def test_an_edit_costs_few_ids(cut):

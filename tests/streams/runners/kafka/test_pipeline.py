@@ -199,19 +199,21 @@ def test_large_pages_poison_and_dead_letters(webgloss, kafka, broker, prefix, tm
     assert "is active" in webgloss("replay", "--min-score", 0.4).stderr
 
 
-def test_annotator_code_never_travels(new_webgloss, kafka, tmp_path):
+def test_annotator_code_never_travels_and_one_that_failed_is_retried(new_webgloss, kafka, tmp_path):
     user, stranger = new_webgloss(), new_webgloss()
     (tmp_path / "page.html").write_text(html("The Porsche costs $90,000 in Brazil."))
-    annotator = f"{EXAMPLES / 'prices.py'}:prices"
-    user("ingest", tmp_path / "page.html", *QUICK, "--annotator", annotator, *kafka)
+    (tmp_path / "tone.py").write_text(f"def tone(page):\n    return open('{tmp_path}/tone').read()\n")
+    annotators = f"--annotator={EXAMPLES / 'prices.py'}:prices", f"--annotator={tmp_path}/tone.py:tone"
+    user("ingest", tmp_path / "page.html", *QUICK, *annotators, *kafka)
     assert "needs the annotator 'prices'" in stranger("worker", "annotate", *kafka, check=False).stderr.splitlines()[-1]
-    workers = (
-        user.start("worker", "filter", "spot", "sinks"),
-        stranger.start("worker", "annotate", "--annotator", annotator),
-    )
+    workers = user.start("worker", "filter", "spot", "sinks"), stranger.start("worker", "annotate", *annotators)
     wait_for_view(user, 1, *workers)
     [record] = user.view().values()
     assert [span["text"] for span in record["annotators"]["prices"]] == ["$90,000"]
+    assert list(record["annotator_failures"]) == ["tone"]
+    (tmp_path / "tone").write_text("glad")
+    assert "Requeued 1 page" in user("retry").stderr
+    wait_for(lambda: user.view()[record["url"]]["annotators"] == record["annotators"] | {"tone": "glad"})
 
 
 def test_a_worker_stops_at_a_model_that_needs_other_code(webgloss, kafka, broker, prefix, tmp_path):
