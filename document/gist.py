@@ -25,9 +25,9 @@ _COUNTED = (
 # A plan's allowance is a round number, and a counter seldom is.
 _ALLOWANCE = r"(?:[\d,.]*00|\d+k)\+? (?:\w+ )?(?:visit|subscriber|download|response|page ?view|share|post)"
 _COUNTER = (
-    rf"(?<!up to )(?!{_ALLOWANCE}){_COUNT} ?\)? ?(?:(?:customer|user|total|verified|unique) )?(?:{_COUNTED})(?! ?/| per)"
-    rf"|1 (?:view|like|share|comment|reply|vote|rating|kommentar)|{_COUNT} (?:\w+ )?online(?! \w)"
-    rf"|(?:{_COUNTED}|online)(?: online| today| now)? ?[:(]? ?{_COUNT}"
+    rf"(?<!up to )(?!{_ALLOWANCE}){_COUNT} ?\)? ?(?:(?:customer|user|total|verified|unique) )?"
+    rf"(?:{_COUNTED})(?! ?/| per)|1 (?:view|like|share|comment|reply|vote|rating|kommentar)"
+    rf"|{_COUNT} (?:\w+ )?online(?! \w)|(?:{_COUNTED}|online)(?: online| today| now)? ?[:(]? ?{_COUNT}"
     rf"|(?:viewed|read|visited|accessed|downloaded|shared) {_COUNT} times|visitor (?:number|no\.|#) ?{_COUNT}"
     rf"|{_COUNT} (?:people|others|users|customers) (?:are |have )?(?:view|look|watch|read|found this)\w*"
 )
