@@ -34,6 +34,7 @@ from ..streams.runners.worker import Worker
 from ..streams.stages.engine import Engine
 from ..streams.stages.tagging.learning.questions import Place
 from ..streams.stages.tagging.tagger import Tagger
+from ..taxonomy.stored import stored_taxonomy
 from ..taxonomy.taxonomy import Taxonomy
 
 MAX_TEXT_CHARACTERS = 1_000_000
@@ -74,7 +75,7 @@ class Backend:
         self._engine: Engine | None = None
         self._working, self._loading, self._asking_kafka = threading.Lock(), threading.Lock(), threading.Lock()
         self._fetching = threading.Semaphore(MAX_FETCHES_AT_ONCE)
-        self._taxonomy_of = lru_cache(1)(lambda model: Taxonomy.from_bytes(self._bundle(model).taxonomy))
+        self._taxonomy_of = lru_cache(1)(lambda model: stored_taxonomy(self._bundle(model).taxonomy))
 
     @property
     def model(self) -> str:

@@ -11,7 +11,7 @@ from ..streams.models.judgments import answered, stored_judgments, withdrawn
 from ..streams.models.recipes import ModelOverrides
 from ..streams.stages import learning
 from ..streams.storage.log import Message
-from ..taxonomy.taxonomy import Taxonomy
+from ..taxonomy.stored import stored_taxonomy
 from .models import check_runnable, newest_recipe, register
 from .quotations import quotation_id
 from .workspace import Workspace
@@ -32,7 +32,7 @@ def learn(workspace: Workspace, overrides: ModelOverrides, sample: int) -> Learn
     if not pages:
         raise WebglossError(f"there are no pages in {workspace.path} to learn from: crawl or ingest first")
     recipe, known = newest_recipe(workspace, overrides), judgments(workspace)
-    taxonomy = Taxonomy.from_bytes(recipe.bundle.taxonomy)
+    taxonomy = stored_taxonomy(recipe.bundle.taxonomy)
     learned, moves = learning.learn(taxonomy, recipe.bundle.model.link, lambda: workspace.archive.sample(sample), known)
     recipe = recipe.having_learned(learned)
     check_runnable(recipe.bundle, overrides)

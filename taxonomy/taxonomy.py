@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import msgspec
 from msgspec import Struct
 
-from .packing import format_of, pack, unpack
+from .packing import pack, unpack
 
 TAXONOMY_FORMAT = 2
 
@@ -92,12 +92,6 @@ class Taxonomy:
 
     @classmethod
     def from_bytes(cls, compiled: bytes) -> "Taxonomy":
-        if format_of(compiled, "taxonomy") == 1:
-            from .labels import settle_labels
-
-            # A part's digest is in its model's id, so no upgrade can store it anew.
-            settle_labels(taxonomy := cls(unpack(compiled, "taxonomy", 1, list[Concept])))
-            return taxonomy
         stored = unpack(compiled, "taxonomy", TAXONOMY_FORMAT, _Stored)
         return cls(stored.concepts, stored.collections, stored.language)
 

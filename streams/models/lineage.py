@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from ...schemas.models import Model, Registered
-from ...taxonomy.taxonomy import Taxonomy
+from ...taxonomy.stored import stored_taxonomy
 from ..storage.log import Log
 from ..storage.outcomes import annotations_by_model
 from .registry import Registry, read_part
@@ -41,7 +41,7 @@ def describe_models(registry: Registry, log: Log) -> list[ModelLine]:
 def _differences(log: Log, before: Registered, after: Registered) -> Iterator[str]:
     old, new = before.spec, after.spec
     if old.taxonomy != new.taxonomy:
-        was, now = (Taxonomy.from_bytes(read_part(log, spec.taxonomy) or b"").concepts for spec in (old, new))
+        was, now = (stored_taxonomy(read_part(log, spec.taxonomy) or b"").concepts for spec in (old, new))
         edited = sum(concept != was[iri] for iri, concept in now.items() if iri in was)
         added, removed = len(now.keys() - was), len(was.keys() - now)
         yield f"taxonomy {after.taxonomy_name}: {added:,} added, {removed:,} removed, {edited:,} edited"

@@ -12,6 +12,7 @@ from ...schemas.errors import WebglossError
 from ...schemas.models import Activated, Chunk, Model, ModelEvent, Registered, Requested, digest, model_key, part_key
 from ...schemas.topics import MODELS
 from ...taxonomy.packing import frames
+from ...taxonomy.stored import stored_taxonomy
 from ...taxonomy.taxonomy import Taxonomy
 from ..storage.erasures import Erased
 from ..storage.log import Log, Message
@@ -120,7 +121,7 @@ def read_taxonomy(log: Log, part: str) -> Taxonomy:
     """The taxonomy with that digest. Two are cached: the view's, and the one that a replay brings."""
     if not (content := read_part(log, part)):
         raise WebglossError("a model has lost its taxonomy: run `webgloss replay --taxonomy FILE`")
-    return Taxonomy.from_bytes(content)
+    return stored_taxonomy(content)
 
 
 def chunks(content: bytes) -> Iterator[Message]:

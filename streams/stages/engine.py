@@ -7,7 +7,7 @@ from typing import Any
 from ...document.parsing import parse
 from ...schemas.linking import Reasons
 from ...schemas.records import Annotation, Page, Spots, Text
-from ...taxonomy.taxonomy import Taxonomy
+from ...taxonomy.stored import stored_taxonomy
 from ..models import annotators
 from ..models.bundles import Bundle
 from .filtering.extract import check_filter
@@ -35,7 +35,7 @@ class Engine:
             gc.collect()
         gc.disable()
         try:
-            return Tagger(Taxonomy.from_bytes(self.bundle.taxonomy), self.model.link, self.bundle.learned)
+            return Tagger(stored_taxonomy(self.bundle.taxonomy), self.model.link, self.bundle.learned)
         finally:
             gc.freeze()
             gc.enable()

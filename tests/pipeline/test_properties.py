@@ -2,6 +2,7 @@ import io
 import tempfile
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -52,16 +53,22 @@ PIECES = st.sampled_from(
 )
 
 
+@cache
+def engine_with(filter_name):
+    return Engine(make_recipe(ModelOverrides(taxonomy=(TAXONOMY,), filter=filter_name)).bundle)
+
+
 @given(st.lists(PIECES | st.text(max_size=4), max_size=30), st.sampled_from(["none", "fast", "trafilatura", "auto"]))
 def test_offsets_select_the_mention(pieces, filter_name):
-    engine = Engine(make_recipe(ModelOverrides(taxonomy=(TAXONOMY,), filter=filter_name)).bundle)
+    engine = engine_with(filter_name)
     source = "<p>We went to Brazil, " + "and then on and on, " * 10 + "".join(pieces)
     record = engine.annotate(engine.spot(engine.filter(Page.of("https://example.org/", START, source.encode()))))
     record = msgspec.json.decode(msgspec.json.encode(record), type=Annotation)
     assert [mention.start for mention in record.mentions] == sorted(mention.start for mention in record.mentions)
     for mention in record.mentions:
         words = " ".join(record.text[mention.start : mention.end].replace("\u00ad", "").casefold().split())
-        assert words in {label.casefold() for label in engine.tagger.taxonomy.concepts[mention.iri].labels}
+        labels = [label.casefold() for label in engine.tagger.taxonomy.concepts[mention.iri].labels]
+        assert words in (*labels, *(label.split()[0] for label in labels))  # a page may introduce a short name
 
 
 @given(st.sampled_from(["https://example.org/", "http://", "file:///", ""]), st.text(), st.text(min_size=1), st.text())

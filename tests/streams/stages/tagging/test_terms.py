@@ -4,7 +4,7 @@ import pytest
 from webgloss.schemas.linking import LinkOptions
 from webgloss.streams.stages.tagging.tagger import Tagger
 from webgloss.taxonomy.packing import pack
-from webgloss.taxonomy.taxonomy import Taxonomy
+from webgloss.taxonomy.stored import stored_taxonomy
 
 FOOD = "id,label@en,label@fr,label@de\ntea,Tea,Thé,Tee\ngold,Gold,Or,Gold\nbread,Bread,Pain,Brot\npoison,Poisons,Poison,Gift\ncats,Cats,Chat,Katze\nfair,Trade fairs,Foire,Messe\nrain,Acid rain,Pluie acide,Saurer Regen\nde,Germany,Allemagne,Deutschland"
 ENGLISH = "After a chat about the back pain that she had in Deutschland, we gave her a gift or some bread."
@@ -173,6 +173,6 @@ def test_fragments_are_no_names_and_prose_is_no_code(tagger_of, names, text, exp
 
 def test_a_taxonomy_of_format_1_still_links_its_terms(names):
     concepts = [["urn:1", "Interest rates"], ["urn:2", "Inflation"], ["urn:3", "France"]]
-    taxonomy = Taxonomy.from_bytes(pack(msgspec.msgpack.encode(concepts), "taxonomy", 1))
+    taxonomy = stored_taxonomy(pack(msgspec.msgpack.encode(concepts), "taxonomy", 1))
     text = "In France the interest rate follows inflation."
     assert names(Tagger(taxonomy, LinkOptions(), None), text) == ["France", "interest rate", "inflation"]
