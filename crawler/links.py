@@ -4,6 +4,7 @@ import re
 
 from turbohtml import Document
 
+from ..document.tree import base_of
 from ..schemas.crawling import Link
 from .urls import escaped, resolve, split_route
 
@@ -53,8 +54,7 @@ def canonical_url(url: str, tree: Document | None, link_header: str) -> str | No
 
 
 def _base(tree: Document, url: str) -> str:
-    declared = tree.select_one("base[href]")
-    return url if declared is None else resolve(url, declared.attr("href") or "") or url
+    return resolve(url, base_of(tree, url)) or url
 
 
 def _as_browsers_send(href: str, encoding: str) -> str:

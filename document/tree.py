@@ -1,6 +1,7 @@
 """From a page's source to its tree, in the one way on which stored source maps depend."""
 
 import re
+from urllib.parse import urljoin
 
 import turbohtml
 
@@ -24,6 +25,15 @@ def build_tree(source: str, *, source_locations: bool = False) -> turbohtml.Docu
         # Flattening puts an element's content beside it, where a script would pass for prose.
         tree = _parse(_CODE.sub(lambda code: code[1] + " " * len(code[3]), source), source_locations)
     return tree
+
+
+def base_of(tree: turbohtml.Document | None, address: str) -> str:
+    """The address that the page's relative links start from."""
+    base = tree.select_one("base[href]") if tree is not None else None
+    try:
+        return urljoin(address, (base.attr("href") or "").strip()) if base is not None else address
+    except ValueError:  # browsers, too, fall back on the page's address
+        return address
 
 
 def nests_deeper(tree: turbohtml.Document, depth: int) -> bool:

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from ..crawler.urls import normalise, resolve, without_session
 from ..document.parsing import parse
+from ..document.tree import base_of
 from ..schemas.errors import Refusal
 from ..schemas.records import Annotation
 from ..sinks.view.archive import Archive
@@ -25,9 +26,7 @@ def links_of(archive: Archive, annotation: Annotation) -> Iterator[tuple[str, st
         return
     if tree is None:
         return
-    declared = tree.select_one("base[href]")
-    base = _joined(annotation.url, "" if declared is None else declared.attr("href") or "") or annotation.url
-    own = address_of(annotation.url)
+    base, own = base_of(tree, annotation.url), address_of(annotation.url)
     follow = lru_cache(None)(lambda href: _follow(base, href))
     for link in tree.select(_ENDORSING):
         target = follow((link.attr("href") or "").partition("#")[0])

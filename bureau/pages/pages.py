@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from ...document.parsing import parse
+from ...document.tree import base_of
 from ...schemas.errors import WebglossError
 from ...schemas.linking import Mention
 from ...schemas.records import Annotation
 from ...schemas.topics import PAGES
-from ...sinks.markup.portable import base_of
 from ...sinks.search.words import Range
 from ...sinks.view import mined
 from ...sinks.view.changes import HistoryLine, VersionPair, history

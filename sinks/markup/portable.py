@@ -2,10 +2,8 @@
 
 import html
 import re
-from urllib.parse import urljoin
 
-from turbohtml import Document
-
+from ...document.tree import base_of
 from .edits import Edit, Range, written
 from .sheet import Sheet
 
@@ -42,15 +40,6 @@ def declares_other_encoding(sheet: Sheet) -> bool:
     declared = [meta.attr("charset") or meta.attr("content") or "" for meta in sheet.tree.select(_DECLARATIONS)]
     declared += [found[1]] if (found := _XML_ENCODING.match(sheet.source)) else []
     return not all(re.search("utf-?8", name, re.IGNORECASE) for name in declared)
-
-
-def base_of(tree: Document | None, address: str) -> str:
-    """The address that the page's relative links start from."""
-    base = tree.select_one("base[href]") if tree is not None else None
-    try:
-        return urljoin(address, (base.attr("href") or "").strip()) if base is not None else address
-    except ValueError:  # browsers, too, fall back on the page's address
-        return address
 
 
 def as_page(title: str, text: str, ranges: list[list[Range]]) -> tuple[str, list[list[Range]]]:
