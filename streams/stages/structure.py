@@ -41,7 +41,7 @@ def structure_of(document: Document, text: str, blocks: Sequence[Block], title: 
     if document.tree is None or not blocks or blocks[0].node == NO_NODE:
         return ()
     reader = _Reader(document, text, blocks)
-    if base := next(filter(None, (each.attr("href") for each in document.tree.iter_elements("base"))), None):
+    if (element := document.tree.find("base")) and (base := element.attr("href")):
         reader.found.append(Markup("base", 0, 0, base[:_LONGEST_ADDRESS]))
     headings = _dropped_headings(document, reader.kept, title or "")
     for block in blocks:
@@ -77,7 +77,7 @@ class _Reader:
         self._numbers: dict[Element, str] = {}
         self._grids: dict[Element, _Grid] = {}
         self._cells_left, self._copies_left = _MOST_CELLS, _MOST_COPIED
-        has_code = next(document.tree.iter_elements("code"), None) is not None
+        has_code = document.tree.find("code") is not None
         self._plain = set() if has_code else {each.node for each in self._outline.passages if not each.linked}
         self.kept = {block.node for block in blocks}
         self.found: list[Markup] = []
