@@ -25,7 +25,6 @@ _HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 _XML_ENCODING = re.compile(rb"""<\?xml [^>]{0,80}encoding=["'](?!utf-16)([\w-]+)""", re.IGNORECASE)
 _OPENING = 1024
 
-_RETURN = re.compile("\r\n?")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _JUNK_SAMPLE = 4096
 _JUNK_SHARE = 0.05
@@ -99,7 +98,7 @@ def parse(page: Page, max_nesting: int = MAX_NESTING) -> Document:
     is_decoded = label == page.body_encoding == "utf-8"
     decoded = (page.body if is_decoded else page.content.decode(f"whatwg-{label}")).removeprefix("\ufeff")
     _refuse_junk(decoded)
-    source = _RETURN.sub("\n", decoded) if "\r" in decoded else decoded
+    source = decoded.replace("\r\n", "\n").replace("\r", "\n") if "\r" in decoded else decoded
     encoding = _python_codec(label, opening)
     if is_plain:
         return Document(page.url, page.fetched_at, source, encoding, None, decoded)
