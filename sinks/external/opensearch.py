@@ -39,6 +39,18 @@ _WRONG_ADDRESS = "write it as opensearch+http(s)://HOST:PORT/INDEX, with the ind
 # Someone has deleted or closed the index, as for a restore.
 _PASSING = ("index_not_found_exception", "index_closed_exception")
 _TRIES, _FIRST_PAUSE = 5, 0.1
+_RETRY = Retry(
+    total=None,
+    connect=1,
+    read=1,
+    other=0,
+    status=_TRIES,
+    status_forcelist=(429, 502, 503, 504),
+    allowed_methods=None,
+    backoff_factor=_FIRST_PAUSE,
+    respect_retry_after_header=False,
+    raise_on_status=False,
+)
 _HITS = 500
 _MOST_PENDING = 10_000
 # The sums take at most a tenth of a follower's time.
@@ -65,9 +77,7 @@ class OpenSearch:
         if options or not size.isdecimal() or int(size) < LEAST_PASSAGE_SIZE:
             raise WebglossError(f"{address} takes one parameter, ?passage-size=N, with N from {LEAST_PASSAGE_SIZE} up")
         self._size = int(size)
-        busy = {"status": _TRIES, "status_forcelist": (429, 502, 503, 504), "backoff_factor": _FIRST_PAUSE}
-        retry = Retry(None, 1, 1, other=0, allowed_methods=None, raise_on_status=False, **busy)
-        self._http = open_session(retry.new(respect_retry_after_header=False))
+        self._http = open_session(_RETRY)
         if address.user:
             self._http.auth = HTTPBasicAuth(address.user.encode(), (address.password or "").encode())
         self._pages: dict[str, Annotation | None] = {}

@@ -56,8 +56,8 @@ def test_each_target_follows_the_view(webgloss, new_webgloss, targets, tmp_path)
         database.execute(documented("The current view").replace("'lake/", f"'{lake.folder}/"))
         assert dict(database.execute(documented("The most mentioned")).fetchall())["Brazil"] > 0
 
-    later = "2099-01-01T00:00:00Z"
-    changed = response(f"{SITE}index.html", html("Now about a Porsche by the river in Brazil."), later)
+    later = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%f}Z"
+    changed = response(f"{SITE}index.html", html("Now about a Porsche by the river in Brazil. " * 5), later)
     webgloss("ingest", write_warc(tmp_path / "b.warc", changed, response(f"{SITE}coupe.html", "", later, "410 Gone")))
     assert in_step() == (1, 1)
 
