@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[2]
 JARS = ROOT / ".kafka" / "libs"
 CLUSTER_ID = "d2ViZ2xvc3MtbG9jYWwtMQ"
 _JAVA = ["java", "-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+_given_ports = set()
 
 
 def can_run():
@@ -21,8 +22,13 @@ def can_run():
 
 
 def free_port():
+    """Never the same one twice, since a server may take several before it binds any."""
     with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+        port = server.getsockname()[1]
+    if port in _given_ports:
+        return free_port()
+    _given_ports.add(port)
+    return port
 
 
 def fetch_jars():
