@@ -22,7 +22,7 @@ _MOST_ADDED = 0.2
 _LEAST_SHARED = 100
 _MOST_LOST = 0.8
 # In characters.
-_LEAST_EMPTIED = 200
+_LEAST_EMPTIED, _A_DOCUMENT = 200, 1000
 _LONGEST_NOTICE = 2000
 
 
@@ -90,9 +90,14 @@ def is_replaced(sketch: bytes, original: bytes) -> bool:
 
 
 def is_emptied(sketch: bytes, original: bytes) -> bool:
-    """Whether it has lost that and shows little else, as in an outage."""
+    """Whether it has lost that and shows little else, as in an outage. A notice under the same title is an edit."""
     _, lost, gained = _turnover(sketch, original)
-    return is_replaced(sketch, original) and lost > _LEAST_EMPTIED and gained < min(_MOST_ADDED * lost, _LONGEST_NOTICE)
+    if not is_replaced(sketch, original) or gained >= min(_MOST_ADDED * lost, _LONGEST_NOTICE):
+        return False
+    if _NAMES.unpack_from(sketch)[0] != _NAMES.unpack_from(original)[0]:
+        return lost > _LEAST_EMPTIED
+    added = set(_LINE.iter_unpack(sketch[_NAMES.size :])).difference(_LINE.iter_unpack(original[_NAMES.size :]))
+    return lost > _A_DOCUMENT and not any(is_sentence for _, _, is_sentence in added)
 
 
 def _turnover(sketch: bytes, original: bytes) -> tuple[int, int, int]:

@@ -64,6 +64,7 @@ def test_in_an_archive(webgloss, tmp_path):
     captures = {
         "passing": [story("a"), html("Nobody here."), story("a")],
         "lasting": [story("b"), html("Nobody here."), html("Nobody here.")],
+        "notice": [story("d"), html("This trip is no longer on offer.", title="d")],
         "blank": [story("c"), "<html></html>", "<html></html>"],
     }
     records = (
@@ -72,5 +73,5 @@ def test_in_an_archive(webgloss, tmp_path):
         for day, page in enumerate(pages, 1)
     )
     webgloss("ingest", write_warc(tmp_path / "a.warc", *records), *QUICK)
-    assert told(webgloss) == {("lasting", "changed"), *((name, "new") for name in captures)}
+    assert told(webgloss) == {("lasting", "changed"), ("notice", "changed"), *((name, "new") for name in captures)}
     assert webgloss.view()["https://example.org/blank"]["title"] == "c"
