@@ -17,37 +17,43 @@ from support.commands import EXAMPLES, IRI, Webgloss, wait_for
 from support.sites import Site, html
 from support.workers import QUICK_SESSION, STAGES, wait_for_no_lag
 
-release, number = sys.argv[1:]
-with tempfile.TemporaryDirectory() as folder:
-    broker, user = Broker(Path(folder, "kafka")).start(), Webgloss(Path(folder, "user"))
-    try:
-        user.env, prefix = {"PYTHONPATH": release}, f"format-{number}."
-        kafka = "--broker", broker.address, "--topic-prefix", prefix, "--partitions", 2
-        shutil.copy(EXAMPLES / "taxonomy.csv", user.folder)
-        site = Site({"/": html("We drove to Coventry.")})
-        user("seed", site.url, "--delay", 0, "--taxonomy", "taxonomy.csv", "--filter", "none", *kafka)
-        user("ingest", many_pages(user.folder / "a.warc", 2))
-        worker = user.start("worker", "crawler", *STAGES, "sinks", *QUICK_SESSION)
-        wait_for(lambda: len(user.view()) == 3, 300)
-        (user.folder / "judgments.csv").write_text(
-            f"iri,before,label,after,correct\n{IRI}jaguar-cat,a,Jaguar,hunts,no\n"
-        )
-        user("judge", "--import", "judgments.csv")
-        wait_for_no_lag(user)
-        worker.terminate()
-        worker.wait(90)
-        (user.folder / "expected.json").write_text(json.dumps(user.view()))
-        (user.folder / "topics.json").write_text(json.dumps(dump_topics(broker, prefix)))
-    finally:
-        user.close()
-        broker.kill()
 
-    def without_logs(member):
-        member.uname = member.gname = ""
-        return None if Path(member.name).name.startswith(("LOG", "writer.")) else member
+def main():
+    release, number = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as folder:
+        broker, user = Broker(Path(folder, "kafka")).start(), Webgloss(Path(folder, "user"))
+        try:
+            user.env, prefix = {"PYTHONPATH": release}, f"format-{number}."
+            kafka = "--broker", broker.address, "--topic-prefix", prefix, "--partitions", 2
+            shutil.copy(EXAMPLES / "taxonomy.csv", user.folder)
+            site = Site({"/": html("We drove to Coventry.")})
+            user("seed", site.url, "--delay", 0, "--taxonomy", "taxonomy.csv", "--filter", "none", *kafka)
+            user("ingest", many_pages(user.folder / "a.warc", 2))
+            worker = user.start("worker", "crawler", *STAGES, "sinks", *QUICK_SESSION)
+            wait_for(lambda: len(user.view()) == 3, 300)
+            (user.folder / "judgments.csv").write_text(
+                f"iri,before,label,after,correct\n{IRI}jaguar-cat,a,Jaguar,hunts,no\n"
+            )
+            user("judge", "--import", "judgments.csv")
+            wait_for_no_lag(user)
+            worker.terminate()
+            worker.wait(90)
+            (user.folder / "expected.json").write_text(json.dumps(user.view()))
+            (user.folder / "topics.json").write_text(json.dumps(dump_topics(broker, prefix)))
+        finally:
+            user.close()
+            broker.kill()
 
-    target = Path(__file__).parent / "clusters" / f"format-{number}.tar.xz"
-    target.parent.mkdir(exist_ok=True)
-    with tarfile.open(target, "x:xz") as archive:
-        for name in ("webgloss-data", "expected.json", "topics.json"):
-            archive.add(user.folder / name, name, filter=without_logs)
+        def without_logs(member):
+            member.uname = member.gname = ""
+            return None if Path(member.name).name.startswith(("LOG", "writer.")) else member
+
+        target = Path(__file__).parent / "clusters" / f"format-{number}.tar.xz"
+        target.parent.mkdir(exist_ok=True)
+        with tarfile.open(target, "x:xz") as archive:
+            for name in ("webgloss-data", "expected.json", "topics.json"):
+                archive.add(user.folder / name, name, filter=without_logs)
+
+
+if __name__ == "__main__":
+    main()

@@ -27,10 +27,10 @@ def has_all_of(found, expected):
     return found == expected
 
 
-def test_there_is_a_workspace_of_every_earlier_format():
+def test_there_is_a_workspace_of_every_format():
     from webgloss.streams.storage.storage import WORKSPACE_FORMAT
 
-    assert [archive.name for archive in WORKSPACES] == [f"format-{n}.tar.xz" for n in range(1, WORKSPACE_FORMAT)]
+    assert [archive.name for archive in WORKSPACES] == [f"format-{n}.tar.xz" for n in range(1, WORKSPACE_FORMAT + 1)]
 
 
 @pytest.mark.parametrize("archive", WORKSPACES, ids=lambda archive: archive.name)
