@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlencode
 
-import jinja2
 import msgspec
 from fastapi import Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from ..schemas.timestamps import iso
+from ..sinks.templates import templates_of
 
 T = TypeVar("T")
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
@@ -61,17 +61,9 @@ def _sentence(message: str) -> str:
     return message[:1].upper() + message[1:].removesuffix(".") + "."
 
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("webgloss.bureau"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_TEMPLATES = templates_of("webgloss.bureau")
 _TEMPLATES.globals.update(link=link)  # pyright: ignore[reportArgumentType, reportCallIssue]
 _TEMPLATES.filters.update(
-    number="{:,}".format,
     counted=_counted,
     when=_when,
     iso=iso,

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-import jinja2
 from msgspec import Struct, structs
 
 from ...crawler.frontier.frontier import Frontier
@@ -18,6 +17,7 @@ from ...schemas.timestamps import now
 from ...schemas.urls import site_of
 from ...sinks.search.entities import Mentioned
 from ...sinks.search.reading import Reading
+from ...sinks.templates import templates_of
 from ...sinks.view.changes import VersionPair
 from ..changes import ChangeFilter, unseen_changes
 from ..workspace import Workspace
@@ -29,13 +29,7 @@ from .sources import Health
 _RECIPIENTS = "watch:recipients"
 _NAMES_IN_SUBJECT, _NAMES_IN_SUMMARY = 3, 10
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("webgloss.pipeline.watch"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of("webgloss.pipeline.watch")
 
 logger = logging.getLogger(__name__)
 

@@ -3,9 +3,8 @@
 from collections import Counter
 from typing import BinaryIO, NamedTuple
 
-import jinja2
-
 from ...schemas.timestamps import now
+from ..templates import templates_of
 from .report import Report
 
 _MOST_PERIODS = {"day": 60, "week": 52, "month": 24}
@@ -16,14 +15,7 @@ _ROWS = 15
 _ROWS_WITH_STORIES = 50
 _AXIS_LABELS = 6
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("webgloss.sinks.exports"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.filters.update(number="{:,}".format, percent="{:.1%}".format)
+_TEMPLATES = templates_of("webgloss.sinks.exports")
 
 
 class _Window(NamedTuple):
