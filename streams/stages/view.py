@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 from zlib import crc32
 
-from msgspec import Struct, json
+from msgspec import UNSET, Struct, json
 
 from ...schemas.changes import EntityCount, PageChange
 from ...schemas.records import Annotation, Record
@@ -20,15 +20,14 @@ class Shown(Struct, frozen=True, array_like=True):
     content: str | None = None
     title: str | None = None
     entities: tuple[EntityCount, ...] = ()
-    structure: int = 0
-    """A checksum. Another structure is no change to the page, but its passages differ."""
+    extras: int = 0
+    """A checksum of `rest` and `structure`, which `current` must carry although they are no change to the page."""
 
     @classmethod
     def of(cls, outcome: Record) -> "Shown":
-        structure = (
-            crc32(json.encode(outcome.structure)) if isinstance(outcome, Annotation) and outcome.structure else 0
-        )
-        return cls(outcome.fetched_at, outcome.model, *Summary.of(outcome), structure)
+        extras = (outcome.rest, outcome.structure) if isinstance(outcome, Annotation) else ()
+        given = [each for each in extras if each is not UNSET]
+        return cls(outcome.fetched_at, outcome.model, *Summary.of(outcome), crc32(json.encode(given)) if given else 0)
 
     @property
     def summary(self) -> Summary:
@@ -56,7 +55,7 @@ def advance(before: Shown | None, outcome: Record, activated_at: datetime, past:
     cause, at = ("model", activated_at) if is_replay else ("page", outcome.fetched_at)
     change = page_change(outcome.url, before.summary if before else Summary(), after.summary, cause, at)
     is_news = change is not None or (after.content is not None and not is_same_version)
-    is_news |= before is not None and before.structure != after.structure
+    is_news |= before is not None and before.extras != after.extras
     is_edit = before and before.content and after.content and not is_same_version
     if is_edit and isinstance(outcome, Annotation) and (old := next(past, None)):
         change = Comparison(old, outcome, past).change()
