@@ -14,16 +14,18 @@ from ...document.offers import PRICE
 from ...document.selection import unignored
 from ...schemas.linking import Mention
 from ...schemas.records import Annotation
+from ...taxonomy.words import usage
 from .passages import Excerpt, Gist, Passage, blocks_of, changed_passages, compared
 from .tagging.spotting.headlines import body_of
 
 _NUMBER = re.compile(r"\d+")
+_TIME_OF_DAY = re.compile(r"\d?\d(?::\d\d)+")
+_LONGER_WORD = re.compile(r"[^\W\d]{3,}")
 _MOVES_TO_LEARN = 3
 _MOST_RESTLESS_SHARE = 0.25  # of the text; more is what the page is for
 _REPLACED_SHARE = 0.5
 _LONGEST_LABEL = 80  # characters
 _VALUE_LETTERS = 8
-_DATE_WORDS = 5
 
 
 def news_between(old: Annotation, new: Annotation, earlier: Iterable[Annotation] = ()) -> list[Passage]:
@@ -106,19 +108,18 @@ def _swapped_values(blocks: list[Excerpt], had: list[bytes], has: list[bytes]) -
 
 
 def _is_todays_date(passage: Passage, old: Annotation, new: Annotation) -> bool:
-    """Whether a short block has, on both pages, the day on which it was fetched, in some time zone."""
+    """Whether a short block has the day of its fetch on both pages, in some time zone, and nothing else has changed."""
 
-    def has_day(block: Excerpt | None, page: Annotation) -> bool:
-        if block is None or len(block.text) > _LONGEST_LABEL or is_story(block.text) or PRICE.search(block.text):
+    def is_dated(block: Excerpt | None, page: Annotation) -> bool:
+        if block is None or len(block.text) > _LONGEST_LABEL:
             return False
-        numbers = {int(number) for number in _NUMBER.findall(block.text)}
+        changed = _TIME_OF_DAY.sub("", " ".join(_changed_words(block)))
+        numbers, moved = ({*map(int, _NUMBER.findall(text))} for text in (block.text, changed))
         days = (page.fetched_at + timedelta(hours=hours) for hours in (-12, 12))
-        return any({day.day, day.year} <= numbers for day in days)
+        is_today = any({day.day, day.year} <= numbers and moved <= {day.day, day.month, day.year} for day in days)
+        return is_today and all(usage(word).is_date for word in _LONGER_WORD.findall(changed))
 
-    before, after = passage.before, passage.after
-    if not (before and after and has_day(before, old) and has_day(after, new)):
-        return False
-    return _NUMBER.findall(before.text) != _NUMBER.findall(after.text) and len([*_changed_words(after)]) <= _DATE_WORDS
+    return is_dated(passage.before, old) and is_dated(passage.after, new)
 
 
 def _restless(

@@ -90,6 +90,8 @@ def test_advertisements_and_teasers_are_neither_news_nor_mentions(old, new):
         ("<p>The firm left the town {} years ago, and has not been back since then.</p>", "3", "4"),
         ("<header><div class=status>Status: {}</div></header>", "open", "withdrawn"),
         ("<div class=meta>Effective May 30, {}</div>", "2024", "2025"),
+        ("<p>{} March 2026</p>", "Open, 10", "Shut, 11"),
+        ("<p>{} beds free</p>", "10 March 2026: 40", "11 March 2026: 25"),
         ("<p>Version {}</p>", "2.1", "2.2"),
         ("<p>{} subscribers</p>", "10,000", "5,000"),
         ("<p>Up to {} views</p>", "250", "125"),
