@@ -113,8 +113,16 @@ class Comparison:
         are = mentions_among(self.new, (each.after for each in self.passages))
         if "title" in self.fields:
             were, are = were + _in_headline(self.old, self.new), are + _in_headline(self.new, self.old)
-        before, after = Summary("old", None, entity_counts(were)), Summary("new", self.new.title, entity_counts(are))
-        return page_change(self.new.url, before, after, "page", self.new.fetched_at)
+        before, after = entity_counts(were), entity_counts(are)
+        return PageChange(
+            url=self.new.url,
+            at=self.new.fetched_at,
+            title=self.new.title,
+            change="changed",
+            cause="page",
+            added=_surplus(after, before),
+            removed=_surplus(before, after),
+        )
 
     def marks(self) -> Iterator[Change]:
         """Each mention, and each result of an annotator, that came, went or was relinked."""
