@@ -6,7 +6,6 @@ PYTHONPATH=tests python tests/project/make_cluster.py FOLDER FORMAT, where FOLDE
 import json
 import shutil
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from support.archives import many_pages
 from support.broker import Broker
 from support.clusters import dump_topics
 from support.commands import EXAMPLES, IRI, Webgloss, wait_for
+from support.packing import pack
 from support.sites import Site, html
 from support.workers import QUICK_SESSION, STAGES, wait_for_no_lag
 
@@ -44,15 +44,8 @@ def main():
             user.close()
             broker.kill()
 
-        def without_logs(member):
-            member.uname = member.gname = ""
-            return None if Path(member.name).name.startswith(("LOG", "writer.")) else member
-
         target = Path(__file__).parent / "clusters" / f"format-{number}.tar.xz"
-        target.parent.mkdir(exist_ok=True)
-        with tarfile.open(target, "x:xz") as archive:
-            for name in ("webgloss-data", "expected.json", "topics.json"):
-                archive.add(user.folder / name, name, filter=without_logs)
+        pack(user.folder, ("webgloss-data", "expected.json", "topics.json"), target)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,11 @@
 
 import json
 import shutil
-import tarfile
 import tempfile
 from pathlib import Path
 
 from support.commands import EXAMPLES, IRI, Webgloss
+from support.packing import pack
 from support.sites import Answer, Site, html
 from webgloss.streams.storage.storage import WORKSPACE_FORMAT
 
@@ -57,16 +57,8 @@ def main():
         expected.append((["search", "capybara", "--json"], [{"url": f"{site.url}/wetlands.html"}]))
         (user.folder / "expected.json").write_text(json.dumps(expected))
 
-        def without_logs(member):
-            """The store's own logs describe the machine, and it opens without them."""
-            member.uname = member.gname = ""
-            return None if Path(member.name).name.startswith(("LOG", "writer.")) else member
-
         target = Path(__file__).parent / "workspaces" / f"format-{WORKSPACE_FORMAT}.tar.xz"
-        target.parent.mkdir(exist_ok=True)
-        with tarfile.open(target, "x:xz") as archive:
-            for name in ("webgloss-data", "expected.json"):
-                archive.add(user.folder / name, name, filter=without_logs)
+        pack(user.folder, ("webgloss-data", "expected.json"), target)
 
 
 if __name__ == "__main__":
