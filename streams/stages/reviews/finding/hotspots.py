@@ -1,6 +1,7 @@
 """Hotspot finders: each points at elements where a review may stand. They run on every page, so must be quick."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, compress, islice, repeat
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from ahocorasick_rs import AhoCorasick, Implementation
 from turbohtml import Element, Node, Text
 
-from ..fields.card import HEADINGS, child_elements, hints_of, is_only_child, word_set
+from ..fields.card import HEADINGS, build_of, child_elements, hints_of, is_only_child, word_set
 from ..fields.prose import names_a_section
 from ..limits import LONGEST_ATTRIBUTE_LABEL, LONGEST_FIGURE
 from ..ratings.pictures import MOST_BAR_LAYERS, Pictures
@@ -47,6 +48,8 @@ _LONGEST_HEADING = 100
 _LEVELS_TO_HEADING = 7
 _SIBLINGS_TO_HEADING = 12
 _ELEMENTS_TO_HEADING = 60
+_TEMPLATE_LEVELS = 5
+_SAMPLED = 4
 _UNSEEN = word_set("script style option title textarea noscript code pre")
 
 
@@ -223,6 +226,16 @@ def find_hotspots(body: Element) -> list[Hotspot]:
     # Some sites wrap the whole page in a form.
     unseen = {element for inside in contents if len(inside) < _MOST_FORM_ELEMENTS for element in inside}
     return [hotspot for hotspot in found if hotspot.element not in unseen]
+
+
+def sample_of(hotspots: list[Hotspot]) -> list[Hotspot]:
+    """Of the hotspots that one template repeats, a few from its first to its last; and all others."""
+    templates: dict[object, list[Hotspot]] = defaultdict(list)
+    for hotspot in hotspots:
+        around = (outer for outer in islice(hotspot.element.ancestors, _TEMPLATE_LEVELS) if type(outer) is Element)
+        templates[hotspot.is_rating, hotspot.element.tag, *map(build_of, around)].append(hotspot)
+    sample = {like[n * (len(like) - 1) // (_SAMPLED - 1)] for like in templates.values() for n in range(_SAMPLED)}
+    return [hotspot for hotspot in hotspots if hotspot in sample]
 
 
 def pictured_ratings(hotspots: list[Hotspot]) -> dict[Element, Shown]:

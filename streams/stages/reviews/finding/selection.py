@@ -10,7 +10,7 @@ from ..fields.card import Card, child_elements
 from ..fields.dates import Calendar
 from ..fields.fields import CardFields
 from .candidates import Candidate, CandidateFinder
-from .hotspots import Hotspot
+from .hotspots import Hotspot, sample_of
 from .likeness import are_alike
 from .reviewness import is_comment, is_cued, signals_of
 from .signals import LIST_ALLOWANCE, THRESHOLD, points_of
@@ -20,6 +20,7 @@ _SHORTEST_REPEAT = 30
 _MOST_BY_ONE_AUTHOR = 50
 _CUT_WORD = 10
 _ELLIPSES = ("…", "...")
+_NONE_IN_SAMPLE = "a sample of the cards that are built like it has no review"
 
 
 class Verdict(NamedTuple):
@@ -34,6 +35,8 @@ class Verdict(NamedTuple):
 def select_reviews(hotspots: list[Hotspot], calendar: Calendar) -> list[CardFields]:
     """The readings that are reviews, in document order."""
     survey = Survey(hotspots, calendar)
+    if not _is_worth_reading(hotspots, survey):
+        return []
     promising = (members for members in _lists(hotspots, survey) if any(map(_is_promising, members)))
     return _each_once([verdict for members in promising for verdict in _judge(members, survey)])
 
@@ -42,15 +45,32 @@ def verdicts(hotspots: list[Hotspot], calendar: Calendar) -> list[Verdict]:
     """What `select_reviews` decides of every candidate, in document order."""
     survey = Survey(hotspots, calendar)
     judged = [verdict for members in _lists(hotspots, survey) for verdict in _judge(members, survey)]
-    chosen = {id(reading) for reading in _each_once(judged)}
+    is_read = _is_worth_reading(hotspots, survey)
+    chosen = {id(reading) for reading in _each_once(judged) if is_read}
+    why = "it is in a dialog, or overlaps or repeats a review that was kept" if is_read else _NONE_IN_SAMPLE
     by_card: dict[Card, Verdict] = {}
     for verdict in sorted(judged, key=lambda verdict: not verdict.kept):
         if verdict.kept and id(verdict.reading) not in chosen:
-            verdict = verdict._replace(
-                kept=False, why="it is in a dialog, or overlaps or repeats a review that was kept"
-            )
+            verdict = verdict._replace(kept=False, why=why)
         by_card.setdefault(verdict.reading.card, verdict)
     return sorted(by_card.values(), key=lambda verdict: position_of(verdict.reading))
+
+
+def _is_worth_reading(hotspots: list[Hotspot], survey: Survey) -> bool:
+    """Whether a sample of the page's cards has one that may be a review.
+
+    Most hotspots are in product grids and forums. A list stands only if half of it are reviews, so a few tell.
+    """
+    for members in _lists(sample_of(hotspots), survey):
+        if promising := list(filter(_is_promising, members)):
+            cued, listed = is_cued(_first(members)), members[0].parent is not None
+            if any(points_of(signals_of(each.reading, cued=cued, listed=listed)) >= THRESHOLD for each in promising):
+                return True
+    return False
+
+
+def _first(members: list[Candidate]) -> Candidate:
+    return min(members, key=lambda member: position_of(member.reading))
 
 
 def _lists(hotspots: list[Hotspot], survey: Survey) -> list[list[Candidate]]:
@@ -82,7 +102,7 @@ def _is_promising(candidate: Candidate) -> bool:
 
 def _judge(members: list[Candidate], survey: Survey) -> list[Verdict]:
     """The verdicts on a list. It stands or falls whole, so one terse review is kept and one wordy product is not."""
-    first = min(members, key=lambda member: position_of(member.reading))
+    first = _first(members)
     cued, listed = is_cued(first), first.parent is not None
     readings, is_promising = [member.reading for member in members], any(map(_is_promising, members))
     readings = _without_template(readings, survey) if is_promising else readings

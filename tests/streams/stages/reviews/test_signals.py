@@ -28,6 +28,18 @@ def test_each_candidate_has_its_fate_and_the_signals_that_add_up_to_it():
         assert candidate.points == sum(float(reason.split()[0]) for reason in candidate.reasons)
 
 
+def test_a_list_is_read_whole_though_only_a_sample_says_that_it_has_reviews():
+    bodies = [
+        "Nice desk" if n in (0, 3, 11) else f"We liked our room, number {n}, and would stay again." for n in range(12)
+    ]
+    cards = "".join(
+        f"<article><p>★★★★☆</p><p>{body}</p><footer>Ann {chr(65 + n)}.</footer></article>"
+        for n, body in enumerate(bodies)
+    )
+    page = html_page(f"<ul>{SHELF * 10}</ul><section><h2>Reviews</h2>{cards}</section>")
+    assert [review.body for review in findings_of(page).reviews] == bodies
+
+
 def test_explain_has_the_candidates(webgloss):
     record = json.loads(webgloss("annotate", EXAMPLES / "shop" / "desk.html", "--explain").stdout)
     assert [candidate["kept"] for candidate in record["review_candidates"]] == [True, True]
