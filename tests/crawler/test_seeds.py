@@ -22,7 +22,7 @@ SEEDS = ["https://example.org/", "https://example.com/a,b?c=1;d=2"]
         "Name;Website;Logo\nBooking.com;example.org;https://cdn.example/a.png\nNo site;;\n"
         'Second;"example.com/a,b?c=1;d=2";\n',
         'Top pages,Clicks,CTR\nhttps://example.org/,12,1.5%\n"https://example.com/a,b?c=1;d=2",3,0.5%\n',
-        '<?xml version="1.0"?>\n<opml><body><outline text="R&D"><outline text="The "Post"" htmlUrl="https://no.example"\n'
+        '<?xml version="1.0"?>\n<opml><head><title/></head><body><outline text="R&D"><outline text="The "Post"" htmlUrl="https://no.example"\n'
         'xmlUrl="feed:https://example.org"/></outline><!-- <outline xmlUrl="https://no.example"/> -->'
         "<outline xmlurl='https://example.com/a,b?c=1&#59;d=2'/></body></opml>",
     ],
@@ -42,6 +42,7 @@ def test_seed_lists_as_people_save_them(tmp_path, content):
         ("url\n", "no address"),
         ('<opml>\n<outline xmlUrl="ftp://example.org"/></opml>', "line 2"),
         ('<opml><outline xmlUrl="https://example.org"/><outl', "breaks off"),
+        ('<opml><outline text="A "b" > c" xmlUrl="https://example.org"/></opml>', 'stray " in a title'),
         ('<opml><outline text="Milk"/></opml>', "lists no feed"),
     ],
 )
