@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from functools import cache, partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
@@ -45,21 +46,17 @@ def request_message(request: CrawlRequest) -> Message:
 class ClusterOutput(CrawlOutput):
     """The output of one crawler among several. Its frontier is only a cache: each change goes to Kafka first."""
 
-    def __init__(self, kafka: KafkaTopics, cache: Storage) -> None:
-        super().__init__(kafka, cache)
+    def __init__(self, kafka: KafkaTopics, storage: Storage) -> None:
+        super().__init__(kafka, storage)
         self.cluster = kafka.cluster
         self.partitions: set[int] = set()
         self.lease_until = 0.0
         """Until this moment the group cannot have given our partitions to another crawler."""
         self.uncounted: set[str] = set()
         """The sites whose queues may have changed since they were last published."""
-        self._partition_of: dict[str, int] = {}
+        self.partition_of = cache(partial(self.cluster.partition_of, topics.SEEDS))
+        """The partition of a site."""
         self._handed_over: set[Link] = set()
-
-    def partition_of(self, site: str) -> int:
-        if site not in self._partition_of:
-            self._partition_of[site] = self.cluster.partition_of_site(site)
-        return self._partition_of[site]
 
     def owns(self, site: str) -> bool:
         return self.partition_of(site) in self.partitions
@@ -199,19 +196,13 @@ class _Member(ConsumerRebalanceListener):
             # The last owner may have made a request that it had no time to tell of.
             host.last_request = time.time()
             host.not_before = max(host.not_before, host.last_request + host.crawl_delay)
-        if partitions:
-            self._read_frontier(partitions, letters)
+        ours = self._cluster.records(self._ours(topics.FRONTIER, partitions)) if partitions else ()
+        targets = entries(ours, Target, letters)
+        while batch := dict(islice(targets, 10_000)):
+            self._frontier.save(target for target in batch.values() if target)
+            self._frontier.remove(url for url, target in batch.items() if not target)
         self._cluster.publish(letters)
         self._unread = self._cluster.offsets(self._ours(topics.SEEDS, partitions)) if partitions else {}
-
-    def _read_frontier(self, partitions: set[int], letters: list[Message]) -> None:
-        ours = self._ours(topics.FRONTIER, partitions)
-        with closing(self._cluster.consumer(max_poll_records=10_000)) as consumer:
-            consumer.assign(ours)
-            targets = entries(records_until(consumer, self._cluster.offsets(ours)), Target, letters)
-            while newest := dict(islice(targets, 10_000)):
-                self._frontier.save(target for target in newest.values() if target)
-                self._frontier.remove(url for url, target in newest.items() if not target)
 
     def _ours(self, topic: str, partitions: set[int]) -> list[TopicPartition]:
         return [each for each in self._cluster.partitions_of(topic) if each.partition in partitions]
@@ -264,8 +255,8 @@ class _Member(ConsumerRebalanceListener):
 
 
 def run_cluster_crawler(kafka: KafkaTopics, stopping: threading.Event, session_seconds: float) -> None:
-    with tempfile.TemporaryDirectory(prefix="webgloss-frontier-") as cache:
-        output = ClusterOutput(kafka, Storage(Path(cache), [TABLES], create=True))
+    with tempfile.TemporaryDirectory(prefix="webgloss-frontier-") as folder:
+        output = ClusterOutput(kafka, Storage(Path(folder), [TABLES], create=True))
         member = _Member(output, stopping, session_seconds)
         with closing(member.seeds):
             run_crawl(Crawl(output, member.each_round, revisit="always"))

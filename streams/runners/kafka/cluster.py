@@ -94,19 +94,19 @@ class Cluster:
         return self.partitions | (msgspec.json.decode(first, type=dict[str, int]) if first else {})
 
     def checkpoints(self) -> Iterator[tuple[str, bytes]]:
-        partitions = self.partitions_of(topics.CHECKPOINTS)[:1]
+        for record in self.records(self.partitions_of(topics.CHECKPOINTS)[:1]):
+            if record.key and record.value:
+                yield record.key.decode(errors="replace"), record.value
+
+    def records(self, partitions: list[TopicPartition]) -> Iterator[Any]:
+        """All that the partitions hold now."""
         with closing(self.consumer(fetch_max_wait_ms=20)) as consumer:
             consumer.assign(partitions)
-            for record in records_until(consumer, self.offsets(partitions)):
-                if record.key and record.value:
-                    yield record.key.decode(errors="replace"), record.value
+            yield from records_until(consumer, self.offsets(partitions))
 
     def partition_of(self, topic: str, key: str) -> int:
         """Where the Java client's partitioner puts the key."""
         return 0 if topic in SINGLE_PARTITION else (murmur2(key.encode()) & 0x7FFFFFFF) % self.layout[topic]
-
-    def partition_of_site(self, site: str) -> int:
-        return self.partition_of(topics.SEEDS, site)
 
     def addressed(self, message: Message) -> Message:
         """The message with its key, its partition and, if its record has a model, that header.

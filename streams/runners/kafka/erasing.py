@@ -1,6 +1,8 @@
 """Erased records on the topics: knowing one, and having the broker drop it."""
 
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -15,7 +17,7 @@ from ....schemas.timestamps import from_micros
 from ...storage.erasures import Erased
 from ...storage.log import Message
 from ...storage.storage import Storage
-from .cluster import POLL_MS, Cluster, records_until
+from .cluster import POLL_MS, Cluster
 from .poison import UNREADABLE
 from .settings import KEYED, SINGLE_PARTITION
 
@@ -66,19 +68,13 @@ class ErasureReader:
         if time.monotonic() - self._read_at > _FRESH_SECONDS:
             self._read_at = time.monotonic()
             if (end := self._cluster.offsets(list(self._end))) != self._end:
-                self._erased, self._end = self._read(end), end
+                self._erased, self._end = Erased(list(self._read())), end
         return self._erased
 
-    def _read(self, end: dict[TopicPartition, int]) -> Erased:
-        consumer, erasures = self._cluster.consumer(fetch_max_wait_ms=20), []
-        consumer.assign(list(end))
-        for record in records_until(consumer, end):
-            try:
-                erasures.append(read_record(record.value or b"", Erasure))
-            except UNREADABLE:
-                continue
-        consumer.close()
-        return Erased(erasures)
+    def _read(self) -> Iterator[Erasure]:
+        for record in self._cluster.records(list(self._end)):
+            with suppress(*UNREADABLE):
+                yield read_record(record.value or b"", Erasure)
 
 
 class _Sweep(Struct):

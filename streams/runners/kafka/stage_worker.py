@@ -69,7 +69,8 @@ class StageAgent:
         if header.model and header.model not in self._registry.models:
             self._refresh_models()
         if header.model and header.model not in self._registry.models:
-            return [self._dead_letter(header, "unknown-model", header.model)]
+            cause = {"stage": self._stage, "reason": "unknown-model", "detail": header.model}
+            return [dead_letter(DroppedPage(url=header.url, fetched_at=header.fetched_at, **cause))]
         models = [header.model] if header.model else self._models_for_new_page(message.timestamp / 1000)
         return [Job(value, model, (self._stage,)) for model in models]
 
@@ -84,12 +85,6 @@ class StageAgent:
     def _refresh_models(self) -> None:
         self._models_read_at = time.time()
         self._registry = self._kafka.registry()
-
-    def _dead_letter(self, header: Header, reason: str, detail: str) -> Message:
-        dropped = DroppedPage(
-            url=header.url, fetched_at=header.fetched_at, stage=self._stage, reason=reason, detail=detail
-        )
-        return dead_letter(dropped)
 
 
 def run_stage(

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 from uuid import uuid4
@@ -27,7 +27,7 @@ from ...storage.removal import Removal, compact_topic
 from ...storage.storage import Storage
 from ..topics import UNSENT_JUDGMENTS, Span
 from . import groups
-from .cluster import Cluster, records_until
+from .cluster import Cluster
 from .copying import TopicCopier
 from .erasing import is_erased
 from .poison import UNREADABLE, poison_letter
@@ -159,13 +159,11 @@ class KafkaTopics:
 
     def texts_with_erased(self) -> Iterator[tuple[str, str, bool]]:
         """The URL and text of each annotation that the broker still has, and whether it is erased."""
-        end, erased = self._end(topics.ANNOTATIONS), self.erased()
-        with closing(self.cluster.consumer()) as consumer:
-            consumer.assign(list(end))
-            for record in records_until(consumer, end):
-                with suppress(*UNREADABLE):
-                    page = read_record(record.value or b"", Annotation)
-                    yield page.url, page.text, is_erased(erased, record)
+        erased = self.erased()
+        for record in self.cluster.records(self.cluster.partitions_of(topics.ANNOTATIONS)):
+            with suppress(*UNREADABLE):
+                page = read_record(record.value or b"", Annotation)
+                yield page.url, page.text, is_erased(erased, record)
 
     def sinks_test(self) -> Callable[[], bool]:
         """A test of whether this workspace's readers see all the annotations that there are now."""
