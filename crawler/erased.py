@@ -5,7 +5,7 @@ from ..document.parsing import parse
 from ..schemas.errors import Refusal
 from ..schemas.records import Page
 from ..streams.storage.erasures import Erased, Order
-from .frontier.signatures import is_copy, signature
+from .frontier.signatures import is_copy, sketch_of
 from .links import canonical_url
 from .urls import normalise, without_session
 
@@ -41,7 +41,7 @@ def canonical_and_sketch(page: Page) -> tuple[str | None, bytes]:
     except Refusal:
         return None, b""
     named = canonical_url(page.url, document.tree, "") or page.canonical or _sessionless(page.url)
-    return named, signature(document).sketch
+    return named, sketch_of(document)
 
 
 def may_name_canonical(page: Page) -> bool:

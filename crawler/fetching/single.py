@@ -1,8 +1,7 @@
 """Fetching one page under all the crawler's rules, and storing nothing."""
 
-import multiprocessing
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 from msgspec import structs
@@ -11,6 +10,7 @@ from ...schemas import topics
 from ...schemas.crawling import Link, Scope
 from ...schemas.errors import WebglossError
 from ...schemas.records import Page
+from ...streams.runners.killable import KillableProcess, ProcessLost
 from ...streams.storage.storage import Storage
 from ..rendering.browser import find_browser
 
@@ -19,8 +19,11 @@ def fetch_one(url: str, scope: Scope, *, trust_host: bool) -> Page:
     """Fetch a page, in a process of its own. With `trust_host` the URL's host may be private, as a seed's may."""
     if scope.render != "never":
         find_browser()
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(_fetch, url, scope, trust_host).result()
+    try:
+        with closing(KillableProcess()) as process:
+            return process.call(_fetch, url, scope, trust_host)
+    except ProcessLost:
+        raise WebglossError(f"{url} gave no page (the process that fetched it has died)") from None
 
 
 def _fetch(url: str, scope: Scope, trust_host: bool) -> Page:

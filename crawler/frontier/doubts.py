@@ -14,7 +14,7 @@ from ..fetching.replies import ParsedReply, Reply
 from ..fetching.stand_ins import OUTAGE
 from ..urls import is_root, origin_of, resolve
 from .frontier import Frontier
-from .signatures import is_blanked, is_copy, is_emptied, is_replaced, signature
+from .signatures import is_blanked, is_copy, is_emptied, is_replaced, sketch_of
 
 _BLANK = "the page is blank; the stored version stays"
 _EMPTIED = "the page has lost nearly all its text; the stored version stays until that is seen again"
@@ -43,7 +43,7 @@ def doubt_about_capture(page: Page, earlier: Page, between: list[DroppedPage]) -
     """`between` has the captures that were skipped since the earlier one."""
     if page.body != earlier.body and not {page.media_type, earlier.media_type} & FORMATS.keys():
         with suppress(Refusal):  # the filter stage will file it
-            sketch, original = (signature(parse(each)).sketch for each in (page, earlier))
+            sketch, original = (sketch_of(parse(each)) for each in (page, earlier))
             if is_blanked(sketch, original):
                 return Refusal(OUTAGE, _BLANK)
             if is_emptied(sketch, original) and all(skip.detail != _EMPTIED for skip in between):

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -40,17 +41,29 @@ class Signature(NamedTuple):
 
 def signature(document: Document, lines: list[str] | None = None) -> Signature:
     """`lines` are the document's `content_lines`, if the caller has them."""
-    lines, article = lines or content_lines(document), embedded_article(document)
-    title = title_of(document.tree) if document.tree else None
-    heading = document.tree.select_one("h1") if document.tree else None
-    names = (title or "", "" if heading is None else " ".join(heading.text.split()))
-    sketch = _NAMES.pack(*(zlib.crc32(name.encode()) for name in names)) + b"".join(
-        _LINE.pack(zlib.crc32(line.encode()), min(len(line), 0xFFFF), _is_sentence(line))
-        for line in nlargest(_LINES_SKETCHED, dict.fromkeys(article or lines), key=len)
-    )
-    offer = offer_of(document, title or "")
+    lines, article, title = lines or content_lines(document), embedded_article(document), _title(document)
+    offer = offer_of(document, title)
     unframed = [*(each.text for each in offer.shown if each.text not in lines), *offer.unshown]
-    return Signature(fingerprint_of(lines), digest("\n".join([title or "", *article, *unframed]).encode())[:16], sketch)
+    head = digest("\n".join([title, *article, *unframed]).encode())[:16]
+    return Signature(fingerprint_of(lines), head, _sketch(document, title, article or lines))
+
+
+def sketch_of(document: Document) -> bytes:
+    """The `sketch` of its signature, without the cost of the rest."""
+    return _sketch(document, _title(document), embedded_article(document) or content_lines(document))
+
+
+def _title(document: Document) -> str:
+    return (title_of(document.tree) if document.tree else None) or ""
+
+
+def _sketch(document: Document, title: str, lines: Sequence[str]) -> bytes:
+    heading = document.tree.select_one("h1") if document.tree else None
+    names = (title, "" if heading is None else " ".join(heading.text.split()))
+    return _NAMES.pack(*(zlib.crc32(name.encode()) for name in names)) + b"".join(
+        _LINE.pack(zlib.crc32(line.encode()), min(len(line), 0xFFFF), _is_sentence(line))
+        for line in nlargest(_LINES_SKETCHED, dict.fromkeys(lines), key=len)
+    )
 
 
 def is_new_version(found: Signature, target: Target) -> bool:

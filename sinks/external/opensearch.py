@@ -7,6 +7,7 @@ passages and the sum of their checksums. The two sums tell when someone else has
 import re
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote
@@ -82,6 +83,7 @@ class OpenSearch:
             self._http.auth = HTTPBasicAuth(address.user.encode(), (address.password or "").encode())
         self._pages: dict[str, Annotation | None] = {}
         self._taxonomy = Taxonomy([])
+        self._lineage = cache(lambda iri: _lineage(iri, self._taxonomy))
         self._next_check, self._next_lineages = 0.0, float("inf")
 
     def put(self, annotation: Annotation) -> None:
@@ -92,6 +94,7 @@ class OpenSearch:
 
     def change_taxonomy(self, old: Taxonomy | None, new: Taxonomy) -> None:
         self._taxonomy = new
+        self._lineage.cache_clear()
         self._mend_ancestors()
 
     def notes(self, names: Collection[str]) -> Notes:
@@ -169,10 +172,6 @@ class OpenSearch:
             checksum = crc32(json.encode(structs.replace(passage, ancestors=[]))) % 2**24 + 1
             ours = {"page": key, "checksum": checksum, "lineages": list(map(self._lineage, passage.entities))}
             yield passage.id, structs.asdict(passage) | {"webgloss": ours}
-
-    def _lineage(self, iri: str) -> str:
-        """An entity with a digest of its ancestors, by which passages are found whose concept has moved."""
-        return f"{_key(' '.join(ancestors_of([iri], self._taxonomy)))[:8]} {iri}"
 
     def _mend_ancestors(self) -> None:
         self._next_lineages = time.monotonic() + _LINEAGE_SECONDS
@@ -310,6 +309,11 @@ class OpenSearch:
             return TargetDown(cause)
         cure = CURES.get(status, "mend that, or name a new index" if "type" in error else _WRONG_ADDRESS)
         return WebglossError(f"{self._address} refused a request ({cause}): {cure}")
+
+
+def _lineage(iri: str, taxonomy: Taxonomy) -> str:
+    """An entity with a digest of its ancestors, by which passages are found whose concept has moved."""
+    return f"{_key(' '.join(ancestors_of([iri], taxonomy)))[:8]} {iri}"
 
 
 def _key(text: str) -> str:
