@@ -49,10 +49,6 @@ def pieces(text: str, marks: Iterable[tuple[int, int, T]]) -> Iterator[tuple[str
     yield text[done:], None
 
 
-def _counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def _when(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
@@ -64,7 +60,6 @@ def _sentence(message: str) -> str:
 _TEMPLATES = templates_of("webgloss.bureau")
 _TEMPLATES.globals.update(link=link)  # pyright: ignore[reportArgumentType, reportCallIssue]
 _TEMPLATES.filters.update(
-    counted=_counted,
     when=_when,
     iso=iso,
     packed=lambda value: msgspec.json.encode(value).decode(),

@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import fields
 
-from ..pipeline.defaults import DEFAULT_WORKSPACE
 from ..pipeline.dominance import dominant_concept
 from ..pipeline.models import needs_replay, prepare_model
 from ..pipeline.workspace import Workspace
 from ..schemas.crawling import CrawlRequest
 from ..schemas.errors import WebglossError
+from ..schemas.limits import DEFAULT_WORKSPACE
 from ..streams.models.recipes import ModelOverrides
 from .output import say
 

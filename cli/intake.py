@@ -8,6 +8,7 @@ from ..pipeline.changes import changes_after
 from ..pipeline.intake import Intake, Summary
 from ..pipeline.workspace import Workspace
 from ..schemas.extras import install_hint
+from ..schemas.plurals import counted
 from ..schemas.timestamps import iso
 from ..sinks.view import counts, lookups
 from ..sinks.view.changes import WebChange
@@ -15,7 +16,7 @@ from ..streams.models.recipes import ModelOverrides
 from ..streams.runners.jobs import Pool
 from .advice import command_line, notice_edits, warn_of_dominance
 from .commands.changes import entities_line
-from .output import counted, listed, progress_bar, say, view_counts
+from .output import listed, page_counts, progress_bar, say, view_counts
 
 _NAMED = 6
 
@@ -27,8 +28,7 @@ def intake(workspace: Workspace, overrides: ModelOverrides, pool: Pool) -> Intak
 def summarise(workspace: Workspace, summary: Summary, *, names_changes: bool = False) -> None:
     tally, archive, broker = summary.tally.copy(), workspace.archive, workspace.topics.broker
     details = _name_changes(workspace, summary, tally) if names_changes and not broker else []
-    kinds = ["new", *(kind for kind in ("changed", "unchanged", "retired", "already stored", "erased") if tally[kind])]
-    say(f"Pages     {', '.join(f'{tally[kind]:,} {kind}' for kind in kinds)}, in {summary.seconds:.1f} s")
+    say(f"Pages     {page_counts(tally)}, in {summary.seconds:.1f} s")
     for line in details:
         say(line)
     if not broker:
@@ -51,7 +51,6 @@ def summarise(workspace: Workspace, summary: Summary, *, names_changes: bool = F
         say(f"Output    Kafka at {broker} has acknowledged the pages; the workers do the rest")
     else:
         say(f"Output    {workspace.path} (try `{command_line(workspace, 'export --format csv')}`)")
-    if not broker:
         warn_of_dominance(workspace)
     for flaw in summary.flaws:
         say(f"Warning   {flaw}")

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..pipeline.defaults import DEFAULT_WORKSPACE
 from ..schemas import limits
 from ..schemas.errors import WebglossError
 from ..schemas.timestamps import parse_timestamp
+from .output import TABLE_ROWS
 
 if TYPE_CHECKING:
     from ..pipeline.workspace import Workspace
@@ -50,6 +50,9 @@ def timestamp_option(name: str, help: str, *, end_of_day: bool = False) -> Calla
     return click.option(name, metavar="TIME", type=lambda text: parse_timestamp(text, end_of_day=end_of_day), help=help)
 
 
+limit_option = click.option(
+    "--limit", type=COUNT, metavar="N", help=f"Print the first N rows.  [default: {TABLE_ROWS} in a table, else all]"
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 max_page_bytes_option = option(
@@ -83,6 +86,13 @@ class WorkspaceOptions:
         workspace = Workspace(self.workspace, create=create or bool(self.broker))
         if settings := self.kafka(workspace.kafka_settings):
             workspace.use_kafka(settings)
+        return workspace
+
+    def open_view(self) -> "Workspace":
+        """The workspace, for a command that reads its view."""
+        from ..pipeline.status import check_view
+
+        check_view(workspace := self.open())
         return workspace
 
     def kafka(self, remembered: "KafkaSettings | None") -> "KafkaSettings | None":
@@ -126,7 +136,7 @@ workspace_options = option_group(
         "--workspace",
         type=click.Path(file_okay=False, path_type=Path),
         metavar="DIR",
-        default=DEFAULT_WORKSPACE,
+        default=limits.DEFAULT_WORKSPACE,
         envvar="WEBGLOSS_WORKSPACE",
         help="Holds all state.",
     ),

@@ -4,12 +4,18 @@ import codecs
 import io
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, TypeVar, cast
 
 import click
 import msgspec
+
+from ..schemas.plurals import counted
+
+T = TypeVar("T")
+
+TABLE_ROWS = 50
 
 # A page's words must not move the cursor or recolour the terminal.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -73,8 +79,31 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], write: Callab
         write("  ".join(aligned).rstrip())
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def show_rows(
+    rows: Iterable[T], as_json: bool, header: Sequence[str], cells: Callable[[T], Sequence[object]], none: str = ""
+) -> None:
+    """Print JSON lines or a table. In place of a table without rows, it says `none`."""
+    if as_json:
+        for row in rows:
+            show_json(row)
+    elif body := list(map(cells, rows)):
+        table(header, body)
+    elif none:
+        say(none)
+
+
+def show_top(
+    rows: Sequence[T], limit: int | None, as_json: bool, header: Sequence[str], cells: Callable[[T], Sequence[object]]
+) -> None:
+    """As `show_rows`, for a ranking. A table without a `limit` has one of its own."""
+    show_rows(shown := rows[: limit or (None if as_json else TABLE_ROWS)], as_json, header, cells)
+    if len(shown) < len(rows) and not as_json:
+        say(f"… and {len(rows) - len(shown):,} more: give a higher --limit.")
+
+
+def page_counts(tally: Mapping[str, int]) -> str:
+    kinds = ("new", "changed", "unchanged", "retired", "already stored", "erased")
+    return ", ".join(f"{tally[kind]:,} {kind}" for kind in kinds if tally[kind] or kind == "new")
 
 
 def view_counts(pages: int, mentions: int, reviews: int) -> str:
@@ -83,13 +112,6 @@ def view_counts(pages: int, mentions: int, reviews: int) -> str:
 
 def listed(counts: Iterable[tuple[str, int]]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in counts)
-
-
-def size(count: float) -> str:
-    return next(
-        (f"{count / scale:.1f} {unit}" for unit, scale in (("GB", 1e9), ("MB", 1e6)) if count >= scale),
-        f"{count / 1e3:.0f} kB",
-    )
 
 
 @contextmanager

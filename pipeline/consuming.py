@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from ..schemas.errors import WebglossError
-from .defaults import DEFAULT_WORKSPACE
+from ..schemas.limits import DEFAULT_WORKSPACE
 
 
 def consume(

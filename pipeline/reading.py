@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from ..schemas.limits import DEFAULT_WORKSPACE
 from ..schemas.timestamps import now, parse_moment
-from .defaults import DEFAULT_WORKSPACE
 
 if TYPE_CHECKING:
     import rdflib

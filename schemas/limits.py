@@ -1,8 +1,9 @@
-"""Default limits, each of which has an option; the limit on unpacking; and the file that holds the options."""
+"""Default limits, each of which has an option; the limit on unpacking; and the names of the user's files."""
 
 ADDITIONS = "additions.csv"
 """How the name ends of the user's own file beside a vocabulary that is not theirs to edit."""
 PROJECT_FILE = "webgloss.toml"
+DEFAULT_WORKSPACE = "webgloss-data"
 
 MAX_PAGE_BYTES = 10 * 1024 * 1024
 # In base64 this still fits a message on Kafka.

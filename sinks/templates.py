@@ -2,6 +2,8 @@
 
 import jinja2
 
+from ..schemas.plurals import counted
+
 
 def templates_of(package: str) -> jinja2.Environment:
     """Those in the package's folder `templates`."""
@@ -13,5 +15,5 @@ def templates_of(package: str) -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(number="{:,}".format, percent="{:.1%}".format)
+    templates.filters.update(counted=counted, number="{:,}".format, percent="{:.1%}".format)
     return templates

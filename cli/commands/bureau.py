@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ...schemas.extras import require_extra
+from ...schemas.plurals import counted
 from ..options import (
     COUNT,
     POSITIVE,
@@ -22,7 +23,7 @@ from ..options import (
     timestamp_option,
     workspace_options,
 )
-from ..output import counted, data_output, highlighted, printable, say, show_json
+from ..output import data_output, highlighted, printable, say, show_json
 from ..searching import explain
 
 if TYPE_CHECKING:
@@ -60,11 +61,9 @@ def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, where
       site:example.org/news  date:2025-01..2025-06  within:50km:"Paris"
       class:"company" NEAR/5 acquired
     """
-    from ...pipeline.status import check_view
     from ...sinks.search.searcher import Searcher
 
-    check_view(workspace := where.open())
-    results = Searcher(workspace.archive).search(" ".join(words), limit=limit, offset=offset)
+    results = Searcher(where.open_view().archive).search(" ".join(words), limit=limit, offset=offset)
     for hit in results.hits:
         if as_json:
             show_json(hit)
@@ -87,13 +86,11 @@ def query(sparql: str, at: datetime | None, limits: "Limits", where: WorkspaceOp
     SPARQL may be - for standard input. CONSTRUCT and DESCRIBE print Turtle. The prefixes schema:, skos:, prov:, rdf:,
     rdfs: and xsd: need no declaring.
     """
-    from ...pipeline.status import check_view
     from ...sinks.rdf.sparql import Question, ask
     from ...taxonomy.decoding import decode
 
     text = decode(sys.stdin.buffer.read(), "the query") if sparql == "-" else sparql
-    check_view(workspace := where.open())
-    data_output().write(ask(workspace.path, Question(text, at), limits).content)
+    data_output().write(ask(where.open_view().path, Question(text, at), limits).content)
 
 
 @dataclass(frozen=True)
@@ -163,7 +160,5 @@ def mcp(where: WorkspaceOptions) -> None:
     """
     require_extra("mcp", "mcp", "`mcp`")
     from ...bureau.agents import create_server
-    from ...pipeline.status import check_view
 
-    check_view(workspace := where.open())
-    create_server(workspace).run()
+    create_server(where.open_view()).run()

@@ -11,9 +11,10 @@ import click
 
 from ...schemas.changes import PageChange
 from ...schemas.errors import WebglossError
+from ...schemas.plurals import counted
 from ...schemas.timestamps import parse_moment
 from ..options import WorkspaceOptions, json_option, workspace_options
-from ..output import counted, highlighted, printable, say, show_json
+from ..output import highlighted, printable, say, show_json
 
 if TYPE_CHECKING:
     from ...sinks.view.changes import HistoryLine, WebChange
@@ -50,12 +51,11 @@ def changes(
     Each has the entities that came and went, and the passages that changed. A replay makes no news.
     """
     from ...pipeline import changes as asking
-    from ...pipeline.status import check_view
     from ..searching import read_query
 
     if group == "":
         raise WebglossError("--group is empty: give a name")
-    check_view(workspace := where.open())
+    workspace = where.open_view()
     wanted, kinds = asking.ChangeFilter(since, until, read_query(workspace, query, quietly=bool(group))), Counter[str]()
     with (
         asking.unseen_changes(workspace, wanted, group) if group else nullcontext(asking.changes(workspace, wanted))

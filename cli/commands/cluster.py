@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ...schemas.crawling import CrawlRequest
+from ...schemas.plurals import counted
 from ..logs import as_worker
 from ..options import (
     COUNT,
@@ -16,7 +17,7 @@ from ..options import (
     page_timeout_option,
     workspace_options,
 )
-from ..output import counted, say, show, show_json
+from ..output import say, show, show_json
 from ..scope import seed_options
 
 if TYPE_CHECKING:

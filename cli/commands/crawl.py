@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...schemas.crawling import CrawlRequest, Revisit, RevisitInterval
+from ...schemas.plurals import counted
 from ..options import WorkspaceOptions, json_option, model_options, pool_options, workspace_options
-from ..output import counted, say, show_json, table
+from ..output import say, show_rows
 from ..scope import revisit_option, seed_options
 
 if TYPE_CHECKING:
@@ -83,12 +84,10 @@ def crawls(as_json: bool, where: WorkspaceOptions, **orders: tuple[str, ...]) ->
     obeyed = all(steering.steer(storage, topics, action, hosts) for action, hosts in given.items())
     named = typed_sites(host for hosts in given.values() for host in hosts)
     statuses = [each for each in crawl_statuses(storage.database, topics) if not named or is_on(each.host, named)]
-    if as_json:
-        for status in statuses:
-            show_json(status)
-    elif statuses:
-        rows = ((s.crawl, s.host, s.state, s.pages, s.queued, f"{s.delay:g} s", s.blocked or "") for s in statuses)
-        table(("Crawl", "Host", "State", "Pages", "Queued", "Delay", "Blocked by"), rows)
+    header = ("Crawl", "Host", "State", "Pages", "Queued", "Delay", "Blocked by")
+    show_rows(
+        statuses, as_json, header, lambda s: (s.crawl, s.host, s.state, s.pages, s.queued, f"{s.delay:g} s", s.blocked)
+    )
     if not obeyed:
         say("No crawler has taken the order yet. It is kept, and a crawler that starts obeys it first.")
     elif not given and (unread := steering.unread(topics)):

@@ -9,10 +9,11 @@ import click
 
 from ...schemas.errors import WebglossError
 from ...schemas.limits import LEAST_PASSAGE_SIZE, PASSAGE_SIZE
+from ...schemas.plurals import counted
 from ...schemas.records import Annotation
 from ...sinks.exports.formats import FOLDER_FORMAT, FORMATS, STYLES, Selection, write_export
 from ..options import WorkspaceOptions, timestamp_option, workspace_options
-from ..output import counted, data_output, say, show
+from ..output import data_output, say, show
 
 if TYPE_CHECKING:
     from ...sinks.view.archive import Archive
@@ -53,7 +54,6 @@ def export(
     where: WorkspaceOptions,
 ) -> None:
     """Write the current view, or the view at an earlier time."""
-    from ...pipeline.status import check_view
     from ...sinks.exports.files import replacing
     from ..advice import notice_edits
     from ..searching import read_query
@@ -64,10 +64,9 @@ def export(
     if (reviews_only or compute_rating) and kind != FOLDER_FORMAT:
         flag = "--reviews-only" if reviews_only else "--compute-rating"
         raise WebglossError(f"{flag} chooses the markup of --format html: use that format, or leave it out")
-    workspace = where.open()
+    workspace = where.open_view()
     archive = workspace.archive
     notice_edits(workspace)
-    check_view(workspace)
     selection = Selection(at, since, until, all_versions, read_query(workspace, query), passage_size)
     if output and kind == FOLDER_FORMAT:
         _write_pages(archive, selection.records(archive), output, style, reviews_only, compute_rating)

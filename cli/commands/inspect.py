@@ -2,20 +2,21 @@
 
 import sys
 from contextlib import closing
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import click
 
 from ...schemas.errors import WebglossError
+from ...schemas.plurals import counted
 from ...schemas.timestamps import iso
 from ...schemas.topics import RECORD_TYPES
 from ..options import WorkspaceOptions, json_option, workspace_options
-from ..output import counted, data_output, listed, show, show_json, table, view_counts
+from ..output import data_output, listed, show, show_json, show_rows, table, view_counts
 from .changes import entities_line
 
 if TYPE_CHECKING:
     from ...pipeline.status import Status
-    from ...pipeline.workspace import Workspace
 
 _LAST_RECORDS = 10
 
@@ -27,37 +28,27 @@ _LAST_RECORDS = 10
 @workspace_options
 def status(by_host: bool, skips: bool, as_json: bool, where: WorkspaceOptions) -> None:
     """Show counts by stage, lag, and skips by reason."""
+    from ...crawler.frontier.hosts import host_statuses
     from ...pipeline.status import dropped_pages, read_status
     from ..advice import notice_edits
 
     workspace = where.open()
     if by_host:
-        _show_hosts(workspace, as_json)
-    elif skips and as_json:
-        for dropped in dropped_pages(workspace):
-            show_json(dropped)
-    elif skips:
-        table(
-            ("reason", "stage", "url", "detail"),
-            ((x.reason, x.stage, x.url, x.detail) for x in dropped_pages(workspace)),
+        show_rows(
+            host_statuses(workspace.archive, workspace.topics),
+            as_json,
+            ("host", "pages", "queued", "last success", "blocked by"),
+            lambda h: (h.host, h.pages, h.queued, iso(h.last_success) if h.last_success else "never", h.blocked),
+            "There is no host yet.",
         )
+    elif skips:
+        header = ("reason", "stage", "url", "detail")
+        show_rows(dropped_pages(workspace), as_json, header, attrgetter(*header), "Nothing is skipped.")
     elif as_json:
         show_json(read_status(workspace))
     else:
         _show_status(read_status(workspace))
         notice_edits(workspace)
-
-
-def _show_hosts(workspace: "Workspace", as_json: bool) -> None:
-    from ...crawler.frontier.hosts import host_statuses
-
-    hosts = host_statuses(workspace.archive, workspace.topics)
-    if as_json:
-        for host in hosts:
-            show_json(host)
-        return
-    rows = ((h.host, h.pages, h.queued, iso(h.last_success) if h.last_success else "never", h.blocked) for h in hosts)
-    table(("host", "pages", "queued", "last success", "blocked by"), rows)
 
 
 def _show_status(status: "Status") -> None:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ...schemas.plurals import counted
 from ..options import COUNT, INPUT_FILE, WorkspaceOptions, json_option, model_options, workspace_options
-from ..output import counted, data_output, printable, say, show, show_json, table
+from ..output import data_output, printable, say, show, show_json, table
 
 if TYPE_CHECKING:
     from ...pipeline.judging import NoQuestion

@@ -1,25 +1,18 @@
 """The command `mine`."""
 
-import shlex
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from ...schemas.errors import WebglossError
-from ..options import COUNT, WorkspaceOptions, json_option, workspace_options
-from ..output import counted, data_output, say, show_json, table
+from ...schemas.plurals import counted
+from ..options import COUNT, WorkspaceOptions, json_option, limit_option, workspace_options
+from ..output import data_output, say, show_top
 
 if TYPE_CHECKING:
     from ...miners.aliases import Suggestion
-    from ...sinks.view.archive import Archive
 
-_TABLE_ROWS = 50
-
-limit_option = click.option(
-    "--limit", type=COUNT, metavar="N", help=f"Print the first N rows.  [default: {_TABLE_ROWS} in a table, else all]"
-)
 min_pages_option = click.option(
     "--min-pages", type=COUNT, metavar="N", default=3, show_default=True, help="Leave out what fewer pages have."
 )
@@ -49,8 +42,8 @@ def mirrors(min_similarity: float, limit: int | None, as_json: bool, where: Work
     """Find near-duplicate pages, and fold each into its master."""
     from ...miners.mirrors import mine_mirrors
 
-    rows = mine_mirrors(_archive(where), min_similarity)
-    _print(rows, limit, as_json, ("similarity", "master", "mirror"), lambda row: (row.similarity, row.master, row.url))
+    rows = mine_mirrors(where.open_view().archive, min_similarity)
+    show_top(rows, limit, as_json, ("similarity", "master", "mirror"), lambda r: (r.similarity, r.master, r.url))
     masters = counted(len({row.master for row in rows}), "page")
     say(f"{counted(len(rows), 'mirror')} of {masters}. Search and entity counts fold them." if rows else "No mirrors.")
 
@@ -63,9 +56,9 @@ def rank(limit: int | None, as_json: bool, where: WorkspaceOptions) -> None:
     """Count inbound links, and work out PageRank for search."""
     from ...miners.rank import mine_rank
 
-    rows = mine_rank(_archive(where))
+    rows = mine_rank(where.open_view().archive)
     header = ("× average", "inbound", "url", "anchors")
-    _print(rows, limit, as_json, header, lambda r: (r.rank * len(rows), r.inbound, r.url, " | ".join(r.anchors[:3])))
+    show_top(rows, limit, as_json, header, lambda r: (r.rank * len(rows), r.inbound, r.url, " | ".join(r.anchors[:3])))
     say(f"Ranked {counted(len(rows), 'page')} by {counted(sum(row.inbound for row in rows), 'link')} between them.")
 
 
@@ -78,12 +71,15 @@ def rank(limit: int | None, as_json: bool, where: WorkspaceOptions) -> None:
 def related(entity: str | None, min_pages: int, limit: int | None, as_json: bool, where: WorkspaceOptions) -> None:
     """Find entities that occur together more than by chance."""
     from ...miners.related import mine_related
+    from ...sinks.view.groups import UnknownName, concepts_named
 
-    archive = _archive(where)
-    wanted = _concepts_called(archive, entity) if entity else None
+    archive = where.open_view().archive
+    wanted = set(concepts_named(archive.taxonomy(), entity)) if entity else None
+    if entity and not wanted:
+        raise UnknownName(entity)
     rows = [row for row in mine_related(archive, min_pages) if not wanted or wanted & {row.iri, row.other_iri}]
     header = ("score", "pages", "sites", "× chance", "entity", "with")
-    _print(rows, limit, as_json, header, lambda r: (r.score, r.pages, r.sites, round(r.lift), r.label, r.other_label))
+    show_top(rows, limit, as_json, header, lambda r: (r.score, r.pages, r.sites, round(r.lift), r.label, r.other_label))
     say(f"{counted(len(rows), 'pair')} on {counted(min_pages, 'page')} or more, and beyond chance.")
 
 
@@ -101,19 +97,20 @@ def aliases(
     from ...miners.aliases import mine_aliases, write_additions
     from ...pipeline.additions import Additions
     from ...sinks.exports.files import replacing
+    from ...streams.models.recipes import ModelOverrides, stored_sources
+    from ..advice import command_line
 
     if as_json and (as_csv or output):
         raise WebglossError("--csv and --output write CSV: leave out either them or --json")
-    archive = (workspace := where.open()).archive
-    files = _taxonomy_files(archive)
+    archive = (workspace := where.open_view()).archive
+    files = stored_sources(archive.storage, archive.model).taxonomy if archive.model else ()
     if output and str(output.resolve()) in files:
         raise WebglossError(f"{output} is part of the taxonomy, and would lose its names: give --output a new file")
     rows = mine_aliases(archive, min_pages, Additions(workspace).is_open)
     if output and str(output) != "-":
         with replacing(output) as stream:
             write_additions(rows[:limit], stream)
-        options = (word for file in (*files, str(output)) for word in ("--taxonomy", file))
-        command = shlex.join(["webgloss", "replay", "--workspace", str(where.workspace), *options])
+        command = command_line(workspace, "replay", ModelOverrides(taxonomy=(*files, str(output))))
         say(f"Wrote {counted(len(rows[:limit]), 'name')} to {output}. Delete the rows that you do not want, then run:")
         say(f"  {command}")
         return
@@ -121,44 +118,9 @@ def aliases(
         write_additions(rows[:limit], data_output())
     else:
         header = ("pages", "sites", "name", "add as", "source", "example")
-        _print(rows, limit, as_json, header, lambda r: (r.pages, r.sites, r.name, _addition(r), r.source, r.example))
+        show_top(rows, limit, as_json, header, lambda r: (r.pages, r.sites, r.name, _addition(r), r.source, r.example))
     known = sum(row.iri is not None for row in rows)
     say(f"{counted(len(rows), 'name')}: {known:,} for concepts of the taxonomy, {len(rows) - known:,} for new ones.")
-
-
-def _archive(where: WorkspaceOptions) -> "Archive":
-
-    return where.open().archive
-
-
-def _print(
-    rows: Sequence[Any],
-    limit: int | None,
-    as_json: bool,
-    header: Sequence[str],
-    cells: Callable[[Any], Sequence[object]],
-) -> None:
-    if as_json:
-        for row in rows[:limit]:
-            show_json(row)
-    elif rows:
-        shown = rows[: limit or _TABLE_ROWS]
-        table(header, map(cells, shown))
-        if len(shown) < len(rows):
-            say(f"… and {len(rows) - len(shown):,} more: give --limit N or --json.")
-
-
-def _concepts_called(archive: "Archive", name: str) -> set[str]:
-    taxonomy = archive.taxonomy()
-    if iris := {name} if name in taxonomy.concepts else set(taxonomy.named(name)):
-        return iris
-    raise WebglossError(f"the taxonomy has no concept called {name!r}: give --entity a label, an alias or an IRI")
-
-
-def _taxonomy_files(archive: "Archive") -> tuple[str, ...]:
-    from ...streams.models.recipes import stored_sources
-
-    return stored_sources(archive.storage, archive.model).taxonomy if archive.model else ()
 
 
 def _addition(row: "Suggestion") -> str:

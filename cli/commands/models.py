@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from ...schemas.errors import WebglossError
-from ...schemas.timestamps import iso
+from ...schemas.plurals import counted
 from ..options import COUNT, WorkspaceOptions, json_option, model_options, pool_options, workspace_options
-from ..output import counted, progress_bar, say, show, show_json, size, table
+from ..output import progress_bar, say, show, show_json, show_rows
 
 if TYPE_CHECKING:
     from ...pipeline.workspace import Workspace
@@ -41,6 +41,8 @@ def replay(
 
     The taxonomy and annotators are read again from their files, so after an edit no option is needed.
     """
+    from rich.filesize import decimal
+
     from ...pipeline.models import check_runnable, newest_recipe, register
     from ...pipeline.replay import preview
 
@@ -49,11 +51,9 @@ def replay(
     check_runnable(recipe.bundle, overrides)
     if dry_run:
         result = preview(workspace, recipe.bundle, versions, sample, pool)
-        show(
-            f"Model {recipe.bundle.model.id} would replay {counted(result.versions, 'version')}",
-        )
+        show(f"Model {recipe.bundle.model.id} would replay {counted(result.versions, 'version')}")
         if result.sampled:
-            show(f"Estimate: {result.seconds:.1f} s in the stages, and {size(result.bytes)} more in the log")
+            show(f"Estimate: {result.seconds:.1f} s in the stages, and {decimal(result.bytes)} more in the log")
             show(f"In a sample of {result.sampled:,}:")
             _show_totals(result.changes)
         return
@@ -154,13 +154,11 @@ def models(
         raise WebglossError(f"to activate that model, run `webgloss models --rollback {model}`")
     if rollback:
         _activate(workspace, rollback_target(workspace, model), "current", pool, wait=not no_wait)
-    elif as_json:
-        for line in describe_models(workspace.registry(), workspace.log):
-            show_json(line)
     else:
-        lines = describe_models(workspace.registry(), workspace.log)
-        rows = (
-            (m.model, m.state or "", iso(m.registered_at.replace(microsecond=0)), m.records, "; ".join(m.differences))
-            for m in lines
+        show_rows(
+            describe_models(workspace.registry(), workspace.log),
+            as_json,
+            ("model", "state", "registered", "records", "what differs from the one above"),
+            lambda m: (m.model, m.state or "", f"{m.registered_at:%FT%TZ}", m.records, "; ".join(m.differences)),
+            "There is no model yet.",
         )
-        table(("model", "state", "registered", "records", "what differs from the one above"), rows)

@@ -35,7 +35,6 @@ def report(
     Each period stands against the one before. Pages with no date of their own are counted apart. The HTML is one
     file with charts, which loads nothing.
     """
-    from ...pipeline.status import check_view
     from ...sinks.exports.files import replacing
     from ...sinks.exports.report import make_report, write_report_csv
     from ...sinks.exports.report_page import write_report_page
@@ -44,7 +43,7 @@ def report(
 
     output = None if output == Path("-") else output
     kind = kind or ("html" if output and output.suffix.lower() in (".html", ".htm") else "csv")
-    check_view(workspace := where.open())
+    workspace = where.open_view()
     made = make_report(workspace.archive, by, UNITS[period], read_query(workspace, query), compare)
     with replacing(output) if output else nullcontext(data_output()) as stream:
         (write_report_page if kind == "html" else write_report_csv)(made, stream)

@@ -12,8 +12,9 @@ import click
 
 from ...schemas.crawling import Scope
 from ...schemas.errors import WebglossError
+from ...schemas.plurals import counted
 from ..options import WorkspaceOptions, model_options, pool_options, workspace_options
-from ..output import counted, progress_bar, say
+from ..output import page_counts, progress_bar, say
 from ..scope import scope_options
 from .bureau import BureauOptions, bureau_options
 
@@ -70,9 +71,8 @@ def _round(workspace: "Workspace", project: "Project", scope: Scope, overrides: 
     if done.has_replayed:
         say("Replayed  the stored pages, since the taxonomy or the options were edited")
     if done.visited:
-        kinds = ["new", *(kind for kind in ("changed", "unchanged", "retired") if done.tally[kind])]
-        pages = ", ".join(f"{done.tally[kind]:,} {kind}" for kind in kinds)
-        say(f"Visited   {counted(len(done.visited), 'source')} at {time.strftime('%Y-%m-%d %H:%M')}. Pages: {pages}")
+        moment, pages = time.strftime("%Y-%m-%d %H:%M"), page_counts(done.tally)
+        say(f"Visited   {counted(len(done.visited), 'source')} at {moment}. Pages: {pages}")
     elif not project.sources:
         say("webgloss.toml has no [[source]] yet.")
     for url, health in read_health(workspace).items():

@@ -5,9 +5,10 @@ import sys
 
 import click
 
+from ...schemas.plurals import counted
 from ..logs import start_logging
 from ..options import WorkspaceOptions, workspace_options
-from ..output import counted, say
+from ..output import say
 
 
 @click.command()

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ...schemas.plurals import counted
 from ..options import json_option, taxonomy_options
-from ..output import counted, listed, show, show_json
+from ..output import listed, show, show_json
 
 if TYPE_CHECKING:
     from ...streams.models.recipes import ModelOverrides
@@ -30,7 +31,7 @@ def taxonomy(files: tuple[str, ...], as_json: bool, overrides: "ModelOverrides")
     if as_json:
         show_json(report)
         return
-    groups = [f"{report.classes:,} class{'es' * (report.classes > 1)}"] * bool(report.classes)
+    groups = [counted(report.classes, "class", "classes")] * bool(report.classes)
     groups += [counted(report.collections, "collection")] * bool(report.collections)
     show(f"Concepts  {report.concepts:,}{', in ' + ' and '.join(groups) if groups else ''}")
     spoken = ((tag.replace("und", "no known language"), count) for tag, count in report.labels_by_language.items())

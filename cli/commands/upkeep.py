@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from ...schemas.errors import WebglossError
+from ...schemas.plurals import counted
 from ...schemas.timestamps import iso
 from ...schemas.urls import site_of
 from ..options import COUNT, WorkspaceOptions, json_option, pool_options, timestamp_option, workspace_options
-from ..output import counted, listed, progress_bar, say, show, show_json, size, table
+from ..output import listed, progress_bar, say, show, show_json, table
 
 if TYPE_CHECKING:
     from ...pipeline.erasing import ErasurePlan
@@ -80,11 +81,14 @@ def prune(
 
 
 def _announce(workspace: "Workspace", plan: "Plan") -> bool:
+    from rich.filesize import decimal
+
     (records, total), erasing = plan.records.totals(workspace.log), plan.erasing
     for model, versions in plan.kept_models.items():
         show(f"Model {model} alone covers {counted(versions, 'past version')}, and stays until `replay --all-versions`")
     if records or (erasing and erasing.urls):
-        show(f"To remove: {counted(records['pages'], 'version')}, {counted(len(plan.models), 'model')}, {size(total)}")
+        versions, models = counted(records["pages"], "version"), counted(len(plan.models), "model")
+        show(f"To remove: {versions}, {models}, {decimal(total)}")
         show(f"Records: {listed(records.most_common()) or 'none in this workspace'}")
     else:
         show("Nothing to remove.")

@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 from ...crawler.frontier.frontier import Frontier
 from ...schemas.errors import WebglossError
 from ...schemas.models import digest
+from ...schemas.plurals import counted
 from ...schemas.timestamps import now
 from ...schemas.urls import site_of
 from ...sinks.search.entities import Mentioned
@@ -155,7 +156,7 @@ def _subject(alert: Alert, groups: list[Group], found: Counter[str], troubles: i
     news = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("new", "changed", "gone") if kinds[kind])
     sources = (("now watching {}", len(found)), ("trouble with {}", troubles), ("{} back", back))
     parts = [f"{about}: {news}" if about else news] if news else []
-    parts += [words.format(f"{count:,} source{'s' * (count > 1)}") for words, count in sources if count]
+    parts += [words.format(counted(count, "source")) for words, count in sources if count]
     return f"[{alert.name}] {'; '.join(parts)}" if parts else None
 
 

@@ -25,7 +25,7 @@ def test_chance_boilerplate_and_mirrors_relate_nothing(webgloss, ingest, prose):
     assert mined.related(Workspace(webgloss.workspace).archive, IRI + "pantanal", 10) == [
         (IRI + "capybara", "capybara", 6.8)
     ]
-    assert "no concept called 'Narnia'" in webgloss.error("mine", "related", "--entity", "Narnia")
+    assert "nothing called Narnia" in webgloss.error("mine", "related", "--entity", "Narnia")
 
 
 def test_every_miner_takes_a_workspace_with_no_pages(webgloss):
