@@ -21,6 +21,7 @@ from ..schemas.errors import WebglossError
 from ..schemas.records import Annotation
 from ..schemas.timestamps import parse_moment
 from ..sinks.passages.cutting import passages_of
+from ..sinks.search.reading import Reading
 from ..sinks.search.searcher import Searcher
 from ..sinks.view.changes import WebChange
 from ..sinks.view.groups import Level, concept_called, count_by, count_under
@@ -55,9 +56,9 @@ class Tools:
         """
         found = self._searcher.search(query, limit=limit, offset=offset)
         hits = [{name: value for name, value in asdict(hit).items() if name != "highlights"} for hit in found.hits]
-        following = offset + limit if offset + limit < found.total else None
+        following = offset + limit if found.more or offset + limit < found.total else None
         totals = {"total": found.total, "total_is_cut_off": found.more, "next_offset": following}
-        return {"hits": hits, **totals, "notes": [note.text for note in found.notes]}
+        return {"hits": hits, **totals, "notes": list(map(str, found.notes))}
 
     def page(self, url: str, at: Time = None, offset: Offset = 0) -> Answer:
         """A page's plain text from the character `offset` on, with its subjects and main entities: now, or `at` a time.
@@ -73,33 +74,36 @@ class Tools:
         """A page as passages of Markdown: now, or `at` a time. With a `query`, only those that have a term of it."""
         page = self._stored(url, at)
         found, cited = passages_of(page, self._archive.taxonomy()), _citation(page)
-        if query.strip():
-            asked = self._searcher.read(query)
+        if asked := self._read(query):
             places = [place for clause in asked.query.clauses for place in asked.on(page).highlights(clause)]
             found = (each for each in found if any(start < each.end and each.start < end for start, end in places))
         own = ({name: value for name, value in asdict(each).items() if name not in cited} for each in found)
-        return cited | _slice("passages", own, limit, offset)
+        return cited | _slice("passages", own, limit, offset) | _notes(asked)
 
     def entity(self, name: str, limit: Limit = 5, offset: Offset = 0) -> Answer:
-        """A concept of the taxonomy, by label or IRI, and the pages that mention it most, each with a few mentions."""
+        """A concept of the taxonomy, by label or IRI, and the pages that mention it most, each with a few mentions.
+
+        For the pages that mention anything under it, search for class:"Name".
+        """
         iri, taxonomy = concept_called(self._archive, name), self._archive.taxonomy()
-        found, concept = entity_mentions(self._archive, iri, limit, offset)[0], taxonomy.concepts[iri]
+        found, concept = entity_mentions(self._archive, iri, limit, offset)[0], taxonomy.concepts.get(iri)
         pages = [replace(each, mentions=each.mentions[:_FEW]) for each in found.pages]
         above = {each: taxonomy.label(each) for each in taxonomy.ancestors(iri)[:_SOME]}
         following = offset + limit if offset + limit < found.total_pages else None
-        about = {"description": concept.description, "aliases": concept.aliases[:_SOME], "ancestors": above}
-        return asdict(found) | about | {"pages": pages, "next_offset": following}
+        # An annotator may mention an IRI that the taxonomy lacks.
+        about = {"description": concept.description, "aliases": concept.aliases[:_SOME]} if concept else {}
+        return asdict(found) | about | {"ancestors": above, "pages": pages, "next_offset": following}
 
     def changes(
         self, since: Time = None, until: Time = None, query: str = "", limit: Limit = 10, offset: Offset = 0
     ) -> Answer:
         """The pages that are new, changed or gone, newest first. With a `query`, those that match before or after."""
         span = parse_moment(since) if since else None, parse_moment(until, end_of_day=True) if until else None
-        wanted = ChangeFilter(*span, self._searcher.read(query) if query.strip() else None)
+        wanted = ChangeFilter(*span, self._read(query))
         with closing(changes(self._workspace, wanted, newest_first=True)) as pairs:
             answer = _slice("changes", pairs, limit, offset)
             answer["changes"] = [_brief(pair.change()) for pair in answer["changes"]]
-        return answer | {"notes": [note.text for note in wanted.search.notes] if wanted.search else []}
+        return answer | _notes(wanted.search)
 
     def counts(self, under: str = "", by: Level = "top", limit: Limit = 25, offset: Offset = 0) -> Answer:
         """How many pages mention each concept, with all that is under it, and how many are `about` it.
@@ -108,6 +112,9 @@ class Tools:
         """
         rows = count_under(self._archive, under) if under else count_by(self._archive, by)
         return _slice("counts", rows, limit, offset)
+
+    def _read(self, query: str) -> Reading | None:
+        return self._searcher.read(query) if query.strip() else None
 
     def _stored(self, url: str, at: str | None) -> Annotation:
         moment = parse_moment(at, end_of_day=True) if at else None
@@ -148,6 +155,11 @@ def _shortened(value: Any, name: str = "") -> Any:
 def _slice(name: str, items: Iterable[Any], limit: int, offset: int) -> Answer:
     found = list(islice(items, offset, offset + limit + 1))
     return {name: found[:limit], "next_offset": offset + limit if len(found) > limit else None}
+
+
+def _notes(asked: Reading | None) -> Answer:
+    """How a query was read, without which a mistyped name would pass for one that no page has."""
+    return {"notes": list(map(str, asked.notes)) if asked else []}
 
 
 def _citation(page: Annotation) -> Answer:

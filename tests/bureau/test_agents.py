@@ -58,6 +58,8 @@ def test_an_agent_searches_reads_and_cites(webgloss, tmp_path):
             assert "$750" in change["edits"][0]["after"]
             assert (await call("counts"))["counts"] == webgloss.lines("count", "--json")
 
+            mistyped = await call("passages", url=TRIP, query="entity:Brazill")
+            assert mistyped["passages"] == [] and "Try: entity:" in mistyped["notes"][0]
             assert "had no page" in await call("page", url=TRIP, at="2020-01-01")
             assert "nothing called" in await call("entity", name="Atlantis")
             assert "is not a time" in await call("changes", since="soon")
