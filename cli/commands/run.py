@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from ...schemas.crawling import Scope
 from ...schemas.errors import WebglossError
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from ...streams.runners.killable import KillableProcess
 
 _POLL_SECONDS = 0.5
+_ABOVE_THE_FILE = (ParameterSource.COMMANDLINE, ParameterSource.ENVIRONMENT)
 
 
 @click.command()
@@ -42,7 +44,6 @@ def run(
 
     It visits each source when it is due, replays after an edit to the taxonomy, sends the alerts, and runs the bureau.
     """
-    from ...pipeline.watch.sending import Address
     from ...streams.runners.killable import KillableProcess
 
     context = click.get_current_context()
@@ -51,15 +52,26 @@ def run(
             'there is no webgloss.toml in this folder: write one with taxonomy = ["companies.csv"] and, for each page'
             ' or feed, a line [[source]] and a line url = "https://…"'
         )
-    for alert in project.alerts:
-        for written in alert.to:
-            Address(alert, written)
+    _check(context, project)
     if once:
         return _round(where.open(create=True), project, scope, overrides, pool)
     with bureau.listen() as listener, closing(KillableProcess()) as rounds:
         workspace = where.open(create=True)
         threading.Thread(target=_keep_up, args=(workspace, context, rounds), daemon=True).start()
         return bureau.serve(workspace, listener, scope.max_page_bytes, pool.step_seconds, scope.allow_private)
+
+
+def _check(context: click.Context, project: "Project") -> None:
+    """Raise the mistake in the file that would stop a round, if it has one."""
+    from ...pipeline.watch.sending import Address
+    from ..project import default_map
+
+    for name, value in default_map(context, project)["run"].items():
+        if callable(value) and context.get_parameter_source(name) not in _ABOVE_THE_FILE:
+            value()  # it reads a variable
+    for alert in project.alerts:
+        for written in alert.to:
+            Address(alert, written)
 
 
 def _round(workspace: "Workspace", project: "Project", scope: Scope, overrides: "ModelOverrides", pool: "Pool") -> None:
@@ -89,23 +101,24 @@ def _keep_up(workspace: "Workspace", context: click.Context, rounds: "KillablePr
     from ...pipeline.watch.project import read_project
     from ...pipeline.watch.rounds import NEXT_ROUND, RETRY_SECONDS
     from ...streams.runners.killable import ProcessLost
-    from ..project import default_map
 
     project, seen, due = context.obj, None, 0.0
-    with suppress(WebglossError):  # `rounds` has been closed
-        while True:
-            if (stamps := project.stamps()) != seen or time.time() >= due:
-                seen, started = stamps, time.time()
-                try:
-                    default_map(context, edited := read_project())
-                    project = edited
-                except (WebglossError, OSError) as error:
-                    say(f"Warning   The watch goes on as it was. {error}")
+    while True:
+        if (stamps := project.stamps()) != seen or time.time() >= due:
+            seen, started, due = stamps, time.time(), 0
+            try:
+                _check(context, edited := read_project())
+                project = edited
+            except Exception as error:
+                say(f"Warning   The watch goes on as it was. {error}")
+            try:
                 with suppress(ProcessLost):
                     rounds.call(_run_once, context.meta["main"], sys.argv, project)
                 due = workspace.storage.settings.get(NEXT_ROUND, float) or 0
-                due = due if due > started else time.time() + RETRY_SECONDS
-            time.sleep(_POLL_SECONDS)
+            except Exception as error:  # or the bureau would stay up with no watch behind it
+                say(f"Warning   A round could not be run, and is tried again: {error}")
+            due = due if due > started else time.time() + RETRY_SECONDS
+        time.sleep(_POLL_SECONDS)
 
 
 def _run_once(main: Callable[["Project"], None], arguments: list[str], project: "Project") -> None:

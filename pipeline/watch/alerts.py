@@ -30,6 +30,9 @@ from .sources import Health
 _RECIPIENTS = "watch:recipients"
 _NAMES_IN_SUBJECT, _NAMES_IN_SUMMARY = 3, 10
 
+_Key = tuple[str, str]
+"""An alert's name, and the digest of one of its addresses."""
+
 _TEMPLATES = templates_of("webgloss.pipeline.watch")
 
 logger = logging.getLogger(__name__)
@@ -74,8 +77,8 @@ class Alerts:
         self._addresses = [(alert, Address(alert, written)) for alert in alerts for written in dict.fromkeys(alert.to)]
         keys = [(alert.name, digest(address.written.encode())[:6]) for alert, address in self._addresses]
         known = {(each.alert, each.address): each for each in read_recipients(workspace)}
-        dropped = [each for key, each in known.items() if key not in keys]
-        self.recipients = [known.get(key) or self._successor(*key, dropped) for key in keys]
+        kept = _successors(known, keys)
+        self.recipients = [kept.get(key) or self._newcomer(*key) for key in keys]
         workspace.storage.settings.set(_RECIPIENTS, self.recipients)
 
     def send(self, healths: Mapping[str, Health]) -> list[str]:
@@ -95,11 +98,7 @@ class Alerts:
             self._workspace.storage.settings.set(_RECIPIENTS, self.recipients)
         return sent
 
-    def _successor(self, alert: str, address: str, dropped: list[Recipient]) -> Recipient:
-        """An alert that was renamed, or whose address was corrected, goes on where it was."""
-        if former := next((each for each in dropped if each.alert == alert or each.address == address), None):
-            dropped.remove(former)
-            return structs.replace(former, alert=alert, address=address)
+    def _newcomer(self, alert: str, address: str) -> Recipient:
         with unseen_changes(self._workspace, ChangeFilter(), group := f"alert {secrets.token_hex(6)}"):
             return Recipient(alert, address, group)
 
@@ -140,12 +139,25 @@ class Alerts:
             assert change
             watch = (target := frontier.target(change.url)) and target.link.watch
             health = healths.get(watch.source) if watch and change.change == "new" else None
-            if watch and health and change.at.timestamp() <= health.first_crawled_at:
+            if watch and health and health.had(change.url, change.at.timestamp()):
                 found[watch.source] += 1
                 names.update(entity.label for entity in change.added)
             else:
                 news.append(pair)
         return news, found, names
+
+
+def _successors(known: Mapping[_Key, Recipient], keys: Sequence[_Key]) -> dict[_Key, Recipient]:
+    """An alert that was renamed, or whose address was corrected, goes on where it was.
+
+    The address counts before the name, since an alert without one is named after its place in the file.
+    """
+    left, found = dict(known), dict[_Key, Recipient]()
+    for part in (slice(0, 2), slice(1, 2), slice(0, 1)):
+        for key in keys:
+            if key not in found and (former := next((each for each in left if each[part] == key[part]), None)):
+                found[key] = structs.replace(left.pop(former), alert=key[0], address=key[1])
+    return found
 
 
 def _subject(alert: Alert, groups: list[Group], found: Counter[str], troubles: int, back: int) -> str | None:

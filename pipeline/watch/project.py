@@ -63,25 +63,26 @@ class Alert(Struct, frozen=True):
 
 
 class Project(Struct, frozen=True):
-    """What the file says. `options` has the other keys as they are written, which the command line checks."""
+    """What the file says. `seeds` and the other keys, in `options`, are as written. The command line checks those."""
 
     options: dict[str, Any]
     sources: list[Source]
     alerts: list[Alert]
+    seeds: list[Any]
 
     def option(self, name: str) -> Any:
         return next((value for key, value in self.options.items() if nearest(key, [name])[1]), None)
 
     @property
     def taxonomy(self) -> list[str]:
-        return [str(Path(expanded(str(file))).expanduser()) for file in listed(self.option("taxonomy") or [])]
+        return [str(_path(file)) for file in listed(self.option("taxonomy") or [])]
 
     def stamps(self) -> list[int]:
-        """When the file and the taxonomy's files were last saved."""
+        """When the file and those that it names were last saved."""
         stamps = []
-        for file in (PROJECT_FILE, *self.taxonomy):
-            with suppress(OSError):  # an editor may be replacing it
-                stamps.append(Path(file).stat().st_mtime_ns)
+        for file in (PROJECT_FILE, *listed(self.option("taxonomy") or []), *self.seeds):
+            with suppress(OSError, WebglossError):  # an editor may be replacing it, or its variable is not set
+                stamps.append(_path(file).stat().st_mtime_ns)
         return stamps
 
 
@@ -99,9 +100,9 @@ def parse_project(text: str) -> Project:
 
     shared = {name: values if name in _LISTS else values[0] for name in _SHARED if (values := take(name))}
     _table(Source, {"url": "localhost", **shared}, "")
-    tables = take("source")
+    tables, files = take("source"), take("seeds")
     with named_mistakes("`seeds`"):
-        seeds = [url for file in take("seeds") for url in read_seeds(Path(str(file)))]
+        seeds = [url for file in files for url in read_seeds(_path(file))]
     sources = [_table(Source, each, f"source {n}, ", shared) for n, each in enumerate(tables, 1)]
     alerts = [_table(Alert, each, f"alert {n}, ", {"name": f"alert {n}"}) for n, each in enumerate(take("alert"), 1)]
     for kind, key, names in (
@@ -111,7 +112,7 @@ def parse_project(text: str) -> Project:
         if len(set(names)) < len(names):
             raise WebglossError(f"{PROJECT_FILE}: two {kind} have the `{key}` {max(names, key=names.count)}: keep one")
     others = dict.fromkeys(url for url in seeds if all(source.url != url for source in sources))
-    return Project(options, sources + [_table(Source, {"url": url}, "", shared) for url in others], alerts)
+    return Project(options, sources + [_table(Source, {"url": url}, "", shared) for url in others], alerts, files)
 
 
 def listed(value: Any) -> list[Any]:
@@ -143,6 +144,10 @@ def named_mistakes(place: str) -> Iterator[None]:
         yield
     except (WebglossError, ValueError, OSError, msgspec.ValidationError) as error:
         raise WebglossError(f"{PROJECT_FILE}, {place}: {error}") from None
+
+
+def _path(written: Any) -> Path:
+    return Path(expanded(str(written))).expanduser()
 
 
 def _toml(text: str) -> dict[str, Any]:

@@ -21,8 +21,12 @@ def rewrite(file: Path, edit: Callable[[str, Callable[[str], bytes]], bytes | No
         content = (file := file.resolve()).read_bytes()
         text = decode(content, file.name, lambda notice: None)
         codec = _codec(text, content, file)
-        if (edited := edit(text, lambda text: text.encode(codec))) is None:
-            return False
+        try:
+            if (edited := edit(text, lambda text: text.encode(codec))) is None:
+                return False
+        except UnicodeEncodeError as error:
+            letters = error.object[error.start : error.end]
+            raise WebglossError(f"the encoding of {file.name} has no {letters!r}: save it as UTF-8") from None
         with tempfile.TemporaryDirectory(dir=file.parent, prefix=".webgloss-") as folder:
             (draft := Path(folder, file.name)).write_bytes(edited)
             shutil.copymode(file, draft)

@@ -11,7 +11,11 @@ from ...schemas.errors import WebglossError
 from .project import Alert, expanded, named_mistakes
 
 _HTML, _TEXT = apprise.NotifyFormat.HTML, apprise.NotifyFormat.TEXT
-_CALL_TO_ALL = re.compile(r"@(?=everyone|here|channel)|<(?=@)")
+# What chats take for a call to people, or for a link in disguise. Our own links must stay as they are.
+_CHAT_MARKUP = re.compile(
+    r'(?P<link>href="[^"]*")|@(?=everyone|here|channel|(?:all|room)\b)|&lt;(?=[@!#]|at&gt;|users/|\w+:\S)',
+    re.IGNORECASE,
+)
 
 logging.getLogger("apprise").propagate = False
 
@@ -35,8 +39,8 @@ class Address:
         """Send HTML to a service that prefers it, as mail does, and its text to any other."""
         service = self._service
         form = _HTML if service.resolve_format() == _HTML else _TEXT
+        html = _CHAT_MARKUP.sub(lambda found: found["link"] or f"{found[0]}\u2060", html)
         body = html if form == _HTML else convert_between(_HTML, _TEXT, html)
-        body = _CALL_TO_ALL.sub("\\g<0>\u2060", body)  # or a page's words would ring everyone in a chat
         result = apprise.Apprise(service).notify(body, subject, body_format=form)
         if not result and form == _TEXT and len(body) > service.body_maxlen:
             service.overflow_mode = apprise.OverflowMode.SPLIT

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Mapping
 from datetime import UTC, date, datetime
+from math import inf
 from typing import NamedTuple
 
 from msgspec import Struct, structs
@@ -13,7 +14,8 @@ from ...crawler.frontier.watching import watched_targets
 from ...schemas.crawling import HOUR, NO_MATCH, WATCHED, CrawlRequest, Link, Scope, Target, Watch
 from ...schemas.topics import SKIPS
 from ...schemas.urls import site_of
-from ...streams.storage.pages import last_skips
+from ...streams.storage.log import Log, Version
+from ...streams.storage.pages import fetched_before, last_skips
 from ..causes import cause_in_words
 from ..workspace import Workspace
 from .project import Source
@@ -39,6 +41,8 @@ class Health(Struct, omit_defaults=True):
     succeeded_at: float = 0
     first_crawled_at: float = 0
     """The end of the round that first got it. The pages found until then are no news."""
+    backlog: dict[str, float | None] = {}
+    """Nor are those that it left for later, or that wider options let in. Each has the time of its first visit."""
     failures: int = 0
     cause: str = ""
     is_unmatched: bool = False
@@ -59,6 +63,10 @@ class Health(Struct, omit_defaults=True):
                 pace = "every day" if round(usual) == 1 else f"every {round(usual)} days"
                 return Trouble("quiet", f"The feed has been quiet since {self.days[-1]}. It had news about {pace}.")
         return None
+
+    def had(self, url: str, found_at: float) -> bool:
+        """Whether a page that was found at that time was there before we watched for it."""
+        return found_at <= self.first_crawled_at or (url in self.backlog and found_at <= (self.backlog[url] or inf))
 
     def due_at(self, source: Source) -> float:
         """After a first or second failure, a source is tried again sooner."""
@@ -110,8 +118,9 @@ def note_round(
         targets.get(url, []).append(target)
     for url, request in tried.items():
         health, host, own = healths[url], frontier.hosts.get(site_of(url)), frontier.target(url)
-        if health.request and _reach(health.request) != _reach(request):
-            health.first_crawled_at = 0
+        if health.first_crawled_at and health.request and _reaches_further(request, health.request):
+            # The last success, since a round that was killed may have got some of them already.
+            _add_to_backlog(health, targets[url], log, started if health.failures else health.succeeded_at)
         health.request, health.tried_at = request, started
         seeds = [target for target in targets[url] if target.link.seed]
         skip = next((log.record_at(SKIPS, skips[each.link.url]) for each in seeds if each.link.url in skips), None)
@@ -126,6 +135,10 @@ def note_round(
             health.is_unmatched = skip.reason == NO_MATCH if skip else False
         if not health.first_crawled_at and (not health.cause or any(each.fingerprint for each in targets[url])):
             health.first_crawled_at = time.time()
+            health.backlog = dict.fromkeys(each.link.url for each in targets[url] if each.state == "queued")
+    for health in healths.values():
+        known = ((url, at, target) for url, at in health.backlog.items() if (target := frontier.target(url)))
+        health.backlog = {url: at or target.visited_at for url, at, target in known}
     workspace.storage.settings.set(_HEALTH, healths)
 
 
@@ -141,9 +154,19 @@ def _note_success(health: Health, seeds: list[Target], targets: list[Target]) ->
     health.failures, health.cause, health.is_unmatched, health.urls = 0, "", False, len(targets)
 
 
-def _reach(request: CrawlRequest) -> Watch | None:
-    """What decides which pages a source has."""
-    return request.link.watch and structs.replace(request.link.watch, select=None, ignore=())
+def _reaches_further(request: CrawlRequest, before: CrawlRequest) -> bool:
+    """Whether a source's options may let in pages that its earlier ones did not."""
+    new, old = request.link.watch, before.link.watch
+    assert new and old
+    includes_more = bool(old.include) and not (new.include and set(new.include) <= set(old.include))
+    excludes_less = not set(new.exclude) >= set(old.exclude)
+    return new.depth > old.depth or includes_more or excludes_less or request.scope.render != before.scope.render
+
+
+def _add_to_backlog(health: Health, targets: list[Target], log: Log, since: float) -> None:
+    """Add the source's URLs that had given no page by then."""
+    urls = (target.link.url for target in targets if target.state != "held")
+    health.backlog |= dict.fromkeys(url for url in urls if not fetched_before(log, Version(url, int(since * 1e6))))
 
 
 def _day(seconds: float) -> date:

@@ -71,6 +71,13 @@ def test_a_source_on_a_new_host_is_not_trusted_later():
     assert read_project().sources[-1].public_only
 
 
+def test_a_letter_that_the_files_encoding_lacks_is_named():
+    Path("webgloss.toml").write_bytes(content := f"# Zoë née Müller, à côté de l'église\n{PROJECT}".encode("cp1252"))
+    with pytest.raises(WebglossError, match="has no '価格': save it as UTF-8"):
+        project_edits.set_in_source("http://127.0.0.1:1/b", "select", "#価格", was="#old")
+    assert Path("webgloss.toml").read_bytes() == content
+
+
 def test_an_edit_made_meanwhile_stays():
     file = Path("webgloss.toml")
     with pytest.raises(WebglossError, match="edited meanwhile"):

@@ -1,6 +1,8 @@
+import re
 import shutil
 from contextlib import closing
 from datetime import UTC, date, datetime, time, timedelta
+from html import escape
 
 import pytest
 
@@ -9,6 +11,7 @@ from support.mailing import Mailbox, Webhook, feed, source, write_project
 from support.sites import Answer, html, redirect
 from webgloss.pipeline.watch.alerts import Alerts, next_time
 from webgloss.pipeline.watch.project import Alert, Source
+from webgloss.pipeline.watch.sending import Address
 from webgloss.pipeline.watch.sources import Health, crawl_requests, read_health
 from webgloss.pipeline.workspace import Workspace
 from webgloss.schemas.crawling import DAY, Scope
@@ -129,6 +132,66 @@ def test_select_and_ignore_decide_what_is_news(webgloss, new_site, hook):
     assert any(">Zorvex</" in file.read_text() for file in (webgloss.folder / "marked").rglob("*.html"))
     told = heard('select = "#offers"', 20, "offers")
     assert "After: Zorvex costs 20" in told and "It is back" in told
+
+
+def test_old_pages_are_no_news_and_an_edit_hides_none(webgloss, new_site, hook):
+    site = new_site({f"/{name}": html(f"Zorvex {name}.", title=name) for name in ("one", "two", "old", "new", "newer")})
+
+    def heard(options, *entries):
+        site.pages["/feed"] = feed("/one", "/two", "/old", *entries)
+        tables = source(f"{site.url}/feed", options) + f'[[alert]]\nto = "{hook.address}"\n'
+        write_project(webgloss, tables, "" if entries else "max-pages = 1\n")
+        webgloss("run", "--once", check=hook.status == 200)
+        return [subject.removeprefix("[alert 1] ") for subject, _ in hook.take()]
+
+    assert heard('exclude = "old"') == ["now watching 1 source"]
+    hook.status = 500
+    assert heard('exclude = "old"', "/new") == []
+    assert heard("", "/new") == []
+    hook.status = 200
+    assert heard('exclude = "ads"', "/new", "/newer") == ["Zorvex: 2 new; now watching 1 source"]
+    assert len(webgloss.view()) == 5
+
+
+def test_run_goes_on_as_it_was_after_a_mistake(webgloss, new_site, hook):
+    site = new_site({"/": html("Zorvex costs 40 euros."), "/more": html("Quillon is here.")})
+    tables = f'[[source]]\nurl = "{site.url}"\n[[alert]]\nto = "{hook.address}"\n'
+    (seeds := webgloss.folder / "seeds.txt").write_text(site.url)
+    write_project(webgloss, tables, 'seeds = "seeds.txt"\n')
+    run, project = webgloss.start("run", "--port", 0), webgloss.folder / "webgloss.toml"
+    wait_for(hook.take)
+
+    def save(file, text):
+        (draft := webgloss.folder / "draft").write_text(text)
+        draft.replace(file)
+
+    good = project.read_text()
+    for old, new, cause in (("names.csv", "${NO_LIST}", "NO_LIST is not set"), ("json:", "nosuch:", "Apprise knows")):
+        save(project, good.replace(old, new))
+        wait_for(lambda cause=cause: re.search(f"goes on as it was.*{cause}", run.log.read_text()))
+    save(project, good)
+    save(seeds, f"{site.url}/more")
+    assert [subject for subject, _ in wait_for(hook.take)] == ["[alert 1] now watching 1 source"]
+
+
+def test_alerts_without_names_keep_their_places_when_one_is_put_first(tmp_path):
+    def groups(*addresses):
+        alerts = [Alert((f"json://127.0.0.1/{each}",), f"alert {n}") for n, each in enumerate(addresses, 1)]
+        return [recipient.group for recipient in Alerts(Workspace(tmp_path, create=True), alerts).recipients]
+
+    before, (new, *after) = groups("a", "b"), groups("c", "a", "b")
+    assert after == before and new not in before
+
+
+def test_a_pages_words_call_nobody_in_a_chat(hook, mailbox):
+    words = "<!channel> <@U1> <#C1> <at>Ann</at> <users/all> <https://a.example|b> @Everyone @all @room"
+    markup = f'<p>{escape(words)} 1 &lt; 2 <a href="https://a.example/@hereford">x</a>'
+    for address in (hook.address, mailbox.address):
+        Address(Alert((address,), "team"), address).send("News", markup)
+    [(_, text)], [(_, _, mail)] = hook.take(), mailbox.take()
+    assert text.replace("\u2060", "").startswith(f"{words} 1 < 2")
+    assert [word for word in words.split() if word in text] == []
+    assert 'href="https://a.example/@hereford"' in mail
 
 
 def test_a_kill_while_sending_loses_nothing_and_a_source_waits_its_turn(webgloss, new_site, hook):
