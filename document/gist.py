@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from functools import lru_cache
 
 GIST_BYTES = 4
 
@@ -52,11 +53,19 @@ _SHORTEST_LIST = 3
 def gist(block: str) -> bytes:
     """A checksum that also ignores spacing, and the order of a list within one line."""
     words = block if block.isascii() and block.isprintable() else " ".join(block.translate(_UNSEEN).split())
-    if len(words) <= _LONGEST_LABEL:
-        steady = _MOVING.sub("#", words) if _MAY_MOVE.search(words) else words
-        if not is_story(steady):
-            items = _SEPARATOR.split(steady)
-            words = "".join(sorted(items)) if len(items) >= _SHORTEST_LIST else steady
+    return _label_gist(words) if len(words) <= _LONGEST_LABEL else _checksum(words)
+
+
+@lru_cache(maxsize=1 << 14)  # a site has the same menus on all its pages
+def _label_gist(words: str) -> bytes:
+    steady = _MOVING.sub("#", words) if _MAY_MOVE.search(words) else words
+    if is_story(steady):
+        return _checksum(words)
+    items = _SEPARATOR.split(steady)
+    return _checksum("".join(sorted(items)) if len(items) >= _SHORTEST_LIST else steady)
+
+
+def _checksum(words: str) -> bytes:
     return zlib.crc32(words.replace(" ", "").encode(errors="replace")).to_bytes(GIST_BYTES)
 
 

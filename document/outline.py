@@ -19,6 +19,8 @@ class Passage(Struct, gc=False):
     hidden: tuple[int, ...]
     owner: int
     """The nearest element around it that breaks lines, as an index into the outline's elements."""
+    tag: str
+    """The owner's."""
     holder: int
     """The element directly around most of its words, or else the owner."""
     linked: int
@@ -31,12 +33,13 @@ class Outline:
 
     passages: list[Passage] = field(default_factory=list)
     elements: list[Element] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
 
     def main_heading(self, title: str) -> int | None:
         """The place among the passages of the `h1` that has most of the title's words."""
         words = set(title.lower().split())
-        places = [n for n, each in enumerate(self.passages) if self.elements[each.owner].tag == "h1"]
+        places = [n for n, each in enumerate(self.passages) if each.tag == "h1"]
         return max(places, key=lambda n: len(words & set(self.passages[n].text.lower().split())), default=None)
 
     def lineage(self, numbers: Iterable[int]) -> set[int]:
@@ -71,7 +74,7 @@ def outline_of(tree: turbohtml.Document, only: Container[Node] | None = None) ->
     This loop runs for every node of every page, so its state is in local variables and it calls little.
     """
     outline = Outline()
-    passages, elements, parents = outline.passages, outline.elements, outline.parents
+    passages, elements, tags, parents = outline.passages, outline.elements, outline.tags, outline.parents
     hidden_by_attribute = hidden_elements(tree)
 
     parts: list[str] = []
@@ -83,7 +86,8 @@ def outline_of(tree: turbohtml.Document, only: Container[Node] | None = None) ->
         text = raw.rstrip() if in_pre else " ".join(raw.split())
         if text.strip("\u200b\u200c\u200d\u2060\ufeff\xad "):
             around = holder if 3 * longest > 2 * len(text) else owner
-            passages.append(Passage(text, first_node, tuple(hidden), owner, around, min(linked, len(text))))
+            in_links = linked if linked < len(text) else len(text)
+            passages.append(Passage(text, first_node, tuple(hidden), owner, tags[owner], around, in_links))
         parts.clear()
         hidden.clear()
 
@@ -122,6 +126,7 @@ def outline_of(tree: turbohtml.Document, only: Container[Node] | None = None) ->
                 parents.append(current)
                 current = len(elements)
                 elements.append(node)
+                tags.append(tag)
                 if tag in BREAKING_TAGS:
                     if parts:
                         end_passage()
@@ -129,7 +134,7 @@ def outline_of(tree: turbohtml.Document, only: Container[Node] | None = None) ->
                     if tag == "pre":
                         in_pre = True
                 elif tag == "a":
-                    in_link = "href" in node.attrs
+                    in_link = node.attr("href") is not None
                 elif tag == "sup" and not in_pre:
                     raised, following = node.text, node.next_sibling
                     if parts and follows_as_mark("".join(parts[-3:]), raised):

@@ -110,7 +110,7 @@ def _wording(outline: Outline) -> Iterator[Passage]:
     for passage in own_passages(outline):
         text = passage.text
         is_notice = _is_placeholder(text) or (len(text) < _LONGEST_NOTICE and _SMALL_PRINT.search(text))
-        if not is_notice and outline.elements[passage.owner].tag not in _HEADINGS:
+        if not is_notice and passage.tag not in _HEADINGS:
             yield passage
 
 

@@ -246,7 +246,7 @@ def _headings(document: Document) -> tuple[list[str], list[str]]:
     """The parts of the title, one of which may be the site's name, and the main headings."""
     tree, outline = document.tree, document.outline
     title = tree.select_one("title") if tree else None
-    headings = [each.text for each in outline.passages if outline.elements[each.owner].tag == "h1" and not each.linked]
+    headings = [each.text for each in outline.passages if each.tag == "h1" and not each.linked]
     return [*map(_bare, _SITE_NAME_GAP.split(title.text if title else ""))], [*map(_bare, headings)]
 
 

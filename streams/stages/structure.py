@@ -56,7 +56,7 @@ def _dropped_headings(document: Document, kept: set[int], title: str) -> dict[in
     found, outline, own = defaultdict(list), document.outline, None
     for passage, following in pairwise(outline.passages):
         if passage.node not in kept:
-            tag, is_last = outline.elements[passage.owner].tag, following.node in kept
+            tag, is_last = passage.tag, following.node in kept
             if tag == "h1" and passage.text in title:
                 own = tag, passage.text[:_LONGEST_COPY]
             if is_last and own:

@@ -87,7 +87,7 @@ def shown_day(document: Document, title: str) -> str | None:
 def _headline(document: Document, title: str) -> int:
     """The passage of the heading that the title starts with, or else of the first main heading; -1 if there is none."""
     passages, elements = document.outline.passages, document.outline.elements
-    headings = [(at, each.text) for at, each in enumerate(passages) if elements[each.owner].tag in _HEADINGS[:3]]
+    headings = [(at, each.text) for at, each in enumerate(passages) if each.tag in _HEADINGS[:3]]
     named = (at for at, text in headings if 3 * len(text) > len(title) and title.startswith(text))
     main = (at for at, _ in headings if (each := elements[passages[at].owner]).tag == "h1" and not _is_framed(each))
     return next(chain(named, main), -1)
@@ -97,7 +97,7 @@ def _below(document: Document, at: int) -> Iterator[_Shown]:
     """The days between the headline and the text."""
     passages, paragraphs, shown = document.outline.passages, 0, None
     for index, passage in enumerate(passages[at + 1 : at + _AFTER], at + 1):
-        if document.outline.elements[passage.owner].tag in _HEADINGS and (passage.linked or index > at + 2):
+        if passage.tag in _HEADINGS and (passage.linked or index > at + 2):
             return  # what follows belongs to a section, or to the entries of a list
         if found := _dateline(passage, document) or _byline(document, index):
             yield (shown := found)

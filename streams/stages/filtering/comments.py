@@ -23,7 +23,7 @@ _HEADING_TAGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
 def comments(outline: Outline) -> list[Passage]:
     """What readers wrote, with their names and dates, but not the form to reply in."""
     elements = outline.elements
-    of_page = outline.lineage(passage.owner for passage in outline.passages if elements[passage.owner].tag == "h1")
+    of_page = outline.lineage(passage.owner for passage in outline.passages if passage.tag == "h1")
     sections, controls = set(), set()
     for number, element in enumerate(elements):
         if number in of_page or element.tag in ("html", "body", "main"):
@@ -48,7 +48,7 @@ def _under_comment_headings(outline: Outline) -> Iterator[int]:
     numbers = {
         passage.owner
         for passage in outline.passages
-        if elements[passage.owner].tag in _HEADING_TAGS and _COMMENTS_HEADING.fullmatch(passage.text)
+        if passage.tag in _HEADING_TAGS and _COMMENTS_HEADING.fullmatch(passage.text)
     }
     end = 0
     for heading in sorted(numbers):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import turbohtml
 from turbohtml import Element
@@ -51,7 +52,7 @@ def without_dialogs(tree: turbohtml.Document, outline: Outline, title: str) -> O
     is_covered = outline.within(lambda number: outline.elements[number] in dialogs)
     rest = [passage for passage in outline.passages if not is_covered(passage.holder)]
     has_text = any(passage.linked < len(passage.text) / 2 for passage in rest)
-    return Outline(rest, outline.elements, outline.parents) if has_text else outline
+    return replace(outline, passages=rest) if has_text else outline
 
 
 def _named_notices(outline: Outline) -> Iterator[Element]:
@@ -82,7 +83,7 @@ def _unnamed_notices(outline: Outline) -> Iterator[Element]:
         if len(passage.text) > _LONGEST_BUTTON:
             if "ookie" in passage.text:
                 about.append(passage)
-        elif about and (passage.linked or elements[passage.owner].tag == "button") and _ACCEPT.search(passage.text):
+        elif about and (passage.linked or passage.tag == "button") and _ACCEPT.search(passage.text):
             number = max(outline.lineage([about[-1].holder]) & outline.lineage([passage.holder]))
             element, length = elements[number], sum(len(each.text) for each in about if each.holder >= number)
             longest = min(2 * length, _LONGEST_UNNAMED_NOTICE)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count, repeat
-from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +50,7 @@ def regions_of(outline: Outline, passages: Sequence[Passage]) -> Regions:
     opens = (starts != starts[parents]) | (ends != ends[parents])
     opens[0] = True
     region = opens.cumsum() - 1
-    names = _names(list(map(outline.elements.__getitem__, numbers)), opens.tolist())
+    names = _names(outline, numbers, opens.tolist())
     namings = dict(zip(dict.fromkeys(names), count()))
     return Regions(
         starts=starts[opens],
@@ -77,11 +76,12 @@ def _extents(parents: list[int], holders: list[int]) -> tuple[Indexes, Indexes]:
     return np.fromiter(starts, np.intp), np.fromiter(ends, np.intp)
 
 
-def _names(elements: list[Element], opens: list[bool]) -> list[str]:
+def _names(outline: Outline, numbers: list[int], opens: list[bool]) -> list[str]:
     """For each region, the names of its elements."""
+    elements, tags = list(map(outline.elements.__getitem__, numbers)), map(outline.tags.__getitem__, numbers)
     attributes = (map(Element.attr, elements, repeat(name)) for name in ("class", "id", "role"))
     names: list[str] = []
-    for own, is_first in zip(map(_own_names, map(attrgetter("tag"), elements), *attributes), opens, strict=True):
+    for own, is_first in zip(map(_own_names, tags, *attributes), opens, strict=True):
         if is_first:
             names.append(own)
         else:

@@ -48,7 +48,7 @@ def notes_of(outline: Outline, title: str, kept: set[int]) -> list[Passage]:
         holder = elements[passage.holder]
         if 2 * passage.linked > len(passage.text) and not (holder.attr("href") or "").startswith("#"):
             return False
-        is_bare_number = not any(map(str.isalpha, passage.text)) and elements[passage.owner].tag != "td"
+        is_bare_number = not any(map(str.isalpha, passage.text)) and passage.tag != "td"
         return not is_bare_number and not stands_beside(passage.holder)
 
     lead_in = list(takewhile(belongs, reversed(passages[max(0, first - _LEAD_IN - 1) : first])))

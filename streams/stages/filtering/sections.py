@@ -18,7 +18,7 @@ def unframed(outline: Outline) -> list[Passage]:
     return [
         passage
         for passage in outline.passages
-        if not is_framed(passage.owner) or (outline.elements[passage.owner].tag == "h1" and not passage.linked)
+        if not is_framed(passage.owner) or (passage.tag == "h1" and not passage.linked)
     ]
 
 
