@@ -32,7 +32,7 @@ class Format:
 
 
 FORMATS = {
-    "application/pdf": Format("pdf", ".pdf", lambda content: content[:1024].lstrip().startswith(b"%PDF-")),
+    "application/pdf": Format("pdf.reader", ".pdf", lambda content: content[:1024].lstrip().startswith(b"%PDF-")),
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": Format(
         "word", ".docx", lambda content: content.startswith(b"PK\x03\x04") and b"word/document" in content
     ),

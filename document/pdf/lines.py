@@ -11,8 +11,8 @@ from typing import NamedTuple
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from ..note_marks import follows_as_mark, leads_as_mark
 from .columns import are_side_by_side, by_column
-from .note_marks import follows_as_mark, leads_as_mark
 from .paragraphs import Line
 from .right_to_left import LETTER, as_read, is_right_to_left
 

@@ -7,8 +7,8 @@ from typing import Any
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from .lines import cleaned
 from .paragraphs import Line
-from .pdf_lines import cleaned
 
 _UNSEEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 _CHOICES = (pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)

@@ -13,11 +13,11 @@ from typing import Any
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from ..schemas.errors import Refusal
-from .conversion import Conversion, as_html, stated_title
+from ...schemas.errors import Refusal
+from ..conversion import Conversion, as_html, stated_title
+from .fields import filled_fields, with_fields
+from .lines import PageText, cleaned
 from .paragraphs import Line, Paragraph, paragraphs_of
-from .pdf_fields import filled_fields, with_fields
-from .pdf_lines import PageText, cleaned
 from .running_heads import without_running_heads
 
 logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # it advises another build of itself at each XFA form

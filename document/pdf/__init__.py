@@ -1,0 +1,1 @@
+"""Reading a PDF: from its characters to lines, columns and paragraphs."""
