@@ -127,7 +127,8 @@ class _Adviser:
         for key in sorted(scores, key=lambda key: (-scores[key], key))[:_MOST_TERMS]:
             term, place = candidates[key], places[key[0]]
             iri = place.synonym(key, term.name, term.contexts)
-            row = self._suggest(term.name, iri, "sense" if key in place.known else "term", term.tally, term.tally)
+            (shown := Tally()).add(*term.first_uses.get((term.name, True)) or term.first_uses[term.name, False])
+            row = self._suggest(term.name, iri, "sense" if key in place.known else "term", term.tally, shown)
             above = place.parents(key, term.name, term.contexts)
             parents = tuple(Parent(parent, taxonomy.label(parent)) for parent in above)
             yield structs.replace(row, score=round(scores[key], 1), language=key[0], parents=parents)

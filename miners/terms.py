@@ -47,6 +47,8 @@ class Term:
 
     tally: Tally = field(default_factory=Tally)
     spellings: Counter[str] = field(default_factory=Counter)
+    first_uses: dict[tuple[str, bool], tuple[str, str, int, int]] = field(default_factory=dict)
+    """The page, the line and the span in it, by spelling and by whether it is a noun there."""
     linked: int = 0
     as_noun: int = 0
     as_verb: int = 0
@@ -98,12 +100,11 @@ class Terms:
                     term.linked += mentions[place - 1] == (start, end)
                     continue
                 term.tally.add(url, text, start, end)
-                term.spellings[text[start:end]] += 1
-                term.as_noun, term.as_verb, term.whole = (
-                    term.as_noun + is_noun,
-                    term.as_verb + is_verb,
-                    term.whole + is_whole,
-                )
+                term.spellings[spelling := text[start:end]] += 1
+                term.first_uses.setdefault((spelling, is_noun), (url, text, start, end))
+                term.as_noun += is_noun
+                term.as_verb += is_verb
+                term.whole += is_whole
                 if len(term.contexts) < min(term.tally.pages, _MOST_USES_KEPT):
                     term.contexts.append(text[max(0, start - _REACH) : end + _REACH])
         return {key: term for key, term in terms.items() if term.tally.pages >= least}

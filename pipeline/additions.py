@@ -13,18 +13,18 @@ from ..schemas.errors import WebglossError
 from ..schemas.limits import ADDITIONS, PROJECT_FILE
 from ..streams.models.recipes import Sources, remember_sources, stored_sources
 from ..taxonomy.decoding import decode
+from ..taxonomy.drafts import tidy
 from ..taxonomy.formats.cells import items
 from ..taxonomy.formats.table_layout import taxonomy_table
+from ..taxonomy.formats.tables import Row, Table
 from ..taxonomy.identifiers import concept_iri
 from ..taxonomy.loading import DEFAULT_SOURCE
 from ..taxonomy.options import TaxonomyOptions
-from .watch.list_edits import as_cell, one_name, with_row
+from .watch.list_edits import additions_among, as_cell, line_start, one_concept, one_name, start_additions, with_row
 from .watch.project import read_project
 from .watch.project_edits import add_taxonomy
 from .watch.rewriting import rewrite
 from .workspace import Workspace
-
-_HEADER = "id,label,aliases,parent,language,kind,off,spot,refused,remark\n"
 
 
 class Additions:
@@ -34,20 +34,19 @@ class Additions:
         self._workspace, self._model = workspace, workspace.registry().newest
         self._sources = stored_sources(workspace.storage, self._model) if self._model else Sources()
         self._project = read_project().taxonomy if Path(PROJECT_FILE).exists() else []
-        files = [Path(file) for file in self._project or self._sources.taxonomy if file != DEFAULT_SOURCE]
-        folder = next((each.parent for each in files if os.access(each.parent, os.W_OK)), workspace.path.parent)
-        fresh = folder / (f"{files[0].name.partition('.')[0]}-{ADDITIONS}" if files else ADDITIONS)
-        self.file = next((file for file in reversed(files) if file.name.endswith(ADDITIONS)), fresh)
-        text = decode(self.file.read_bytes(), self.file.name, lambda notice: None) if self.file.exists() else _HEADER
-        rows = list(taxonomy_table(text, self.file.name, TaxonomyOptions(), []).rows)
+        files = [file for file in self._project or self._sources.taxonomy if file != DEFAULT_SOURCE]
+        folders = (Path(file).parent for file in files)
+        folder = next((each for each in folders if os.access(each, os.W_OK)), workspace.path.parent)
+        fresh = f"{Path(files[0]).name.partition('.')[0]}-{ADDITIONS}" if files else ADDITIONS
+        self.file = Path(additions_among(files) or folder / fresh)
+        text = decode(self.file.read_bytes(), self.file.name, lambda notice: None) if self.file.exists() else ""
+        rows = list(self._table(text).rows) if text else []
         self._own = {
-            row.get("label"): concept_iri(row.get("id") or row.get("label")) for row in rows if row.get("label")
-        }
-        self._decided = [
-            (row.get("language"), name)
+            row.get("label").casefold(): concept_iri(row.get("id") or row.get("label"))
             for row in rows
-            for name in (*row.all("label"), *items([*row.all("aliases"), *row.all("refused")]))
-        ]
+            if row.get("label")
+        }
+        self._decided = [(row.get("language"), name) for row in rows for name in _names(row)]
         self._keys: dict[str, set[tuple[str, ...]]] = {}
 
     def is_open(self, suggestion: Suggestion) -> bool:
@@ -62,51 +61,65 @@ class Additions:
 
     def accept(self, suggestion: Suggestion, name: str, other: str, *, is_alias: bool) -> None:
         """Add `name` as a label of the concept `other`, or else as a new concept under that one, if there is any."""
-        name, taxonomy = one_name(name), self._workspace.archive.taxonomy()
-        iris = [other] if other in taxonomy.concepts else taxonomy.named(other) if other.strip() else []
-        iris = [iri for iri in iris if taxonomy.label(iri).casefold() == other.strip().casefold()] or iris
-        own = [iri for label, iri in self._own.items() if label.casefold() == other.strip().casefold()]
-        if len(iris := iris or own[:1]) != 1 and (other.strip() or is_alias):
-            raise WebglossError(f"{len(iris) or 'no'} concepts are called {other!r}: give one's label or IRI")
+        name, other, taxonomy = one_name(name), tidy(other), self._workspace.archive.taxonomy()
+        if is_alias and not other:
+            raise WebglossError("choose the concept that this is another label for")
+        unreplayed = None if taxonomy.named(other) else self._own.get(other.casefold())
+        iri = other and (unreplayed or one_concept(taxonomy, other))
+        shown = taxonomy.label(iri) if iri in taxonomy.concepts else other
+        label = "" if is_alias else name if suggestion.iri or suggestion.label == suggestion.name else suggestion.label
+        # An edit that adds or drops words says that the suggestion was no whole term. Any other only renames it.
+        ours, theirs = (set(key_of(each, suggestion.language or "en")) for each in (name, suggestion.name))
+        is_renamed = not (ours <= theirs or theirs <= ours)
+        names = [name, *[suggestion.name] * is_renamed]
+        cells = {
+            "label": label,
+            "aliases": "|".join(as_cell(each) for each in names if each != label),
+            "refused": as_cell(suggestion.name) if suggestion.name not in names else "",
+            "language": suggestion.language or "",
+        }
         if is_alias:
-            cells = {"id": iris[0], "aliases": as_cell(name), "remark": taxonomy.label(iris[0])}
-        else:
-            label = name if suggestion.iri or suggestion.label == suggestion.name else suggestion.label
-            is_taken = concept_iri(label) in taxonomy.concepts or label in self._own
-            cells = {
-                "id": f"{label} ({taxonomy.label(iris[0]) if iris else suggestion.language})" if is_taken else "",
-                "label": label,
-                "aliases": as_cell(name) if name != label else "",
-                "parent": iris[0] if iris else "",
-                "kind": "term" if suggestion.language and not re.search("[A-Z]", suggestion.name[1:]) else "",
-                "remark": f"under {taxonomy.label(iris[0])}" if iris else "",
-            }
-        edited = {"refused": as_cell(suggestion.name)} if name != suggestion.name else {}
-        self._add(cells | edited | {"language": suggestion.language or ""})
+            return self._add(cells | {"id": iri, "remark": shown})
+        is_taken = concept_iri(label) in taxonomy.concepts or label.casefold() in self._own
+        place = {
+            "id": f"{label} ({shown or suggestion.language})" if is_taken else "",
+            "parent": iri,
+            "kind": "term" if suggestion.language and not re.search("[A-Z]", suggestion.name[1:]) else "",
+            "remark": shown and f"under {shown}",
+        }
+        return self._add(cells | place)
 
     def undo(self, name: str) -> None:
         """Take back the decision on a suggestion, if it is the file's last row."""
 
         def edit(text: str, encode: Callable[[str], bytes]) -> bytes | None:
-            rest, _, last = text.rstrip("\r\n").rpartition("\n")
-            return encode(f"{rest}\n") if rest and name in last else None
+            rows = list(self._table(text).rows)
+            return encode(text[: line_start(text, rows[-1].line)]) if rows and name in _names(rows[-1]) else None
 
         if not (self.file.exists() and rewrite(self.file, edit)):
             raise WebglossError(f"{self.file.name} no longer ends with {name!r}: edit the file instead")
 
+    def _table(self, text: str) -> Table:
+        return taxonomy_table(text, self.file.name, TaxonomyOptions(), [])
+
     def _add(self, cells: dict[str, str]) -> None:
         if not (self._model and self._sources.taxonomy):
             raise WebglossError("this workspace knows no taxonomy's files: name them with `webgloss replay --taxonomy`")
-        if not self.file.exists():
-            self.file.write_text(_HEADER, "utf-8-sig")
-
-        def edit(text: str) -> str:
-            return with_row(text, taxonomy_table(text, self.file.name, TaxonomyOptions(), []).header, cells)
-
-        rewrite(self.file, lambda text, encode: encode(edit(text)))
+        start_additions(self.file)
+        try:
+            rewrite(self.file, lambda text, encode: encode(with_row(text, self._table(text).header, cells)))
+        except UnicodeError:
+            raise WebglossError(
+                f"{self.file.name} is in an encoding that lacks those letters: save it as UTF-8"
+            ) from None
         if self._project and self.file not in map(Path, self._project):
             add_taxonomy(str(self.file))
         # So that a plain `replay` takes the file in.
         if (file := str(self.file.resolve())) not in self._sources.taxonomy:
             sources = structs.replace(self._sources, taxonomy=(*self._sources.taxonomy, file))
             remember_sources(self._workspace.storage, self._model, sources)
+
+
+def _names(row: Row) -> list[str]:
+    """The names that a row decides on."""
+    return [*row.all("label"), *items(row.all("aliases")), *items(row.all("refused"))]

@@ -8,6 +8,7 @@ document.addEventListener("keydown", (event) => {
     if (button.getAttribute("aria-keyshortcuts") !== event.key.toLowerCase()) continue;
     event.preventDefault(); // or the key would be typed into the field that it chooses
     button.click();
+    button.control?.select(); // so that what is typed replaces a field's text
   }
 });
 

@@ -2,13 +2,15 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from ...schemas.errors import WebglossError
 from ...schemas.limits import ADDITIONS, PROJECT_FILE
+from ...sinks.search.names import close_concepts
 from ...sinks.spreadsheet import as_text
+from ...sinks.view.groups import concepts_named
 from ...taxonomy.drafts import tidy
 from ...taxonomy.formats.cells import items
 from ...taxonomy.formats.table_layout import taxonomy_table
@@ -50,9 +52,7 @@ class NameList:
 
     def add_alias(self, name: str, alias: str) -> str:
         alias, before = one_name(alias), self.taxonomy
-        if len(iris := [iri for iri in before.named(name) if before.label(iri) == name] or before.named(name)) != 1:
-            raise WebglossError(f"the list has {len(iris) or 'no'} names that read {name!r}: choose one, or edit it")
-        concept = before.concepts[iris[0]]
+        concept = before.concepts[one_concept(before, name)]
         if alias in concept.labels:
             raise WebglossError(f"{concept.label} has the name {alias} already")
 
@@ -75,13 +75,13 @@ class NameList:
         for file in self.files:
             if Path(file).suffix.lower() in _TEXT_TABLES and self._try(file, edits, is_right):
                 return file
-        if not Path(ADDITIONS).exists():
-            Path(ADDITIONS).write_text("id,label,aliases,class\n", "utf-8-sig")
-        if not self._try(ADDITIONS, lambda text, table: [with_row(text, table.header, cells)], is_right):
+        file = additions_among(self.files) or ADDITIONS
+        start_additions(Path(file))
+        if not self._try(file, lambda text, table: [with_row(text, table.header, cells)], is_right):
             raise WebglossError("the list would not read that as you mean it: edit its file instead")
-        if ADDITIONS not in self.files:
-            add_taxonomy(ADDITIONS)
-        return ADDITIONS
+        if file not in self.files:
+            add_taxonomy(file)
+        return file
 
     def _try(
         self, file: str, edits: Callable[[str, Table], Iterable[str]], is_right: Callable[[Taxonomy], bool]
@@ -96,6 +96,28 @@ class NameList:
             return None
 
         return rewrite(Path(file), edit)
+
+
+def additions_among(files: Sequence[str]) -> str | None:
+    return next((file for file in reversed(files) if file.endswith(ADDITIONS)), None)
+
+
+def start_additions(file: Path) -> None:
+    if not file.exists():
+        file.write_text("id,label,aliases,parent,language,kind,off,spot,refused,remark\n", "utf-8-sig")
+
+
+def one_concept(taxonomy: Taxonomy, name: str) -> str:
+    """The IRI of the concept that the user means by an IRI or a label. Its own label counts before others' aliases."""
+    named, name = concepts_named(taxonomy, name.strip()), tidy(name)
+    for is_meant in (name.__eq__, lambda label: label.casefold() == name.casefold()):
+        named = [iri for iri in named if is_meant(taxonomy.label(iri))] or named
+    if len(named) > 1:
+        raise WebglossError(f"{len(named)} concepts are called {name!r}: give one's IRI ({', '.join(named[:5])})")
+    if not named:
+        close = " or ".join(repr(taxonomy.label(iri)) for iri in close_concepts(taxonomy, name, 3))
+        raise WebglossError(f"no concept is called {name!r}: give a label or an IRI{close and f', such as {close}'}")
+    return named[0]
 
 
 def one_name(name: str) -> str:
@@ -138,7 +160,7 @@ def _with_column(text: str, header: Header, column: str) -> tuple[str, int]:
 
 def _with_cell(text: str, line: int, place: int, delimiter: str, change: Callable[[str], str]) -> str:
     """The text with one cell of the row at that line changed, and every other character as it was."""
-    start = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))][line - 1]
+    start = line_start(text, line)
     cell = re.compile(rf'(?: *"((?:[^"]|"")*)")?[^{delimiter}\r\n]*')
     while (found := cell.match(text, start)) and place and text.startswith(delimiter, found.end()):
         start, place = found.end() + 1, place - 1
@@ -147,6 +169,10 @@ def _with_cell(text: str, line: int, place: int, delimiter: str, change: Callabl
         return text[: found.end()] + delimiter * place + _quoted(change(""), delimiter) + text[found.end() :]
     value = found[0].strip() if found[1] is None else found[1].replace('""', '"')
     return text[:start] + _quoted(change(value), delimiter) + text[found.end() :]
+
+
+def line_start(text: str, line: int) -> int:
+    return [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))][line - 1]
 
 
 def _quoted(cell: str, delimiter: str) -> str:

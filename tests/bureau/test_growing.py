@@ -47,6 +47,7 @@ def test_suggestions_are_decided_by_keyboard_and_given_back(webgloss, open_tab):
         "fr",
     )
     assert "computer networks" in [parent["label"] for parent in rows["firewall"]["parents"]]
+    assert "a firewall between" in rows["firewall"]["example"]
     assert not {"firewalls", "swap", "routers", "wrote", "forgot"} & rows.keys()
 
     tab = open_tab(Bureau(webgloss), viewport={"width": 390, "height": 800})
@@ -67,12 +68,12 @@ def test_suggestions_are_decided_by_keyboard_and_given_back(webgloss, open_tab):
     tab.keyboard.press("z")
     expect(tab.locator("[name=suggested]")).to_have_value("firewall")
     decide("firewall", "p", *"nothing", "Enter")
-    expect(tab.get_by_role("alert")).to_contain_text("No concepts are called 'nothing'")
+    expect(tab.get_by_role("alert")).to_contain_text("No concept is called 'nothing'")
     for name, keys in {
         "firewall": ["p", *"computer networks", "Enter"],
         "swap partition": ["e", "End", "s", "Escape", "0", "a"],
         "pare-feu": ["p", *"firewall", "Escape", "o"],
-        "gizmotron": ["r"],
+        "gizmotron": ["e", *"widget", "Enter"],
     }.items():
         decide(name, *keys)
         decided(name)
@@ -82,6 +83,7 @@ def test_suggestions_are_decided_by_keyboard_and_given_back(webgloss, open_tab):
     tab.goto("/diff")
     expect(tab.locator("#gained")).to_contain_text("swap partitions")
     assert {line["label"] for line in webgloss.lines("diff", "--json") if line["text"] == "pare-feu"} == {"firewall"}
+    assert ",widget,gizmotron," in (webgloss.folder / "thesaurus-additions.csv").read_text("utf-8-sig")
     offered = {row["name"] for row in webgloss.lines("mine", "aliases", "--json")}
     assert not offered & {"firewall", "swap partition", "pare-feu", "gizmotron"}
     assert (webgloss.folder / "thesaurus.ttl").read_text() == thesaurus()
