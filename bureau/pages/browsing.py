@@ -9,6 +9,7 @@ from ...pipeline.status import dropped_pages
 from ...pipeline.watch.digest import latest_news
 from ...sinks.view import counts, groups, lookups, mined
 from ...sinks.view.namesakes import DistinctLabels
+from ...taxonomy.taxonomy import Concept
 from ..backend import TheBackend
 from ..rendering import PageNumber, show, to_last_page
 from .answers import Marks
@@ -49,7 +50,7 @@ def entity(request: Request, backend: TheBackend, iri: str, page: PageNumber = 1
     return to_last_page(request, page, _PER_PAGE, found.total_pages) or show(
         request,
         "entity.html",
-        concept=taxonomy.concepts[iri],
+        concept=taxonomy.concepts.get(iri) or Concept(iri, iri),
         classes=taxonomy.ancestors(iri)[:_LISTED],
         members=len(taxonomy.children.get(iri, ())),
         found=found,

@@ -10,7 +10,7 @@ from ...schemas.errors import WebglossError
 from ...taxonomy.taxonomy import Taxonomy
 from .archive import Archive
 from .counts import Figure, Grouping, count
-from .lookups import has_subjects, mentioned, subject_iris
+from .lookups import has_subjects, mentioned, subject_iris, urls_mentioning
 
 Level = Literal["top", "collection", "concept"]
 
@@ -95,9 +95,11 @@ def concepts_named(taxonomy: Taxonomy, name: str) -> list[str]:
 
 def concept_called(archive: Archive, name: str) -> str:
     """The IRI of what an IRI or a label names. Of namesakes, the one that is mentioned most."""
-    if not (named := concepts_named(archive.taxonomy(), name)):
+    if named := concepts_named(archive.taxonomy(), name):
+        return most_mentioned(archive, named)
+    if not urls_mentioning(archive, name):  # an annotator may link to what the taxonomy lacks
         raise UnknownName(name)
-    return most_mentioned(archive, named)
+    return name
 
 
 def most_mentioned(archive: Archive, iris: list[str]) -> str:

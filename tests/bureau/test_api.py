@@ -8,7 +8,7 @@ import spotlight
 from pynif import NIFCollection
 from rdflib import Graph, Namespace, URIRef
 
-from support.commands import IRI
+from support.commands import IRI, QUICK
 
 TRIP = "https://example.org/trip.html"
 TEXT = "😀 We flew to Brazil,\r\nand a Jaguar hunted its prey along the rivers of the Pantanal wetlands."
@@ -160,3 +160,18 @@ def test_pynif_reads_what_it_sent_with_mentions(bureau, marked):
     linked = {text[phrase.beginIndex : phrase.endIndex]: phrase.taIdentRef for phrase in answer.phrases}
     assert linked.items() >= {"Brazil": IRI + "brazil", "Jaguar": IRI + "jaguar-cat"}.items()
     assert not marked or linked["coventry"] == IRI + "coventry"
+
+
+def test_an_entity_that_only_an_annotator_knows_has_a_page(webgloss, new_bureau):
+    iri = "https://other.example/x"
+    code = f"from webgloss import Span\ndef links(page): return Span(0, 6, iri='{iri}')\n"
+    (webgloss.folder / "links.py").write_text(code)
+    (webgloss.folder / "a.txt").write_text("Rodent in Brazil's west.")
+    webgloss("ingest", "a.txt", *QUICK, "--annotator", "links.py:links")
+    bureau = new_bureau()
+    assert bureau.get("/api/mentions", entity=iri).json()["total_mentions"] == 1
+    page = bureau.get("/entity", iri=iri).text
+    assert "<mark>Rodent</mark>" in page
+    assert "Judge its spots" not in page
+    assert bureau.get("/judge", concept=iri).status_code == 200
+    assert bureau.get("/entity", iri=f"{iri}y").status_code == 404
