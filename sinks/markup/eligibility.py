@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ...schemas.plurals import counted
 from ...schemas.records import Annotation
 from ...schemas.reviews import AggregateRating, Review
 from ...streams.stages.reviews.fields.item_types import are_of_a_kind, is_business, is_reviewable
@@ -85,13 +86,13 @@ def describe(annotation: Annotation, rated_type: str | None = None) -> str:
     others = len(annotation.reviews) - len(page.reviews)
     remarks = [_found(page, others)]
     if others and page.reviews:
-        remarks.append(f"{_reviews(others)} of other items left out")
+        remarks.append(f"{counted(others, 'review')} of other items left out")
     if page.lacking:
         remarks.append("lacks " + ", ".join(f"{name} (in {n})" if n else name for name, n in page.lacking.items()))
     if ITEM_TYPE in page.lacking and not page.is_marked_up:
-        remarks.append("give --item-type a type that Google accepts, such as Product")
+        remarks.append("name its type, as in `webgloss replay --item-type Product`")
     if page.is_overcounted and page.overall:
-        remarks.append(f"the page itself counts only {page.overall.count}: check the reviews with --format layout")
+        remarks.append(f"the page itself counts only {page.overall.count}: check the reviews with --style layout")
     if page.is_of_business:
         remarks.append("earns no stars on the business's own site")
     elif OVERALL in page.lacking and not page.is_marked_up and any(r.rating is not None for r in page.reviews):
@@ -105,17 +106,13 @@ def describe(annotation: Annotation, rated_type: str | None = None) -> str:
 
 def _found(page: Eligibility, others: int) -> str:
     if not page.reviews:
-        found = f"only {_reviews(others)} of other items, left out" if others else "no reviews found"
+        found = f"only {counted(others, 'review')} of other items, left out" if others else "no reviews found"
     elif item := page.reviews[0].item:
-        found = f'{_reviews(len(page.reviews))} of "{"".join(filter(str.isprintable, item))}"'
+        found = f'{counted(len(page.reviews), "review")} of "{"".join(filter(str.isprintable, item))}"'
     else:
-        found = _reviews(len(page.reviews))
+        found = counted(len(page.reviews), "review")
     if page.reviews and page.item_type:
         found += f" ({page.item_type})"
     if overall := page.overall:
         found += f", rated {overall.rating}/{overall.best} overall{' (computed)' * isinstance(overall, MeanRating)}"
     return found + ", already marked up" * page.is_marked_up
-
-
-def _reviews(count: int) -> str:
-    return f"{count} review{'s' * (count > 1)}"

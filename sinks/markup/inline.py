@@ -5,12 +5,13 @@ from itertools import takewhile
 
 from turbohtml import Element, Text
 
+from ...document.json_ld import Thing
 from ...schemas.linking import Mention
 from ...schemas.reviews import Extent, Place
 from .edits import INVISIBLE, Attributes, Edges, Edit, Range, add_attributes, wrap, written
 from .own_item import OwnItem, own_item
 from .sheet import Sheet
-from .things import SCHEMA, Thing, aggregate_things, page_things, review_things
+from .things import SCHEMA, aggregate_things, page_things, review_things
 
 _PROPERTIES = {"body": "reviewBody", "summary": "name", "author": "author", "date": "datePublished"}
 _TABLE_PARTS = frozenset({"table", "tbody", "thead", "tfoot", "tr"})

@@ -1,6 +1,5 @@
 """The `layout` style: a coloured view of what was found. Its labels are drawn by CSS, so the text is unchanged."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from turbohtml import Element, Text
@@ -27,9 +26,6 @@ _STYLE = """<style>
 
 
 def layout_edits(sheet: Sheet) -> list[Edit]:
-    names: dict[int, list[Name]] = defaultdict(list)
-    for name in sheet.annotation.names:
-        names[name.review].append(name)
     edits, parts, inner = [], [], []
     for index, place in sheet.new_reviews():
         review = sheet.annotation.reviews[index]
@@ -45,7 +41,7 @@ def layout_edits(sheet: Sheet) -> list[Edit]:
                 parts.append(((extent.start, extent.end), label))
         inner += [
             ((found.start, found.end), {"data-webgloss": name.type})
-            for name, found in _named(sheet, roots, names[index])
+            for name, found in _named(sheet, roots, sheet.names[index])
         ]
 
     parts = _disjoint(parts)

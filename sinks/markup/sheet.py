@@ -1,6 +1,7 @@
 """A page that is about to be marked up: what was found on it, and the places where markup can go."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ from turbohtml import Element, SourceLocation
 
 from ...schemas.linking import Mention, Subject
 from ...schemas.records import Annotation
-from ...schemas.reviews import Extent, Place
+from ...schemas.reviews import Extent, Name, Place
 from .edits import Range
 
 _DOCTYPE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*>)*+<!doctype[^>]*>", re.IGNORECASE | re.DOTALL)
@@ -41,6 +42,14 @@ class Sheet:
         for index, review in enumerate(self.annotation.reviews):
             if not (review.from_markup or review.of_other_item):
                 yield index, self.places[index] if index < len(self.places) else Place()
+
+    @cached_property
+    def names(self) -> dict[int, list[Name]]:
+        """The people and organizations in each review, by its number."""
+        names = defaultdict(list)
+        for name in self.annotation.names:
+            names[name.review].append(name)
+        return names
 
     def element(self, extent: Extent | None) -> Element | None:
         return self.holder(extent) if extent and extent.is_tag else None

@@ -1,23 +1,16 @@
 """What there is to say about a page in schema.org terms, shaped like JSON-LD, for every style to write."""
 
-from collections import defaultdict
-from typing import Any
-
+from ...document.json_ld import Thing
 from ...schemas.reviews import Name, Review
 from .sheet import Sheet
 
 SCHEMA = "http://schema.org/"
 
-Thing = dict[str, Any]
-
 
 def review_things(sheet: Sheet, item_id: str) -> dict[int, Thing]:
     """The reviews that the page does not mark up itself, by their number."""
-    names: dict[int, list[Name]] = defaultdict(list)
-    for name in sheet.annotation.names:
-        names[name.review].append(name)
     reviews = sheet.annotation.reviews
-    return {index: _review(reviews[index], names[index], item_id) for index, _ in sheet.new_reviews()}
+    return {index: _review(reviews[index], sheet.names[index], item_id) for index, _ in sheet.new_reviews()}
 
 
 def aggregate_things(sheet: Sheet, item_id: str) -> list[Thing]:
@@ -27,7 +20,7 @@ def aggregate_things(sheet: Sheet, item_id: str) -> list[Thing]:
     if aggregate is None or aggregate.from_markup or first is None:
         return []
     item = _item(sheet.annotation.reviews[first[0]], item_id)
-    values = {"ratingValue": aggregate.rating, "bestRating": aggregate.best, "ratingCount": aggregate.count}
+    values = _scale(aggregate.rating, aggregate.best) | {"ratingCount": aggregate.count}
     return [_thing("AggregateRating", {"itemReviewed": item, **values})]
 
 
@@ -50,8 +43,13 @@ def _item(review: Review, item_id: str) -> Thing | None:
     return _thing(review.item_type or "Thing", {"@id": item_id, "name": review.item})
 
 
+def _scale(rating: float | None, best: float | None) -> Thing:
+    # Unless it is told otherwise, Google takes 1 for the worst, and refuses a lower rating as out of range.
+    return {"ratingValue": rating, "bestRating": best, "worstRating": 0 if (rating or 0) < 1 else None}
+
+
 def _review(review: Review, names: list[Name], item_id: str) -> Thing:
-    scale = {"ratingValue": review.rating, "bestRating": review.best, "worstRating": review.worst}
+    scale = _scale(review.rating, review.best)
     properties = {
         "itemReviewed": _item(review, item_id),
         "name": review.summary,

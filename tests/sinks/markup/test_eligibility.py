@@ -57,7 +57,7 @@ def record(reviews, aggregate=None):
         ([OTHER, COMPLETE], None, None, f"1 review {DESK}; 1 review of other items left out; {ALL_CLEAR}"),
         ([OTHER] * 2, SHOWN, None, "only 2 reviews of other items, left out"),
         ([replace(OWN, item="A\x1bB", rating=None)], None, None, '1 review of "AB" (Product), already marked up; lacks reviewRating'),
-        ([replace(COMPLETE, item_type=None)], None, None, '1 review of "Oak Desk"; lacks itemReviewed.@type; give --item-type a type that Google accepts, such as Product'),
+        ([replace(COMPLETE, item_type=None)], None, None, '1 review of "Oak Desk"; lacks itemReviewed.@type; name its type, as in `webgloss replay --item-type Product`'),
     ],
 )  # fmt: skip
 def test_the_line_for_a_page(reviews, aggregate, rated_type, line):

@@ -181,3 +181,10 @@ def test_a_review_inside_the_product_becomes_its_property(style):
 def test_an_unknown_style_is_refused():
     with pytest.raises(WebglossError, match="choose one of rdfa, microdata, jsonld, layout"):
         marked(html_page(CARDS), "hreview")
+
+
+@pytest.mark.parametrize(("rating", "worst"), [("0", 0), ("0.5", 0), ("1", None)])
+def test_a_rating_under_one_has_a_scale_that_holds_it(rating, worst):
+    page = html_page(f"<div><p>Rating: {rating}/5</p><p>We hated the rooms a lot.</p><p>by Ann</p></div>")
+    [review] = of_type(marked(page, "jsonld"), "jsonld", "Review")
+    assert review["reviewRating"].get("worstRating") == worst
