@@ -7,7 +7,7 @@ from typing import Annotated, Any, BinaryIO, cast
 from urllib.parse import parse_qsl
 
 import msgspec
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import Depends, Form, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
@@ -104,4 +104,5 @@ def _form_fields(body: bytes) -> list[tuple[str, str]]:
 
 
 Body = Annotated[bytes, Depends(_body)]
+Field = Annotated[str, Form()]
 Fields = Annotated[ImmutableMultiDict[str, str], Depends(_fields)]

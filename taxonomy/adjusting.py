@@ -34,7 +34,7 @@ def hand_on(drafts: Drafts) -> None:
 
 
 def switch_off(drafts: Drafts, name: str, notices: list[str]) -> None:
-    """Take out the labels in `off`. A concept that loses all of them keeps its place, as a class."""
+    """Take out the labels in `off`. A concept's own label is still the one to show, so it stays, and stays in `off`."""
     everywhere = set(map(_key, drafts.pop(EVERY_CONCEPT, Draft()).off))
     unused, lacking = set(everywhere), set[str]()
     for draft in drafts.values():
@@ -44,17 +44,16 @@ def switch_off(drafts: Drafts, name: str, notices: list[str]) -> None:
         found = off.intersection(map(_key, texts))
         lacking |= off - everywhere - found
         unused -= found
-        if found:
+        if found or draft.off:
             _take_out(draft, found)
     if names := ", ".join(map(repr, sorted(unused | lacking))):
         notices.append(f"{name} has no label {names} where `off` names it. Check its spelling.")
 
 
 def _take_out(draft: Draft, off: set[str]) -> None:
-    aliases, hidden = (tuple(t for t in texts if _key(t) not in off) for texts in (draft.aliases, draft.hidden))
-    if _key(draft.label) in off:
-        draft.unmatched = draft.label
-    draft.aliases, draft.hidden = aliases, hidden
+    draft.aliases = tuple(text for text in draft.aliases if _key(text) not in off)
+    draft.hidden = tuple(text for text in draft.hidden if _key(text) not in off)
+    draft.off = (draft.label,) if _key(draft.label) in off else ()
     draft.tagged = tuple(each for each in draft.tagged if _key(each.text) not in off or each.text == draft.label)
 
 

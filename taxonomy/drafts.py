@@ -39,8 +39,6 @@ class Draft(Struct, array_like=True, omit_defaults=True, gc=False):
     """Of a deprecated concept."""
     off: tuple[str, ...] = ()
     """The labels that are not to be matched."""
-    unmatched: str = ""
-    """The concept's own label, if that is one of them."""
 
 
 Drafts = dict[str, Draft]

@@ -45,7 +45,7 @@ def finish(drafts: Drafts, name: str, options: TaxonomyOptions, notices: list[st
     kinds: dict[str, Kind] = {iri: draft.kind for iri, draft in drafts.items() if draft.kind}
     unsettled = {iri for iri in inner if drafts[iri].is_class is None}
     ruled = {iri: draft for iri, draft in drafts.items() if draft.requires or draft.excludes or draft.sites}
-    unmatched = {iri: tidy(draft.unmatched) for iri, draft in drafts.items() if draft.unmatched}
+    unmatched = {iri: tidy(draft.off[0]) for iri, draft in drafts.items() if draft.off}
     taxonomy, tagged = Taxonomy((), collections), {}
     while drafts:
         iri, draft = drafts.popitem()
@@ -62,7 +62,7 @@ def finish(drafts: Drafts, name: str, options: TaxonomyOptions, notices: list[st
     # A concept with no label in the chosen languages keeps its place in the hierarchy, and no more.
     for iri in classes | {iri for iri, labels in tagged.items() if not labels}:
         taxonomy.concepts[iri] = replace(taxonomy.concepts[iri], is_class=True)
-    for iri, text in unmatched.items():  # it is still the label to show
+    for iri, text in unmatched.items():  # a concept that has no other label keeps its place, as a class
         matched = tuple(label for label in taxonomy.labels(taxonomy.concepts[iri]) if label.text != text)
         concept = taxonomy.concepts[iri]
         taxonomy.concepts[iri] = replace(concept, matched=matched) if matched else replace(concept, is_class=True)

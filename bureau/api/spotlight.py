@@ -14,6 +14,7 @@ from ...schemas.errors import WebglossError
 from ...schemas.linking import Candidate, Explanation
 from ...sinks.rdf.sparql_results import fit_for_xml
 from ...taxonomy.taxonomy import Taxonomy
+from ...taxonomy.words import skeleton
 from ..backend import TheBackend
 from ..messages import JSON, VARY, Fields, json_reply, preferred
 from .openapi import in_body, in_query, replies
@@ -52,8 +53,8 @@ class SpotlightRequest:
             return False
         wanted = [name.strip() for name in self.types.split(",") if name.strip()]
         classes = taxonomy.ancestors(candidate.iri)
-        labels = {_squeezed(taxonomy.label(iri)) for iri in classes}
-        has_type = any(name in classes or _squeezed(name.rpartition(":")[2]) in labels for name in wanted)
+        labels = {skeleton(taxonomy.label(iri)) for iri in classes}
+        has_type = any(name in classes or skeleton(name.rpartition(":")[2]) in labels for name in wanted)
         return not wanted or has_type == (self.policy == "whitelist")
 
 
@@ -190,10 +191,6 @@ def _java_offsets(text: str) -> Callable[[int], str]:
     """A function from our offsets to Spotlight's, which count in UTF-16, where an emoji is two."""
     doubles = [match.start() for match in _ASTRAL.finditer(text)]
     return lambda offset: str(offset + bisect_left(doubles, offset))
-
-
-def _squeezed(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def _surface_forms(request: Request, text: str, forms: list[Node]) -> Response:

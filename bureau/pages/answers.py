@@ -13,8 +13,9 @@ from ...sinks.view.namesakes import DistinctLabels
 from ...streams.stages.tagging.context import Verdicts
 from ...streams.stages.tagging.learning.questions import Place, Question
 from ..backend import Backend, TheBackend
+from ..messages import Field
 from ..rendering import PageNumber, show
-from .judging import ERASED, Field, unpacked
+from .judging import ERASED, unpacked
 
 router = APIRouter()
 

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from ...document.quoting import context
 from ...pipeline.waiting import learned_judgments
 from ...pipeline.workspace import Workspace
+from ...schemas.plurals import counted
 from ...schemas.topics import ANNOTATIONS
 from ...sinks.view.archive import Archive
 from ...sinks.view.diff import Totals, model_changes, not_compared
@@ -66,7 +67,7 @@ def _models(workspace: Workspace, registered: tuple[str, ...]) -> dict[str, tupl
     for number, line in enumerate(describe_models(Registry.read(workspace.log), workspace.log), 1):
         judged = len(learned_judgments(workspace, line.spec.learned))
         differences = "; ".join(line.differences)
-        differences = differences.replace("learned anew", f"learned from {judged:,} judgment{'s' * (judged != 1)}")
+        differences = differences.replace("learned anew", f"learned from {counted(judged, 'judgment')}")
         choices[line.model] = number, differences
     return choices
 

@@ -10,11 +10,11 @@ from ...pipeline.additions import Additions
 from ...schemas.errors import WebglossError
 from ...sinks.view.mined import stored
 from ..backend import Backend, TheBackend
+from ..messages import Field
 from ..rendering import link, show
 
 router = APIRouter()
 
-Field = Annotated[str, Form()]
 
 _UPCOMING = 12
 

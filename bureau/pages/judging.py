@@ -23,12 +23,12 @@ from ...sinks.view.groups import UnknownName, concept_called
 from ...sinks.view.namesakes import DistinctLabels
 from ...streams.stages.tagging.learning.questions import Place, Question
 from ..backend import Backend, TheBackend
+from ..messages import Field
 from ..rendering import link, show
 
 router = APIRouter()
 
 T = TypeVar("T")
-Field = Annotated[str, Form()]
 
 ERASED = "that page has been erased from the workspace, so its spots cannot be judged"
 _ANSWERS_TO_UNDO = 1000

@@ -18,11 +18,11 @@ from ...schemas.errors import WebglossError
 from ...streams.models.recipes import active_recipe
 from ...taxonomy.options import TaxonomyOptions
 from ..backend import Backend, TheBackend
+from ..messages import Field
 from ..rendering import show
 
 router = APIRouter()
 
-Field = Annotated[str, Form()]
 
 _NAMES_SHOWN = 500
 _LINES_SHOWN = 200

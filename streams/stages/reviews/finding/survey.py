@@ -1,6 +1,7 @@
 """What is known of a page's elements. Each is measured and read once, however many hotspots lie in it."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from turbohtml import Element, Node
 
@@ -26,16 +27,10 @@ class Survey:
                 node = node.parent
         self._calendar = calendar
         self._pictured = pictured_ratings(hotspots)
-        self._sizes: dict[Element, int | None] = {}
+        self.size, self.is_landmark = cache(card_size), cache(is_landmark)
         self._readings: dict[tuple[Node, Node], CardFields | None] = {}
         self._rated_twins: dict[Element, bool] = {}
-        self._landmarks: dict[Element, bool] = {}
         self._aggregates: dict[Element, bool] = {}
-
-    def size(self, element: Element) -> int | None:
-        if element not in self._sizes:
-            self._sizes[element] = card_size(element)
-        return self._sizes[element]
 
     def read(self, run: Sequence[Node]) -> CardFields | None:
         """The reading of one element or a run of siblings; None if it has no body or cannot be a review."""
@@ -65,11 +60,6 @@ class Survey:
             (is_rated and other in self.rated and other.attr("class") == names) or are_alike(element, other)
             for other in neighbours(element)
         )
-
-    def is_landmark(self, element: Element) -> bool:
-        if element not in self._landmarks:
-            self._landmarks[element] = is_landmark(element)
-        return self._landmarks[element]
 
     def shows_aggregate(self, element: Element) -> bool:
         if element in self.rated and element not in self._aggregates:
