@@ -213,6 +213,6 @@ page_timeout_option = option(
 pool_options = option_group(
     "pool",
     _pool,
-    option("--workers", type=COUNT, metavar="N", help="Worker processes.  [default: the cores]"),
+    option("--workers", type=COUNT, metavar="N", help="Worker processes, at most.  [default: the cores]"),
     page_timeout_option,
 )

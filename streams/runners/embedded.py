@@ -25,7 +25,7 @@ from .worker import Worker
 
 _BATCH = 12
 _LOOK_AHEAD = 1000
-_FEW_PAGES, _FEW_SECONDS = 200, 5
+_FEW_REQUEUED, _FEW_NEW, _FEW_SECONDS = 200, 25, 5
 _IDLE_SECONDS = 0.05
 _READER = "runner"
 _WORKSPACE_ID = "workspace-id"
@@ -122,7 +122,7 @@ class EmbeddedRunner:
         self._stopping = threading.Event()
         self._error: BaseException | None = None
         self._requeued: deque[tuple[Version, Model]] = deque()
-        self._requeued_at = 0.0
+        self._kept_up_at = time.monotonic()
         self._new_pages: deque[tuple[int, str]] = deque()
         self._urls_in_hand: set[str] = set()
         self._seen_until = self._log.cursor(_READER, PAGES) or 0
@@ -146,8 +146,6 @@ class EmbeddedRunner:
     def requeue(self, versions: list[Version], model: Model) -> list[Version]:
         versions = [version for version in versions if any(sources(self._log, version, model))]
         with self._lock:
-            if not self._requeued:
-                self._requeued_at = time.monotonic()
             self._requeued.extend((version, model) for version in versions)
         return versions
 
@@ -173,7 +171,7 @@ class EmbeddedRunner:
     def _drive(self, worker: Worker) -> None:
         try:
             while not self._stopping.is_set():
-                requeued, pages = self._take(may_requeue=self._is_needed(worker))
+                requeued, pages = self._take(worker)
                 if not requeued and not pages:
                     self._stopping.wait(_IDLE_SECONDS)
                     continue
@@ -188,20 +186,22 @@ class EmbeddedRunner:
             self._error = self._error or error
 
     def _is_needed(self, worker: Worker) -> bool:
-        """Whether a worker should take requeued pages.
+        """To load a model takes seconds, so a few pages are left to the first worker for a while."""
+        if not (self._requeued or self._new_pages):
+            self._kept_up_at = time.monotonic()
+        is_late = time.monotonic() - self._kept_up_at > _FEW_SECONDS
+        is_much = len(self._requeued) > _FEW_REQUEUED or len(self._new_pages) > _FEW_NEW
+        return worker is self._workers[0] or worker.is_running or is_much or is_late
 
-        To load a large model takes seconds, so a few are left to the first worker for a while.
-        """
-        is_much = len(self._requeued) > _FEW_PAGES or time.monotonic() - self._requeued_at > _FEW_SECONDS
-        return worker is self._workers[0] or worker.is_running or is_much
-
-    def _take(self, *, may_requeue: bool) -> tuple[list[tuple[Version, Model]], list[tuple[int, str]]]:
+    def _take(self, worker: Worker) -> tuple[list[tuple[Version, Model]], list[tuple[int, str]]]:
         with self._lock:
             if not self._new_pages:
                 self._look_for_pages()
+            if not self._is_needed(worker):
+                return [], []
             # Batches shrink towards the end, so that the workers finish together.
             size = min(_BATCH, 1 + (len(self._requeued) + len(self._new_pages)) // (2 * len(self._workers)))
-            requeued = [self._requeued.popleft() for _ in range(min(size, len(self._requeued)) * may_requeue)]
+            requeued = [self._requeued.popleft() for _ in range(min(size, len(self._requeued)))]
             # A URL's versions are done in order, as on a Kafka partition, so that both give the same changes.
             pages, held_back = [], []
             while self._new_pages and len(pages) < size and len(held_back) < _LOOK_AHEAD:

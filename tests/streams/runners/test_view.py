@@ -59,12 +59,11 @@ def test_the_versions_of_a_page_are_told_in_order_by_any_number_of_workers(webgl
     versions = (
         response(
             "https://example.org/",
-            html("Brazil, " * (20_000 if day == 1 else 300 + day)),
-            f"2026-01-{day:02}T00:00:00Z",
+            html("Brazil, " * (20_000 if minute == 0 else 300 + minute)),
+            f"2026-01-01T00:{minute:02}:00Z",
         )
-        for day in range(1, 21)
+        for minute in range(50)
     )
     webgloss("ingest", write_warc(tmp_path / "a.warc", *versions), *QUICK[:4], "--workers", 3)
-    assert [int(change["at"][8:10]) for change in consume("changes", workspace=webgloss.workspace)] == list(
-        range(1, 21)
-    )
+    changes = consume("changes", workspace=webgloss.workspace)
+    assert [int(change["at"][14:16]) for change in changes] == list(range(50))

@@ -1,6 +1,7 @@
 import msgspec
 
-from support.commands import TAXONOMY
+from support.archives import many_pages
+from support.commands import QUICK, TAXONOMY
 from support.sites import html
 from webgloss.schemas.records import Page
 from webgloss.schemas.timestamps import now
@@ -41,3 +42,14 @@ def test_loading_is_off_the_clock_and_the_work_around_it_is_not(webgloss):
     options = "--annotator", "mine.py:loads", "--annotator", "mine.py:hangs", "--page-timeout", 1
     record = msgspec.json.decode(webgloss("annotate", "-", "--taxonomy", TAXONOMY, *options, input="Brazil").stdout)
     assert (record["annotators"], list(record["annotator_failures"])) == ({"loads": "loaded"}, ["hangs"])
+
+
+def test_a_second_worker_joins_a_small_job_that_is_slow(webgloss):
+    (webgloss.folder / "mine.py").write_text(
+        "import os, time\n\ndef meets(page):\n    open(f'met/{os.getpid()}', 'w').close()\n"
+        "    while len(os.listdir('met')) < 2:\n        time.sleep(0.05)\n    return os.getpid()\n"
+    )
+    (webgloss.folder / "met").mkdir()
+    archive = many_pages(webgloss.folder / "a.warc.gz", 2)
+    webgloss("ingest", archive, *QUICK[:4], "--annotator", "mine.py:meets", "--workers", 2, "--page-timeout", 100)
+    assert len({record["annotators"]["meets"] for record in webgloss.view().values()}) == 2
