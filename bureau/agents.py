@@ -24,7 +24,7 @@ from ..sinks.passages.cutting import passages_of
 from ..sinks.search.reading import Reading
 from ..sinks.search.searcher import Searcher
 from ..sinks.view.changes import WebChange
-from ..sinks.view.groups import Level, concept_called, count_by, count_under
+from ..sinks.view.groups import Level, concept_called, concepts_named, count_by, count_under
 from ..sinks.view.lookups import entity_mentions
 from ..streams.stages.comparison import entity_counts
 
@@ -83,7 +83,7 @@ class Tools:
     def entity(self, name: str, limit: Limit = 5, offset: Offset = 0) -> Answer:
         """A concept of the taxonomy, by label or IRI, and the pages that mention it most, each with a few mentions.
 
-        For the pages that mention anything under it, search for class:"Name".
+        `with_all_under_it` counts the pages that a search for class:"Name" finds. `namesakes` have that name too.
         """
         iri, taxonomy = concept_called(self._archive, name), self._archive.taxonomy()
         found, concept = entity_mentions(self._archive, iri, limit, offset)[0], taxonomy.concepts.get(iri)
@@ -92,7 +92,10 @@ class Tools:
         following = offset + limit if offset + limit < found.total_pages else None
         # An annotator may mention an IRI that the taxonomy lacks.
         about = {"description": concept.description, "aliases": concept.aliases[:_SOME]} if concept else {}
-        return asdict(found) | about | {"ancestors": above, "pages": pages, "next_offset": following}
+        others = [each for each in concepts_named(taxonomy, name) if each != iri][:_SOME]
+        whole = count_under(self._archive, iri)[0] if iri in taxonomy.children else None
+        kin = {"ancestors": above, "namesakes": {each: taxonomy.label(each) for each in others}}
+        return asdict(found) | about | kin | {"with_all_under_it": whole, "pages": pages, "next_offset": following}
 
     def changes(
         self, since: Time = None, until: Time = None, query: str = "", limit: Limit = 10, offset: Offset = 0
@@ -127,14 +130,15 @@ def create_server(workspace: Workspace) -> MCPServer:
     server = MCPServer("webgloss", instructions=_INSTRUCTIONS, version=version("webgloss"), log_level="WARNING")
     tools, hints = Tools(workspace), ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in (tools.search, tools.page, tools.passages, tools.entity, tools.changes, tools.counts):
-        server.tool(annotations=hints)(_answering(tool))
+        server.tool(annotations=hints)(_answering(workspace, tool))
     return server
 
 
-def _answering(tool: Callable[..., Answer]) -> Callable[..., Answer]:
+def _answering(workspace: Workspace, tool: Callable[..., Answer]) -> Callable[..., Answer]:
     @wraps(tool)
     def answer(**arguments: Any) -> Answer:
         try:
+            workspace.with_view()
             return _shortened(msgspec.json.decode(msgspec.json.encode(tool(**arguments))))
         except WebglossError as error:
             raise ToolError(str(error)) from None

@@ -62,8 +62,9 @@ def data_output() -> BinaryIO:
     return cast(BinaryIO, _Terminal()) if sys.stdout.isatty() else sys.stdout.buffer
 
 
-def show_json(value: Any) -> None:
-    data_output().write(msgspec.json.encode(value) + b"\n")
+def show_json(value: Any, *, indent: bool = False) -> None:
+    line = msgspec.json.encode(value)
+    data_output().write((msgspec.json.format(line) if indent else line) + b"\n")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], write: Callable[[str], None] = show) -> None:

@@ -28,7 +28,7 @@ class LearnedModel:
 
 
 def learn(workspace: Workspace, overrides: ModelOverrides, sample: int) -> LearnedModel:
-    pages = min(sample, view_counts(workspace.archive).pages)
+    pages = min(sample, view_counts(workspace.with_view().archive).pages)
     if not pages:
         raise WebglossError(f"there are no pages in {workspace.path} to learn from: crawl or ingest first")
     recipe, known = newest_recipe(workspace, overrides), judgments(workspace)

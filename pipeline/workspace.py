@@ -86,6 +86,15 @@ class Workspace:
         """Whether the view is kept here. On Kafka that takes a sinks worker in this workspace."""
         return not self.topics.broker or self.archive.model is not None
 
+    def with_view(self) -> "Workspace":
+        """This workspace, for a question to which one without the view would falsely answer "none"."""
+        if not self.has_view():
+            raise WebglossError(
+                f"no `webgloss worker sinks` has written to {self._named_path}, so it has no copy of the results:"
+                " start one, or run this where one does"
+            )
+        return self
+
     def writing(self) -> AbstractContextManager[None]:
         """Hold the lock that makes this process the one which writes the sinks."""
         return writer_lock(self._named_path)

@@ -73,7 +73,8 @@ def annotate(
     for name, cause in result.annotation.annotator_failures.items():
         say(f"Warning: the annotator {name} failed ({cause}).")
     if result.reasons:
-        show_json(msgspec.to_builtins(result.annotation) | msgspec.to_builtins(result.reasons))
+        explained = msgspec.to_builtins(result.annotation) | msgspec.to_builtins(result.reasons)
+        show_json(explained, indent=sys.stdout.isatty())
     else:
         write_page(page, result.text, result.annotation, kind, data_output())
 

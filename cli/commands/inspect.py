@@ -12,7 +12,7 @@ from ...schemas.plurals import counted
 from ...schemas.timestamps import iso
 from ...schemas.topics import RECORD_TYPES
 from ..options import WorkspaceOptions, json_option, workspace_options
-from ..output import data_output, listed, show, show_json, show_rows, table, view_counts
+from ..output import data_output, listed, say, show, show_json, show_rows, table, view_counts
 from .changes import entities_line
 
 if TYPE_CHECKING:
@@ -43,7 +43,9 @@ def status(by_host: bool, skips: bool, as_json: bool, where: WorkspaceOptions) -
         )
     elif skips:
         header = ("reason", "stage", "url", "detail")
-        show_rows(dropped_pages(workspace), as_json, header, attrgetter(*header), "Nothing is skipped.")
+        show_rows(dropped_pages(workspace), as_json, header, attrgetter(*header), "This workspace knows of no skip.")
+        if not workspace.has_view():
+            say("Those of the workers are listed where `worker sinks` runs, and by `webgloss tail skips`.")
     elif as_json:
         show_json(read_status(workspace))
     else:
@@ -108,7 +110,7 @@ def history(url: str, as_json: bool, where: WorkspaceOptions) -> None:
     from ...crawler.frontier.seeds import stored_url
     from ...sinks.view import changes
 
-    workspace = where.open()
+    workspace = where.open().with_view()
     lines = changes.history(workspace.archive, stored_url(workspace.log, url))
     if not lines:
         raise WebglossError(

@@ -81,7 +81,7 @@ def judge(source: Path | None, export_all: bool, limit: int, concept: str | None
         if known and (strangers := [judgment.iri for judgment in judgments if judgment.iri not in known]):
             say(f"{len(strangers):,} name entities outside the taxonomy, such as {strangers[0]}; they are kept.")
     else:
-        stored = _ask(workspace, limit, concept)
+        stored = _ask(workspace.with_view(), limit, concept)
     say(
         f"Stored {counted(stored, 'judgment')}."
         + (f" To use them, run: {command_line(workspace, 'learn')}" if stored else "")

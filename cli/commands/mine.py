@@ -121,6 +121,8 @@ def aliases(
         show_top(rows, limit, as_json, header, lambda r: (r.pages, r.sites, r.name, _addition(r), r.source, r.example))
     known = sum(row.iri is not None for row in rows)
     say(f"{counted(len(rows), 'name')}: {known:,} for concepts of the taxonomy, {len(rows) - known:,} for new ones.")
+    if rows and not (as_json or as_csv or output):
+        say(f"To accept or reject each, open Suggestions in the bureau: {command_line(workspace, 'serve')}")
 
 
 def _addition(row: "Suggestion") -> str:

@@ -50,7 +50,7 @@ def replay(
     recipe = newest_recipe(workspace, overrides)
     check_runnable(recipe.bundle, overrides)
     if dry_run:
-        result = preview(workspace, recipe.bundle, versions, sample, pool)
+        result = preview(workspace.with_view(), recipe.bundle, versions, sample, pool)
         show(f"Model {recipe.bundle.model.id} would replay {counted(result.versions, 'version')}")
         if result.sampled:
             show(f"Estimate: {result.seconds:.1f} s in the stages, and {decimal(result.bytes)} more in the log")
@@ -80,7 +80,9 @@ def _activate(workspace: "Workspace", model: str, versions: "Versions", pool: "P
     elif before in (model, None):
         say(f"Model {model} is active.")
     else:
-        say(f"Model {model} is active, in place of {before}. See what changed: {command_line(workspace, 'diff')}")
+        place = "" if workspace.has_view() else " where `worker sinks` runs"
+        diff = command_line(workspace, "diff")
+        say(f"Model {model} is active, in place of {before}. See what changed{place}: {diff}")
     if letters:
         say(f"It has {counted(letters, 'dead letter')} (`{command_line(workspace, 'status --skips')}` lists them).")
     if needed and not workspace.topics.broker:
@@ -99,7 +101,7 @@ def diff(old: str | None, new: str | None, as_json: bool, where: WorkspaceOption
     """
     from ...sinks.view.diff import model_changes, not_compared
 
-    workspace = where.open()
+    workspace = where.open().with_view()
     archive, registry = workspace.archive, workspace.registry()
     old, new = (
         (registry.resolve(old) if old else registry.previous),

@@ -40,5 +40,7 @@ def taxonomy(files: tuple[str, ...], as_json: bool, overrides: "ModelOverrides")
         show(f"Names     {report.names:,}, matched with capitals, in any language: {'; '.join(report.name_examples)}")
     if report.terms:
         show(f"Terms     {report.terms:,}, matched in any form, in their language: {'; '.join(report.term_examples)}")
+    # To have classes is no mistake.
+    of_classes = [str(finding) for finding in report.findings if finding.problem == "class"]
     for warning in report.warnings:
-        show(f"Warning   {warning}")
+        show(f"{'Classes' if warning in of_classes else 'Warning'}   {warning}")

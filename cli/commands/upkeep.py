@@ -28,7 +28,7 @@ def retry(pool: "Pool", where: WorkspaceOptions) -> None:
     """Run the dead letters and the failed annotators again."""
     from ...pipeline.replay import retry_failures
 
-    workspace = where.open()
+    workspace = where.open().with_view()
     retried = retry_failures(workspace, pool, progress_bar)
     sent = counted(retried.sent, "page")
     if workspace.topics.broker:
@@ -86,10 +86,12 @@ def _announce(workspace: "Workspace", plan: "Plan") -> bool:
     (records, total), erasing = plan.records.totals(workspace.log), plan.erasing
     for model, versions in plan.kept_models.items():
         show(f"Model {model} alone covers {counted(versions, 'past version')}, and stays until `replay --all-versions`")
-    if records or (erasing and erasing.urls):
+    if erasing and erasing.urls and not records:
+        show(f"To remove: {counted(len(erasing.urls), 'page')}, of which this workspace has no copy")
+    elif records:
         versions, models = counted(records["pages"], "version"), counted(len(plan.models), "model")
         show(f"To remove: {versions}, {models}, {decimal(total)}")
-        show(f"Records: {listed(records.most_common()) or 'none in this workspace'}")
+        show(f"Records: {listed(records.most_common())}")
     else:
         show("Nothing to remove.")
     for model in plan.models:

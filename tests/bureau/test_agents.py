@@ -53,6 +53,9 @@ def test_an_agent_searches_reads_and_cites(webgloss, tmp_path):
 
             brazil = await call("entity", name="brazil")
             assert (brazil["iri"], brazil["total_pages"], len(brazil["pages"])) == (f"{IRI}brazil", 2, 2)
+            place, jaguar = await call("entity", name="Place"), await call("entity", name="Jaguar")
+            assert (place["total_pages"], place["with_all_under_it"]["pages"]) == (0, 2)
+            assert {jaguar["iri"], *jaguar["namesakes"]} == {f"{IRI}jaguar-cat", f"{IRI}jaguar-cars"}
             [change] = (await call("changes", since="2026-01-20"))["changes"]
             assert (change["url"], change["change"], change["fetched_at"]) == (TRIP, "changed", "2026-02-01T00:00:00Z")
             assert "$750" in change["edits"][0]["after"]

@@ -16,7 +16,7 @@ from webgloss.streams.storage.storage import WORKSPACE_FORMAT
 pytestmark = pytest.mark.xdist_group("kafka")
 
 
-@pytest.mark.parametrize("number", range(1, WORKSPACE_FORMAT))
+@pytest.mark.parametrize("number", range(1, WORKSPACE_FORMAT + 1))
 def test_a_released_cluster_is_upgraded_as_the_docs_say(new_webgloss, broker, tmp_path, number):
     user, stranger = new_webgloss(), new_webgloss()
     with tarfile.open(ROOT / "tests" / "project" / "clusters" / f"format-{number}.tar.xz") as packed:
@@ -34,6 +34,8 @@ def test_a_released_cluster_is_upgraded_as_the_docs_say(new_webgloss, broker, tm
     wait_for(lambda: upserted(current()).keys() == before.keys() and not stranger.status()["lag"]["view"])
     assert typed(upserted(current())) == typed(modelless(before))
     assert len(current()) == len(before) == 3, "nothing is repeated"
+    for command in (["diff"], ["retry"], ["replay", "--dry-run"], ["history", min(before)]):
+        assert "no copy of the results" in stranger.error(*command)
     view.terminate()
     assert [site["pages"] for site in user.lines("crawls", "--json", *kafka)] == [1]
     assert typed(user.view()) == typed(before)
@@ -47,7 +49,7 @@ def test_a_released_cluster_is_upgraded_as_the_docs_say(new_webgloss, broker, tm
     assert wait_for_no_lag(user)["problems"] == []
     assert "Jaguar,hunts,no" in stranger("judge", "--export").stdout
 
-    if number == WORKSPACE_FORMAT - 1:
+    if number == 2:
         move_to_new_topics(user, new_webgloss(), broker, tmp_path)
 
 
