@@ -106,12 +106,12 @@ def test_the_api_docs(tab):
     expect(tab.get_by_text("A bare date means the end of that day.")).to_be_visible()
 
 
-@pytest.mark.parametrize("path", [f"/page?url={SITE}hostile.html", "/search?q=onerror", "/entity?iri=Brazil"])
-def test_crawled_text_stays_text(tab, path):
-    tab.goto(path)
-    expect(tab.locator("main")).to_contain_text("<script>window.hacked = 1</script>")
-    expect(tab.locator("main")).to_contain_text("<img src=x onerror=")
-    expect(tab.locator("main img, main script")).to_have_count(0)
+def test_crawled_text_stays_text(tab):
+    for path in (f"/page?url={SITE}hostile.html", "/search?q=onerror", "/entity?iri=Brazil"):
+        tab.goto(path)
+        expect(tab.locator("main"), path).to_contain_text("<script>window.hacked = 1</script>")
+        expect(tab.locator("main"), path).to_contain_text("<img src=x onerror=")
+        expect(tab.locator("main img, main script"), path).to_have_count(0)
 
 
 def test_a_stored_page_runs_no_script_and_is_not_our_origin(tab):

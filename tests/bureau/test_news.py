@@ -167,10 +167,10 @@ def test_a_page_tells_all_of_its_history(tab):
     assert tab.goto("/page?url=").status == 400
 
 
-@pytest.mark.parametrize("path", ["/", "/changes", "/report", "/search?q=brazil", f"/page?url={SITE}price", "/docs"])
-def test_no_screen_is_wider_than_a_phone(tab, path):
-    assert tab.goto(path).status == 200
-    assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+def test_no_screen_is_wider_than_a_phone(tab):
+    for path in ("/", "/changes", "/report", "/search?q=brazil", f"/page?url={SITE}price", "/docs"):
+        assert (path, tab.goto(path).status) == (path, 200)
+        assert (path, tab.evaluate("document.documentElement.scrollWidth")) == (path, PHONE["width"])
 
 
 def test_every_example_in_the_docs_works(bureau):

@@ -71,6 +71,7 @@ def test_a_port_in_use_is_one_line(bureau, webgloss):
 def test_from_an_empty_folder_through_ingest_replay_and_prune(webgloss, new_bureau):
     webgloss.env["WEBGLOSS_TOKEN"] = "sesame"
     bureau, bearer = new_bureau("--taxonomy", TAXONOMY, "--filter", "none"), {"Authorization": "Bearer sesame"}
+    webgloss.env.clear()  # so that the other commands are forked
     assert bureau.get("/health", {"Host": "bureau"}).text == "ok\n"
     for wrong in ({}, {"Authorization": "Bearer sesam"}, {"Authorization": "Basic ?é"}):
         assert bureau.get("/api/status", wrong).status_code == 401

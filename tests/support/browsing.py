@@ -12,6 +12,15 @@ from support.needs import require
 
 expect.set_options(timeout=60_000)
 
+# Chromium draws an address bar for each window as a web page of its own, which costs as much as the page under test.
+_UNUSED = "WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI SpareRendererForSitePerProcess"
+# The option replaces Playwright's own list, which keeps the browser off the network and its input in step.
+_AS_PLAYWRIGHT = """
+    AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades HttpsFirstBalancedModeAutoEnable
+    LensOverlay MediaRouter PaintHolding ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect
+    OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch
+"""
+
 
 class Bureau:
     """`webgloss serve`, running in a user's folder."""
@@ -33,7 +42,9 @@ class Bureau:
 def browser():
     require(shutil.which("chromium"), "Chromium (apt install chromium)")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        features = ",".join([*_UNUSED.split(), *_AS_PLAYWRIGHT.split()])
+        options = ["--disable-gpu", f"--disable-features={features}"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=options)
 
 
 @pytest.fixture

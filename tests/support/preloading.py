@@ -14,7 +14,7 @@ from webgloss.taxonomy.lemmas import lemma
 from webgloss.taxonomy.words import everyday_words
 
 _MODULES = """
-    cli.main crawler.ingest.importing crawler.local pipeline.intake pipeline.prune sinks.exports.formats
+    bureau.server cli.main crawler.ingest.importing crawler.local pipeline.intake pipeline.prune sinks.exports.formats
     sinks.rdf.sparql streams.stages.engine streams.stages.filtering.by_both taxonomy.finishing taxonomy.formats.formats
 """
 

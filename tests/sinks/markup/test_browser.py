@@ -1,10 +1,6 @@
 """A marked-up page looks, pixel for pixel, as it did."""
 
-import shutil
-
-from playwright.sync_api import sync_playwright
-
-from support.needs import require
+from support.browsing import browser  # noqa: F401
 from support.reviewing import html_page, marked
 
 STYLE = """<style>
@@ -17,18 +13,14 @@ PAGE = html_page(
 )
 
 
-def test_markup_changes_no_pixel_and_layout_does():
-    require(chromium := shutil.which("chromium"), "chromium on PATH")
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
+def test_markup_changes_no_pixel_and_layout_does(browser):  # noqa: F811
+    tab = browser.new_page(offline=True)
 
-        def picture(source):
-            tab.set_content(source)
-            return tab.screenshot()
+    def picture(source):
+        tab.set_content(source)
+        return tab.screenshot()
 
-        original = picture(PAGE)
-        is_same = {
-            style: picture(marked(PAGE, style).decode()) == original
-            for style in ("rdfa", "microdata", "jsonld", "layout")
-        }
+    original = picture(PAGE)
+    styles = ("rdfa", "microdata", "jsonld", "layout")
+    is_same = {style: picture(marked(PAGE, style).decode()) == original for style in styles}
     assert is_same == {"rdfa": True, "microdata": True, "jsonld": True, "layout": False}
