@@ -1,25 +1,8 @@
-import os
-import pty
-import subprocess
-from contextlib import suppress
-
-from support.commands import QUICK, ROOT, WEBGLOSS
+from support.commands import QUICK, ROOT
+from support.shell import on_a_terminal
 from support.sites import html
 
 TITLE = "Caf\u00e9\x1b[2J\x9b31m\x07\u202e"
-
-
-def on_a_terminal(webgloss, *arguments):
-    ours, theirs = pty.openpty()
-    process = subprocess.Popen([*WEBGLOSS, *arguments], cwd=webgloss.folder, stdout=theirs)
-    os.close(theirs)
-    shown = b""
-    with suppress(OSError):  # which is how a terminal ends
-        while chunk := os.read(ours, 65536):
-            shown += chunk
-    os.close(ours)
-    assert process.wait() == 0
-    return shown.decode()
 
 
 def test_a_pages_control_characters_do_not_reach_a_terminal(webgloss):
@@ -31,6 +14,7 @@ def test_a_pages_control_characters_do_not_reach_a_terminal(webgloss):
         ("export", "--format", "csv"),
         ("export", "--format", "turtle"),
         ("tail", "current"),
+        ("annotate", "a.html", "--explain", *QUICK[:4]),
         ("search", "Brazil", "--json"),
     ):
         shown = on_a_terminal(webgloss, *command)

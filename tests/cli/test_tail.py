@@ -1,11 +1,9 @@
 import json
-import os
-import pty
-import subprocess
-from contextlib import closing, suppress
+from contextlib import closing
 
 from support.archives import many_pages
-from support.commands import QUICK, WEBGLOSS, wait_for
+from support.commands import QUICK, wait_for
+from support.shell import on_a_terminal
 from webgloss import consume
 
 
@@ -18,20 +16,13 @@ def test_tail_and_groups(webgloss, tmp_path):
         assert [next(records) for _ in range(5)] == everything[:5]
     assert webgloss.lines("tail", "annotations", "--group", "g") == everything[4:], "the one in hand comes again"
 
-    follower = webgloss.start("tail", "annotations", "--group", "g", "--follow")
+    follower = webgloss.start("tail", "annotations", "--group", "g", "--follow", forked=True)
     webgloss("ingest", many_pages(tmp_path / "b.warc", 15))
     assert json.loads(wait_for(follower.log.read_text))["url"] == "https://example.org/14"
 
 
-def test_a_terminal_gets_a_progress_bar(webgloss, tmp_path):
-    ours, theirs = pty.openpty()
-    command = [*WEBGLOSS, "ingest", many_pages(tmp_path / "a.warc", 30), *QUICK]
-    with subprocess.Popen(command, cwd=webgloss.folder, stderr=theirs, env=os.environ | {"TERM": "xterm"}):
-        os.close(theirs)
-        screen = b""
-        with suppress(OSError):
-            while more := os.read(ours, 4096):
-                screen += more
-    os.close(ours)
-    assert b"Annotating" in screen
-    assert b"30/30" in screen
+def test_a_terminal_gets_a_progress_bar(webgloss, tmp_path, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    screen = on_a_terminal(webgloss, "ingest", many_pages(tmp_path / "a.warc", 30), *QUICK, stream="stderr")
+    assert "Annotating" in screen
+    assert "30/30" in screen

@@ -307,7 +307,7 @@ def test_a_site_that_is_down_is_crawled_by_the_same_command_later(webgloss, new_
 
 def test_readers_work_beside_a_writer_and_a_second_writer_is_told_who_it_is(webgloss, new_site):
     site = new_site(chain_of_pages(1000, lambda: 0.1))
-    writer = webgloss.start("crawl", site.url, "--delay", 0, *QUICK)
+    writer = webgloss.start("crawl", site.url, "--delay", 0, *QUICK, forked=True)
     wait_for(lambda: webgloss.count("annotations") > 3)
     assert wait_for(webgloss.view)
     assert f"held by `webgloss crawl` (process {writer.pid})" in webgloss.error("ingest", __file__)

@@ -4,7 +4,9 @@ import socket
 import sys
 import threading
 from contextlib import contextmanager, suppress
+from functools import partial
 
+from support import forking
 from support.commands import QUICK
 from support.needs import require
 
@@ -40,6 +42,7 @@ def test_there_may_be_more_hosts_than_open_files(webgloss, tmp_path):
     require(sys.platform == "linux", "a loopback network with many addresses")
     with keep_alive_hosts(300) as urls:
         (seeds := tmp_path / "seeds.txt").write_text("\n".join(urls))
-        limit = lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))  # noqa: E731
-        webgloss("crawl", "--seeds", seeds, "--delay", 0, *QUICK, preexec_fn=limit)
+        limit, log = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (256, 256)), tmp_path / "log"
+        crawl = forking.start(webgloss.folder, ["crawl", "--seeds", seeds, "--delay", 0, *QUICK], log, log, limit)
+        assert crawl.wait() == 0, log.read_text()
     assert (webgloss.status()["current"], webgloss.status()["skips"]) == (300, {})

@@ -93,7 +93,7 @@ def test_erasing_from_the_frontier(webgloss, new_site):
 def test_watching_within_bounds_and_the_remembered_scope(webgloss, new_site):
     site = new_site({"/": html("Home.", "live", "quiet"), "/live": html("Brazil."), "/quiet": html("Quiet.")})
     webgloss.crawl(site.url, "--exclude", "secret", "--revisit", "/live=1s..2s")
-    webgloss.start("recrawl", "--watch", "--workers", 1)
+    webgloss.start("recrawl", "--watch", "--workers", 1, forked=True)
     wait_for(lambda: site.paths.count("/live") >= 3)
     site.pages["/live"] = html("Now a Porsche.", "secret")
     wait_for(lambda: entities(webgloss.view()[f"{site.url}/live"]) == ["porsche"])

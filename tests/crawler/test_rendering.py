@@ -77,7 +77,7 @@ def test_a_budget_ends_the_crawl_of_a_site_that_is_all_shells(webgloss, new_site
     assert len(site.paths) == 4
 
 
-def test_auto_renders_just_the_pages_that_need_it(chromium, webgloss, new_site):
+def test_auto_renders_just_the_pages_that_need_it(chromium, webgloss, new_site, monkeypatch):
     component = """customElements.define('x-card', class extends HTMLElement { connectedCallback() {
         this.attachShadow({mode: 'open'}).innerHTML = '<p>We drove to <slot></slot> today.</p>' } })"""
     pages = {
@@ -103,7 +103,7 @@ def test_auto_renders_just_the_pages_that_need_it(chromium, webgloss, new_site):
 
     site.pages["/text"] = "<p>We drove to Coventry.</p>"
     assert "0 new, 1 changed, 6 unchanged" in webgloss("recrawl", "--all").stderr
-    webgloss.env = {"WEBGLOSS_BROWSER": "no-such-browser"}
+    monkeypatch.setenv("WEBGLOSS_BROWSER", "no-such-browser")
     webgloss("replay", "--filter", "fast", "--workers", 1)
     assert mentions(webgloss, site)["/data"] == ["coventry"]
     assert "WEBGLOSS_BROWSER" in webgloss.error("crawl", site.url, "--render", "auto")
@@ -160,7 +160,6 @@ def test_the_browser_obeys_the_crawlers_rules(chromium, webgloss, new_site):
             "/heavy": app(src="/large.js"),
             "/swells": app("show('<p>' + 'word '.repeat(10000))"),
             "/hangs": app("for (;;);"),
-            "/restless": app("setInterval(() => document.body.append('more '), 50)"),
             "/polls": app("show('<p>We drove a Porsche to the coast.</p>'); setInterval(() => fetch('/'), 300)"),
             "/added": html("Static words.") + "<script>document.body.append('We drove to Coventry.')</script>",
         }
@@ -169,7 +168,11 @@ def test_the_browser_obeys_the_crawlers_rules(chromium, webgloss, new_site):
             "/robots.txt": Answer("User-agent: *\nDisallow: /closed", type="text/plain"),
             "/large.js": script("show('<p>Too large.</p>')" + " " * 30_000),
         }
-        webgloss.crawl(site.url, "--render", "always", "--fetch-timeout", 8, "--max-page-bytes", 20_000)
+        # On a site of its own, so that the two time-outs pass side by side.
+        restless = (
+            new_site({"/restless": app("setInterval(() => document.body.append('more '), 50)")}).url + "/restless"
+        )
+        webgloss.crawl(site.url, restless, "--render", "always", "--fetch-timeout", 8, "--max-page-bytes", 20_000)
         for listener, take in ((private, private.accept), (datagrams, lambda: datagrams.recv(1))):
             listener.setblocking(False)
             with pytest.raises(BlockingIOError):
@@ -180,7 +183,7 @@ def test_the_browser_obeys_the_crawlers_rules(chromium, webgloss, new_site):
         "/heavy": "render-empty",
         "/swells": "too-large",
         "/hangs": "time-out",
-        "/restless": "time-out",
+        restless: "time-out",
     }
     assert "/hop" in site.paths
     assert not [path for path in site.paths if path.startswith("/closed")]

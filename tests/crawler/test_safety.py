@@ -73,11 +73,12 @@ def test_local_files_are_never_read(webgloss, new_site, tmp_path):
     assert "not an http or https address" in webgloss.error("crawl", secret.as_uri())
 
 
-def test_private_addresses_only_where_seeded(webgloss, new_site):
+def test_private_addresses_only_where_seeded(webgloss, new_site, monkeypatch):
     private, named = new_site({"/": html("Private.")}, host="127.0.0.2"), new_site({"/": html("By name.")})
     seeds = [new_site({"/": redirect(target)}).url for target in (private.url, f"http://localhost:{named.port}/")]
     seeds.append(new_site({"/robots.txt": redirect(f"{private.url}/robots.txt")}).url)
-    webgloss.env = {"http_proxy": private.url, "no_proxy": ""}
+    monkeypatch.setenv("http_proxy", private.url)
+    monkeypatch.setenv("no_proxy", "")
     webgloss.crawl(*seeds)
     assert private.hits == named.hits == []
     assert webgloss.status()["skips"] == {"private-address": 3}
@@ -126,7 +127,7 @@ def test_ipv6_has_the_same_guard(webgloss, new_site):
     assert site.hits[0].headers["host"] == site.host
 
 
-def test_certificates_are_checked(webgloss, new_site, tmp_path):
+def test_certificates_are_checked(webgloss, new_site, tmp_path, monkeypatch):
     trusted, unknown = trustme.CA(), trustme.CA()
     sites = []
     for authority, name in ((trusted, "localhost"), (trusted, "another.example"), (unknown, "localhost")):
@@ -134,7 +135,7 @@ def test_certificates_are_checked(webgloss, new_site, tmp_path):
         authority.issue_cert(name).configure_cert(context)
         sites.append(new_site({"/": html("Over TLS.")}, tls=context))
     trusted.cert_pem.write_to_path(tmp_path / "ca.pem")
-    webgloss.env = {"SSL_CERT_FILE": str(tmp_path / "ca.pem")}
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     webgloss.crawl(*(f"https://localhost:{site.port}" for site in sites))
     assert [site.paths for site in sites] == [["/"], [], []]
     assert webgloss.status()["skips"] == {"bad-certificate": 2}

@@ -15,17 +15,17 @@ def crawls(user, *arguments):
     return {line["host"]: line for line in user.lines("crawls", "--json", *arguments)}
 
 
-def stays_quiet(site):
+def stay_quiet(sites):
     time.sleep(0.3)
-    before = len(site.hits)
+    before = [len(site.hits) for site in sites]
     time.sleep(0.7)
-    return len(site.hits) == before
+    return [len(site.hits) for site in sites] == before
 
 
 def test_orders_reach_a_crawl_in_another_process(webgloss, new_site):
     pause = 0.2
     paused, cancelled, erased = sites = [new_site(chain_of_pages(150, lambda: pause)) for _ in range(3)]
-    crawl = webgloss.start("crawl", *(site.url for site in sites), "--delay", 0, *QUICK)
+    crawl = webgloss.start("crawl", *(site.url for site in sites), "--delay", 0, *QUICK, forked=True)
     wait_for(lambda: all(len(site.paths) > 1 for site in sites))
 
     workspace = Workspace(webgloss.workspace)
@@ -38,7 +38,7 @@ def test_orders_reach_a_crawl_in_another_process(webgloss, new_site):
         cancelled.host: "cancelled",
     }
     assert listed[paused.host]["queued"] > 0
-    assert all(map(stays_quiet, sites))
+    assert stay_quiet(sites)
     assert crawl.poll() is None, "it waits to be resumed"
 
     pause, before = 0, (len(cancelled.hits), len(erased.hits))

@@ -105,7 +105,7 @@ def test_prune_says_that_it_waits_for_a_reader(webgloss, tmp_path):
     webgloss("ingest", many_pages(tmp_path / "a.warc", 2), *QUICK)
     reader = Workspace(webgloss.workspace).archive.view()
     next(reader)
-    prune = webgloss.start("prune", "--url", "https://example.org/1", "--yes")
+    prune = webgloss.start("prune", "--url", "https://example.org/1", "--yes", forked=True)
     wait_for(lambda: "s so far" in prune.log.read_text())
     assert prune.poll() is None
     reader.close()

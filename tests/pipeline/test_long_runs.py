@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -48,11 +47,11 @@ def test_it_gives_the_whole_result_in_the_order_of_the_archive(webgloss, archive
 def writing_child(ingest, workspace):
     """The process id of the child that has the RDF store open."""
     assert ingest.poll() is None, ingest.log.read_text()
-    children = subprocess.run(["pgrep", "-P", str(ingest.pid)], capture_output=True, text=True).stdout.split()
-    for child in children:
+    for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            if any(str(workspace / "rdf") in str(file.readlink()) for file in Path("/proc", child, "fd").iterdir()):
-                return int(child)
+            files = (str(file.readlink()) for file in (process / "fd").iterdir())
+            if int(process.name) not in (ingest.pid, os.getpid()) and any(str(workspace / "rdf") in f for f in files):
+                return int(process.name)
     return None
 
 
@@ -65,7 +64,7 @@ def test_nothing_is_lost_when_one_of_the_two_is_killed(webgloss, archive, tmp_pa
         "        time.sleep(0.1)\n"
     )
     arguments = "ingest", archive, *QUICK, "--annotator", f"{tmp_path / 'slow.py'}:slow", "--page-timeout", 200
-    ingest = webgloss.start(*arguments)
+    ingest = webgloss.start(*arguments, forked=True)
     child = wait_for(lambda: writing_child(ingest, webgloss.workspace))
     os.kill(child if victim == "child" else ingest.pid, signal.SIGKILL)
     (tmp_path / "go").touch()

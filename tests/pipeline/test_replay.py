@@ -102,13 +102,13 @@ def test_a_new_filter_shows_only_the_mentions_that_it_changes(webgloss, tmp_path
 def test_replay_beside_a_running_crawl(webgloss, new_site, taxonomy):
     pause = 0.1
     site = new_site(chain_of_pages(300, lambda: pause))
-    crawl = webgloss.start("crawl", site.url, "--delay", 0, "--taxonomy", taxonomy, *QUICK[2:])
+    crawl = webgloss.start("crawl", site.url, "--delay", 0, "--taxonomy", taxonomy, *QUICK[2:], forked=True)
     old = wait_for(lambda: webgloss.count("annotations") > 10 and webgloss.status()["model"])
     add(taxonomy, f"{IRI}notebook,notebook,,,\n")
-    replay = webgloss.start("replay", "--workers", 1)
+    replay = webgloss.start("replay", "--workers", 1, forked=True)
     while replay.poll() is None:
         assert len({record["model"] for record in webgloss.view().values()}) == 1
-    assert (replay.returncode, crawl.poll()) == (0, None), replay.log.read_text()
+    assert (replay.poll(), crawl.poll()) == (0, None), replay.log.read_text()
     pause = 0
     assert crawl.wait(120) == 0
     view = webgloss.view()
@@ -155,7 +155,7 @@ def test_prune_and_rebuild(webgloss, taxonomy, tmp_path):
     webgloss("replay")
     view = webgloss.view()
 
-    assert "To remove: 1 version" in webgloss("prune", "--host", "private.example", stdin=subprocess.DEVNULL).stdout
+    assert "To remove: 1 version" in webgloss("prune", "--host", "private.example").stdout
     assert webgloss.view() == view
     webgloss("prune", "--host", "private.example", "--yes")
     del view["https://private.example:8443/x"]

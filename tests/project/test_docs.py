@@ -10,13 +10,13 @@ import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from support.broker import free_port
 from support.commands import EXAMPLES, ROOT, TAXONOMY, wait_for
 from support.mailing import Mailbox
+from support.shell import forking_path
 from support.sites import Answer
 from webgloss.cli.main import webgloss as commands
 
@@ -49,6 +49,17 @@ def not_printed(shown, printed):
     return None
 
 
+def commands_in(page):
+    return {name for _, code in blocks(page, "sh") for name in re.findall(r"\bwebgloss ([a-z]+)", code)}
+
+
+@pytest.fixture
+def path(page):
+    """Each command starts as a user's does where the manual first shows it. After that it is forked, to save time."""
+    with forking_path(commands_in(page).difference(*map(commands_in, PAGES[: PAGES.index(page)]))) as path:
+        yield path
+
+
 def test_shown_output_is_compared():
     printed = "Model 0123456789ab, in 1.5 s\n3 pages\nBrazil   2, Coventry 1"
     assert not_printed("Model ba9876543210, in 12.0 s\nBrazil 2, …", printed) is None
@@ -57,17 +68,14 @@ def test_shown_output_is_compared():
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name)
-def test_the_examples_run(page, webgloss, new_site, request):
+def test_the_examples_run(page, webgloss, new_site, path, request):
     shutil.copytree(EXAMPLES, webgloss.folder / "examples")
     site = new_site({f"/{file.name}": file.read_text() for file in (EXAMPLES / "site").glob("*.html")})
     site.pages |= {"/": site.pages["/index.html"], "/robots.txt": Answer(status=404)}
     script = "".join(code for _, code in blocks(page, "sh"))
     if not re.search(r"webgloss (crawl|ingest|run)", script):
         webgloss("ingest", "examples/site", "--base-url", "https://example.org/", "--taxonomy", TAXONOMY)
-    environment = os.environ | {
-        "PYTHONUNBUFFERED": "1",
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-    }
+    environment = os.environ | {"PYTHONUNBUFFERED": "1", "PATH": path}
     if "DIGEST_TO" in script:
         request.addfinalizer((mailbox := Mailbox()).close)
         environment["DIGEST_TO"] = mailbox.address

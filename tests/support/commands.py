@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -41,33 +42,34 @@ class Webgloss:
         self.env = {}
         self._started = []
 
-    def run(self, *arguments, check=True, text=True, **options):
-        """A command that needs an environment or an input of its own gets a new interpreter. The others are forked."""
-        if self.env or options or not text:
+    def run(self, *arguments, check=True, text=True, input=None, **options):
+        """A command that needs an environment or options of its own gets a new interpreter. The others are forked."""
+        if self.env or options:
             result = subprocess.run(
                 [*WEBGLOSS, *map(str, arguments)],
                 cwd=self.folder,
                 env=os.environ | self.env,
                 capture_output=True,
                 encoding="utf-8" if text else None,
+                input=input,
                 timeout=_SECONDS,
                 **options,
             )
         else:
-            result = self._run_forked(arguments)
+            result = self._run_forked(arguments, text, input)
         assert not check or result.returncode == 0, result.stderr
         assert "Traceback" not in str(result.stderr), result.stderr
         return result
 
     __call__ = run
 
-    def _run_forked(self, arguments):
-        with (
-            tempfile.NamedTemporaryFile("r", encoding="utf-8") as out,
-            tempfile.NamedTemporaryFile("r", encoding="utf-8") as err,
-        ):
-            status = forking.start(self.folder, arguments, out.name, err.name).wait(_SECONDS)
-            return subprocess.CompletedProcess(arguments, status, out.read(), err.read())
+    def _run_forked(self, arguments, text, input):
+        with tempfile.TemporaryDirectory() as folder:
+            given, *outputs = (Path(folder, name) for name in ("in", "out", "err"))
+            given.write_bytes(input.encode() if isinstance(input, str) else input or b"")
+            status = forking.start(self.folder, arguments, *outputs, partial(forking.read_from, given)).wait(_SECONDS)
+            written = (file.read_text("utf-8") if text else file.read_bytes() for file in outputs)
+            return subprocess.CompletedProcess(arguments, status, *written)
 
     def error(self, *arguments, **options):
         """The one line with which a command fails."""
@@ -88,10 +90,10 @@ class Webgloss:
     def status(self):
         return self.lines("status", "--json")[0]
 
-    def start(self, *arguments):
-        """Its output goes to the file `process.log`. A plain `serve` is forked; the others have a process group."""
+    def start(self, *arguments, forked=False):
+        """Its output goes to the file `process.log`. Unless it is forked, as a bureau is, it has a process group."""
         (log := self.folder / f"process-{len(self._started)}.log").write_bytes(b"")
-        if arguments[0] == "serve" and not self.env:
+        if (forked or arguments[0] in ("serve", "run")) and not self.env:
             process = forking.start(self.folder, arguments, log, log)
         else:
             with log.open("wb") as stderr:

@@ -25,6 +25,10 @@ def start(folder, arguments, stdout, stderr, before=None):
     return process
 
 
+def read_from(file):
+    sys.stdin = file.open(encoding="utf-8")
+
+
 class _Process(ForkServerProcess):
     """It has its parent's environment and outputs, as a spawned process has, and not the server's."""
 

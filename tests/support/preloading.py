@@ -5,6 +5,8 @@ from importlib import import_module
 
 from support.commands import EXAMPLES
 from webgloss.document.parsing import parse
+from webgloss.pipeline.watch.project import Alert
+from webgloss.pipeline.watch.sending import Address
 from webgloss.schemas.models import FilterOptions
 from webgloss.schemas.records import Page
 from webgloss.schemas.timestamps import now
@@ -16,10 +18,12 @@ from webgloss.taxonomy.words import everyday_words
 _MODULES = """
     bureau.server cli.main crawler.ingest.importing crawler.local pipeline.intake pipeline.prune sinks.exports.formats
     sinks.rdf.sparql streams.stages.engine streams.stages.filtering.by_both taxonomy.finishing taxonomy.formats.formats
+    document.pdf document.word pipeline.watch.rounds sinks.search.searcher
 """
 
 for name in _MODULES.split():
     import_module(f"webgloss.{name}")
+Address(Alert(("json://127.0.0.1",), "any"), "json://127.0.0.1")  # which loads the plug-ins of Apprise
 everyday_words("en")
 meanings("en")
 lemma("pages", "en")

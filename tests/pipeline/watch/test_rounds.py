@@ -159,7 +159,7 @@ def test_run_goes_on_as_it_was_after_a_mistake(webgloss, new_site, hook):
     (seeds := webgloss.folder / "seeds.txt").write_text(site.url)
     write_project(webgloss, tables, 'seeds = "seeds.txt"\n')
     run, project = webgloss.start("run", "--port", 0), webgloss.folder / "webgloss.toml"
-    wait_for(hook.take)
+    wait_for(lambda: hook.messages)
 
     def save(file, text):
         (draft := webgloss.folder / "draft").write_text(text)
@@ -171,7 +171,8 @@ def test_run_goes_on_as_it_was_after_a_mistake(webgloss, new_site, hook):
         wait_for(lambda cause=cause: re.search(f"goes on as it was.*{cause}", run.log.read_text()))
     save(project, good)
     save(seeds, f"{site.url}/more")
-    assert [subject for subject, _ in wait_for(hook.take)] == ["[alert 1] now watching 1 source"]
+    [(subject, text)] = wait_for(lambda: hook.messages[1:])
+    assert (subject, f"{site.url}/more" in text) == ("[alert 1] now watching 1 source", True)
 
 
 def test_alerts_without_names_keep_their_places_when_one_is_put_first(tmp_path):
