@@ -18,6 +18,16 @@ if TYPE_CHECKING:
 
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "brave-browser")
 _MAC_APPLICATIONS = ("Chromium", "Google Chrome", "Microsoft Edge", "Brave Browser")
+# Chromium draws an address bar for each window as a web page of its own, which costs as much as a small page.
+_OWN_PAGES = "WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI SpareRendererForSitePerProcess"
+# The option replaces Playwright's own list, so that is repeated.
+_AS_PLAYWRIGHT = """
+    AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades HttpsFirstBalancedModeAutoEnable
+    LensOverlay MediaRouter PaintHolding ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect
+    OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch SuppressFullscreenFromUnfocusedView
+    msForceBrowserSignIn msEdgeUpdateLaunchServicesPreferredVersion
+"""
+UNUSED_FEATURES = "--disable-features=" + ",".join([*_OWN_PAGES.split(), *_AS_PLAYWRIGHT.split()])
 _ARGUMENTS = [
     # No name or address resolves. So what the crawler is not asked to fetch, such as a WebSocket, goes nowhere.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -29,6 +39,7 @@ _ARGUMENTS = [
     "--disable-sync",
     "--disable-quic",
     "--disable-gpu",
+    UNUSED_FEATURES,
     "--js-flags=--max-old-space-size=1024",
 ]
 _CLOSING_SECONDS = 10

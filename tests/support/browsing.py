@@ -9,17 +9,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from support.commands import wait_for
 from support.needs import require
+from webgloss.crawler.rendering.browser import UNUSED_FEATURES
 
 expect.set_options(timeout=60_000)
-
-# Chromium draws an address bar for each window as a web page of its own, which costs as much as the page under test.
-_UNUSED = "WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI SpareRendererForSitePerProcess"
-# The option replaces Playwright's own list, which keeps the browser off the network and its input in step.
-_AS_PLAYWRIGHT = """
-    AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades HttpsFirstBalancedModeAutoEnable
-    LensOverlay MediaRouter PaintHolding ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect
-    OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch
-"""
 
 
 class Bureau:
@@ -42,8 +34,7 @@ class Bureau:
 def browser():
     require(shutil.which("chromium"), "Chromium (apt install chromium)")
     with sync_playwright() as playwright:
-        features = ",".join([*_UNUSED.split(), *_AS_PLAYWRIGHT.split()])
-        options = ["--disable-gpu", f"--disable-features={features}"]
+        options = ["--disable-gpu", UNUSED_FEATURES]
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=options)
 
 
