@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4
+PYTEST := $(BIN)/python -m pytest -q
+# One more than the cores, since many tests wait for a crawl's delays or a browser.
+TEST_PROCESSES := $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 # These start Kafka, PostgreSQL, OpenSearch, a SPARQL server and an S3 server.
 SERVER_TESTS := tests/streams/runners/kafka tests/sinks/external
 
@@ -13,10 +15,10 @@ demo: .venv/installed
 	@$(BIN)/python examples/demo.py $(if $(URL),"$$URL")
 
 test: .venv/dev-installed
-	$(PYTEST) $(addprefix --ignore=,$(SERVER_TESTS))
+	$(PYTEST) -n $(TEST_PROCESSES) --maxprocesses 5 $(addprefix --ignore=,$(SERVER_TESTS))
 
 test-servers: .venv/dev-installed
-	$(PYTEST) $(SERVER_TESTS)
+	$(PYTEST) -n auto --maxprocesses 4 $(SERVER_TESTS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

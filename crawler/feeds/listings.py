@@ -78,8 +78,10 @@ def _stray_output(content: bytes) -> int:
 
 
 def _text(content: bytes, content_type: str) -> str:
-    """It is decoded as any page is."""
-    return parse(Page.of("", now(), content, f"text/plain;{content_type.partition(';')[2]}")).source
+    page = Page.of("", now(), content, f"text/plain;{content_type.partition(';')[2]}")
+    if page.body_encoding != "utf-8" and (page.charset or "").lower() == "utf-8":  # PHP says so of all that it sends
+        page = Page.of("", now(), content, "text/plain")
+    return parse(page).source
 
 
 def _mended(flaw: re.Match[str]) -> str:

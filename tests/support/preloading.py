@@ -18,7 +18,7 @@ from webgloss.taxonomy.words import everyday_words
 _MODULES = """
     bureau.server cli.main crawler.ingest.importing crawler.local pipeline.intake pipeline.prune sinks.exports.formats
     sinks.rdf.sparql streams.stages.engine streams.stages.filtering.by_both taxonomy.finishing taxonomy.formats.formats
-    document.pdf document.word pipeline.watch.rounds sinks.search.searcher
+    document.pdf.reader document.word pipeline.watch.rounds sinks.search.searcher
 """
 
 for name in _MODULES.split():

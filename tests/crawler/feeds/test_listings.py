@@ -78,6 +78,7 @@ def test_lost_entries_are_told_of():
     ("text", "codec", "declared", "header"),
     [
         ("朱镕基访问上海", "gbk", "gb2312", "text/xml"),
+        ("朱镕基访问上海", "gbk", "GBK", "text/xml; charset=UTF-8"),
         ("①東京の表示", "cp932", "Shift_JIS", "application/rss+xml"),
         ("Привет", "koi8-r", None, "text/xml; charset=koi8-r"),
     ],
