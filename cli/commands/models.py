@@ -158,7 +158,7 @@ def models(
         _activate(workspace, rollback_target(workspace, model), "current", pool, wait=not no_wait)
     else:
         show_rows(
-            describe_models(workspace.registry(), workspace.log),
+            describe_models(workspace.registry(), workspace.log, has_results=workspace.has_view()),
             as_json,
             ("model", "state", "registered", "records", "what differs from the one above"),
             lambda m: (m.model, m.state or "", f"{m.registered_at:%FT%TZ}", m.records, "; ".join(m.differences)),

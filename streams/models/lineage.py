@@ -19,12 +19,13 @@ class ModelLine(Struct, frozen=True):
     model: str
     state: Literal["active", "replaying"] | None
     registered_at: datetime
-    records: int
+    records: int | None
+    """None where the workspace has no copy of the results."""
     differences: list[str]
     spec: Model
 
 
-def describe_models(registry: Registry, log: Log) -> list[ModelLine]:
+def describe_models(registry: Registry, log: Log, *, has_results: bool = True) -> list[ModelLine]:
     records, lines, before = annotations_by_model(log), [], None
     for model, event in registry.models.items():
         state = "active" if model == registry.active else "replaying" if model in registry.wanted else None
@@ -33,7 +34,8 @@ def describe_models(registry: Registry, log: Log) -> list[ModelLine]:
         else:
             differences = [f"taxonomy {event.taxonomy_name}", f"filter {event.spec.filter.name}"]
             differences += [f"annotator {spec.name}" for spec in event.spec.annotators]
-        lines.append(ModelLine(model, state, event.at, records.get(model, 0), differences, event.spec))
+        count = records.get(model, 0) if has_results else None
+        lines.append(ModelLine(model, state, event.at, count, differences, event.spec))
         before = event
     return lines
 

@@ -36,6 +36,7 @@ def test_a_released_cluster_is_upgraded_as_the_docs_say(new_webgloss, broker, tm
     assert len(current()) == len(before) == 3, "nothing is repeated"
     for command in (["diff"], ["retry"], ["replay", "--dry-run"], ["history", min(before)]):
         assert "no copy of the results" in stranger.error(*command)
+    assert {line["records"] for line in stranger.lines("models", "--json")} == {None}
     view.terminate()
     assert [site["pages"] for site in user.lines("crawls", "--json", *kafka)] == [1]
     assert typed(user.view()) == typed(before)
