@@ -21,9 +21,9 @@ def report_stages(pages: Sequence[Page], taxonomy: Path, report: Callable[[str, 
     tagger, seconds, characters, windows = engine.tagger, Counter[str](), 0, 0
 
     def timed(step: str, work: Callable[..., T], *arguments: object) -> T:
-        started = time.process_time()
+        started = time.thread_time()  # the idle threads of numpy spin, and the commands have none
         result = work(*arguments)
-        seconds[step] += time.process_time() - started
+        seconds[step] += time.thread_time() - started
         return result
 
     for page in pages:

@@ -119,6 +119,12 @@ class Benchmark:
         return self.ingest_into("fast", "--filter", "fast")
 
     @cached_property
+    def stored(self) -> int:
+        """How many of the pages an ingest stores, since it may skip some."""
+        _ = self.fast
+        return view_counts(Workspace(self.scratch / "fast").archive).pages
+
+    @cached_property
     def one_worker(self) -> Cost:
         return self.ingest_into("default", "--workers", 1)
 
@@ -158,7 +164,7 @@ class Benchmark:
         stages, others = webgloss("worker", "filter", "spot", "annotate", *where), webgloss("worker", "sinks", *where)
         try:
             ingest = self.ingest_into("producer", "--filter", "fast", "--broker", broker.address)
-            while view_counts(sinks.archive).pages < self.count and stages.process.poll() is None:
+            while view_counts(sinks.archive).pages < self.stored and stages.process.poll() is None:
                 time.sleep(0.2)
             wall, cpu = time.monotonic() - stages.started, ingest.cpu + stages.cpu_so_far() + others.cpu_so_far()
             detail = f"{cpu:.1f} s of CPU, {self.count / wall:.0f} pages/s"
@@ -177,12 +183,13 @@ class Benchmark:
 
     def faults(self) -> None:
         """Kill each role in mid-stream, add a second worker, and restart the broker."""
+        _ = self.stored  # before any worker shares the machine
         broker, sinks = Broker(self.scratch / "shaken-kafka").start(), Workspace(self.scratch / "shaken", create=True)
         where = "--broker", broker.address, "--workspace", sinks.path
         workers: dict[str, Running] = {}
 
         def wait_until(share: float) -> None:
-            while view_counts(sinks.archive).pages < share * self.count:
+            while view_counts(sinks.archive).pages < share * self.stored:
                 for worker in workers.values():
                     if (status := worker.process.poll()) is not None:
                         sys.exit(f"{worker.process.args} ended with status {status}")
@@ -200,7 +207,7 @@ class Benchmark:
             broker.stop()
             report(
                 "share in the view when the broker stopped",
-                view_counts(sinks.archive).pages / self.count,
+                view_counts(sinks.archive).pages / self.stored,
                 "",
             )
             broker.start()
@@ -212,12 +219,11 @@ class Benchmark:
             broker.kill()
 
     def _compare_with_embedded(self, sinks: Workspace) -> None:
-        _ = self.fast
         pairs = zip(sinks.archive.versions(), Workspace(self.scratch / "fast").archive.versions(), strict=True)
         same = sum(
             ours == theirs and set(all_statements(ours)) == set(all_statements(theirs)) for ours, theirs in pairs
         )
-        report("share with the same records and triples on both", same / self.count, f"{same} of {self.count}")
+        report("share with the same records and triples on both", same / self.stored, f"{same} of {self.stored}")
 
     def crawl(self) -> None:
         """20 hosts of 75 pages, each page about 40 kB with 50 links."""
