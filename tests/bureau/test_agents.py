@@ -6,6 +6,9 @@ from mcp import Client, StdioServerParameters
 from support.archives import response, write_warc
 from support.commands import IRI, QUICK, WEBGLOSS
 from support.sites import html
+from webgloss.bureau.agents import Tools
+from webgloss.pipeline.workspace import Workspace
+from webgloss.sinks.search import searcher
 
 TRIP = "https://example.org/trip"
 TABLE = (
@@ -70,3 +73,17 @@ def test_an_agent_searches_reads_and_cites(webgloss, tmp_path):
             assert (await call("search", query="Brazil"))["total"] == 1
 
     asyncio.run(talk())
+
+
+def test_an_agent_pages_past_a_total_that_was_cut_off(webgloss, tmp_path, monkeypatch):
+    urls = [f"https://example.org/{name}" for name in ("ant", "bee", "cod", "dog", "eel")]
+    webgloss("ingest", write_warc(tmp_path / "a.warc", *(response(url, html(f"Brazil {url}")) for url in urls)), *QUICK)
+    monkeypatch.setattr(searcher, "MAX_HITS", 2)
+    tools = Tools(Workspace(webgloss.workspace))
+    answers = [tools.search("Brazil", limit=2, offset=offset) for offset in (0, 2, 4)]
+    assert [(each["total_is_cut_off"], each["next_offset"]) for each in answers] == [
+        (True, 2),
+        (True, 4),
+        (False, None),
+    ]
+    assert sorted(hit["url"] for each in answers for hit in each["hits"]) == urls

@@ -9,6 +9,8 @@ from pynif import NIFCollection
 from rdflib import Graph, Namespace, URIRef
 
 from support.commands import IRI, QUICK
+from webgloss.bureau.agents import Tools
+from webgloss.pipeline.workspace import Workspace
 
 TRIP = "https://example.org/trip.html"
 TEXT = "😀 We flew to Brazil,\r\nand a Jaguar hunted its prey along the rivers of the Pantanal wetlands."
@@ -175,3 +177,4 @@ def test_an_entity_that_only_an_annotator_knows_has_a_page(webgloss, new_bureau)
     assert "Judge its spots" not in page
     assert bureau.get("/judge", concept=iri).status_code == 200
     assert bureau.get("/entity", iri=f"{iri}y").status_code == 404
+    assert Tools(Workspace(webgloss.workspace)).entity(iri)["total_mentions"] == 1
