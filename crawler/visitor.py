@@ -232,7 +232,9 @@ class Visitor:
                 if covers(self._frontier, scope, link) and not self._frontier.target(link.url)
             ]
             return
-        links = [structs.replace(link, watch=source.watch) for link in links] if source.watch else links
+        if source.watch:
+            came_with = None if target.visited_at else source.url
+            links = [structs.replace(link, watch=source.watch, came_with=came_with) for link in links]
         is_redirect = bool(links and links[0].via)
         # Pages link elsewhere all the time. A redirect, a listing or a robots.txt that does so is worth telling.
         notable = list(links) if reading.is_listing or is_redirect else []

@@ -110,6 +110,8 @@ class Link(Struct, frozen=True, omit_defaults=True):
     watch: Watch | None = None
     listed_for: str | None = None
     """The crawl that was seeded with a feed which lists it. Such an entry is fetched from any host."""
+    came_with: str | None = None
+    """In a watch, the URL whose first visit gave this link."""
 
 
 class CrawlRequest(Struct, frozen=True, tag="lead", tag_field="order"):

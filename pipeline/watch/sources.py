@@ -42,7 +42,10 @@ class Health(Struct, omit_defaults=True):
     first_crawled_at: float = 0
     """The end of the round that first got it. The pages found until then are no news."""
     backlog: dict[str, float | None] = {}
-    """Nor are those that it left for later, or that wider options let in. Each has the time of its first visit."""
+    """Nor are those that it left for later, that wider options let in, or that lie behind either.
+
+    Each has the time of its first visit.
+    """
     failures: int = 0
     cause: str = ""
     is_unmatched: bool = False
@@ -136,6 +139,7 @@ def note_round(
         if not health.first_crawled_at and (not health.cause or any(each.fingerprint for each in targets[url])):
             health.first_crawled_at = time.time()
             health.backlog = dict.fromkeys(each.link.url for each in targets[url] if each.state == "queued")
+        _follow_backlog(health, targets[url])
     for health in healths.values():
         known = ((url, at, target) for url, at in health.backlog.items() if (target := frontier.target(url)))
         health.backlog = {url: at or target.visited_at for url, at, target in known}
@@ -167,6 +171,13 @@ def _add_to_backlog(health: Health, targets: list[Target], log: Log, since: floa
     """Add the source's URLs that had given no page by then."""
     urls = (target.link.url for target in targets if target.state != "held")
     health.backlog |= dict.fromkeys(url for url in urls if not fetched_before(log, Version(url, int(since * 1e6))))
+
+
+def _follow_backlog(health: Health, targets: list[Target]) -> None:
+    """Add the URLs that the backlog's pages already led to when they were first visited."""
+    links = [target.link for target in targets if target.state != "held"]
+    while behind := [link.url for link in links if link.came_with in health.backlog and link.url not in health.backlog]:
+        health.backlog |= dict.fromkeys(behind)
 
 
 def _day(seconds: float) -> date:

@@ -153,6 +153,24 @@ def test_old_pages_are_no_news_and_an_edit_hides_none(webgloss, new_site, hook):
     assert len(webgloss.view()) == 5
 
 
+def test_what_lies_behind_a_page_that_was_left_for_later_is_no_news(webgloss, new_site, hook):
+    links = {"/": ["/range"], "/range": ["/z"], "/pumps": ["/parts"], "/parts": [], "/launch": ["/specs"], "/specs": []}
+    site = new_site({path: html(f"Zorvex {path}.", *links[path], title=path) for path in links})
+    site.pages["/z"] = redirect("/pumps")
+
+    def heard(budget=""):
+        write_project(webgloss, source(f"{site.url}/", "depth = 3") + f'[[alert]]\nto = "{hook.address}"\n', budget)
+        webgloss("run", "--once")
+        return [subject.removeprefix("[alert 1] ") for subject, _ in hook.take()]
+
+    assert heard("max-pages = 1\n") == ["now watching 1 source"]
+    site.pages["/"] = html("Zorvex /.", "/range", "/launch", title="/")
+    assert heard() == ["Zorvex: 2 new; now watching 1 source"]
+    site.pages["/range"] = html("Zorvex /range.", "/z", "/valves", title="/range")
+    site.pages["/valves"] = html("Zorvex makes valves.", title="Valves")
+    assert heard() == ["Zorvex: 1 new"]
+
+
 def test_run_goes_on_as_it_was_after_a_mistake(webgloss, new_site, hook):
     site = new_site({"/": html("Zorvex costs 40 euros."), "/more": html("Quillon is here.")})
     tables = f'[[source]]\nurl = "{site.url}"\n[[alert]]\nto = "{hook.address}"\n'
