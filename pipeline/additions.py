@@ -106,12 +106,7 @@ class Additions:
         if not (self._model and self._sources.taxonomy):
             raise WebglossError("this workspace knows no taxonomy's files: name them with `webgloss replay --taxonomy`")
         start_additions(self.file)
-        try:
-            rewrite(self.file, lambda text, encode: encode(with_row(text, self._table(text).header, cells)))
-        except UnicodeError:
-            raise WebglossError(
-                f"{self.file.name} is in an encoding that lacks those letters: save it as UTF-8"
-            ) from None
+        rewrite(self.file, lambda text, encode: encode(with_row(text, self._table(text).header, cells)))
         if self._project and self.file not in map(Path, self._project):
             add_taxonomy(str(self.file))
         # So that a plain `replay` takes the file in.
