@@ -7,6 +7,7 @@ import click
 
 from ...schemas.errors import WebglossError
 from ...schemas.plurals import counted
+from ...schemas.timestamps import iso
 from ..options import COUNT, WorkspaceOptions, json_option, model_options, pool_options, workspace_options
 from ..output import progress_bar, say, show, show_json, show_rows
 
@@ -161,6 +162,12 @@ def models(
             describe_models(workspace.registry(), workspace.log, has_results=workspace.has_view()),
             as_json,
             ("model", "state", "registered", "records", "what differs from the one above"),
-            lambda m: (m.model, m.state or "", f"{m.registered_at:%FT%TZ}", m.records, "; ".join(m.differences)),
+            lambda line: (
+                line.model,
+                line.state or "",
+                iso(line.registered_at.replace(microsecond=0)),
+                line.records,
+                "; ".join(line.differences),
+            ),
             "There is no model yet.",
         )
